@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+project(rm-struct VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+
+# What every target shares: LLVM's headers and the warnings.
+add_library(RmStructSettings INTERFACE)
+separate_arguments(llvm_definitions NATIVE_COMMAND ${LLVM_DEFINITIONS})
+target_include_directories(RmStructSettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_options(RmStructSettings INTERFACE ${llvm_definitions} -Wall -Wextra -Werror)
+
+add_subdirectory(pass)

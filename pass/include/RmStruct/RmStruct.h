@@ -1,0 +1,55 @@
+//===- RmStruct.h - Remove every struct from a module ---------------------===//
+//
+// The whole public interface of the library.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_RMSTRUCT_H
+#define RMSTRUCT_RMSTRUCT_H
+
+#include "llvm/IR/PassManager.h"
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace llvm {
+class PassBuilder;
+} // namespace llvm
+
+namespace rmstruct {
+
+struct Options {
+  /// No other module refers to this one, except to call `main`.
+  bool WholeProgram = false;
+  /// A merge or a pack that was not requested is an error.
+  bool Strict = false;
+  /// The kernel to give one port per field, behind a wrapper with the old ABI.
+  std::string Top;
+  /// The number of elements behind each named pointer parameter of `Top`.
+  std::map<std::string, uint64_t> PortExtents;
+  /// Variables to keep packed, as `NAME` or `FUNCTION:NAME`.
+  std::vector<std::string> Pack;
+};
+
+/// Reasons are optimisation remarks; errors go to the context's diagnostic handler.
+class RmStructPass : public llvm::PassInfoMixin<RmStructPass> {
+public:
+  explicit RmStructPass(Options Opts = {}) : Opts(std::move(Opts)) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &);
+
+  /// A back end without structs needs the pass on `optnone` functions too.
+  static bool isRequired() { return true; }
+
+private:
+  Options Opts;
+};
+
+/// Lets \p Builder parse `rm-struct` and `rm-struct<PARAMETER;...>` in a textual pipeline.
+void registerPipelineName(llvm::PassBuilder &Builder);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_RMSTRUCT_H

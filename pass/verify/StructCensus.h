@@ -1,0 +1,27 @@
+//===- StructCensus.h - Find the struct types in a module -----------------===//
+
+#ifndef RMSTRUCT_VERIFY_STRUCTCENSUS_H
+#define RMSTRUCT_VERIFY_STRUCTCENSUS_H
+
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace rmstruct {
+
+struct StructCensus {
+  /// One line for each global, function or instruction that holds a struct type and may not.
+  std::vector<std::string> Left;
+  /// The places that hold a tuple which LLVM or a foreign ABI dictates.
+  unsigned Exempt = 0;
+};
+
+/// Judges \p M from its IR alone, so it serves for any module, whoever flattened it.
+StructCensus takeCensus(const llvm::Module &M);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_VERIFY_STRUCTCENSUS_H
