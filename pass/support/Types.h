@@ -1,0 +1,25 @@
+//===- Types.h - Questions about LLVM types that every phase asks ---------===//
+
+#ifndef RMSTRUCT_SUPPORT_TYPES_H
+#define RMSTRUCT_SUPPORT_TYPES_H
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/DerivedTypes.h"
+
+namespace rmstruct {
+
+/// The element type under all of \p T's array dimensions.
+inline llvm::Type *stripArrays(llvm::Type *T) {
+  while (T->isArrayTy())
+    T = T->getArrayElementType();
+  return T;
+}
+
+/// Whether \p T is a struct or an array of structs.
+inline bool holdsStruct(llvm::Type *T) { return stripArrays(T)->isStructTy(); }
+
+inline bool takesStruct(llvm::FunctionType *T) { return llvm::any_of(T->params(), holdsStruct); }
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_SUPPORT_TYPES_H
