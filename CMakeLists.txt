@@ -20,4 +20,14 @@ separate_arguments(llvm_definitions NATIVE_COMMAND ${LLVM_DEFINITIONS})
 target_include_directories(RmStructSettings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(RmStructSettings INTERFACE ${llvm_definitions} -Wall -Wextra -Werror)
 
-add_subdirectory(pass)
+include(ci/cmake/BuildSpeed.cmake)
+include(ci/cmake/Testing.cmake)
+
+# Each folder may use those before it.
+foreach(folder IN ITEMS pass oracle fuzz bench corpus)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+rmstruct_share_precompiled_header(${PROJECT_SOURCE_DIR})

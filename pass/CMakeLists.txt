@@ -10,3 +10,5 @@ add_library(RmStruct MODULE Plugin.cpp)
 set_target_properties(RmStruct PROPERTIES PREFIX "")
 target_compile_definitions(RmStruct PRIVATE RMSTRUCT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(RmStruct PRIVATE RmStructLib)
+
+add_subdirectory(driver)

@@ -1,0 +1,33 @@
+"""The configuration of every lit suite.
+
+RUN lines are bash, with the project's tools and LLVM's on PATH. `exits N COMMAND...` requires an
+exact exit code. Folders named Inputs and GoogleTest sources (*Test.cpp) are not tests.
+"""
+
+import os
+import shlex
+from pathlib import Path
+
+import lit.formats
+
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".ll", ".c", ".cpp", ".test"]
+config.excludes = ["Inputs"] + [
+    path.name for path in Path(config.test_source_root).rglob("*Test.cpp")
+]
+
+config.environment["PATH"] = os.pathsep.join(
+    [
+        config.build_root + "/bin",
+        config.llvm_bin,
+        config.source_root + "/ci/lit/bin",
+        config.environment["PATH"],
+    ]
+)
+
+paths = [pair.split("=", 1) for pair in config.own_substitutions.split(";") if pair] + [
+    ("%plugin", config.build_root + "/lib/RmStruct.so"),
+    ("%corpus", config.source_root + "/corpus"),
+    ("%build", config.build_root),
+]
+config.substitutions += [(key, shlex.quote(path)) for key, path in paths]

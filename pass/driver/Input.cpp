@@ -1,0 +1,176 @@
+//===- Input.cpp - Turn a tool's inputs into one module -------------------===//
+
+#include "driver/Input.h"
+
+#include "driver/Files.h"
+#include "driver/Programs.h"
+#include "driver/ReadIR.h"
+#include "driver/Tool.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+using ModuleOrError = Expected<std::unique_ptr<Module>>;
+
+bool isSourceFile(StringRef Path) {
+  return is_contained({".c", ".i", ".C", ".cc", ".cpp", ".cxx", ".c++", ".ii"},
+                      sys::path::extension(Path));
+}
+
+Expected<std::vector<std::string>> compileCommand(StringRef Source, StringRef Output,
+                                                  const CompileOptions &Options) {
+  Expected<std::string> Clang = findLLVMTool("clang");
+  if (!Clang)
+    return Clang.takeError();
+  std::vector<std::string> Command = {*Clang,       "-c",
+                                      "-emit-llvm", "-O" + std::to_string(Options.OptLevel),
+                                      "-g",         "-fno-discard-value-names",
+                                      "-Xclang",    "-disable-O0-optnone"};
+  append_range(Command, Options.Flags);
+  const bool LooksLikeFlag = Source.starts_with("-") || Source.starts_with("@");
+  Command.insert(Command.end(), {(LooksLikeFlag ? "./" : "") + Source.str(), "-o", Output.str()});
+  return Command;
+}
+
+static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
+                             LLVMContext &Context) {
+  // For the same message as for IR, when the file is missing or a folder.
+  if (Error Unreadable = readFile(Source).takeError())
+    return Unreadable;
+  Expected<TemporaryFolder> Scratch = TemporaryFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  const std::string Output = Scratch->file("module.bc");
+  const std::string Log = Scratch->file("log");
+  Expected<std::vector<std::string>> Command = compileCommand(Source, Output, Options);
+  if (!Command)
+    return Command.takeError();
+
+  const SmallVector<StringRef> Words(Command->begin(), Command->end());
+  std::string Cause;
+  if (sys::ExecuteAndWait(Words.front(), Words, std::nullopt, {StringRef(), Log, Log},
+                          /*SecondsToWait=*/0, /*MemoryLimit=*/0, &Cause) != 0) {
+    if (const auto Diagnostics = expectedToOptional(readFile(Log)))
+      Cause += ("\n" + (*Diagnostics)->getBuffer().rtrim()).str();
+    return fileError(Source, "does not compile:" + Cause);
+  }
+  const auto Bitcode = expectedToOptional(readFile(Output));
+  if (!Bitcode)
+    return fileError(Source, "clang wrote no IR; check --cflags");
+  return parseModule(MemoryBufferRef((*Bitcode)->getBuffer(), Source), Context);
+}
+
+/// LLVM's bitcode reader trusts its input. A crash in it leaves \p Context unfit even to destroy.
+static ModuleOrError readOrExit(StringRef Path, LLVMContext &Context) {
+  std::optional<ModuleOrError> Result;
+  CrashRecoveryContext::Enable();
+  CrashRecoveryContext().RunSafely([&] { Result.emplace(readModule(Path, Context)); });
+  CrashRecoveryContext::Disable();
+  if (!Result)
+    sys::Process::Exit(reportError(fileError(Path, "damaged IR: LLVM's reader crashed on it")),
+                       /*NoCleanup=*/true);
+  return std::move(*Result);
+}
+
+namespace {
+/// Keeps the linker's errors, on which the default handler would exit.
+class LinkDiagnostics : public DiagnosticHandler {
+public:
+  explicit LinkDiagnostics(std::string &Errors) : OS(Errors) {}
+
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    if (Info.getSeverity() != DS_Error)
+      return false;
+    DiagnosticPrinterRawOStream Printer(OS);
+    Info.print(Printer);
+    return true;
+  }
+
+private:
+  raw_string_ostream OS;
+};
+} // namespace
+
+static Error linkInto(Module &Whole, std::unique_ptr<Module> Part) {
+  const std::string Name = Part->getModuleIdentifier();
+  if (Part->getDataLayout().isDefault())
+    Part->setDataLayout(Whole.getDataLayout());
+  if (!Whole.getDataLayout().isDefault() && Whole.getDataLayout() != Part->getDataLayout())
+    return fileError(Name, "cannot link: its data layout differs from that of " +
+                               Whole.getModuleIdentifier());
+
+  LLVMContext &Context = Whole.getContext();
+  std::string Errors;
+  std::unique_ptr<DiagnosticHandler> Previous = Context.getDiagnosticHandler();
+  Context.setDiagnosticHandler(std::make_unique<LinkDiagnostics>(Errors));
+  const bool Failed = Linker::linkModules(Whole, std::move(Part));
+  Context.setDiagnosticHandler(std::move(Previous));
+  return Failed ? fileError(Name, "cannot link: " + Errors) : Error::success();
+}
+
+ModuleOrError loadInputs(ArrayRef<std::string> Paths, const CompileOptions &Options,
+                         LLVMContext &Context) {
+  if (Paths.empty())
+    return createStringError("no input file; see --help");
+  std::unique_ptr<Module> Whole;
+  for (const std::string &Path : Paths) {
+    ModuleOrError Part =
+        isSourceFile(Path) ? compile(Path, Options, Context) : readOrExit(Path, Context);
+    if (!Part)
+      return Part;
+    if (!Whole)
+      Whole = std::move(*Part);
+    else if (Error Failure = linkInto(*Whole, std::move(*Part)))
+      return Failure;
+  }
+  return Whole;
+}
+
+InputOptions::InputOptions(cl::SubCommand &Command)
+    : Paths(cl::Positional, cl::desc("INPUT... (.ll, .bc, C or C++ source, or - for stdin)"),
+            cl::cat(toolCategory()), cl::sub(Command)),
+      OptLevel(cl::desc("Optimisation level for source inputs:"), cl::init(Level::O0),
+               cl::values(clEnumValN(Level::O0, "O0", "None (the default)"),
+                          clEnumValN(Level::O1, "O1", "As clang -O1"),
+                          clEnumValN(Level::O2, "O2", "As clang -O2"),
+                          clEnumValN(Level::O3, "O3", "As clang -O3")),
+               cl::cat(toolCategory()), cl::sub(Command)),
+      IncludeFolders("I", cl::Prefix, cl::value_desc("folder"),
+                     cl::desc("Search this folder for headers"), cl::cat(toolCategory()),
+                     cl::sub(Command)),
+      Macros("D", cl::Prefix, cl::value_desc("name[=value]"), cl::desc("Define a macro"),
+             cl::cat(toolCategory()), cl::sub(Command)),
+      FlagLists("cflags", cl::value_desc("flags"),
+                cl::desc("More flags for clang, split and quoted as in a shell"),
+                cl::cat(toolCategory()), cl::sub(Command)) {}
+
+CompileOptions InputOptions::compileOptions() const {
+  CompileOptions Options;
+  Options.OptLevel = static_cast<unsigned>(OptLevel.getValue());
+  for (const std::string &Folder : IncludeFolders)
+    Options.Flags.push_back("-I" + Folder);
+  for (const std::string &Macro : Macros)
+    Options.Flags.push_back("-D" + Macro);
+
+  BumpPtrAllocator Storage;
+  StringSaver Saver(Storage);
+  SmallVector<const char *> Words;
+  for (const std::string &List : FlagLists)
+    cl::TokenizeGNUCommandLine(List, Saver, Words);
+  append_range(Options.Flags, Words);
+  return Options;
+}
+
+} // namespace rmstruct

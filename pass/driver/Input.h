@@ -1,0 +1,62 @@
+//===- Input.h - Turn a tool's inputs into one module ---------------------===//
+
+#ifndef RMSTRUCT_DRIVER_INPUT_H
+#define RMSTRUCT_DRIVER_INPUT_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace rmstruct {
+
+struct CompileOptions {
+  /// From 0 to 3.
+  unsigned OptLevel = 0;
+  /// One word each. They follow the default flags, and so override them.
+  std::vector<std::string> Flags;
+};
+
+/// Whether the extension of \p Path is that of C or C++ source.
+bool isSourceFile(llvm::StringRef Path);
+
+/// The clang command that compiles \p Source into the bitcode file \p Output, with debug info and
+/// value names and without `optnone`.
+llvm::Expected<std::vector<std::string>>
+compileCommand(llvm::StringRef Source, llvm::StringRef Output, const CompileOptions &Options);
+
+/// Reads or compiles each of \p Paths ("-" is IR on stdin), verifies it, and links them all. If
+/// damaged bitcode crashes LLVM's reader, this prints the error itself and exits with 2.
+llvm::Expected<std::unique_ptr<llvm::Module>> loadInputs(llvm::ArrayRef<std::string> Paths,
+                                                         const CompileOptions &Options,
+                                                         llvm::LLVMContext &Context);
+
+/// Registers `INPUT...`, `-O`, `-I`, `-D` and `--cflags`. Create it before the `Tool`.
+class InputOptions {
+public:
+  explicit InputOptions(llvm::cl::SubCommand &Command = llvm::cl::SubCommand::getTopLevel());
+
+  std::vector<std::string> paths() const { return {Paths.begin(), Paths.end()}; }
+  CompileOptions compileOptions() const;
+
+  llvm::Expected<std::unique_ptr<llvm::Module>> load(llvm::LLVMContext &Context) const {
+    return loadInputs(paths(), compileOptions(), Context);
+  }
+
+private:
+  enum class Level { O0, O1, O2, O3 };
+
+  llvm::cl::list<std::string> Paths;
+  llvm::cl::opt<Level> OptLevel;
+  llvm::cl::list<std::string> IncludeFolders;
+  llvm::cl::list<std::string> Macros;
+  llvm::cl::list<std::string> FlagLists;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_DRIVER_INPUT_H
