@@ -13,6 +13,10 @@ set(RMSTRUCT_COMMON_HEADERS
 
 # A header compiled for a library serves an executable only if both use -fPIC.
 set(CMAKE_CXX_COMPILE_OPTIONS_PIE ${CMAKE_CXX_COMPILE_OPTIONS_PIC})
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  # CMake's default also names the header's source, by a path that ccache cannot make relative.
+  set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
+endif()
 
 find_program(RMSTRUCT_CCACHE ccache)
 if(RMSTRUCT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
