@@ -24,7 +24,7 @@ include(ci/cmake/BuildSpeed.cmake)
 include(ci/cmake/Testing.cmake)
 
 # Each folder may use those before it.
-foreach(folder IN ITEMS pass oracle fuzz bench corpus)
+foreach(folder IN ITEMS pass oracle fuzz bench corpus ci)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -25,6 +25,8 @@ if(RMSTRUCT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     CCACHE_PCH_EXTSUM=1 CCACHE_SLOPPINESS=pch_defines,time_macros ${RMSTRUCT_CCACHE})
 endif()
 
+add_custom_target(precompiled-headers)
+
 # Adds the target NAME, which precompiles the common headers with the compiler options in ARGN.
 function(rmstruct_add_precompiled_header name)
   file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp CONTENT "")
@@ -32,6 +34,7 @@ function(rmstruct_add_precompiled_header name)
   target_link_libraries(${name} PRIVATE RmStructSettings)
   target_compile_options(${name} PRIVATE ${ARGN})
   target_precompile_headers(${name} PRIVATE ${RMSTRUCT_COMMON_HEADERS})
+  add_dependencies(precompiled-headers ${name})
   # The result holds absolute paths, so it is never cached, and ccache hashes its recipe instead.
   set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "" EXPORT_COMPILE_COMMANDS OFF)
   file(CONFIGURE

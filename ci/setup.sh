@@ -1,0 +1,75 @@
+# shellcheck shell=bash disable=SC2034 # The scripts that source this file use its variables.
+# What the scripts in this folder share: packages and the build. Source it; do not run it.
+# BUILD_DIR chooses another build folder than build/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${BUILD_DIR:-$root/build}
+llvm=22
+
+# Enough to build and use the tools.
+tool_packages=(
+  cmake ninja-build "clang-$llvm" "llvm-$llvm-dev" "libclang-rt-$llvm-dev"
+  csmith libcsmith-dev
+)
+# For the benchmarks and the dashboard.
+bench_packages=(git libbenchmark-dev libjs-chart.js)
+lint_packages=("clang-format-$llvm" "clang-tidy-$llvm" git shellcheck)
+test_packages=(
+  "llvm-$llvm-tools" "lld-$llvm" libgtest-dev libgmock-dev gdb chromium dpkg-dev file
+  qemu-user binutils-powerpc64-linux-gnu libstdc++-12-dev-{arm64,i386,ppc64,riscv64}-cross
+)
+
+say() { printf '\n==> %s\n' "$*"; }
+
+fail() {
+  printf '%s: error: %s\n' "$0" "$*" >&2
+  exit 2
+}
+
+# Installs those of the given Debian packages that are missing, and says so first.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    say "This is not Debian, so nothing is installed. Needed are the equivalents of: $*"
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  say "Installing Debian packages: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "sudo is missing; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq
+    -o Acquire::Retries=3 -o DPkg::Lock::Timeout=300)
+  # One unreachable source fails the update, though the others may hold all that is needed.
+  "${apt[@]}" update || true
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
+    fail "cannot install: ${missing[*]}"
+}
+
+# A build folder keeps the compiler and the generator that it was first configured with.
+configure() {
+  local first_time=()
+  [[ -f $build/CMakeCache.txt ]] ||
+    first_time=(-G Ninja "-DCMAKE_C_COMPILER=clang-$llvm" "-DCMAKE_CXX_COMPILER=clang++-$llvm")
+  cmake -S "$root" -B "$build" --log-level=WARNING "${first_time[@]}" >/dev/null
+}
+
+build_targets() {
+  say "Building in $build"
+  configure
+  cmake --build "$build" --parallel "$(nproc)" --target "$@"
+}
+
+# Each script's help is the comment at its top.
+show_help_if_asked() {
+  if [[ ${1:-} == -h || ${1:-} == --help ]]; then
+    sed -n '1d; /^#/!q; s/^# \?//p' "$0"
+    exit 0
+  fi
+}
