@@ -1,0 +1,27 @@
+add_library(RmStructOracle STATIC
+  Behaviour.cpp
+  CrashStack.cpp
+  Executor.cpp
+  JitExecutor.cpp
+  MemoryAccess.cpp
+  Modules.cpp
+  Oracle.cpp
+  PassRunner.cpp
+  Pipeline.cpp
+  Process.cpp
+  Verdict.cpp
+)
+target_include_directories(RmStructOracle PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(RmStructOracle PUBLIC RmStructDriver RmStructLib ${CMAKE_DL_LIBS})
+
+add_executable(rm-struct-check rm-struct-check.cpp)
+target_link_libraries(rm-struct-check PRIVATE RmStructOracle)
+
+# For tests only, and never installed.
+add_library(RmStructFaults MODULE test/Inputs/PlantedFaults.cpp)
+set_target_properties(RmStructFaults PROPERTIES PREFIX "")
+target_link_libraries(RmStructFaults PRIVATE RmStructSettings LLVM)
+
+rmstruct_add_lit_suite(oracle test
+  SUBSTITUTIONS %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so)
+rmstruct_add_unit_test(oracle-unit SOURCES test/OracleTest.cpp LINK RmStructOracle)

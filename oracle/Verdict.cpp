@@ -1,0 +1,81 @@
+//===- Verdict.cpp - The oracle's vocabulary, and its form in JSON --------===//
+
+#include "oracle/Verdict.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+#include <array>
+
+using namespace llvm;
+
+namespace rmstruct {
+
+/// In the order of the enumerators.
+static constexpr std::array<StringLiteral, 7> VerdictNames = {
+    "match",      "mismatch",     "pass-crash",  "pass-timeout",
+    "invalid-ir", "structs-left", "inconclusive"};
+
+StringRef nameOf(Verdict V) { return VerdictNames[static_cast<size_t>(V)]; }
+
+void addTally(Tally &Total, const Tally &More) {
+  for (const auto &[Name, Count] : More)
+    Total[Name] += Count;
+}
+
+uint64_t SplitStatistics::variables() const {
+  uint64_t Total = 0;
+  for (const auto &[Outcome, Count] : Outcomes)
+    Total += Count;
+  return Total;
+}
+
+uint64_t SplitStatistics::split() const {
+  auto Found = Outcomes.find("split");
+  return Found == Outcomes.end() ? 0 : Found->second;
+}
+
+SplitStatistics &SplitStatistics::operator+=(const SplitStatistics &More) {
+  addTally(Outcomes, More.Outcomes);
+  addTally(Reasons, More.Reasons);
+  return *this;
+}
+
+json::Value toJSON(Verdict V) { return nameOf(V); }
+
+json::Object toObject(const Tally &Counts) {
+  json::Object Object;
+  for (const auto &[Name, Count] : Counts)
+    Object[Name] = Count;
+  return Object;
+}
+
+json::Value toJSON(const SplitStatistics &Statistics) {
+  return json::Object{{"outcomes", toObject(Statistics.Outcomes)},
+                      {"reasons", toObject(Statistics.Reasons)}};
+}
+
+bool fromJSON(const json::Value &Value, Verdict &V, json::Path Path) {
+  const auto *Found = find(VerdictNames, Value.getAsString().value_or(""));
+  if (Found == VerdictNames.end()) {
+    Path.report("expected a verdict");
+    return false;
+  }
+  V = static_cast<Verdict>(Found - VerdictNames.begin());
+  return true;
+}
+
+bool fromJSON(const json::Value &Value, SplitStatistics &Statistics, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  return Fields && Fields.map("outcomes", Statistics.Outcomes) &&
+         Fields.map("reasons", Statistics.Reasons);
+}
+
+json::Value toJSONText(StringRef Bytes) {
+  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
+}
+
+std::string toLine(const json::Value &Value) { return formatv("{0}\n", Value); }
+
+std::string toIndented(const json::Value &Value) { return formatv("{0:2}\n", Value); }
+
+} // namespace rmstruct

@@ -1,0 +1,196 @@
+//===- PlantedFaults.cpp - A plugin of mistakes that the pass could make --===//
+//
+// `plant<NAME>` damages a flattened module, to show that the tools notice:
+//
+//   --load-pass-plugin=RmStructFaults.so --passes='rm-struct<whole-program>,plant<short-copy>'
+//
+// Like a real fault, each needs a certain construct and leaves other code alone.
+//
+//===----------------------------------------------------------------------===//
+
+#include "llvm/ADT/StringMap.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Plugins/PassPlugin.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+/// A piece is named `variable.field`, where clang's own locals of that form are `NAME.addr`.
+static bool isPiece(const Value *Address) {
+  const Value *Object = getUnderlyingObject(Address);
+  StringRef Name = Object->getName();
+  return isa<AllocaInst, GlobalVariable>(Object) && Name.contains('.') && !Name.contains(".addr");
+}
+
+/// A store to a 16-bit field is never emitted.
+static void loseStore(Instruction &I) {
+  auto *Store = dyn_cast<StoreInst>(&I);
+  if (Store && Store->getValueOperand()->getType()->isIntegerTy(16) &&
+      isPiece(Store->getPointerOperand()))
+    Store->eraseFromParent();
+}
+
+/// Two neighbouring fields of one type reach a callee in the wrong order.
+static void swapFields(Instruction &I) {
+  auto *Call = dyn_cast<CallInst>(&I);
+  Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || Callee->isDeclaration())
+    return;
+  for (unsigned Index = 0; Index + 1 < Callee->arg_size(); ++Index) {
+    Argument *First = Callee->getArg(Index);
+    Argument *Second = Callee->getArg(Index + 1);
+    if (First->getType() == Second->getType() && First->getName().contains('.') &&
+        Second->getName().contains('.')) {
+      Call->getArgOperandUse(Index).swap(Call->getArgOperandUse(Index + 1));
+      return;
+    }
+  }
+}
+
+/// A field is cut out of a loaded word one bit too far up.
+static void shiftWrongly(Instruction &I) {
+  Value *Address = nullptr;
+  uint64_t Amount = 0;
+  if (match(&I, m_LShr(m_Load(m_Value(Address)), m_ConstantInt(Amount))) && isPiece(Address) &&
+      Amount + 1 < I.getType()->getScalarSizeInBits()) {
+    I.setOperand(1, ConstantInt::get(I.getType(), Amount + 1));
+    I.dropPoisonGeneratingFlags();
+  }
+}
+
+/// The copy of an array stops half way.
+static void shortenCopy(Instruction &I) {
+  auto *Copy = dyn_cast<MemTransferInst>(&I);
+  if (!Copy || !isPiece(Copy->getDest()))
+    return;
+  if (auto *Length = dyn_cast<ConstantInt>(Copy->getLength()))
+    Copy->setLength(ConstantInt::get(Length->getType(), Length->getZExtValue() / 2));
+}
+
+/// A callee works on its caller's array instead of a copy.
+static void dropByValCopy(Instruction &I) {
+  if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->getCalledFunction()) {
+    for (Argument &Parameter : Call->getCalledFunction()->args()) {
+      Parameter.removeAttr(Attribute::ByVal);
+      Call->removeParamAttr(Parameter.getArgNo(), Attribute::ByVal);
+    }
+  }
+  auto *Copy = dyn_cast<MemCpyInst>(&I);
+  if (Copy && isa<Argument>(Copy->getRawSource()) && isa<AllocaInst>(Copy->getRawDest()) &&
+      Copy->getParent()->isEntryBlock()) {
+    Copy->getRawDest()->replaceUsesWithIf(
+        Copy->getRawSource(), [](Use &U) { return !isa<LifetimeIntrinsic>(U.getUser()); });
+    Copy->eraseFromParent();
+  }
+}
+
+/// The load of a field keeps the alignment of the whole struct.
+static void keepStaleAlignment(Instruction &I) {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  if (Load && Load->getType()->isIntegerTy(16) && isPiece(Load->getPointerOperand()))
+    Load->setAlignment(Align(8));
+}
+
+/// A signed field is widened as if it were unsigned.
+static void loseSign(Instruction &I) {
+  Value *Address = nullptr;
+  if (match(&I, m_SExt(m_Load(m_Value(Address)))) && isPiece(Address)) {
+    I.replaceAllUsesWith(new ZExtInst(I.getOperand(0), I.getType(), "", I.getIterator()));
+    I.eraseFromParent();
+  }
+}
+
+/// A run-time index into an array of structs is dropped.
+static void loseIndex(Instruction &I) {
+  auto *Element = dyn_cast<GetElementPtrInst>(&I);
+  if (!Element || !isPiece(Element))
+    return;
+  for (Use &Index : Element->indices())
+    if (!isa<Constant>(Index))
+      Index = Constant::getNullValue(Index->getType());
+}
+
+/// A 64-bit field of a global loses its initialiser.
+static void loseInitialiser(Instruction &I) {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  auto *Global = Load ? dyn_cast<GlobalVariable>(Load->getPointerOperand()) : nullptr;
+  if (Global && isPiece(Global) && Global->getValueType()->isIntegerTy(64))
+    Global->setInitializer(Constant::getNullValue(Global->getValueType()));
+}
+
+/// The widening of a byte is put before the load that it widens.
+static void useBeforeDefinition(Instruction &I) {
+  if (isa<ZExtInst>(I) && I.getOperand(0)->getType()->isIntegerTy(8))
+    if (auto *Load = dyn_cast<LoadInst>(I.getOperand(0)))
+      I.moveBefore(*Load->getParent(), Load->getIterator());
+}
+
+/// An address of a 16-bit value still goes through a struct type.
+static void leaveStruct(Instruction &I) {
+  auto *Load = dyn_cast<LoadInst>(&I);
+  if (Load && Load->getType()->isIntegerTy(16)) {
+    Value *Zero = ConstantInt::get(Type::getInt32Ty(I.getContext()), 0);
+    Load->setOperand(
+        0, GetElementPtrInst::Create(StructType::get(I.getContext(), ArrayRef(Load->getType())),
+                                     Load->getPointerOperand(), {Zero, Zero}, "", I.getIterator()));
+  }
+}
+
+/// A `memset` reaches a case that was thought impossible.
+[[gnu::noinline]] static void crashOnMemset(Instruction &I) {
+  if (isa<MemSetInst>(I))
+    __builtin_trap();
+}
+
+/// A worklist never drains once it holds a 16-bit store.
+static void hangOnStore(Instruction &I) {
+  auto *Store = dyn_cast<StoreInst>(&I);
+  const volatile bool Pending = Store && Store->getValueOperand()->getType()->isIntegerTy(16);
+  while (Pending) {
+  }
+}
+
+namespace {
+struct PlantPass : PassInfoMixin<PlantPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
+    for (Function &F : M)
+      for (Instruction &I : make_early_inc_range(instructions(F)))
+        Damage(I);
+    return PreservedAnalyses::none();
+  }
+
+  void (*Damage)(Instruction &);
+};
+} // namespace
+
+static bool parsePlant(StringRef Name, ModulePassManager &Passes,
+                       ArrayRef<PassBuilder::PipelineElement>) {
+  static const StringMap<void (*)(Instruction &)> Faults = {
+      {"lost-store", loseStore},
+      {"swapped-fields", swapFields},
+      {"wrong-shift", shiftWrongly},
+      {"short-copy", shortenCopy},
+      {"dropped-byval-copy", dropByValCopy},
+      {"stale-alignment", keepStaleAlignment},
+      {"lost-sign", loseSign},
+      {"lost-index", loseIndex},
+      {"lost-initialiser", loseInitialiser},
+      {"use-before-definition", useBeforeDefinition},
+      {"struct-left", leaveStruct},
+      {"crash", crashOnMemset},
+      {"hang", hangOnStore}};
+  if (!Name.consume_front("plant<") || !Name.consume_back(">") || !Faults.contains(Name))
+    return false;
+  Passes.addPass(PlantPass{{}, Faults.lookup(Name)});
+  return true;
+}
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "RmStructFaults", "1",
+          [](PassBuilder &Builder) { Builder.registerPipelineParsingCallback(parsePlant); }};
+}
