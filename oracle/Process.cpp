@@ -45,6 +45,7 @@ enum Stream : uint8_t { StdinFd, StdoutFd, StderrFd, ReplyFd, OutcomeFd, StreamC
 struct Outcome {
   int WaitStatus = 0;
   bool TimedOut = false;
+  rusage Usage = {};
   /// The `errno` of a failure to start the child.
   int StartError = 0;
 };
@@ -116,7 +117,8 @@ static void lowerLimit(int Resource, uint64_t Value) {
 
 static void applyLimits(const Limits &Limit) {
   lowerLimit(RLIMIT_CORE, 0);
-  lowerLimit(RLIMIT_FSIZE, Limit.OutputBytes + 1);
+  if (Limit.OutputBytes)
+    lowerLimit(RLIMIT_FSIZE, Limit.OutputBytes + 1);
   if (Limit.MemoryBytes)
     lowerLimit(RLIMIT_AS, addressSpaceInUse() + Limit.MemoryBytes);
   // RLIMIT_CPU counts whole seconds. This timer is finer, and also survives an exec.
@@ -223,7 +225,7 @@ static void installStreams(const Streams &Files) {
     Result.TimedOut = !awaitChild(Child, Awaited, Setup.Limit.WallSeconds);
     kill(Child, SIGKILL);
     kill(-Child, SIGKILL);
-    waitpid(Child, &Result.WaitStatus, 0);
+    wait4(Child, &Result.WaitStatus, 0, &Result.Usage);
     endStragglers();
   }
   writeAll(OutcomeFd, {reinterpret_cast<const char *>(&Result), sizeof(Result)});
@@ -236,7 +238,8 @@ static Error cannotStart(int Number) {
 
 static void classify(const Outcome &Reported, const Limits &Limit, ChildResult &Result) {
   int Signal = WIFSIGNALED(Reported.WaitStatus) ? WTERMSIG(Reported.WaitStatus) : 0;
-  if (Signal == SIGXFSZ || std::max(Result.Stdout.size(), Result.Stderr.size()) > Limit.OutputBytes)
+  uint64_t Printed = std::max(Result.Stdout.size(), Result.Stderr.size());
+  if (Signal == SIGXFSZ || (Limit.OutputBytes && Printed > Limit.OutputBytes))
     Result.End = Ending::Flooded;
   else if (Reported.TimedOut || Signal == SIGPROF)
     Result.End = Ending::TimedOut;
@@ -276,6 +279,8 @@ Expected<ChildResult> runForked(const ChildSetup &Setup, function_ref<int()> Bod
 
   ChildResult Result;
   Result.WallSeconds = secondsSince(Start);
+  for (timeval Time : {Reported.Usage.ru_utime, Reported.Usage.ru_stime})
+    Result.CpuSeconds += Time.tv_sec + (Time.tv_usec / 1e6);
   Result.Stdout = Files[StdoutFd].contents();
   Result.Stderr = Files[StderrFd].contents();
   Result.Reply = Files[ReplyFd].contents();

@@ -19,7 +19,7 @@ struct Limits {
   double CpuSeconds = 0;
   /// Address space on top of what the child starts with. Zero, as sanitizers need, means no limit.
   uint64_t MemoryBytes = uint64_t{2048} << 20;
-  /// The size of stdout, of stderr and of each file.
+  /// The size of stdout, of stderr and of each file. Zero means no limit.
   uint64_t OutputBytes = uint64_t{64} << 20;
 
   /// Limits processor time, with enough wall time that only a child that sleeps runs out of it.
@@ -46,6 +46,7 @@ struct ChildResult {
   /// What a forked child passed to `reply`.
   std::string Reply;
   double WallSeconds = 0;
+  double CpuSeconds = 0;
 
   bool succeeded() const { return End == Ending::Exited && Code == 0; }
   /// Completes "the program ...", as in "exits with status 1".

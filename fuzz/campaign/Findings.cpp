@@ -1,0 +1,55 @@
+//===- Findings.cpp - Group failures by cause -----------------------------===//
+
+#include "fuzz/campaign/Findings.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+bool Finding::covers(const Failure &Other) const { return Why.explains(Other.Why, Other.Reduced); }
+
+/// Orders failures from the most to the least readable.
+static auto readability(const Failure &Info) {
+  return std::tuple(!Info.Reduced, Info.Lines, Info.Program.name());
+}
+
+std::vector<Finding> groupFailures(ArrayRef<Failure> Failures) {
+  // Those that need the least come first, so each founds a finding before one that it explains.
+  SmallVector<const Failure *> Order(make_pointer_range(Failures));
+  sort(Order, [](const Failure *A, const Failure *B) {
+    return std::tuple(!A->Reduced, A->Why.Constructs.size(), readability(*A)) <
+           std::tuple(!B->Reduced, B->Why.Constructs.size(), readability(*B));
+  });
+
+  std::vector<Finding> Findings;
+  for (const Failure *Info : Order) {
+    // Without a reduction the constructs say what the program has, not what the fault needs.
+    Cause Why = Info->Why;
+    if (!Info->Reduced)
+      Why.Constructs.clear();
+    auto Home = find_if(Findings, [&](const Finding &F) { return F.covers(*Info); });
+    if (Home == Findings.end())
+      Findings.push_back({Why, {Info}});
+    else
+      Home->Members.push_back(Info);
+  }
+  for (Finding &F : Findings)
+    sort(F.Members, [](auto *A, auto *B) { return readability(*A) < readability(*B); });
+  sort(Findings, [](const Finding &A, const Finding &B) {
+    return std::pair(B.Members.size(), A.Why.id()) < std::pair(A.Members.size(), B.Why.id());
+  });
+  return Findings;
+}
+
+bool deservesReduction(ArrayRef<Finding> Known, const Failure &Fresh) {
+  uint64_t Number = 1;
+  bool Covered = false;
+  for (const Finding &F : Known) {
+    if (F.Why.Outcome == Fresh.Why.Outcome && F.Why.Signature == Fresh.Why.Signature)
+      Number += F.Members.size();
+    Covered |= F.covers(Fresh);
+  }
+  return !Covered || Number <= 4 || isPowerOf2_64(Number);
+}
+
+} // namespace rmstruct

@@ -1,0 +1,81 @@
+//===- Record.cpp - What a campaign remembers of each program -------------===//
+
+#include "fuzz/campaign/Record.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+static json::Value toJSON(const ModuleResult &Result) {
+  return json::Object{
+      {"name", Result.Name}, {"verdict", Result.Outcome}, {"variables", Result.Statistics}};
+}
+
+static bool fromJSON(const json::Value &Value, ModuleResult &Result, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  return Fields && Fields.map("name", Result.Name) && Fields.map("verdict", Result.Outcome) &&
+         Fields.map("variables", Result.Statistics);
+}
+
+json::Value toJSON(const Record &Result) {
+  return json::Object{{"generator", Result.Program.Generator},
+                      {"seed", Result.Program.Seed},
+                      {"time", Result.Time},
+                      {"elapsed", Result.Elapsed},
+                      {"set_aside", Result.SetAside},
+                      {"modules", Result.Modules}};
+}
+
+static bool fromJSON(const json::Value &Value, Record &Result, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  return Fields && Fields.map("generator", Result.Program.Generator) &&
+         !StringRef(Result.Program.Generator).contains('/') &&
+         Fields.map("seed", Result.Program.Seed) && Fields.map("time", Result.Time) &&
+         Fields.map("elapsed", Result.Elapsed) && Fields.map("set_aside", Result.SetAside) &&
+         Fields.map("modules", Result.Modules);
+}
+
+Expected<Record> parseRecord(StringRef Line) { return json::parse<Record>(Line, "record"); }
+
+void Totals::add(const Record &Result) {
+  FirstTime = Programs ? std::min(FirstTime, Result.Time) : Result.Time;
+  LastTime = std::max(LastTime, Result.Time);
+  ++Programs;
+  ++Generators[Result.Program.Generator];
+  Seconds += Result.Elapsed;
+  if (!Result.SetAside.empty()) {
+    ++SetAside[Result.SetAside];
+    return;
+  }
+  ++Checked;
+  WithStructs +=
+      any_of(Result.Modules, [](const ModuleResult &M) { return M.Statistics.variables() > 0; });
+  for (const ModuleResult &M : Result.Modules) {
+    ++Modules;
+    ++Verdicts[nameOf(M.Outcome).str()];
+    Statistics += M.Statistics;
+    StatisticsByRecipe[M.Name] += M.Statistics;
+  }
+}
+
+bool SeedSet::contains(uint64_t Seed) const {
+  auto After = LastByFirst.upper_bound(Seed);
+  return After != LastByFirst.begin() && Seed <= std::prev(After)->second;
+}
+
+void SeedSet::insert(uint64_t Seed) {
+  if (contains(Seed))
+    return;
+  uint64_t Last = Seed;
+  auto After = LastByFirst.upper_bound(Seed);
+  if (After != LastByFirst.end() && After->first == Seed + 1) {
+    Last = After->second;
+    After = LastByFirst.erase(After);
+  }
+  if (After != LastByFirst.begin() && std::prev(After)->second + 1 == Seed)
+    std::prev(After)->second = Last;
+  else
+    LastByFirst[Seed] = Last;
+}
+
+} // namespace rmstruct

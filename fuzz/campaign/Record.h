@@ -1,0 +1,69 @@
+//===- Record.h - What a campaign remembers of each program ---------------===//
+
+#ifndef RMSTRUCT_FUZZ_CAMPAIGN_RECORD_H
+#define RMSTRUCT_FUZZ_CAMPAIGN_RECORD_H
+
+#include "fuzz/generate/Programs.h"
+#include "oracle/Verdict.h"
+
+namespace rmstruct {
+
+struct ModuleResult {
+  /// That of the recipe.
+  std::string Name;
+  Verdict Outcome = Verdict::Match;
+  SplitStatistics Statistics;
+};
+
+/// One line of results.jsonl.
+struct Record {
+  ProgramId Program;
+  /// When it was written, in seconds since 1970.
+  int64_t Time = 0;
+  /// Wall seconds since the run's previous record, so that these add up whatever the jobs.
+  double Elapsed = 0;
+  /// Why the program is unfit to judge the pass; otherwise empty.
+  std::string SetAside;
+  /// A finding ends the list.
+  std::vector<ModuleResult> Modules;
+
+  bool failed() const { return !Modules.empty() && isFinding(Modules.back().Outcome); }
+};
+
+llvm::json::Value toJSON(const Record &Result);
+llvm::Expected<Record> parseRecord(llvm::StringRef Line);
+
+/// A sum of records, whose size does not depend on their number.
+struct Totals {
+  uint64_t Programs = 0;
+  /// Programs that were not set aside, and those of them with a struct variable.
+  uint64_t Checked = 0;
+  uint64_t WithStructs = 0;
+  uint64_t Modules = 0;
+  double Seconds = 0;
+  int64_t FirstTime = 0;
+  int64_t LastTime = 0;
+  Tally Generators;
+  Tally SetAside;
+  Tally Verdicts;
+  SplitStatistics Statistics;
+  std::map<std::string, SplitStatistics> StatisticsByRecipe;
+
+  void add(const Record &Result);
+  double modulesPerSecond() const { return Seconds > 0 ? Modules / Seconds : 0; }
+};
+
+/// A set that stores runs of consecutive seeds as their two ends.
+class SeedSet {
+public:
+  bool contains(uint64_t Seed) const;
+  void insert(uint64_t Seed);
+  size_t runs() const { return LastByFirst.size(); }
+
+private:
+  std::map<uint64_t, uint64_t> LastByFirst;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_FUZZ_CAMPAIGN_RECORD_H

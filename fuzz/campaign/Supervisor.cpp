@@ -1,0 +1,212 @@
+//===- Supervisor.cpp - Run a campaign's plan in parallel -----------------===//
+
+#include "fuzz/campaign/Supervisor.h"
+
+#include "driver/Files.h"
+#include "driver/Progress.h"
+#include "driver/Tool.h"
+
+#include "llvm/Support/Errno.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <array>
+#include <chrono>
+#include <climits>
+#include <csignal>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// A worker writes its record, or the message of an error, into a pipe and exits.
+struct Job {
+  ProgramId Program;
+  int Pipe;
+};
+
+class Supervisor {
+public:
+  Supervisor(const Checker &Tools, Campaign &Store, const RunOptions &Options);
+  Supervisor(const Supervisor &) = delete;
+  Supervisor &operator=(const Supervisor &) = delete;
+  ~Supervisor();
+
+  Expected<RunEnd> run();
+
+private:
+  double secondsRun() const { return std::chrono::duration<double>(Clock::now() - Start).count(); }
+  std::optional<ProgramId> nextProgram();
+  Error launch(const ProgramId &Program);
+  [[noreturn]] void work(const ProgramId &Program, pid_t Parent, int Pipe);
+  Error collect(pid_t Worker, int Status);
+  Error record(Record Result);
+
+  const Checker &Tools;
+  Campaign &Store;
+  const RunOptions &Options;
+  const std::vector<std::string> Generators = Store.plan()->generators();
+  const Clock::time_point Start = Clock::now();
+
+  /// Counts through the seeds, and within each seed through the generators.
+  uint64_t Position = 0;
+  uint64_t Failures = 0;
+  double LastRecorded = 0;
+  std::map<pid_t, Job> Jobs;
+  sigset_t Awaited = {};
+  sigset_t Unblocked = {};
+  Progress Line;
+};
+
+} // namespace
+
+Supervisor::Supervisor(const Checker &Tools, Campaign &Store, const RunOptions &Options)
+    : Tools(Tools), Store(Store), Options(Options) {
+  sigemptyset(&Awaited);
+  for (int Signal : {SIGCHLD, SIGINT, SIGTERM})
+    sigaddset(&Awaited, Signal);
+  signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &Awaited, &Unblocked);
+}
+
+/// What is still running is not recorded, and so is checked again by the next run.
+Supervisor::~Supervisor() {
+  for (const auto &[Worker, Unfinished] : Jobs) {
+    kill(Worker, SIGKILL);
+    waitpid(Worker, nullptr, 0);
+    close(Unfinished.Pipe);
+  }
+  sigprocmask(SIG_SETMASK, &Unblocked, nullptr);
+}
+
+std::optional<ProgramId> Supervisor::nextProgram() {
+  if (Failures >= Options.MaxFailures || (Options.Seconds > 0 && secondsRun() >= Options.Seconds))
+    return std::nullopt;
+  while (true) {
+    ProgramId Program = {Generators[Position % Generators.size()],
+                         Store.plan()->FirstSeed + (Position / Generators.size())};
+    if (Program.Seed > Store.plan()->LastSeed)
+      return std::nullopt;
+    ++Position;
+    if (!Store.has(Program))
+      return Program;
+  }
+}
+
+void Supervisor::work(const ProgramId &Program, pid_t Parent, int Pipe) {
+  // Out of reach of the terminal's Ctrl-C, but never outliving the supervisor.
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != Parent)
+    _exit(ExitBadInput);
+
+  TriagePolicy Policy = Options.Triage;
+  if (Options.Seconds > 0) {
+    constexpr double Grace = 60;
+    double Left = Options.Seconds - secondsRun() + Grace;
+    Policy.Budget.Seconds = std::min(Policy.Budget.Seconds, Left);
+    Policy.Budget.SourceSeconds = std::min(Policy.Budget.SourceSeconds, Left);
+  }
+  Expected<Record> Result = checkProgram(Tools, Store, Policy, Program);
+  int Status = Result ? ExitSuccess : ExitBadInput;
+  std::string Text = Result ? toLine(*Result) : toString(Result.takeError());
+  std::ignore = write(Pipe, Text.data(), std::min<size_t>(Text.size(), PIPE_BUF));
+  _exit(Status);
+}
+
+Error Supervisor::launch(const ProgramId &Program) {
+  outs().flush();
+  pid_t Parent = getpid();
+  std::array<int, 2> Pipe = {};
+  pid_t Worker = pipe2(Pipe.data(), O_CLOEXEC | O_NONBLOCK) == 0 ? fork() : -1;
+  if (Worker < 0)
+    return createStringError("cannot start a worker: " + sys::StrError());
+  if (Worker == 0)
+    work(Program, Parent, Pipe[1]);
+  close(Pipe[1]);
+  Jobs[Worker] = {Program, Pipe[0]};
+  return Error::success();
+}
+
+Error Supervisor::record(Record Result) {
+  double Now = secondsRun();
+  Result.Time = time(nullptr);
+  Result.Elapsed = Now - std::exchange(LastRecorded, Now);
+  if (Error Problem = Store.append(Result))
+    return Problem;
+  if (!Result.failed())
+    return Error::success();
+  ++Failures;
+  Line.clear();
+  errs() << Result.Program.name() << " (" << Result.Modules.back().Name
+         << "): " << nameOf(Result.Modules.back().Outcome) << "\n";
+  return Store.writeFindings();
+}
+
+Error Supervisor::collect(pid_t Worker, int Status) {
+  Job Finished = Jobs.extract(Worker).mapped();
+  std::string Text(PIPE_BUF, '\0');
+  Text.resize(std::max<ssize_t>(0, read(Finished.Pipe, Text.data(), Text.size())));
+  close(Finished.Pipe);
+
+  if (WIFEXITED(Status) && WEXITSTATUS(Status) == ExitSuccess) {
+    Expected<Record> Result = parseRecord(Text);
+    return Result ? record(std::move(*Result)) : Result.takeError();
+  }
+  std::string Name = Finished.Program.name();
+  if (!Text.empty())
+    return createStringError(Name + ": " + Text);
+  if (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGKILL)
+    return createStringError(Name + ": its worker was killed");
+  // Trying it again would stop every later run at the same seed.
+  Line.clear();
+  reportWarning(Name + ": its worker crashed");
+  return record({Finished.Program, 0, 0, "worker-crashed", {}});
+}
+
+Expected<RunEnd> Supervisor::run() {
+  while (true) {
+    while (Jobs.size() < Options.Jobs) {
+      std::optional<ProgramId> Program = nextProgram();
+      if (!Program)
+        break;
+      if (Error Problem = launch(*Program))
+        return Problem;
+    }
+    if (Jobs.empty())
+      return Failures >= Options.MaxFailures ? RunEnd::TooManyFailures : RunEnd::Finished;
+
+    const Totals &Sum = Store.totals();
+    Line.show(formatv("{0:F0} s: {1} programs, {2:F1} modules a second, {3} new failures",
+                      secondsRun(), Sum.Programs, Sum.modulesPerSecond(), Failures));
+    timespec Second = {1, 0};
+    if (int Signal = sigtimedwait(&Awaited, nullptr, &Second);
+        Signal == SIGINT || Signal == SIGTERM)
+      return RunEnd::Interrupted;
+    int Status = 0;
+    for (pid_t Worker = 0; (Worker = waitpid(-1, &Status, WNOHANG)) > 0;)
+      if (Jobs.contains(Worker))
+        if (Error Problem = collect(Worker, Status))
+          return Problem;
+  }
+}
+
+Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const RunOptions &Options) {
+  // One folder for all temporary files, so that those of a killed worker can be found.
+  Expected<TemporaryFolder> Scratch = TemporaryFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  Store.adoptScratch(Scratch->path());
+  setenv("TMPDIR", Scratch->path().c_str(), /*replace=*/1);
+  if (Error Problem = Store.writeFindings())
+    return Problem;
+  return Supervisor(Tools, Store, Options).run();
+}
+
+} // namespace rmstruct

@@ -1,0 +1,24 @@
+//===- Worker.h - Generate, check and triage one program ------------------===//
+
+#ifndef RMSTRUCT_FUZZ_CAMPAIGN_WORKER_H
+#define RMSTRUCT_FUZZ_CAMPAIGN_WORKER_H
+
+#include "fuzz/campaign/Campaign.h"
+#include "fuzz/triage/Triage.h"
+
+namespace rmstruct {
+
+struct TriagePolicy {
+  ReductionBudget Budget;
+  /// Reduce each failure, and not only those that `deservesReduction` picks.
+  bool ReduceAll = false;
+};
+
+/// Returns the record of \p Program, without its times. For a failure, also writes its folder in
+/// \p Store. An error is a failure of the machine, and says nothing about the program.
+llvm::Expected<Record> checkProgram(const Checker &Tools, const Campaign &Store,
+                                    const TriagePolicy &Policy, const ProgramId &Program);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_FUZZ_CAMPAIGN_WORKER_H

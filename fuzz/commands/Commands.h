@@ -1,0 +1,79 @@
+//===- Commands.h - The subcommands of rm-struct-campaign -----------------===//
+//
+// Each prints its own results, and returns the exit code or the reason for exit code 2.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_FUZZ_COMMANDS_COMMANDS_H
+#define RMSTRUCT_FUZZ_COMMANDS_COMMANDS_H
+
+#include "driver/Tool.h"
+#include "fuzz/campaign/Supervisor.h"
+
+namespace rmstruct {
+
+/// The parts of a subject that the command line gives, to replace stored or default ones.
+struct SubjectChanges {
+  std::optional<std::string> Passes;
+  std::optional<std::vector<std::string>> Plugins;
+  std::optional<double> Timeout;
+
+  Subject appliedTo(const Subject &Old) const {
+    return {Passes.value_or(Old.Passes), Plugins.value_or(Old.Plugins),
+            Timeout.value_or(Old.Timeout)};
+  }
+};
+
+struct RunRequest {
+  std::string Folder;
+  SubjectChanges Tested;
+  std::optional<std::string> Generator;
+  std::optional<std::pair<uint64_t, uint64_t>> Seeds;
+  RunOptions Options;
+};
+
+inline constexpr uint64_t MaxSeed = UINT32_MAX;
+
+llvm::Expected<ExitCode> runMain(const RunRequest &Request);
+
+/// A folder that `submit` filled stands for its shards. Without \p Shards that is \p Folder itself.
+llvm::Expected<ExitCode> mergeMain(llvm::StringRef Folder, llvm::ArrayRef<std::string> Shards);
+
+struct SubmitRequest {
+  unsigned Shards = 1;
+  std::vector<std::string> SbatchFlags;
+  bool Wait = false;
+  bool DryRun = false;
+};
+
+llvm::Expected<ExitCode> submitMain(const RunRequest &Run, const SubmitRequest &Request);
+
+struct ReduceRequest {
+  /// Source or IR files to link; or one folder, of a finding or of a campaign.
+  std::vector<std::string> Inputs;
+  CompileOptions Compile;
+  /// The campaign that takes the finding of a file.
+  std::string Folder;
+  SubjectChanges Tested;
+  std::vector<std::string> Arguments;
+  std::vector<std::string> Ignore;
+  std::string StdinFile;
+  ReductionBudget Budget;
+};
+
+llvm::Expected<ExitCode> reduceMain(const ReduceRequest &Request);
+
+/// Each of \p Folders is a campaign or a finding.
+llvm::Expected<ExitCode> replayMain(llvm::ArrayRef<std::string> Folders,
+                                    const SubjectChanges &Tested);
+
+/// Whether \p SourceFile shows the fault of the finding in \p Folder: the test for C-Vise.
+llvm::Expected<ExitCode> replaySourceMain(llvm::StringRef Folder, llvm::StringRef SourceFile,
+                                          const SubjectChanges &Tested);
+
+/// Lists the findings of \p Folder that no finding of \p Earlier explains, unless that is fixed.
+llvm::Expected<ExitCode> compareMain(llvm::StringRef Folder, llvm::ArrayRef<std::string> Earlier);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_FUZZ_COMMANDS_COMMANDS_H

@@ -1,0 +1,351 @@
+//===- Reduce.cpp - reduce, replay and compare: the commands on findings --===//
+
+#include "fuzz/commands/Commands.h"
+
+#include "driver/Files.h"
+#include "driver/Progress.h"
+#include "fuzz/campaign/Status.h"
+#include "fuzz/triage/Report.h"
+#include "oracle/Modules.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// Stored evidence, with the tools to check it.
+struct Revisit {
+  Evidence Case;
+  Checker Tools;
+
+  static Expected<Revisit> load(const Twine &Folder, const SubjectChanges &Changes) {
+    Expected<Evidence> Case = readEvidence(Folder);
+    if (!Case)
+      return Case.takeError();
+    Case->Info.Tested = Changes.appliedTo(Case->Info.Tested);
+    Expected<Checker> Tools = Checker::create(Case->Info.Tested);
+    if (!Tools)
+      return Tools.takeError();
+    return Revisit{std::move(*Case), std::move(*Tools)};
+  }
+};
+
+} // namespace
+
+static Expected<std::string> readText(const Twine &Path) {
+  Expected<std::unique_ptr<MemoryBuffer>> Buffer = readFile(Path);
+  if (!Buffer)
+    return Buffer.takeError();
+  return (*Buffer)->getBuffer().str();
+}
+
+/// All that is known of a user's program before it is checked.
+static Expected<Evidence> describeInput(const ReduceRequest &Request, StringRef IR) {
+  Evidence Case;
+  Failure &Info = Case.Info;
+  Info.Tested = Request.Tested.appliedTo({});
+  Info.Arguments = Request.Arguments;
+  Info.Ignore = Request.Ignore;
+  Info.Versions = "rm-struct " + versionString().str();
+  Info.Build = {"file", Request.Compile, ""};
+  if (!Request.StdinFile.empty())
+    if (Error Problem = readText(Request.StdinFile).moveInto(Case.Stdin))
+      return Problem;
+  // The same question again adds no second failure.
+  Info.Program = {"file", xxh3_64bits(IR.str() + shellWords(flagsFor(Info.Tested)) +
+                                      shellWords(Info.Arguments) + Case.Stdin) >>
+                              16};
+
+  SmallString<128> Path;
+  if (Request.Inputs.size() != 1 || !isSourceFile(Request.Inputs.front()) ||
+      sys::fs::real_path(Request.Inputs.front(), Path))
+    return Case;
+  // The source is compiled again in other folders.
+  for (std::string &Flag : Info.Build.Compile.Flags)
+    if (SmallString<128> Folder;
+        Flag.starts_with("-I") && !sys::fs::real_path(Flag.substr(2), Folder))
+      Flag = ("-I" + Folder).str();
+  Info.Build.Compile.Flags.push_back("-I" + sys::path::parent_path(Path).str());
+  Info.SourceName = "source" + sys::path::extension(Request.Inputs.front()).str();
+  if (Error Problem = readText(Path).moveInto(Case.Source))
+    return Problem;
+  return Case;
+}
+
+/// Looks for a fault in each way that a campaign or the fuzzer does.
+static Expected<Judgement> findFault(const Checker &Tools, Evidence &Case, StringRef IR,
+                                     bool CanRun) {
+  std::vector<StringRef> FollowUps = {""};
+  if (Case.Info.Tested.Passes == DefaultPipeline)
+    FollowUps.push_back(SecondRunAfter);
+  if (CanRun)
+    FollowUps.insert(FollowUps.end(), {AlignmentAfter, OptimiseAfter});
+  Judgement Result;
+  for (StringRef FollowUp : FollowUps) {
+    Case.Info.FollowUp = FollowUp;
+    if (Error Problem = Tools.examine(Case, IR, CanRun ? &Tools.Lli : nullptr).moveInto(Result))
+      return Problem;
+    if (Result.Outcome != Verdict::Match)
+      break;
+  }
+  return Result;
+}
+
+static Expected<ExitCode> reduceFiles(const ReduceRequest &Request) {
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = loadInputs(Request.Inputs, Request.Compile, Context);
+  if (!M)
+    return M.takeError();
+  std::string IR = toBitcode(**M);
+  Expected<Evidence> Case = describeInput(Request, IR);
+  if (!Case)
+    return Case.takeError();
+  Expected<Checker> Tools = Checker::create(Case->Info.Tested);
+  if (!Tools)
+    return Tools.takeError();
+
+  Progress Status;
+  Status.show("checking");
+  Expected<Judgement> Result = findFault(*Tools, *Case, IR, whyNotRunnable(**M).empty());
+  if (!Result)
+    return Result.takeError();
+  if (Result->Outcome == Verdict::Mismatch) {
+    Expected<std::string> Undefined = findUndefinedBehaviour(*Case);
+    if (!Undefined)
+      return Undefined.takeError();
+    if (!Undefined->empty()) {
+      *Result = {};
+      Result->Outcome = Verdict::Inconclusive;
+      Result->Detail = "the original has undefined behaviour: " + *Undefined;
+    }
+  }
+  Status.clear();
+  outs() << Result->describe();
+  if (!isFinding(Result->Outcome)) {
+    outs() << "There is nothing to reduce.\n";
+    return Result->Outcome == Verdict::Match ? ExitSuccess : ExitInconclusive;
+  }
+
+  Expected<Campaign> Store = Campaign::lock(Request.Folder);
+  if (!Store)
+    return Store.takeError();
+  outs().flush();
+  Status.show("reducing");
+  if (Error Problem = recordFailure(*Case, IR, *Result))
+    return Problem;
+  if (Error Problem = reduceFailure(*Tools, *Case, Request.Budget))
+    return Problem;
+  if (Error Problem = Store->storeFailure(*Case))
+    return Problem;
+  if (Error Problem = Store->append({Case->Info.Program,
+                                     time(nullptr),
+                                     0,
+                                     "",
+                                     {{"file", Result->Outcome, Result->Statistics}}}))
+    return Problem;
+  if (Error Problem = Store->writeFindings())
+    return Problem;
+  Status.clear();
+  for (const Finding &Found : Store->findings())
+    if (any_of(Found.Members,
+               [&](auto *Info) { return Info->Program.name() == Case->Info.Program.name(); }))
+      outs() << describeFinding(*Store, Found);
+  return ExitFinding;
+}
+
+/// The evidence in \p Folder, reduced further; nothing if its fault no longer shows.
+static Expected<std::optional<Evidence>> reduceAgain(const std::string &Folder,
+                                                     const ReduceRequest &Request) {
+  Expected<Revisit> Old = Revisit::load(Folder, Request.Tested);
+  if (!Old)
+    return Old.takeError();
+  Expected<Judgement> Now = Old->Tools.replay(Old->Case, Old->Case.Reduced);
+  if (!Now)
+    return Now.takeError();
+  if (!isSameFault(Old->Case.Info, *Now)) {
+    outs() << Folder << ": the fault no longer shows (" << nameOf(Now->Outcome) << ")\n";
+    return std::nullopt;
+  }
+  Progress Status;
+  Status.show("reducing " + Folder);
+  uint64_t Before = Old->Case.Info.Lines;
+  if (Error Problem = reduceFailure(Old->Tools, Old->Case, Request.Budget))
+    return Problem;
+  Status.clear();
+  outs() << Folder << ": from " << Before << " to " << Old->Case.Info.Lines << " lines\n";
+  return std::move(Old->Case);
+}
+
+/// Reduces \p Only, or else the best failure of each finding, and then groups them afresh.
+static Expected<ExitCode> reduceInCampaign(const std::string &Folder, const ReduceRequest &Request,
+                                           const std::optional<ProgramId> &Only) {
+  Expected<Campaign> Store = Campaign::lock(Folder);
+  if (!Store)
+    return Store.takeError();
+  std::vector<ProgramId> Programs;
+  for (const Finding &Found : Store->findings())
+    Programs.push_back(Found.best().Program);
+  ExitCode Code = ExitSuccess;
+  for (const ProgramId &Program : Only ? std::vector{*Only} : Programs) {
+    Expected<std::optional<Evidence>> Case = reduceAgain(Store->failureFolder(Program), Request);
+    if (!Case)
+      return Case.takeError();
+    if (!*Case)
+      continue;
+    Code = ExitFinding;
+    if (Error Problem = Store->storeFailure(**Case))
+      return Problem;
+  }
+  if (Error Problem = Store->writeFindings())
+    return Problem;
+  for (const Finding &Found : Store->findings())
+    outs() << describeFinding(*Store, Found);
+  return Code;
+}
+
+Expected<ExitCode> reduceMain(const ReduceRequest &Request) {
+  if (Request.Inputs.size() != 1 || !sys::fs::is_directory(Request.Inputs.front()))
+    return reduceFiles(Request);
+  const std::string &Folder = Request.Inputs.front();
+  if (Campaign::existsAt(Folder))
+    return reduceInCampaign(Folder, Request, std::nullopt);
+  Expected<Failure> Info = readFailure(Folder);
+  if (!Info)
+    return Info.takeError();
+  if (SmallString<128> Home;
+      !sys::fs::real_path(Folder + "/../..", Home) && Campaign::existsAt(Home))
+    return reduceInCampaign(Home.str().str(), Request, Info->Program);
+
+  Expected<std::optional<Evidence>> Case = reduceAgain(Folder, Request);
+  if (!Case)
+    return Case.takeError();
+  if (!*Case)
+    return ExitSuccess;
+  if (Error Problem = writeEvidence(Folder, **Case))
+    return Problem;
+  return ExitFinding;
+}
+
+/// The first verdict other than a match, of the reduced and then of the original module.
+static Expected<Verdict> replayFolder(const std::string &Folder, const SubjectChanges &Tested) {
+  Expected<Revisit> Old = Revisit::load(Folder, Tested);
+  if (!Old)
+    return Old.takeError();
+  Expected<Judgement> Now = Old->Tools.replay(Old->Case, Old->Case.Reduced);
+  if (Now && Now->Outcome == Verdict::Match && Old->Case.Info.Reduced)
+    Now = Old->Tools.replay(Old->Case, Old->Case.Original);
+  if (!Now)
+    return fileError(Folder, toString(Now.takeError()));
+  return Now->Outcome;
+}
+
+/// A finding is fixed only if each of \p Members is, since grouping may have joined two faults.
+static Expected<Verdict> replayFinding(const std::string &Name, ArrayRef<std::string> Members,
+                                       const SubjectChanges &Tested) {
+  Progress Status;
+  Verdict Worst = Verdict::Match;
+  for (auto [Index, Member] : enumerate(Members)) {
+    Status.show(Index, Members.size(), Name);
+    Expected<Verdict> Now = replayFolder(Member, Tested);
+    if (!Now)
+      return Now;
+    if (isFinding(*Now)) {
+      Status.clear();
+      outs() << Name << ": still fails (" << nameOf(*Now) << ")"
+             << (Index ? ", though only in other programs, such as " + Member : "") << "\n";
+      return Now;
+    }
+    if (*Now == Verdict::Inconclusive)
+      Worst = *Now;
+  }
+  Status.clear();
+  outs() << Name << (Worst == Verdict::Match ? ": fixed\n" : ": inconclusive\n");
+  return Worst;
+}
+
+Expected<ExitCode> replayMain(ArrayRef<std::string> Folders, const SubjectChanges &Tested) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> Findings;
+  for (const std::string &Folder : Folders) {
+    if (isFailureFolder(Folder)) {
+      Findings.push_back({Folder, {Folder}});
+      continue;
+    }
+    Expected<Campaign> Store = Campaign::read(Folder);
+    if (!Store)
+      return Store.takeError();
+    for (const Finding &Found : Store->findings()) {
+      Findings.push_back({Store->findingFolder(Found), {}});
+      for (const Failure *Member : Found.Members)
+        Findings.back().second.push_back(Store->failureFolder(Member->Program));
+    }
+  }
+  if (Findings.empty())
+    outs() << "There are no findings.\n";
+
+  ExitCode Code = ExitSuccess;
+  for (const auto &[Name, Members] : Findings) {
+    Expected<Verdict> Now = replayFinding(Name, Members, Tested);
+    if (!Now)
+      return Now.takeError();
+    if (isFinding(*Now))
+      Code = ExitFinding;
+    else if (*Now == Verdict::Inconclusive && Code == ExitSuccess)
+      Code = ExitInconclusive;
+  }
+  return Code;
+}
+
+Expected<ExitCode> replaySourceMain(StringRef Folder, StringRef SourceFile,
+                                    const SubjectChanges &Tested) {
+  Expected<Revisit> Old = Revisit::load(Folder, Tested);
+  if (!Old)
+    return Old.takeError();
+  if (Old->Case.Source.empty())
+    return fileError(Folder, "this finding did not come from source");
+  Expected<std::string> Source = readText(SourceFile);
+  if (!Source)
+    return Source.takeError();
+  Expected<bool> Shows = sourceShowsFault(Old->Tools, Old->Case, *Source);
+  if (!Shows)
+    return Shows.takeError();
+  outs() << SourceFile << (*Shows ? ": shows the fault\n" : ": does not show the fault\n");
+  return *Shows ? ExitFinding : ExitSuccess;
+}
+
+Expected<ExitCode> compareMain(StringRef Folder, ArrayRef<std::string> Earlier) {
+  Expected<Campaign> Store = Campaign::read(Folder);
+  if (!Store)
+    return Store.takeError();
+  std::vector<Finding> Fresh = Store->findings();
+  for (const std::string &Path : Earlier) {
+    if (Fresh.empty() || sys::fs::equivalent(Path, Folder))
+      continue;
+    Expected<Campaign> Other = Campaign::read(Path);
+    if (!Other)
+      return Other.takeError();
+    for (const Finding &Known : Other->findings()) {
+      // Either night may have had the luckier reduction.
+      auto IsSame = [&](const Finding &F) {
+        return Known.covers(F.best()) || F.covers(Known.best());
+      };
+      if (none_of(Fresh, IsSame))
+        continue;
+      // A fault that has been fixed, or cannot be replayed, explains nothing.
+      std::optional<Verdict> Now =
+          expectedToOptional(replayFolder(Other->failureFolder(Known.best().Program), {}));
+      if (Now && isFinding(*Now))
+        erase_if(Fresh, IsSame);
+    }
+  }
+  outs() << "new findings: " << Fresh.size() << "\n";
+  for (const Finding &Found : Fresh)
+    outs() << describeFinding(*Store, Found);
+  return Fresh.empty() ? ExitSuccess : ExitFinding;
+}
+
+} // namespace rmstruct

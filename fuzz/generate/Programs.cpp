@@ -1,0 +1,257 @@
+//===- Programs.cpp - The program of a seed, and the modules made from it -===//
+
+#include "fuzz/generate/Programs.h"
+
+#include "driver/Files.h"
+#include "driver/Programs.h"
+#include "fuzz/structs/StructsGenerator.h"
+#include "oracle/Process.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
+
+#include <array>
+#include <random>
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// The standard fixes this engine's output, but not that of its distributions.
+class Dice {
+public:
+  Dice(const ProgramId &Program, StringRef Purpose)
+      : Engine(xxh3_64bits(Program.name() + Purpose.str())) {}
+
+  uint64_t between(uint64_t Low, uint64_t High) { return Low + (Engine() % (High - Low + 1)); }
+  bool chance(unsigned Percent) { return between(1, 100) <= Percent; }
+
+private:
+  std::mt19937_64 Engine;
+};
+
+struct Range {
+  StringLiteral Name;
+  unsigned Low;
+  unsigned High;
+};
+
+} // namespace
+
+/// Swarm testing: a program that lacks some features has room for more of the others.
+static std::vector<std::string> drawCsmithOptions(Dice &Roll) {
+  // With the chance, in percent, that each is on.
+  static constexpr auto Features =
+      std::to_array<std::pair<StringLiteral, unsigned>>({{"arrays", 85},
+                                                         {"pointers", 85},
+                                                         {"arg-structs", 90},
+                                                         {"return-structs", 90},
+                                                         {"bitfields", 50},
+                                                         {"unions", 50},
+                                                         {"packed-struct", 30},
+                                                         {"volatiles", 40},
+                                                         {"volatile-pointers", 30},
+                                                         {"consts", 50},
+                                                         {"jumps", 40},
+                                                         {"comma-operators", 50},
+                                                         {"divs", 30},
+                                                         {"muls", 50},
+                                                         {"compound-assignment", 70},
+                                                         {"math64", 70},
+                                                         {"inline-function", 20},
+                                                         {"embedded-assigns", 60}});
+  static constexpr auto Sizes = std::to_array<Range>({{"max-funcs", 2, 4},
+                                                      {"max-block-depth", 2, 3},
+                                                      {"max-block-size", 2, 4},
+                                                      {"max-expr-complexity", 3, 8},
+                                                      {"max-struct-fields", 2, 8},
+                                                      {"max-union-fields", 2, 4},
+                                                      {"max-pointer-depth", 1, 3},
+                                                      {"max-array-dim", 1, 3},
+                                                      {"max-array-len-per-dim", 2, 4}});
+  std::vector<std::string> Options = {"--concise", "--no-argc"};
+  for (auto [Name, Percent] : Features)
+    Options.push_back((Roll.chance(Percent) ? "--" : "--no-") + Name.str());
+  for (const Range &Size : Sizes)
+    Options.insert(Options.end(),
+                   {"--" + Size.Name.str(), std::to_string(Roll.between(Size.Low, Size.High))});
+  return Options;
+}
+
+static std::vector<std::string> drawCsmithProbabilities(Dice &Roll) {
+  static constexpr auto Ranges = std::to_array<Range>({{"more_struct_union_type_prob", 60, 90},
+                                                       {"struct_as_ltype_prob", 60, 95},
+                                                       {"union_as_ltype_prob", 5, 40},
+                                                       {"pointer_as_ltype_prob", 20, 60},
+                                                       {"new_array_var_prob", 10, 50},
+                                                       {"bitfield_in_normal_struct_prob", 0, 40}});
+  std::vector<std::string> Lines;
+  for (const Range &Probability : Ranges)
+    Lines.push_back(Probability.Name.str() + "=" +
+                    std::to_string(Roll.between(Probability.Low, Probability.High)));
+  return Lines;
+}
+
+/// Prints each value in place of a checksum. A difference then names its line, and a reduced
+/// program does not have to keep a CRC alive.
+static std::string printEachValue(StringRef Source) {
+  constexpr StringLiteral Include = "#include \"csmith.h\"\n";
+  auto [Before, After] = Source.split(Include);
+  return (Before + Include +
+          "#define crc32_gentab()\n"
+          "#define platform_main_begin()\n"
+          "#define platform_main_end(checksum, verbose)\n"
+          "#define transparent_crc(value, name, verbose) \\\n"
+          "  printf(\"line %d: %llx\\n\", __LINE__, (unsigned long long)(value))\n" +
+          After)
+      .str();
+}
+
+static Expected<std::optional<std::string>> generateWithCsmith(const ProgramId &Program) {
+  Expected<std::string> Csmith = findProgram("csmith", "csmith");
+  if (!Csmith)
+    return Csmith.takeError();
+  // Csmith writes platform.info into its working folder.
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+
+  constexpr unsigned Attempts = 8;
+  const Regex StructVariable("struct S[0-9]+ +g_");
+  Dice Roll(Program, "swarm");
+  std::optional<std::string> Source;
+  for (unsigned Attempt = 0; Attempt < Attempts; ++Attempt) {
+    std::vector<std::string> Probabilities = drawCsmithProbabilities(Roll);
+    if (Error Failure = writeFileAtomically(Folder->file("odds"), join(Probabilities, "\n") + "\n"))
+      return Failure;
+    std::vector<std::string> Command = {*Csmith, "--seed",
+                                        std::to_string(Roll.between(0, UINT32_MAX)),
+                                        "--probability-configuration", "odds"};
+    append_range(Command, drawCsmithOptions(Roll));
+    Expected<ChildResult> Result = runCommand({Limits::ofCpu(20), Folder->path()}, Command);
+    if (!Result)
+      return Result.takeError();
+    // Trying again would make the program depend on the speed of the machine.
+    if (Result->End == Ending::TimedOut)
+      return std::nullopt;
+    if (!Result->succeeded())
+      continue;
+    Source = "// Odds: " + join(Probabilities, " ") + "\n" + printEachValue(Result->Stdout);
+    if (StructVariable.match(*Source))
+      break;
+  }
+  return Source;
+}
+
+Expected<std::optional<std::string>> generateProgram(const ProgramId &Program) {
+  if (Program.Generator == StructsGenerator)
+    return generateStructsProgram(Program.Seed);
+  return generateWithCsmith(Program);
+}
+
+/// The folder of csmith.h, in the prefix that holds Csmith itself; or nothing.
+static std::string csmithHeaders() {
+  SmallString<128> Csmith;
+  if (sys::fs::real_path(expectedToOptional(findProgram("csmith", "")).value_or(""), Csmith))
+    return "";
+  std::string Prefix = sys::path::parent_path(sys::path::parent_path(Csmith)).str();
+  for (StringRef Folder : {"/include/csmith", "/include/csmith-2.3.0", "/include"})
+    if (sys::fs::exists(Prefix + Folder + "/csmith.h"))
+      return Prefix + Folder.str();
+  return "";
+}
+
+Expected<std::string> csmithVersion() {
+  Expected<std::string> Csmith = findProgram("csmith", "csmith");
+  if (!Csmith)
+    return Csmith.takeError();
+  if (csmithHeaders().empty())
+    return createStringError("cannot find csmith.h; install the Debian package libcsmith-dev");
+  Expected<ChildResult> Result = runCommand({}, {*Csmith, "--version"});
+  if (!Result)
+    return Result.takeError();
+  return StringRef(Result->Stdout).split('\n').first.str();
+}
+
+static std::string drawPipeline(Dice &Roll) {
+  static constexpr auto Passes =
+      std::to_array<StringLiteral>({"cgscc(argpromotion)",
+                                    "cgscc(function-attrs)",
+                                    "cgscc(inline)",
+                                    "constmerge",
+                                    "deadargelim",
+                                    "globalopt",
+                                    "ipsccp",
+                                    "function(aggressive-instcombine)",
+                                    "function(correlated-propagation)",
+                                    "function(dse)",
+                                    "function(early-cse)",
+                                    "function(gvn)",
+                                    "function(gvn-hoist)",
+                                    "function(infer-alignment)",
+                                    "function(instcombine<no-verify-fixpoint>)",
+                                    "function(jump-threading)",
+                                    "function(load-store-vectorizer)",
+                                    "function(loop(loop-rotate,indvars,loop-idiom))",
+                                    "function(loop(loop-reduce))",
+                                    "function(loop(loop-rotate),loop-unroll)",
+                                    "function(loop(loop-rotate),loop-vectorize)",
+                                    "function(loop-mssa(licm))",
+                                    "function(memcpyopt)",
+                                    "function(mldst-motion)",
+                                    "function(reassociate)",
+                                    "function(reg2mem)",
+                                    "function(separate-const-offset-from-gep)",
+                                    "function(simplifycfg<hoist-common-insts;sink-common-insts>)",
+                                    "function(sink)",
+                                    "function(slp-vectorizer)",
+                                    "function(slsr)",
+                                    "function(sroa)",
+                                    "function(tailcallelim)",
+                                    "function(vector-combine)"});
+  // Most passes find nothing to do while every value lives in a stack slot.
+  std::string Pipeline = Roll.chance(60) ? "function(mem2reg)" : "function(sroa)";
+  for (uint64_t Left = Roll.between(2, 10); Left > 0; --Left)
+    Pipeline += "," + Passes[Roll.between(0, Passes.size() - 1)].str();
+  return Pipeline;
+}
+
+std::vector<Recipe> recipesFor(const ProgramId &Program) {
+  Dice Roll(Program, "recipes");
+  CompileOptions Plain = {0, {"-w", Roll.chance(50) ? "-g" : "-g0"}};
+  if (Program.Generator == CsmithGenerator)
+    Plain.Flags.push_back("-I" + csmithHeaders());
+  // What clang hands to its optimiser, with lifetime markers and aliasing metadata.
+  CompileOptions FrontEnd = {2, Plain.Flags};
+  FrontEnd.Flags.insert(FrontEnd.Flags.end(), {"-Xclang", "-disable-llvm-passes"});
+  return {{"O0", Plain, ""},
+          {"O1", FrontEnd, "default<O1>"},
+          {"O2", FrontEnd, "default<O2>"},
+          {"random", FrontEnd, drawPipeline(Roll)}};
+}
+
+Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Source,
+                                                   const CompileOptions &Options) {
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  if (Error Failure = writeFileAtomically(Folder->file(Name), Source))
+    return Failure;
+  // Through stdout, a full disk cannot pass for a program that does not compile.
+  Expected<std::vector<std::string>> Command = compileCommand(Name, "-", Options);
+  if (!Command)
+    return Command.takeError();
+  Command->push_back("-fdebug-compilation-dir=.");
+  Expected<ChildResult> Result = runCommand({Limits::ofCpu(60), Folder->path()}, *Command);
+  if (!Result)
+    return Result.takeError();
+  if (!Result->succeeded())
+    return std::nullopt;
+  return std::move(Result->Stdout);
+}
+
+} // namespace rmstruct

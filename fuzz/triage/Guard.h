@@ -1,0 +1,30 @@
+//===- Guard.h - Keep undefined behaviour out of a reduction --------------===//
+//
+// A reducer gladly swaps a real mismatch for a read of uninitialised memory. These checks refuse
+// such candidates: some by inspection, the others by running them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_FUZZ_TRIAGE_GUARD_H
+#define RMSTRUCT_FUZZ_TRIAGE_GUARD_H
+
+#include <cstdint>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace rmstruct {
+
+/// Whether `main` has a usual signature, and each direct call fits its callee and its format.
+bool callsAreWellFormed(const llvm::Module &M);
+
+/// For `JitExecutor::with`. Stops the program, as if it had not loaded, at an access outside its
+/// object or its array, to a dead object or to a constant. Fills undefined values and fresh memory
+/// with \p Fill, which also shifts every address, so that a program which depends on either
+/// behaves differently under two fills.
+void insertGuards(llvm::Module &M, uint8_t Fill);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_FUZZ_TRIAGE_GUARD_H

@@ -1,0 +1,162 @@
+//===- GuardRuntime.cpp - What a guarded program calls --------------------===//
+
+#include "fuzz/triage/GuardRuntime.h"
+
+#include "oracle/Process.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace rmstruct::guard {
+namespace {
+
+enum class Storage : uint8_t { Global, Constant, Local, Heap };
+
+struct Object {
+  char *Start;
+  uint64_t Size;
+  Storage Kind;
+  bool Live = true;
+};
+
+} // namespace
+
+static constexpr uint64_t ArenaSize = uint64_t{1} << 30;
+
+/// Locals and the heap come from an arena that is never reused, so a stale pointer stays stale.
+static char *Arena;
+static uint64_t ArenaUsed;
+static uint8_t FillByte;
+static std::map<char *, Object> Objects;
+static std::vector<char *> Locals;
+
+static void require(bool Holds, llvm::StringRef Otherwise) {
+  if (Holds)
+    return;
+  reply(Otherwise);
+  _exit(1);
+}
+
+/// The object that holds \p Address, counting its red zone.
+static Object *objectAt(char *Address) {
+  auto After = Objects.upper_bound(Address);
+  if (After == Objects.begin())
+    return nullptr;
+  Object &Found = std::prev(After)->second;
+  return Address < Found.Start + Found.Size + RedZone ? &Found : nullptr;
+}
+
+static bool isInArena(const char *Address) {
+  return Address >= Arena && Address < Arena + ArenaSize;
+}
+
+static char *addObject(uint64_t Size, uint64_t Alignment, Storage Kind) {
+  ArenaUsed = llvm::alignTo(ArenaUsed + RedZone, Alignment);
+  require(Size < ArenaSize && ArenaUsed + Size < ArenaSize, "out of guarded memory");
+  char *Start = Arena + ArenaUsed;
+  ArenaUsed += Size;
+  std::memset(Start, FillByte, Size);
+  Objects.emplace_hint(Objects.end(), Start, Object{Start, Size, Kind});
+  return Start;
+}
+
+void start(uint8_t Fill) {
+  // The length moves the code and the globals, which are mapped next.
+  void *Mapped = mmap(nullptr, ArenaSize + (uint64_t{Fill} << 12), PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  require(Mapped != MAP_FAILED, "out of guarded memory");
+  Arena = static_cast<char *>(Mapped);
+  ArenaUsed = 17 * uint64_t{Fill};
+  FillByte = Fill;
+}
+
+void addGlobal(char *Start, uint64_t Size, uint64_t IsConstant) {
+  Objects.emplace(Start, Object{Start, Size, IsConstant ? Storage::Constant : Storage::Global});
+}
+
+uint64_t enterFrame() { return Locals.size(); }
+
+void leaveFrame(uint64_t Frame) {
+  for (; Locals.size() > Frame; Locals.pop_back())
+    Objects.erase(Locals.back());
+}
+
+char *addLocal(uint64_t Size, uint64_t Alignment, const char *Contents) {
+  char *Start = addObject(Size, Alignment, Storage::Local);
+  if (Contents)
+    std::memcpy(Start, Contents, Size);
+  return Locals.emplace_back(Start);
+}
+
+void setLive(char *Local, uint64_t IsLive) {
+  if (Object *Found = objectAt(Local); Found && Found->Kind == Storage::Local) {
+    Found->Live = IsLive;
+    std::memset(Found->Start, FillByte, Found->Size);
+  }
+}
+
+char *allocate(uint64_t Size) {
+  return Size < ArenaSize ? addObject(Size, alignof(std::max_align_t), Storage::Heap) : nullptr;
+}
+
+char *allocateZeroed(uint64_t Count, uint64_t Size) {
+  char *Start = allocate(llvm::SaturatingMultiply(Count, Size));
+  if (Start)
+    std::memset(Start, 0, Count * Size);
+  return Start;
+}
+
+char *reallocate(char *Old, uint64_t Size) {
+  Object *Found = objectAt(Old);
+  if (Old && !Found && !isInArena(Old))
+    return static_cast<char *>(std::realloc(Old, Size));
+  require(Size > 0, "a reallocation to no size");
+  char *Start = allocate(Size);
+  if (!Start)
+    return nullptr;
+  if (Found)
+    std::memcpy(Start, Found->Start, std::min(Size, Found->Size));
+  release(Old);
+  return Start;
+}
+
+void release(char *Start) {
+  Object *Found = objectAt(Start);
+  // Null, or memory that the C library handed out.
+  if (!Found && !isInArena(Start))
+    return;
+  require(Found && Found->Kind == Storage::Heap && Found->Start == Start, "an invalid free");
+  Objects.erase(Start);
+}
+
+void checkAccess(char *Base, char *Address, uint64_t Size, uint64_t Writes) {
+  if (Size == 0)
+    return;
+  Object *Found = objectAt(Base);
+  if (!Found) {
+    // Memory of the C library, such as argv, is beyond judgement.
+    require(Base && !isInArena(Base) && !objectAt(Address), "an access through a stray pointer");
+    return;
+  }
+  auto Offset = static_cast<uint64_t>(Address - Found->Start);
+  require(Found->Live, "an access to a dead local");
+  require(Size <= Found->Size && Offset <= Found->Size - Size, "an access outside its object");
+  require(!Writes || Found->Kind != Storage::Constant, "a write to a constant");
+}
+
+void checkIndex(uint64_t Index, uint64_t Count) {
+  require(Index < Count, "an index outside its array");
+}
+
+void checkCopy(const char *To, const char *From, uint64_t Size) {
+  require(To == From || To + Size <= From || From + Size <= To, "an overlapping memcpy");
+}
+
+void reachUnreachable() { require(false, "unreachable code"); }
+
+} // namespace rmstruct::guard

@@ -1,0 +1,204 @@
+//===- Triage.cpp - From a failing module to evidence ---------------------===//
+
+#include "fuzz/triage/Triage.h"
+
+#include "driver/Files.h"
+#include "driver/Programs.h"
+#include "fuzz/triage/FaultTest.h"
+#include "fuzz/triage/Reducer.h"
+#include "fuzz/triage/Report.h"
+#include "oracle/Modules.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+/// The first line of the report of \p Sanitizers, or nothing.
+static Expected<std::string> runSanitized(const Evidence &Case, StringRef Sanitizers) {
+  Expected<std::string> Clang = findLLVMTool("clang");
+  if (!Clang)
+    return Clang.takeError();
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  const std::string &Name = Case.Info.SourceName;
+  if (Error Problem = writeFileAtomically(Folder->file(Name), Case.Source))
+    return Problem;
+
+  std::vector<std::string> Build = {*Clang, Name, "-o", "program", "-lm"};
+  append_range(Build, Case.Info.Build.Compile.Flags);
+  // The sanitizers are passes themselves.
+  if (Build.back() == "-disable-llvm-passes")
+    Build.resize(Build.size() - 2);
+  Build.insert(Build.end(),
+               {"-O0", "-g0", "-w", "-fsanitize=" + Sanitizers.str(), "-fno-sanitize-recover=all"});
+  if (!StringRef(Name).ends_with(".c"))
+    Build.emplace_back("--driver-mode=g++");
+  Expected<ChildResult> Built = runCommand({Limits::ofCpu(120), Folder->path()}, Build);
+  if (!Built)
+    return Built.takeError();
+  if (!Built->succeeded())
+    return createStringError("cannot build with -fsanitize=" + Sanitizers + " (is libclang-rt-" +
+                             Twine(LLVM_VERSION_MAJOR) + "-dev installed?): " +
+                             StringRef(Built->Stderr).take_front(500).rtrim());
+
+  ChildSetup Setup = {Limits::ofCpu(4 * Case.Info.Tested.Timeout), Folder->path(), Case.Stdin};
+  Setup.Limit.MemoryBytes = 0;
+  constexpr StringLiteral Options =
+      "symbolize=0:detect_leaks=0:allocator_may_return_null=1:hard_rss_limit_mb=4096";
+  Setup.Environment = {{"ASAN_OPTIONS", Options.str()}, {"MSAN_OPTIONS", Options.str()}};
+  std::vector<std::string> Command = {Folder->file("program")};
+  append_range(Command, Case.Info.Arguments);
+  Expected<ChildResult> Ran = runCommand(Setup, Command);
+  if (!Ran)
+    return Ran.takeError();
+  // A sanitizer that cannot start on this kernel says something else, and condemns no program.
+  for (StringRef Line : split(Ran->Stderr, '\n'))
+    for (StringRef Mark :
+         {"runtime error: ", "ERROR: AddressSanitizer: ", "WARNING: MemorySanitizer: "})
+      if (Line.contains(Mark))
+        return Line.split(Mark).second.str();
+  return "";
+}
+
+Expected<std::string> findUndefinedBehaviour(const Evidence &Case) {
+  if (Case.Source.empty())
+    return "";
+  Expected<std::string> Report = runSanitized(Case, "address,undefined");
+  // MemorySanitizer would need an instrumented C++ library.
+  if (!Report || !Report->empty() || !StringRef(Case.Info.SourceName).ends_with(".c"))
+    return Report;
+  return runSanitized(Case, "memory");
+}
+
+/// Sets all that follows from \p Result, which is the verdict on `Case.Reduced`.
+static Error describe(Evidence &Case, const Judgement &Result) {
+  Failure &Info = Case.Info;
+  Info.Description = Result.describe();
+  Info.Lines = countLines(Case.Reduced);
+  Case.ExpectedOutput = Result.Original ? Result.Original->transcript() : "";
+  Case.ActualOutput = Result.Flattened ? Result.Flattened->transcript() : Info.Description;
+
+  Info.Why = {Result.Outcome, Result.Signature, {}};
+  if (Info.runs() && Info.FollowUp == AlignmentAfter)
+    Info.Why.Signature = "an access claims too much alignment";
+  if (!Info.Why.Signature.empty())
+    return Error::success();
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = parseModule(Case.Reduced, Context);
+  if (!M)
+    return M.takeError();
+  Info.Why.Constructs = constructsOf(**M);
+  if (Info.FollowUp == OptimiseAfter)
+    Info.Why.Constructs.emplace_back("optimisation afterwards");
+  sort(Info.Why.Constructs);
+  return Error::success();
+}
+
+static Expected<std::string> asText(StringRef IR) {
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = parseModule(IR, Context);
+  if (!M)
+    return M.takeError();
+  (*M)->setModuleIdentifier("");
+  return toText(**M);
+}
+
+Error recordFailure(Evidence &Case, StringRef IR, const Judgement &Result) {
+  if (Error Problem = asText(IR).moveInto(Case.Original))
+    return Problem;
+  Case.Reduced = Case.Original;
+  return describe(Case, Result);
+}
+
+static Error reduceSource(Evidence &Case, double Seconds) {
+  Expected<std::string> CVise = findProgram("cvise", "cvise");
+  if (!CVise)
+    return CVise.takeError();
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  const std::string &Name = Case.Info.SourceName;
+  std::string Test =
+      "#!/bin/sh\n" +
+      shellWords({executablePath(), "replay", Folder->file("finding"), "--source=" + Name}) +
+      "\n[ $? = 1 ]\n";
+  if (Error Problem = joinErrors(
+          joinErrors(writeEvidence(Folder->file("finding"), Case),
+                     writeFileAtomically(Folder->file("test.sh"), Test, FileMode::Executable)),
+          writeFileAtomically(Folder->file(Name),
+                              Case.ReducedSource.empty() ? Case.Source : Case.ReducedSource)))
+    return Problem;
+
+  // C-Vise replaces the file after each success, so stopping it loses nothing.
+  ChildSetup Setup = {{Seconds, 0, /*MemoryBytes=*/0}, Folder->path()};
+  Setup.Environment = {{"TMPDIR", Folder->path()}};
+  Expected<ChildResult> Ran = runCommand(Setup, {*CVise, "--n", "1", "--tidy", "./test.sh", Name});
+  if (!Ran)
+    return Ran.takeError();
+  Expected<std::unique_ptr<MemoryBuffer>> Smaller = readFile(Folder->file(Name));
+  if (!Smaller)
+    return Smaller.takeError();
+  if ((*Smaller)->getBufferSize() > 0 && (*Smaller)->getBufferSize() < Case.Source.size())
+    Case.ReducedSource = (*Smaller)->getBuffer();
+  else
+    Case.Info.Notes.push_back("C-Vise did not shrink the source; it " + Ran->describeEnding() +
+                              ".");
+  return Error::success();
+}
+
+Error reduceFailure(const Checker &Tools, Evidence &Case, const ReductionBudget &Budget) {
+  if (Budget.Seconds > 0)
+    if (Error Problem = reduceModule(Tools, Case, Budget.Seconds))
+      return Problem;
+
+  if (Case.Info.Why.Outcome == Verdict::PassTimeout) {
+    // There is nothing new to see in waiting for it once more.
+    Judgement Hang;
+    Hang.Outcome = Verdict::PassTimeout;
+    Hang.Detail = StringRef(Case.Info.Description).split(": ").second.rtrim();
+    if (Error Problem = describe(Case, Hang))
+      return Problem;
+  } else {
+    Expected<Judgement> Result = Tools.replay(Case, Case.Reduced);
+    if (!Result)
+      return Result.takeError();
+    if (!isSameFault(Case.Info, *Result))
+      Case.Info.Notes.emplace_back("The fault does not show in every run.");
+    else if (Error Problem = describe(Case, *Result))
+      return Problem;
+    Expected<PassResult> Flattened =
+        Tools.Passes.run(Case.Reduced, Case.Info.Tested.Passes, Case.runSetup().Limit);
+    if (!Flattened)
+      return Flattened.takeError();
+    if (!Flattened->Bitcode.empty())
+      Case.Flattened = expectedToOptional(asText(Flattened->Bitcode)).value_or("");
+  }
+
+  if (Budget.SourceSeconds > 0 && !Case.Source.empty())
+    return reduceSource(Case, Budget.SourceSeconds);
+  return Error::success();
+}
+
+Expected<bool> sourceShowsFault(const Checker &Tools, Evidence Case, StringRef Source) {
+  // What a reducer of source likes to leave behind.
+  CompileOptions Strict = Case.Info.Build.Compile;
+  erase(Strict.Flags, "-w");
+  Strict.Flags.insert(Strict.Flags.end(), {"-Werror=return-type", "-Werror=format"});
+  Expected<std::optional<std::string>> IR = compileSource(Case.Info.SourceName, Source, Strict);
+  if (IR && *IR)
+    IR = Tools.prepare(**IR, Case.Info.Build.Preparation);
+  if (!IR)
+    return IR.takeError();
+  if (!*IR || !FaultTest(Tools, Case).accepts(**IR))
+    return false;
+  if (!Case.Info.runs())
+    return true;
+  Case.Source = Source;
+  return expectedToOptional(findUndefinedBehaviour(Case)) == "";
+}
+
+} // namespace rmstruct
