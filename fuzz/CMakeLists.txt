@@ -22,3 +22,17 @@ target_link_libraries(RmStructCampaign PUBLIC RmStructOracle RmStructStructsGene
 
 add_executable(rm-struct-campaign commands/rm-struct-campaign.cpp commands/Reduce.cpp commands/Run.cpp)
 target_link_libraries(rm-struct-campaign PRIVATE RmStructCampaign)
+
+rmstruct_add_lit_suite(campaign test SUBSTITUTIONS
+  %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so %nightly=${PROJECT_SOURCE_DIR}/ci/nightly)
+rmstruct_add_unit_test(campaign-unit
+  SOURCES test/CampaignTest.cpp test/GuardTest.cpp LINK RmStructCampaign)
+
+# The counters live in a shared mapping (%c in LLVM_PROFILE_FILE), since the pass runs in forked
+# children that never reach an exit handler. See ci/coverage.
+option(RMSTRUCT_COVERAGE "Count the lines of pass/ that run (needs clang)" OFF)
+if(RMSTRUCT_COVERAGE)
+  target_compile_options(RmStructLib PRIVATE
+    -fprofile-instr-generate -fcoverage-mapping "SHELL:-mllvm -runtime-counter-relocation")
+  target_link_options(RmStructLib INTERFACE -fprofile-instr-generate)
+endif()

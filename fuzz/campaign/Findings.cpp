@@ -27,8 +27,9 @@ std::vector<Finding> groupFailures(ArrayRef<Failure> Failures) {
     Cause Why = Info->Why;
     if (!Info->Reduced)
       Why.Constructs.clear();
-    auto Home = find_if(Findings, [&](const Finding &F) { return F.covers(*Info); });
-    if (Home == Findings.end())
+    // Of several that would do, the last is the most specific.
+    auto Home = find_if(reverse(Findings), [&](const Finding &F) { return F.covers(*Info); });
+    if (Home == Findings.rend())
       Findings.push_back({Why, {Info}});
     else
       Home->Members.push_back(Info);

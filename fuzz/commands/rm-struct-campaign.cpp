@@ -20,6 +20,8 @@ static cl::SubCommand Replay("replay", "Say which findings are fixed");
 static cl::SubCommand Compare("compare", "List the findings that earlier campaigns do not have");
 static cl::SubCommand Merge("merge", "Join campaigns and group their findings afresh");
 static cl::SubCommand Submit("submit", "Run a campaign as a Slurm job array");
+static cl::SubCommand Generate("generate",
+                               "Print the program that a name such as csmith-17 stands for");
 
 namespace {
 /// Declares an option's subcommands, its category and its help in one modifier.
@@ -41,6 +43,7 @@ struct Of {
 static InputOptions Inputs(Reduce);
 static cl::list<std::string> Folders(cl::Positional,
                                      Of{{&Status, &Replay, &Compare, &Merge}, "", "FOLDER..."});
+static cl::opt<std::string> ProgramName(cl::Positional, Of{{&Generate}, "", "GENERATOR-SEED"});
 static cl::opt<std::string> Out("out", Of{{&Run, &Submit, &Merge, &Reduce, &Status, &Replay},
                                           "folder",
                                           "The campaign's folder"});
@@ -143,9 +146,7 @@ static Expected<SubjectChanges> readSubject() {
 
 static Expected<RunRequest> readRunRequest(const SubjectChanges &Tested) {
   RunRequest Request = {Out, Tested, ifGiven(Generator), std::nullopt, {}};
-  if (Request.Generator &&
-      !is_contained({StringRef("all"), StringRef(CsmithGenerator), StringRef(StructsGenerator)},
-                    StringRef(Generator)))
+  if (Request.Generator && Generator != "all" && !isGenerator(Generator))
     return createStringError("--generator=" + Generator + ": expected csmith, structs or all");
   if (Seeds.getNumOccurrences()) {
     auto [From, To] = StringRef(Seeds).split('-');
@@ -196,6 +197,20 @@ static Expected<ExitCode> showStatus(ArrayRef<std::string> Paths) {
   return ExitSuccess;
 }
 
+static Expected<ExitCode> printProgram() {
+  auto [Name, Seed] = StringRef(ProgramName).split('-');
+  ProgramId Program = {Name.str()};
+  if (!isGenerator(Name) || Seed.getAsInteger(10, Program.Seed))
+    return createStringError("expected a program such as csmith-17 or structs-17");
+  Expected<std::optional<std::string>> Source = generateProgram(Program);
+  if (!Source)
+    return Source.takeError();
+  if (!*Source)
+    return fileError(Program.name(), "the generator fails on this seed");
+  outs() << **Source;
+  return ExitSuccess;
+}
+
 static Expected<ExitCode> dispatch(ArrayRef<std::string> ProgramArguments) {
   Expected<SubjectChanges> Tested = readSubject();
   if (!Tested)
@@ -204,6 +219,8 @@ static Expected<ExitCode> dispatch(ArrayRef<std::string> ProgramArguments) {
     return reduce(*Tested, ProgramArguments);
   if (!ProgramArguments.empty())
     return createStringError("only reduce takes arguments after --");
+  if (Generate)
+    return printProgram();
 
   if ((Run || Submit || Merge) && Out.empty())
     return createStringError("name the campaign's folder with --out=DIR");

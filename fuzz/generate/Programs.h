@@ -16,6 +16,10 @@ namespace rmstruct {
 inline constexpr llvm::StringLiteral CsmithGenerator = "csmith";
 inline constexpr llvm::StringLiteral StructsGenerator = "structs";
 
+inline bool isGenerator(llvm::StringRef Name) {
+  return Name == CsmithGenerator || Name == StructsGenerator;
+}
+
 struct ProgramId {
   /// One of the generators, or "file" for a user's program, whose seed is then a hash.
   std::string Generator;

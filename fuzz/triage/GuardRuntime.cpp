@@ -66,8 +66,10 @@ static char *addObject(uint64_t Size, uint64_t Alignment, Storage Kind) {
 }
 
 void start(uint8_t Fill) {
-  // The length moves the code and the globals, which are mapped next.
-  void *Mapped = mmap(nullptr, ArenaSize + (uint64_t{Fill} << 12), PROT_READ | PROT_WRITE,
+  // These pages move the code and the globals, which are mapped next.
+  for (unsigned Page = 0; Page < Fill; ++Page)
+    std::ignore = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void *Mapped = mmap(nullptr, ArenaSize, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   require(Mapped != MAP_FAILED, "out of guarded memory");
   Arena = static_cast<char *>(Mapped);

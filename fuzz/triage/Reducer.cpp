@@ -24,6 +24,7 @@
 
 #include <array>
 #include <cmath>
+#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -225,7 +226,8 @@ void Search::runLlvmReduce(const std::string &Program) {
     Command.emplace_back("--skip-delta-passes=operands-poison,operands-nan,operands-to-args,"
                          "function-bodies,global-initializers,arguments-to-return,"
                          "instructions-to-return");
-  if (fork() == 0) {
+  pid_t Reducer = fork();
+  if (Reducer == 0) {
     dup2(Questions[1], 8);
     dup2(Replies[0], 9);
     execute(Command);
@@ -247,6 +249,7 @@ void Search::runLlvmReduce(const std::string &Program) {
   }
   for (int End : {Questions[0], Replies[0], Replies[1]})
     close(End);
+  waitpid(Reducer, nullptr, 0);
 }
 
 bool Search::run(const std::string &LlvmReduce) {

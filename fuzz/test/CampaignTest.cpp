@@ -1,0 +1,143 @@
+//===- CampaignTest.cpp - Seeds, grouping, the journal and reports --------===//
+
+#include "fuzz/campaign/Campaign.h"
+
+#include "driver/Files.h"
+#include "fuzz/triage/Report.h"
+
+#include "llvm/Support/FileSystem.h"
+
+#include "gtest/gtest.h"
+
+#include <csignal>
+#include <random>
+#include <set>
+
+using namespace llvm;
+using namespace rmstruct;
+
+namespace {
+
+TEST(SeedSet, AgreesWithAPlainSetAndEndsAsOneRun) {
+  std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed): the test must repeat.
+  SeedSet Runs;
+  std::set<uint64_t> Model;
+  while (Model.size() < 200) {
+    uint64_t Seed = Random() % 200;
+    ASSERT_EQ(Runs.contains(Seed), Model.contains(Seed));
+    Runs.insert(Seed);
+    Model.insert(Seed);
+  }
+  EXPECT_EQ(Runs.runs(), 1U);
+  EXPECT_FALSE(Runs.contains(200));
+}
+
+TEST(Programs, AreFixedByTheSeed) {
+  auto Source = [](uint64_t Seed) { return *cantFail(generateProgram({"csmith", Seed})); };
+  EXPECT_EQ(Source(1), Source(1));
+  EXPECT_NE(Source(1), Source(2));
+}
+
+TEST(Programs, EveryRandomPipelineParses) {
+  std::set<std::string> Seen;
+  for (uint64_t Seed = 0; Seed < 100; ++Seed) {
+    std::string Pipeline = recipesFor({"structs", Seed}).back().Preparation;
+    EXPECT_EQ(toString(PassRunner().validate(Pipeline)), "");
+    Seen.insert(Pipeline);
+  }
+  EXPECT_GT(Seen.size(), 90U);
+}
+
+Failure failure(uint64_t Seed, const Cause &Why, uint64_t Lines, bool Reduced = true) {
+  Failure Info;
+  Info.Program = {"csmith", Seed};
+  Info.Why = Why;
+  Info.Lines = Lines;
+  Info.Reduced = Reduced;
+  return Info;
+}
+
+Cause mismatch(std::vector<std::string> Constructs) {
+  return {Verdict::Mismatch, "", std::move(Constructs)};
+}
+
+std::vector<std::string> summarise(ArrayRef<Failure> Failures) {
+  std::vector<std::string> Lines;
+  for (const Finding &F : groupFailures(Failures))
+    Lines.push_back(F.Why.title() + " x" + std::to_string(F.Members.size()) + " " +
+                    F.best().Program.name());
+  sort(Lines);
+  return Lines;
+}
+
+TEST(Findings, GroupByCauseInAnyOrder) {
+  std::vector<Failure> Failures = {failure(1, mismatch({"memcpy", "store"}), 20),
+                                   failure(2, mismatch({"memcpy"}), 30),
+                                   failure(3, mismatch({"heap", "memcpy"}), 900, false),
+                                   failure(4, mismatch({"shift"}), 10),
+                                   failure(5, mismatch({}), 10),
+                                   failure(6, {Verdict::PassCrash, "cut", {}}, 5),
+                                   failure(7, {Verdict::PassCrash, "cut", {}}, 4),
+                                   failure(8, {Verdict::PassCrash, "join", {}}, 5)};
+  std::vector<std::string> Groups = summarise(Failures);
+  EXPECT_EQ(Groups, (std::vector<std::string>{"mismatch with memcpy x3 csmith-1",
+                                              "mismatch with shift x1 csmith-4",
+                                              "mismatch x1 csmith-5", "pass-crash: cut x2 csmith-7",
+                                              "pass-crash: join x1 csmith-8"}));
+  std::ranges::reverse(Failures);
+  EXPECT_EQ(summarise(Failures), Groups);
+}
+
+TEST(Findings, OnlyASampleOfACommonFaultIsReduced) {
+  std::vector<Failure> Failures;
+  unsigned Reductions = 0;
+  for (uint64_t Seed = 0; Seed < 100; ++Seed) {
+    Failure Fresh = failure(Seed, mismatch({"memcpy", "store"}), 900, false);
+    bool Reduce = deservesReduction(groupFailures(Failures), Fresh);
+    Reductions += Reduce;
+    Failures.push_back(Reduce ? failure(Seed, mismatch({"memcpy"}), 20) : Fresh);
+  }
+  EXPECT_EQ(Reductions, 8U);
+  EXPECT_TRUE(
+      deservesReduction(groupFailures(Failures), failure(0, mismatch({"shift"}), 9, false)));
+}
+
+Record passed(uint64_t Seed) { return {{"csmith", Seed}, 0, 1, "", {{"O0", Verdict::Match, {}}}}; }
+
+TEST(Journal, SurvivesAFullDisk) {
+  TemporaryFolder Folder = cantFail(TemporaryFolder::create());
+  // A limit on the size of files cuts a record short just as a full disk does.
+  ChildSetup Small;
+  Small.Limit.OutputBytes = 1000;
+  ChildResult Writer = cantFail(runForked(Small, [&] {
+    signal(SIGXFSZ, SIG_IGN);
+    Campaign Store = cantFail(Campaign::lock(Folder.path()));
+    for (int Written = 0;; ++Written) {
+      if (Error Full = Store.append(passed(Written))) {
+        reply(toString(std::move(Full)));
+        return Written;
+      }
+    }
+  }));
+  EXPECT_TRUE(StringRef(Writer.Reply).contains("results.jsonl: cannot write")) << Writer.Reply;
+  ASSERT_GT(Writer.Code, 0);
+
+  Campaign Store = cantFail(Campaign::lock(Folder.path()));
+  EXPECT_EQ(Store.totals().Programs, static_cast<uint64_t>(Writer.Code));
+  for (uint64_t Seed = 0; Seed < 20; ++Seed)
+    cantFail(Store.append(passed(Seed)));
+  EXPECT_EQ(cantFail(Campaign::read(Folder.path())).totals().Programs, 20U);
+}
+
+TEST(Report, KeepsTextAsText) {
+  std::vector<std::string> Words = {"it's", "$(a) `b`", "", "two\nlines", "*"};
+  ChildResult Echo =
+      cantFail(runCommand({}, {"/bin/sh", "-c", "printf '[%s]' " + shellWords(Words)}));
+  EXPECT_EQ(Echo.Stdout, "[it's][$(a) `b`][][two\nlines][*]");
+
+  Evidence Case;
+  Case.Info.Description = "```\n# not a heading";
+  EXPECT_TRUE(StringRef(renderReport(Case, 1)).contains("````text\n```\n# not a heading\n````\n"));
+}
+
+} // namespace
