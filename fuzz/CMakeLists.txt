@@ -36,3 +36,5 @@ if(RMSTRUCT_COVERAGE)
     -fprofile-instr-generate -fcoverage-mapping "SHELL:-mllvm -runtime-counter-relocation")
   target_link_options(RmStructLib INTERFACE -fprofile-instr-generate)
 endif()
+
+add_subdirectory(fuzzer)

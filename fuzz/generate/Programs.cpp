@@ -177,7 +177,7 @@ Expected<std::string> csmithVersion() {
   return StringRef(Result->Stdout).split('\n').first.str();
 }
 
-static std::string drawPipeline(Dice &Roll) {
+ArrayRef<StringLiteral> stockPasses() {
   static constexpr auto Passes =
       std::to_array<StringLiteral>({"cgscc(argpromotion)",
                                     "cgscc(function-attrs)",
@@ -213,6 +213,11 @@ static std::string drawPipeline(Dice &Roll) {
                                     "function(sroa)",
                                     "function(tailcallelim)",
                                     "function(vector-combine)"});
+  return Passes;
+}
+
+static std::string drawPipeline(Dice &Roll) {
+  ArrayRef<StringLiteral> Passes = stockPasses();
   // Most passes find nothing to do while every value lives in a stack slot.
   std::string Pipeline = Roll.chance(60) ? "function(mem2reg)" : "function(sroa)";
   for (uint64_t Left = Roll.between(2, 10); Left > 0; --Left)

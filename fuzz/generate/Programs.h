@@ -35,6 +35,9 @@ llvm::Expected<std::optional<std::string>> generateProgram(const ProgramId &Prog
 /// As in "csmith 2.3.0". Fails, naming the package, unless Csmith and its headers are installed.
 llvm::Expected<std::string> csmithVersion();
 
+/// LLVM's own passes that reshape memory accesses, each as a module pipeline.
+llvm::ArrayRef<llvm::StringLiteral> stockPasses();
+
 /// One way from source to a module.
 struct Recipe {
   /// "O0", "O1", "O2" or "random".

@@ -1,0 +1,83 @@
+//===- Mutator.cpp - From one module's bitcode to a valid mutant's --------===//
+
+#include "fuzz/fuzzer/mutate/Mutator.h"
+
+#include "fuzz/fuzzer/Recovery.h"
+#include "oracle/Modules.h"
+
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/Verifier.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+static constexpr unsigned MaxTries = 4;
+static constexpr unsigned MaxDraws = 30;
+/// For a module that can be run. Such mutants are slow, but only they show miscompiles.
+static constexpr unsigned PreservingPercent = 70;
+
+/// Each mutation as often as its weight.
+static std::vector<const Mutation *> ticketsOf(std::initializer_list<ArrayRef<Mutation>> Tables) {
+  std::vector<const Mutation *> Tickets;
+  for (ArrayRef<Mutation> Table : Tables)
+    for (const Mutation &Kind : Table)
+      Tickets.insert(Tickets.end(), Kind.Weight, &Kind);
+  return Tickets;
+}
+
+std::optional<std::string> Mutator::tryOnce(StringRef IR, Random &Choose) {
+  static const auto Free = ticketsOf({stockMutations(), typeMutations(), useMutations()});
+  static const auto Preserving = ticketsOf({preservingMutations()});
+
+  LLVMContext Context;
+  std::unique_ptr<Module> M = expectedToOptional(parseModule(IR, Context)).value_or(nullptr);
+  if (!M)
+    M = std::make_unique<Module>("", Context);
+
+  for (unsigned Draw = 0; Draw < MaxDraws; ++Draw) {
+    bool Preserves = Allowed == Family::All
+                         ? Choose.percent(whyNotRunnable(*M).empty() ? PreservingPercent : 15)
+                         : Allowed == Family::Preserving;
+    const Mutation &Kind = *Choose.pick(Preserves ? Preserving : Free);
+    // Counted first, in case it crashes.
+    Count &Tally = Counts[Kind.Name];
+    ++Tally.Made;
+    if (!Kind.Apply(*M, Choose)) {
+      --Tally.Made;
+      continue;
+    }
+    if (!Preserves)
+      M->getOrInsertNamedMetadata(NeverRunMarker);
+    if (verifyModule(*M))
+      return std::nullopt;
+    ++Tally.Valid;
+    // Without the order of uses, which `toBitcode` takes long to record.
+    std::string Bitcode;
+    raw_string_ostream Stream(Bitcode);
+    WriteBitcodeToFile(*M, Stream);
+    return Bitcode;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Mutator::mutate(StringRef IR, uint64_t Seed, size_t MaxBytes) {
+  Random Choose(Seed);
+  for (unsigned Try = 0; Try < MaxTries; ++Try) {
+    std::optional<std::string> Mutant;
+    if (survives([&] { Mutant = tryOnce(IR, Choose); }) && Mutant && Mutant->size() <= MaxBytes)
+      return Mutant;
+  }
+  return std::nullopt;
+}
+
+Mutator::Count Mutator::total() const {
+  Count Sum;
+  for (const auto &[Name, Each] : Counts) {
+    Sum.Made += Each.Made;
+    Sum.Valid += Each.Valid;
+  }
+  return Sum;
+}
+
+} // namespace rmstruct

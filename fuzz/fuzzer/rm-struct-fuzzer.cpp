@@ -1,0 +1,147 @@
+//===- rm-struct-fuzzer.cpp - The entry points that libFuzzer calls -------===//
+
+#include "driver/Tool.h"
+#include "fuzz/fuzzer/Examiner.h"
+#include "fuzz/fuzzer/mutate/Mutator.h"
+#include "fuzz/triage/Report.h"
+
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Signals.h"
+
+#include <sanitizer/common_interface_defs.h>
+
+#include <cstdlib>
+
+using namespace llvm;
+using namespace rmstruct;
+
+static cl::opt<std::string> Passes("passes", cl::value_desc("pipeline"),
+                                   cl::desc("What to test (default: rm-struct<whole-program>)"),
+                                   cl::init(DefaultPipeline.str()), cl::cat(toolCategory()));
+static cl::list<std::string> Plugins("load-pass-plugin", cl::value_desc("file"),
+                                     cl::desc("Load passes, such as a patched rm-struct"),
+                                     cl::cat(toolCategory()));
+static cl::opt<Family>
+    Families("family", cl::desc("Which mutations to make"), cl::init(Family::All),
+             cl::values(clEnumValN(Family::Free, "free", "any change; mutants are never executed"),
+                        clEnumValN(Family::Preserving, "preserving", "changes that keep behaviour"),
+                        clEnumValN(Family::All, "all", "both (default)")),
+             cl::cat(toolCategory()));
+static cl::opt<bool> ListMutations("list-mutations",
+                                   cl::desc("At the end, count the mutants of each mutation"),
+                                   cl::cat(toolCategory()));
+
+namespace {
+
+struct Session {
+  Subject Tested;
+  Examiner Judge;
+  Mutator Mutate;
+  std::chrono::steady_clock::time_point Start = std::chrono::steady_clock::now();
+};
+
+} // namespace
+
+/// Never destroyed, so that it is still there when the totals are printed.
+static Session *Current;
+
+/// libLLVM is not instrumented, so it would not undo the poisoning that its inline functions do
+/// here, and its mutators leak. The small quarantine and short stacks keep forks and `new` cheap.
+extern "C" const char *__asan_default_options() {
+  return "allow_user_poisoning=0:detect_container_overflow=0:detect_leaks=0:"
+         "quarantine_size_mb=16:malloc_context_size=2";
+}
+extern "C" const char *__ubsan_default_options() { return "print_stacktrace=1"; }
+
+static void printTotals() {
+  Mutator::Count Mutants = Current->Mutate.total();
+  const Examiner::Totals &Inputs = Current->Judge.totals();
+  std::chrono::duration<double> Time = std::chrono::steady_clock::now() - Current->Start;
+  if (ListMutations)
+    for (const auto &[Name, Count] : Current->Mutate.counts())
+      errs() << formatv("{0,-20} {1,8} made {2,8} valid\n", Name, Count.Made, Count.Valid);
+  if (Mutants.Made)
+    errs() << formatv("mutants: {0} made, {1:P1} valid\n", Mutants.Made,
+                      double(Mutants.Valid) / Mutants.Made);
+  errs() << formatv(
+      "inputs: {0} examined, {1} executed and compared, {2} inconclusive, {3} dropped "
+      "as invalid\n",
+      Inputs.Examined, Inputs.Compared, Inputs.Inconclusive, Inputs.Invalid);
+  errs() << formatv("rate: {0:F0} a second; {1:F0} without the time in the pipeline\n",
+                    Inputs.Examined / Time.count(),
+                    Inputs.Examined / (Time - Inputs.InPipeline).count());
+}
+
+/// libFuzzer takes an ordinary exit during a run for a crash.
+[[noreturn]] static void giveUp(Error Failure) { std::_Exit(reportError(std::move(Failure))); }
+
+static void parseOwnOptions(ArrayRef<char *> Words) {
+  // libFuzzer ignores the options with two dashes, and hands them on to the processes it starts.
+  static std::vector<char *> Own = {Words.front()};
+  copy_if(Words.drop_front(), std::back_inserter(Own),
+          [](StringRef Word) { return Word.starts_with("--"); });
+  static auto *Self = new Tool(
+      Own.size(), Own.data(),
+      {"Mutates the bitcode in the CORPUS folders, guided by the coverage of the pass, until the\n"
+       "pass crashes, hangs or miscompiles. Given files, it checks just those. Options with two\n"
+       "dashes take their value after '='. The rest are libFuzzer's: see -help=1.\n",
+       "rm-struct-seeds corpus --out=seeds\n"
+       "mkdir grown && rm-struct-fuzzer grown seeds -max_total_time=600\n"
+       "rm-struct-campaign reduce crash-1234abcd --out=findings"});
+  std::ignore = Self;
+  // libFuzzer installs its signal handlers only where there are none.
+  sys::unregisterHandlers();
+}
+
+extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
+  parseOwnOptions(ArrayRef(*argv, *argc));
+
+  // The user's flags come later and so win.
+  static std::string Defaults[] = {"-max_len=1048576",    "-detect_leaks=0",
+                                   "-timeout=60",         "-error_exitcode=1",
+                                   "-timeout_exitcode=1", "-entropic_scale_per_exec_time=1"};
+  static std::vector<char *> Words(*argv, *argv + *argc + 1);
+  for (std::string &Flag : Defaults)
+    Words.insert(Words.begin() + 1, Flag.data());
+  *argc = Words.size() - 1;
+  *argv = Words.data();
+
+  Subject Tested = {Passes, {Plugins.begin(), Plugins.end()}};
+  Expected<Checker> Tools = Checker::create(Tested);
+  if (!Tools)
+    giveUp(Tools.takeError());
+  // A guest that trips ASan's interceptors must not make libFuzzer save a crash file.
+  auto InChild = [](Module &) { __sanitizer_set_death_callback(nullptr); };
+  Current = new Session{Tested, Examiner(std::move(*Tools), Tested, InChild), Mutator(Families)};
+  std::atexit(printTotals);
+  return 0;
+}
+
+static StringRef asText(const uint8_t *Data, size_t Size) {
+  return {reinterpret_cast<const char *>(Data), Size};
+}
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size, size_t MaxSize,
+                                          unsigned Seed) {
+  std::optional<std::string> Mutant = Current->Mutate.mutate(asText(Data, Size), Seed, MaxSize);
+  if (!Mutant)
+    return Size;
+  copy(*Mutant, Data);
+  return Mutant->size();
+}
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
+  constexpr int KeepOutOfCorpus = -1;
+  Expected<std::optional<Judgement>> Result = Current->Judge.examine(asText(Data, Size));
+  if (!Result)
+    giveUp(Result.takeError());
+  if (!*Result)
+    return KeepOutOfCorpus;
+  if (!isFinding((*Result)->Outcome))
+    return 0;
+
+  std::vector<std::string> Reduce = {"rm-struct-campaign", "reduce", "FILE", "--out=FOLDER"};
+  append_range(Reduce, flagsFor(Current->Tested));
+  errs() << "\n" << (*Result)->describe() << "To reduce it: " << shellWords(Reduce) << "\n\n";
+  std::abort();
+}
