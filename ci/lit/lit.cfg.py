@@ -19,7 +19,6 @@ config.excludes = ["Inputs"] + [
 config.environment["PATH"] = os.pathsep.join(
     [
         config.build_root + "/bin",
-        config.build_root + "/unit",
         config.llvm_bin,
         config.source_root + "/ci/lit/bin",
         config.environment["PATH"],

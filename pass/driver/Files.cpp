@@ -27,6 +27,16 @@ Expected<std::unique_ptr<MemoryBuffer>> readFile(const Twine &Path) {
   return std::move(*Buffer);
 }
 
+std::vector<std::string> entriesOf(const Twine &Folder) {
+  std::vector<std::string> Paths;
+  std::error_code Failure;
+  for (fs::directory_iterator Entry(Folder, Failure), End; !Failure && Entry != End;
+       Entry.increment(Failure))
+    Paths.push_back(Entry->path());
+  sort(Paths);
+  return Paths;
+}
+
 /// A stream aborts the process if it is destroyed while it holds an error.
 static std::error_code takeError(raw_fd_ostream &OS) {
   const std::error_code Failure = OS.error();

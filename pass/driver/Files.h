@@ -10,6 +10,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace llvm {
 class Module;
@@ -19,6 +20,9 @@ namespace rmstruct {
 
 /// The bytes of \p Path, or of stdin for "-".
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(const llvm::Twine &Path);
+
+/// The paths of the entries of \p Folder, sorted; none if it cannot be read.
+std::vector<std::string> entriesOf(const llvm::Twine &Folder);
 
 enum class FileMode { Data, Executable };
 

@@ -31,6 +31,8 @@ bool isSourceFile(StringRef Path) {
 
 Expected<std::vector<std::string>> compileCommand(StringRef Source, StringRef Output,
                                                   const CompileOptions &Options) {
+  if (Options.OptLevel > 3)
+    return createStringError("the optimisation level must be from -O0 to -O3");
   Expected<std::string> Clang = findLLVMTool("clang");
   if (!Clang)
     return Clang.takeError();
@@ -141,11 +143,8 @@ ModuleOrError loadInputs(ArrayRef<std::string> Paths, const CompileOptions &Opti
 InputOptions::InputOptions(cl::SubCommand &Command)
     : Paths(cl::Positional, cl::desc("INPUT... (.ll, .bc, C or C++ source, or - for stdin)"),
             cl::cat(toolCategory()), cl::sub(Command)),
-      OptLevel(cl::desc("Optimisation level for source inputs:"), cl::init(Level::O0),
-               cl::values(clEnumValN(Level::O0, "O0", "None (the default)"),
-                          clEnumValN(Level::O1, "O1", "As clang -O1"),
-                          clEnumValN(Level::O2, "O2", "As clang -O2"),
-                          clEnumValN(Level::O3, "O3", "As clang -O3")),
+      OptLevel("O", cl::Prefix, cl::value_desc("level"),
+               cl::desc("Compile source with -O0 (the default), -O1, -O2 or -O3"),
                cl::cat(toolCategory()), cl::sub(Command)),
       IncludeFolders("I", cl::Prefix, cl::value_desc("folder"),
                      cl::desc("Search this folder for headers"), cl::cat(toolCategory()),
@@ -158,7 +157,7 @@ InputOptions::InputOptions(cl::SubCommand &Command)
 
 CompileOptions InputOptions::compileOptions() const {
   CompileOptions Options;
-  Options.OptLevel = static_cast<unsigned>(OptLevel.getValue());
+  Options.OptLevel = OptLevel;
   for (const std::string &Folder : IncludeFolders)
     Options.Flags.push_back("-I" + Folder);
   for (const std::string &Macro : Macros)

@@ -48,10 +48,8 @@ public:
   }
 
 private:
-  enum class Level { O0, O1, O2, O3 };
-
   llvm::cl::list<std::string> Paths;
-  llvm::cl::opt<Level> OptLevel;
+  llvm::cl::opt<unsigned> OptLevel;
   llvm::cl::list<std::string> IncludeFolders;
   llvm::cl::list<std::string> Macros;
   llvm::cl::list<std::string> FlagLists;
