@@ -1,0 +1,40 @@
+add_library(RmStructHistory STATIC history/History.cpp history/Regression.cpp)
+target_link_libraries(RmStructHistory PUBLIC RmStructCampaign)
+
+find_package(benchmark CONFIG QUIET)
+if(benchmark_FOUND)
+  add_executable(rm-struct-bench
+    rm-struct-bench.cpp
+    suite/NativeKernel.cpp
+    suite/PassCost.cpp
+    suite/Suite.cpp
+    suite/Sweeps.cpp
+    suite/Workloads.cpp
+  )
+  target_link_libraries(rm-struct-bench PRIVATE RmStructHistory benchmark::benchmark)
+  # The kernels are found where an installed prefix has them.
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/rm-struct)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus/kernels
+    ${PROJECT_BINARY_DIR}/share/rm-struct/kernels SYMBOLIC)
+else()
+  message(STATUS "Leaving out rm-struct-bench: install libbenchmark-dev")
+endif()
+
+find_file(RMSTRUCT_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js DOC "Chart.js 3")
+if(RMSTRUCT_CHART_JS)
+  # The page is compiled into the tool as one string.
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/dashboard)
+  set(parts page style script library)
+  set(files ${folder}/page.html ${folder}/page.css ${folder}/page.js ${RMSTRUCT_CHART_JS})
+  foreach(part file IN ZIP_LISTS parts files)
+    file(READ ${file} ${part})
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  file(CONFIGURE OUTPUT Page.inc CONTENT "R\"page(${page})page\"\n" @ONLY)
+
+  add_executable(rm-struct-dashboard rm-struct-dashboard.cpp dashboard/PageData.cpp)
+  target_include_directories(rm-struct-dashboard PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(rm-struct-dashboard PRIVATE RmStructHistory)
+else()
+  message(STATUS "Leaving out rm-struct-dashboard: install libjs-chart.js")
+endif()

@@ -1,0 +1,137 @@
+//===- History.cpp - Benchmark results, one record per commit and machine -===//
+
+#include "bench/history/History.h"
+
+#include "driver/Files.h"
+#include "driver/Tool.h"
+#include "fuzz/triage/Failure.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+static constexpr StringLiteral RecordSuffix = ".bench.json";
+static constexpr int64_t HistoryFormat = 1;
+
+std::vector<double> Measurement::ratios() const {
+  std::vector<double> Ratios;
+  for (const auto [Mine, Theirs] : zip(Ours.Seconds, Reference.Seconds))
+    Ratios.push_back(Mine / Theirs);
+  return Ratios;
+}
+
+json::Object Measurement::phasesAsJSON() const {
+  json::Object Phases;
+  for (const auto &[Name, Seconds] : PhaseSeconds)
+    Phases[Name] = Seconds;
+  return Phases;
+}
+
+static json::Value toJSON(const Cost &Side) {
+  return json::Object{{"seconds", Side.Seconds},
+                      {"peak_bytes", Side.PeakBytes},
+                      {"instructions", Side.Instructions}};
+}
+
+static json::Value toJSON(const Measurement &Result) {
+  return json::Object{{"ours", toJSON(Result.Ours)},
+                      {"reference", toJSON(Result.Reference)},
+                      {"phase_seconds", Result.phasesAsJSON()}};
+}
+
+static bool fromJSON(const json::Value &Value, Cost &Side, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  if (!Fields || !Fields.map("seconds", Side.Seconds) ||
+      !Fields.map("peak_bytes", Side.PeakBytes) || !Fields.map("instructions", Side.Instructions))
+    return false;
+  if (!Side.Seconds.empty() && *min_element(Side.Seconds) > 0)
+    return true;
+  Path.field("seconds").report("expected positive times");
+  return false;
+}
+
+static bool fromJSON(const json::Value &Value, Measurement &Result, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  return Fields && Fields.map("ours", Result.Ours) && Fields.map("reference", Result.Reference) &&
+         Fields.map("phase_seconds", Result.PhaseSeconds);
+}
+
+static Expected<BenchRecord> readRecord(StringRef File) {
+  Expected<json::Value> Value = readVersioned(File);
+  if (!Value)
+    return Value.takeError();
+  BenchRecord Record;
+  json::Path::Root Root("record");
+  json::ObjectMapper Fields(*Value, Root);
+  if (!Fields.map("commit", Record.Commit) || !Fields.map("machine", Record.Machine) ||
+      !Fields.map("time", Record.Time) || !Fields.map("benchmarks", Record.Benchmarks))
+    return fileError(File, toString(Root.getError()));
+  return Record;
+}
+
+bool isBenchRecord(StringRef Path) { return Path.ends_with(RecordSuffix); }
+
+Expected<History> readBenchRecords(ArrayRef<std::string> Paths) {
+  History All;
+  for (const std::string &Path : Paths) {
+    Expected<BenchRecord> Record = readRecord(Path);
+    if (!Record)
+      return Record.takeError();
+    std::vector<BenchRecord> &Records = All[Record->Machine];
+    Records.push_back(std::move(*Record));
+  }
+  for (std::vector<BenchRecord> &Records : make_second_range(All))
+    sort(Records, [](const BenchRecord &A, const BenchRecord &B) {
+      return std::tie(A.Time, A.Commit) < std::tie(B.Time, B.Commit);
+    });
+  return All;
+}
+
+Expected<History> readHistory(StringRef Folder) {
+  if (!sys::fs::is_directory(Folder))
+    return fileError(Folder, "is not a folder");
+  std::vector<std::string> Paths = entriesOf(Folder);
+  erase_if(Paths, [](StringRef Path) { return !isBenchRecord(Path); });
+  return readBenchRecords(Paths);
+}
+
+/// Any text as part of a file name, with no two texts alike.
+static std::string escapeName(StringRef Text) {
+  std::string Name;
+  for (const char Letter : Text)
+    Name += isAlnum(Letter) || Letter == '-' ? std::string(1, Letter)
+                                             : "%" + toHex(StringRef(&Letter, 1));
+  return Name;
+}
+
+Error addToHistory(StringRef Folder, BenchRecord Record) {
+  Expected<History> All = readHistory(Folder);
+  if (!All)
+    return All.takeError();
+  for (BenchRecord &Old : (*All)[Record.Machine]) {
+    if (Old.Commit == Record.Commit) {
+      Record.Time = Old.Time;
+      Record.Benchmarks.merge(Old.Benchmarks);
+      break;
+    }
+    // The order must hold within one second, and after the clock was set back.
+    Record.Time = std::max(Record.Time, Old.Time + 1);
+  }
+
+  json::Object Benchmarks;
+  for (const auto &[Name, Result] : Record.Benchmarks)
+    Benchmarks[Name] = toJSON(Result);
+  return writeFileAtomically(Folder + "/" + escapeName(Record.Machine) + "." +
+                                 escapeName(Record.Commit) + RecordSuffix,
+                             toLine(json::Object{{"format", HistoryFormat},
+                                                 {"commit", toJSONText(Record.Commit)},
+                                                 {"machine", toJSONText(Record.Machine)},
+                                                 {"time", Record.Time},
+                                                 {"benchmarks", std::move(Benchmarks)}}));
+}
+
+} // namespace rmstruct

@@ -1,0 +1,42 @@
+//===- Regression.h - Tell a slowdown from noise --------------------------===//
+
+#ifndef RMSTRUCT_BENCH_HISTORY_REGRESSION_H
+#define RMSTRUCT_BENCH_HISTORY_REGRESSION_H
+
+#include "bench/history/History.h"
+
+#include "llvm/ADT/ArrayRef.h"
+
+namespace rmstruct {
+
+/// Fewer samples could never be significant.
+inline constexpr size_t MinimumRepetitions = 5;
+
+double median(std::vector<double> Samples);
+
+/// The one-sided Mann-Whitney test: how likely it is that \p Later ranks this far above \p Earlier
+/// if both come from one distribution, whatever its shape.
+double chanceOfRankingAbove(llvm::ArrayRef<double> Later, llvm::ArrayRef<double> Earlier);
+
+enum class Trend : uint8_t { Steady, Slower, Faster };
+
+struct Comparison {
+  Trend Direction = Trend::Steady;
+  /// The median ratios to the reference, of the baseline and of this record.
+  double Before = 0;
+  double After = 0;
+
+  /// For example "+15.2% (0.420 to 0.484 of the reference)".
+  std::string describe() const;
+};
+
+/// By benchmark. One that is new, changed, too quick or too seldom repeated to judge is left out.
+using Comparisons = std::map<std::string, Comparison>;
+
+/// Judges each of one machine's \p Records against the few before it. A change becomes the new
+/// baseline, so that it marks one commit and not those that follow.
+std::vector<Comparisons> compareWithBaselines(llvm::ArrayRef<BenchRecord> Records);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_BENCH_HISTORY_REGRESSION_H

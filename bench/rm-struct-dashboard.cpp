@@ -1,0 +1,45 @@
+//===- rm-struct-dashboard.cpp - One page on campaigns and benchmarks -----===//
+
+#include "bench/dashboard/PageData.h"
+#include "driver/Files.h"
+#include "driver/Tool.h"
+#include "oracle/Verdict.h"
+
+using namespace llvm;
+using namespace rmstruct;
+
+static cl::list<std::string> Folders(cl::Positional, cl::OneOrMore, cl::cat(toolCategory()),
+                                     cl::desc("DIR..."));
+static cl::opt<std::string> Output("o", cl::Required, cl::value_desc("file"),
+                                   cl::cat(toolCategory()), cl::desc("The page to write"));
+
+/// dashboard/page.html with its style, its script and the chart library inlined.
+static const char Page[] =
+#include "Page.inc"
+    ;
+
+static void writePage(raw_ostream &OS, const json::Value &Data) {
+  const auto [Before, After] = StringRef(Page).split("{{data}}");
+  OS << Before;
+  // Without a literal '<', no text of a user's can end the script element that holds the data.
+  for (const char Letter : toLine(Data)) {
+    if (Letter == '<')
+      OS << "\\u003c";
+    else
+      OS << Letter;
+  }
+  OS << After;
+}
+
+int main(int Argc, char **Argv) {
+  const Tool Self(Argc, Argv,
+                  {.Overview = "Writes one self-contained page on the campaigns and the benchmark\n"
+                               "history in and below each DIR.",
+                   .Examples = "rm-struct-dashboard campaigns history -o dashboard.html"});
+  Expected<json::Value> Data = gatherPageData(Folders);
+  if (!Data)
+    return reportError(Data.takeError());
+  if (Error Failure = writeFileAtomically(Output, [&](raw_ostream &OS) { writePage(OS, *Data); }))
+    return reportError(std::move(Failure));
+  return ExitSuccess;
+}

@@ -1,0 +1,202 @@
+//===- Suite.cpp - Registers the benchmarks and keeps their samples -------===//
+
+#include "bench/suite/Suite.h"
+
+#include "bench/suite/PassCost.h"
+#include "bench/suite/Sweeps.h"
+#include "driver/Progress.h"
+#include "oracle/Modules.h"
+
+#include "llvm/Support/Path.h"
+
+#include <benchmark/benchmark.h>
+
+using namespace llvm;
+using benchmark::Counter;
+
+namespace rmstruct {
+
+/// A kernel is called often enough to run for this long in each sample.
+static constexpr double KernelSampleSeconds = 0.1;
+/// A first run pays for paging in code, which matters only beside a module smaller than this.
+static constexpr uint64_t LargestWarmUp = 50'000;
+
+/// One iteration, because each needs a fresh module: the library, which sees only the timed part,
+/// might choose thousands.
+static benchmark::internal::Benchmark *add(const std::string &Name,
+                                           std::function<void(benchmark::State &)> Body) {
+  return benchmark::RegisterBenchmark(Name.c_str(), std::move(Body))
+      ->Iterations(1)
+      ->Unit(benchmark::kMillisecond);
+}
+
+void Suite::addGeneratedWorkloads() {
+  addFamily("programs", {10'000, 100'000, 1'000'000}, linkGeneratedPrograms);
+  for (const Sweep &Each : sweeps())
+    addFamily(Each.Name.str(), Each.Sizes,
+              [&Each](int64_t Size) { return compileWorkload(Each.Source(Size)); });
+}
+
+void Suite::addFamily(const std::string &Family, ArrayRef<int64_t> Sizes, WorkloadMaker Make) {
+  auto *Benchmark = add(Family, [this, Family, Make = std::move(Make)](benchmark::State &State) {
+    const int64_t Size = State.range(0);
+    const std::string Name = Family + "/" + std::to_string(Size);
+    State.SetComplexityN(Size);
+    if (isReady(State, Name, [&] { return prepareModule(Name, Make(Size)); }))
+      sampleModule(State, Name);
+  });
+  for (const int64_t Size : Sizes)
+    Benchmark->Arg(Size);
+  Benchmark->Complexity();
+}
+
+void Suite::addModule(StringRef FileName, Workload Module) {
+  const std::string Name = ("module/" + FileName).str();
+  add(Name, [this, Name, Module = std::move(Module)](benchmark::State &State) {
+    if (isReady(State, Name, [&] { return prepareModule(Name, Module); }))
+      sampleModule(State, Name);
+  });
+}
+
+void Suite::addKernel(const std::string &Path) {
+  const std::string Name = ("output/" + sys::path::stem(StringRef(Path).rtrim('/'))).str();
+  add(Name, [this, Name, Path](benchmark::State &State) {
+    if (isReady(State, Name, [&] { return prepareKernel(Name, Path); }))
+      if (Error Failure = sampleKernel(State, Name))
+        fail(State, Name, std::move(Failure));
+  })->UseManualTime();
+}
+
+bool Suite::isReady(benchmark::State &State, const std::string &Name,
+                    function_ref<Error()> Prepare) {
+  const auto [Entry, First] = Ready.try_emplace(Name, true);
+  if (First) {
+    Progress Status;
+    Status.show("Preparing " + Name);
+    if (Error Failure = Prepare())
+      fail(State, Name, std::move(Failure));
+  } else if (!Entry->second) {
+    State.SkipWithError("failed");
+  }
+  return Entry->second;
+}
+
+void Suite::fail(benchmark::State &State, const std::string &Name, Error Failure) {
+  Failures.push_back(Name + ": " + toString(std::move(Failure)));
+  Measurements.erase(Name);
+  Ready[Name] = false;
+  State.SkipWithError("failed");
+}
+
+Expected<PassResult> Suite::flatten(StringRef Bitcode) const {
+  Expected<PassResult> Result = Runner.run(Bitcode, Pipeline, benchmarkLimits());
+  if (Result && Result->Outcome != Verdict::Match)
+    return createStringError(nameOf(Result->Outcome) + ": " + Result->Detail);
+  return Result;
+}
+
+Error Suite::prepareModule(const std::string &Name, Expected<Workload> Module) {
+  if (!Module)
+    return Module.takeError();
+  if (!SaveFolder.empty()) {
+    std::string File = Name;
+    replace(File, '/', '-');
+    if (Error Failure = writeFileAtomically(SaveFolder + "/" + File + ".bc", Module->Bitcode))
+      return Failure;
+  }
+  // Children meet the module first, so that a faulty pass fails one benchmark and not the run.
+  Expected<PassResult> Result = flatten(Module->Bitcode);
+  if (!Result)
+    return Result.takeError();
+  Expected<Profile> Ours = profilePipeline(Runner, Pipeline, Module->Bitcode);
+  if (!Ours)
+    return Ours.takeError();
+  Expected<Profile> Stock = profilePipeline(Runner, StockPipeline, Module->Bitcode);
+  if (!Stock)
+    return Stock.takeError();
+
+  Measurements[Name] = {{{}, Ours->PeakBytes, Module->Instructions},
+                        {{}, Stock->PeakBytes, Module->Instructions},
+                        std::move(Ours->PhaseSeconds)};
+  Modules[Name] = {std::move(Module->Bitcode), std::move(Result->Statistics)};
+  return Error::success();
+}
+
+Error Suite::prepareKernel(const std::string &Name, StringRef Path) {
+  Expected<Workload> Source = loadKernel(Path);
+  if (!Source)
+    return Source.takeError();
+  Expected<PassResult> Result = flatten(Source->Bitcode);
+  if (!Result)
+    return Result.takeError();
+  Expected<NativeKernel> Original = NativeKernel::build(Source->Bitcode);
+  if (!Original)
+    return Original.takeError();
+  Expected<NativeKernel> Flattened = NativeKernel::build(Result->Bitcode);
+  if (!Flattened)
+    return Flattened.takeError();
+  if (Flattened->output() != Original->output())
+    return createStringError("the flattened kernel prints something else than the original");
+
+  const double Runs = std::clamp(KernelSampleSeconds / Original->firstRunSeconds(), 1.0, 1e5);
+  Measurements[Name] = {{{}, 0, Flattened->instructions()}, {{}, 0, Original->instructions()}, {}};
+  Kernels.try_emplace(Name, PreparedKernel{std::move(*Flattened), std::move(*Original),
+                                           static_cast<unsigned>(Runs)});
+  return Error::success();
+}
+
+static Counter bytes(double Count) { return {Count, Counter::kDefaults, Counter::kIs1024}; }
+
+static double ratio(double Part, double Whole) { return Whole > 0 ? Part / Whole : 1; }
+
+void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
+  const PreparedModule &Module = Modules.at(Name);
+  Measurement &Result = Measurements.at(Name);
+  const auto OnFreshCopy = [&](function_ref<void(llvm::Module &)> Use) {
+    LLVMContext Context;
+    Use(*cantFail(parseModule(Module.Bitcode, Context)));
+  };
+  const auto Time = [&](llvm::Module &M, StringRef Passes) {
+    return cpuSecondsOf([&] { cantFail(Runner.runHere(M, Passes)); });
+  };
+  if (Result.Ours.Seconds.empty() && Result.Ours.Instructions < LargestWarmUp)
+    for (const StringRef Passes : {StringRef(Pipeline), StringRef(StockPipeline)})
+      OnFreshCopy([&](llvm::Module &M) { Time(M, Passes); });
+
+  OnFreshCopy([&](llvm::Module &M) {
+    while (State.KeepRunning())
+      Result.Ours.Seconds.push_back(Time(M, Pipeline));
+  });
+  OnFreshCopy([&](llvm::Module &M) { Result.Reference.Seconds.push_back(Time(M, StockPipeline)); });
+
+  State.counters["time_vs_stock"] = Result.ratios().back();
+  State.counters["memory_vs_stock"] = ratio(Result.Ours.PeakBytes, Result.Reference.PeakBytes);
+  State.counters["stock_ms"] = 1e3 * Result.Reference.Seconds.back();
+  State.counters["peak"] = bytes(Result.Ours.PeakBytes);
+  State.counters["instructions"] = Counter(Result.Ours.Instructions, Counter::kIsRate);
+  State.counters["split"] = ratio(Module.Statistics.split(), Module.Statistics.variables());
+  for (const auto &[Phase, Seconds] : Result.PhaseSeconds)
+    State.counters["phase_" + Phase + "_ms"] = 1e3 * Seconds;
+}
+
+Error Suite::sampleKernel(benchmark::State &State, const std::string &Name) {
+  const PreparedKernel &Kernel = Kernels.at(Name);
+  Measurement &Result = Measurements.at(Name);
+  Expected<double> Flattened = Kernel.Flattened.seconds(Kernel.Runs);
+  if (!Flattened)
+    return Flattened.takeError();
+  Expected<double> Original = Kernel.Original.seconds(Kernel.Runs);
+  if (!Original)
+    return Original.takeError();
+  Result.Ours.Seconds.push_back(*Flattened);
+  Result.Reference.Seconds.push_back(*Original);
+  while (State.KeepRunning())
+    State.SetIterationTime(*Flattened / Kernel.Runs);
+
+  State.counters["time_vs_original"] = Result.ratios().back();
+  State.counters["instructions"] = Result.Ours.Instructions;
+  State.counters["original_instructions"] = Result.Reference.Instructions;
+  return Error::success();
+}
+
+} // namespace rmstruct

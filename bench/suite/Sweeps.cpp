@@ -1,0 +1,99 @@
+//===- Sweeps.cpp - Programs that grow along one dimension ----------------===//
+
+#include "bench/suite/Sweeps.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+/// \p Pattern once for each number from 1 to \p Count, with `#` replaced by that number and `@` by
+/// the one before it.
+static std::string repeat(int64_t Count, StringRef Pattern) {
+  std::string Text;
+  for (int64_t Number = 1; Number <= Count; ++Number)
+    for (const char Letter : Pattern) {
+      if (Letter == '#' || Letter == '@')
+        Text += std::to_string(Letter == '#' ? Number : Number - 1);
+      else
+        Text += Letter;
+    }
+  return Text;
+}
+
+static std::string mainWith(const std::string &Statements) {
+  return "int main(int n, char **v) {\nint sum = 0;\n" + Statements + "return sum;\n}\n";
+}
+
+/// A program of many functions with the same body, where one would be too quick to time.
+static std::string copiesOf(const std::string &Body) {
+  constexpr int64_t Copies = 50;
+  return repeat(Copies, "static int copy#(int n) {\nint sum = 0;\n" + Body + "return sum;\n}\n") +
+         mainWith(repeat(Copies, "sum += copy#(n);\n"));
+}
+
+static const std::string Pixel = "struct Pixel { char x, y; short shade; int depth; };\n";
+
+static std::string functions(int64_t Count) {
+  return Pixel +
+         repeat(Count, "static int f#(struct Pixel *p, struct Pixel by) {\n"
+                       "struct Pixel old = *p; p->depth += by.x + #; return old.shade; }\n") +
+         mainWith("struct Pixel a = {n, 2, 3, 4}, b = a;\n" + repeat(Count, "sum += f#(&a, b);\n"));
+}
+
+static std::string variables(int64_t Count) {
+  return Pixel + repeat(Count, "static struct Pixel g# = {1, 2, 3, #};\n") +
+         "static int deepen(struct Pixel *p) { return p->depth += p->x; }\n" +
+         mainWith(repeat(Count, "{ struct Pixel l = g#; sum += deepen(&l) + deepen(&g#); }\n"));
+}
+
+static std::string callDepth(int64_t Depth) {
+  return Pixel + "static int f0(struct Pixel *p) { return p->shade; }\n" +
+         repeat(Depth, "static int f#(struct Pixel *p) { p->depth += p->x; return f@(p); }\n") +
+         mainWith("struct Pixel a = {n, 2, 3, 4};\nsum = f" + std::to_string(Depth) + "(&a);\n");
+}
+
+static std::string fields(int64_t Count) {
+  return "struct Wide {\n" + repeat(Count, "int f#;\n") + "};\n" +
+         "static int total(struct Wide *p) {\nint sum = 0;\n" + repeat(Count, "sum += p->f#;\n") +
+         "return sum;\n}\n" +
+         copiesOf("struct Wide a, b;\n" + repeat(Count, "a.f# = n;\n") +
+                  "b = a;\nsum = total(&b);\n");
+}
+
+static std::string nesting(int64_t Depth) {
+  const std::string Outer = "struct Level" + std::to_string(Depth);
+  std::string Innermost = "b";
+  for (int64_t Level = 0; Level < Depth; ++Level)
+    Innermost += ".inner";
+  return "struct Level0 { int own; };\n" +
+         repeat(Depth, "struct Level# { short own; struct Level@ inner; };\n") +
+         copiesOf(Outer + " a = {n}, b = a;\n" + Innermost + ".own += n;\nsum = b.own + " +
+                  Innermost + ".own;\n");
+}
+
+static std::string pointerLevels(int64_t Levels) {
+  return Pixel + "typedef struct Pixel Level0;\n" + repeat(Levels, "typedef Level@ *Level#;\n") +
+         copiesOf("static Level0 p0;\n" + repeat(Levels, "static Level# p#; p# = &p@;\n") +
+                  "sum = (" + std::string(Levels, '*') + "p" + std::to_string(Levels) +
+                  ").depth += n;\n");
+}
+
+static std::string arrayLength(int64_t Length) {
+  return Pixel + copiesOf("static struct Pixel a[" + std::to_string(Length) +
+                          "];\na[n].depth = n;\na[n + 1] = a[n];\nsum = a[2].depth;\n");
+}
+
+ArrayRef<Sweep> sweeps() {
+  static const Sweep All[] = {
+      {"functions", {100, 300, 1000, 3000, 10000}, functions},
+      {"variables", {100, 300, 1000, 3000, 10000}, variables},
+      {"call-depth", {100, 300, 1000, 3000, 10000}, callDepth},
+      {"fields", {10, 30, 100, 300, 1000}, fields},
+      {"nesting", {3, 6, 12, 24, 48}, nesting},
+      {"pointer-levels", {2, 4, 8, 16, 32}, pointerLevels},
+      {"array-length", {4, 100, 10000, 1000000}, arrayLength},
+  };
+  return All;
+}
+
+} // namespace rmstruct

@@ -1,0 +1,26 @@
+//===- Sweeps.h - Programs that grow along one dimension ------------------===//
+
+#ifndef RMSTRUCT_BENCH_SUITE_SWEEPS_H
+#define RMSTRUCT_BENCH_SUITE_SWEEPS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace rmstruct {
+
+struct Sweep {
+  llvm::StringRef Name;
+  std::vector<int64_t> Sizes;
+  /// A C program whose length is at most linear in the size.
+  std::string (*Source)(int64_t Size);
+};
+
+llvm::ArrayRef<Sweep> sweeps();
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_BENCH_SUITE_SWEEPS_H
