@@ -1,0 +1,39 @@
+# The installed prefix and its Debian package. The prefix is laid out like the build folder, and
+# the tools find their files relative to themselves, so it may be moved.
+
+include(CMakePackageConfigHelpers)
+
+foreach(tool IN ITEMS rm-struct rm-struct-check rm-struct-campaign rm-struct-bench
+    rm-struct-dashboard)
+  if(TARGET ${tool})
+    set_target_properties(${tool} PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
+    install(TARGETS ${tool} DESTINATION bin)
+  endif()
+endforeach()
+install(TARGETS RmStruct RmStructLib DESTINATION lib)
+install(DIRECTORY pass/include/ DESTINATION include)
+install(DIRECTORY corpus/kernels DESTINATION share/rm-struct)
+install(FILES README.md DESTINATION share/doc/rm-struct OPTIONAL)
+install(DIRECTORY docs DESTINATION share/doc/rm-struct)
+
+set(package ${PROJECT_BINARY_DIR}/package)
+configure_file(ci/cmake/RmStructConfig.cmake.in ${package}/RmStructConfig.cmake @ONLY)
+write_basic_package_version_file(${package}/RmStructConfigVersion.cmake
+  COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${package}/ DESTINATION lib/cmake/RmStruct)
+
+set(llvm ${LLVM_VERSION_MAJOR})
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The rm-struct project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "LLVM pass that removes every struct from a module")
+set(CPACK_PACKAGE_DESCRIPTION
+  "Splits structs into scalars and arrays of scalars, for high-level synthesis.
+Comes with tools that test the result against the original program.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# These are run, not linked, so dpkg-shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "clang-${llvm}, llvm-${llvm}, llvm-${llvm}-runtime, libclang-rt-${llvm}-dev, csmith, libcsmith-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "llvm-${llvm}-dev, cvise, slurm-client")
+include(CPack)
