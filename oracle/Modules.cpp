@@ -25,7 +25,10 @@ std::string toBitcode(const Module &M) {
 std::string toText(const Module &M) {
   std::string Text;
   raw_string_ostream Stream(Text);
+  // The printer writes in tiny pieces, and tracks the column after each one that is not buffered.
+  Stream.SetBufferSize(4096);
   M.print(Stream, nullptr);
+  Stream.flush();
   return Text;
 }
 

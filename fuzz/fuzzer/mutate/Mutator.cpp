@@ -26,37 +26,50 @@ static std::vector<const Mutation *> ticketsOf(std::initializer_list<ArrayRef<Mu
   return Tickets;
 }
 
+/// Without the order of uses and the linker's symbol table, which take long to write.
+static std::string toPlainBitcode(const Module &M) {
+  SmallVector<char, 0> Bytes;
+  {
+    BitcodeWriter Writer(Bytes);
+    Writer.writeModule(M);
+    Writer.writeStrtab();
+  }
+  return {Bytes.begin(), Bytes.end()};
+}
+
 std::optional<std::string> Mutator::tryOnce(StringRef IR, Random &Choose) {
   static const auto Free = ticketsOf({stockMutations(), typeMutations(), useMutations()});
   static const auto Preserving = ticketsOf({preservingMutations()});
 
-  LLVMContext Context;
-  std::unique_ptr<Module> M = expectedToOptional(parseModule(IR, Context)).value_or(nullptr);
-  if (!M)
-    M = std::make_unique<Module>("", Context);
+  // Taken out of `Last`, so that a crash or an invalid mutant leaves nothing behind.
+  std::unique_ptr<Parsed> Work = std::move(Last);
+  if (!Work || Work->Bitcode != IR) {
+    Work = std::make_unique<Parsed>();
+    if (errorToBool(parseModule(IR, Work->Context).moveInto(Work->M)))
+      Work->M = std::make_unique<Module>("", Work->Context);
+  }
+  Module &M = *Work->M;
 
   for (unsigned Draw = 0; Draw < MaxDraws; ++Draw) {
     bool Preserves = Allowed == Family::All
-                         ? Choose.percent(whyNotRunnable(*M).empty() ? PreservingPercent : 15)
+                         ? Choose.percent(whyNotRunnable(M).empty() ? PreservingPercent : 15)
                          : Allowed == Family::Preserving;
     const Mutation &Kind = *Choose.pick(Preserves ? Preserving : Free);
     // Counted first, in case it crashes.
     Count &Tally = Counts[Kind.Name];
     ++Tally.Made;
-    if (!Kind.Apply(*M, Choose)) {
+    if (!Kind.Apply(M, Choose)) {
       --Tally.Made;
       continue;
     }
     if (!Preserves)
-      M->getOrInsertNamedMetadata(NeverRunMarker);
-    if (verifyModule(*M))
+      M.getOrInsertNamedMetadata(NeverRunMarker);
+    if (verifyModule(M))
       return std::nullopt;
     ++Tally.Valid;
-    // Without the order of uses, which `toBitcode` takes long to record.
-    std::string Bitcode;
-    raw_string_ostream Stream(Bitcode);
-    WriteBitcodeToFile(*M, Stream);
-    return Bitcode;
+    Work->Bitcode = toPlainBitcode(M);
+    Last = std::move(Work);
+    return Last->Bitcode;
   }
   return std::nullopt;
 }

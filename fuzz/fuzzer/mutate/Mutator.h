@@ -36,9 +36,17 @@ public:
   Count total() const;
 
 private:
+  struct Parsed {
+    llvm::LLVMContext Context;
+    std::unique_ptr<llvm::Module> M;
+    std::string Bitcode;
+  };
+
   std::optional<std::string> tryOnce(llvm::StringRef IR, Random &Choose);
 
   Family Allowed;
+  /// The last mutant. libFuzzer mostly asks to mutate that further, which then needs no parsing.
+  std::unique_ptr<Parsed> Last;
   std::map<llvm::StringRef, Count> Counts;
 };
 
