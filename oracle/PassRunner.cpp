@@ -111,25 +111,29 @@ static int runInChild(const PassRunner &Runner, StringRef IR, StringRef Pipeline
 }
 
 /// One fault may crash anywhere inside LLVM, and is reached from many callers, so the signature is
-/// the innermost function of our own.
+/// the innermost function of our own, if there is one.
 static PassResult describeCrash(const ChildResult &Child) {
   constexpr size_t ShownFrames = 16;
   std::string Detail = "the pipeline " + Child.describeEnding() + "\n";
   Detail += StringRef(Child.Stderr).take_back(1000);
-  std::string Signature;
   std::vector<StackFrame> Stack;
   if (Child.End == Ending::Crashed)
     Stack = symbolizeStack(Child.Reply);
-  for (auto [Depth, Frame] : enumerate(Stack)) {
-    if (Depth < ShownFrames)
-      Detail += "  #" + std::to_string(Depth) + " " + Frame.Function + "\n";
-    StringRef Name = Frame.Function;
-    if (Signature.empty() && Frame.IsOwn && !Name.starts_with("llvm::") &&
-        !Name.starts_with("std::"))
-      Signature = Name;
-  }
-  if (Signature.empty())
-    Signature = Child.describeEnding() + " " + generalise(Child.Stderr);
+  // The frames of the oracle are the same for every crash.
+  Stack.erase(
+      find_if(Stack, [](auto &F) { return StringRef(F.Function).contains("PassRunner::run"); }),
+      Stack.end());
+  for (auto [Depth, Frame] : enumerate(ArrayRef(Stack).take_front(ShownFrames)))
+    Detail += "  #" + std::to_string(Depth) + " " + Frame.Function + "\n";
+
+  auto Culprit = find_if(Stack, [](const StackFrame &F) {
+    return F.IsOwn && !F.Function.starts_with("llvm::") && !F.Function.starts_with("std::");
+  });
+  if (Culprit == Stack.end())
+    Culprit = find_if(Stack, [](auto &F) { return F.Function.starts_with("llvm::"); });
+  std::string Signature = Culprit != Stack.end()
+                              ? Culprit->Function
+                              : Child.describeEnding() + " " + generalise(Child.Stderr);
   return failed(Verdict::PassCrash, Detail, Signature);
 }
 
