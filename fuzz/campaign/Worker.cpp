@@ -12,7 +12,7 @@ using namespace llvm;
 namespace rmstruct {
 
 /// Csmith does not promise that its programs end. Nearly all that do, end within this.
-static constexpr double SlowProgramSeconds = 0.5;
+static constexpr double SlowCsmithSeconds = 0.2;
 
 /// Each module of a program gets another follow-up, and each seed starts with the next.
 static std::string followUpFor(const Subject &Tested, uint64_t Turn) {
@@ -60,7 +60,9 @@ private:
 } // namespace
 
 Error ProgramCheck::runReference(StringRef IR) {
-  if (Error Problem = Tools.Jit.run(IR, {Limits::ofCpu(SlowProgramSeconds)}).moveInto(Reference))
+  bool MayNotEnd = Result.Program.Generator == CsmithGenerator;
+  RunSetup Setup = {Limits::ofCpu(MayNotEnd ? SlowCsmithSeconds : Case.Info.Tested.Timeout)};
+  if (Error Problem = Tools.Jit.run(IR, Setup).moveInto(Reference))
     return Problem;
   if (Reference->End == Ending::TimedOut)
     return setAside("too-slow");
