@@ -33,7 +33,7 @@ struct Job {
 
 class Supervisor {
 public:
-  Supervisor(const Checker &Tools, Campaign &Store, const RunOptions &Options);
+  Supervisor(const Checker &Tools, Campaign &Store, const RunOptions &Options, StringRef Scratch);
   Supervisor(const Supervisor &) = delete;
   Supervisor &operator=(const Supervisor &) = delete;
   ~Supervisor();
@@ -51,6 +51,7 @@ private:
   const Checker &Tools;
   Campaign &Store;
   const RunOptions &Options;
+  StringRef Scratch;
   const std::vector<std::string> Generators = Store.plan()->generators();
   const Clock::time_point Start = Clock::now();
 
@@ -66,8 +67,9 @@ private:
 
 } // namespace
 
-Supervisor::Supervisor(const Checker &Tools, Campaign &Store, const RunOptions &Options)
-    : Tools(Tools), Store(Store), Options(Options) {
+Supervisor::Supervisor(const Checker &Tools, Campaign &Store, const RunOptions &Options,
+                       StringRef Scratch)
+    : Tools(Tools), Store(Store), Options(Options), Scratch(Scratch) {
   sigemptyset(&Awaited);
   for (int Signal : {SIGCHLD, SIGINT, SIGTERM})
     sigaddset(&Awaited, Signal);
@@ -113,7 +115,7 @@ void Supervisor::work(const ProgramId &Program, pid_t Parent, int Pipe) {
     Policy.Budget.Seconds = std::min(Policy.Budget.Seconds, Left);
     Policy.Budget.SourceSeconds = std::min(Policy.Budget.SourceSeconds, Left);
   }
-  Expected<Record> Result = checkProgram(Tools, Store, Policy, Program);
+  Expected<Record> Result = checkProgram(Tools, Store, Policy, Program, Scratch);
   int Status = Result ? ExitSuccess : ExitBadInput;
   std::string Text = Result ? toLine(*Result) : toString(Result.takeError());
   std::ignore = write(Pipe, Text.data(), std::min<size_t>(Text.size(), PIPE_BUF));
@@ -206,7 +208,10 @@ Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const RunOpt
   setenv("TMPDIR", Scratch->path().c_str(), /*replace=*/1);
   if (Error Problem = Store.writeFindings())
     return Problem;
-  return Supervisor(Tools, Store, Options).run();
+  if (is_contained(Store.plan()->generators(), CsmithGenerator))
+    if (Error Problem = precompileCsmithHeader(Scratch->path()))
+      return Problem;
+  return Supervisor(Tools, Store, Options, Scratch->path()).run();
 }
 
 } // namespace rmstruct

@@ -37,7 +37,7 @@ public:
     Case.Info.Versions = Store.plan()->Versions;
   }
 
-  Error run();
+  Error run(StringRef HeaderFolder);
   Record Result;
 
 private:
@@ -110,7 +110,7 @@ Error ProgramCheck::checkModule(StringRef FrontEnd) {
   return isFinding(Found->Outcome) ? triage(**IR, std::move(*Found)) : Error::success();
 }
 
-Error ProgramCheck::run() {
+Error ProgramCheck::run(StringRef HeaderFolder) {
   Expected<std::optional<std::string>> Source = generateProgram(Result.Program);
   if (!Source)
     return Source.takeError();
@@ -120,9 +120,12 @@ Error ProgramCheck::run() {
 
   std::optional<std::string> FrontEnd;
   for (const Recipe &Build : recipesFor(Result.Program)) {
+    CompileOptions Compile = Result.Program.Generator == CsmithGenerator
+                                 ? withPrecompiledHeader(Build.Compile, HeaderFolder)
+                                 : Build.Compile;
     if (!FrontEnd || Build.Compile.Flags != Case.Info.Build.Compile.Flags)
       if (Error Problem =
-              compileSource(Case.Info.SourceName, Case.Source, Build.Compile).moveInto(FrontEnd))
+              compileSource(Case.Info.SourceName, Case.Source, Compile).moveInto(FrontEnd))
         return Problem;
     if (!FrontEnd)
       return setAside("not-compiled");
@@ -138,9 +141,10 @@ Error ProgramCheck::run() {
 }
 
 Expected<Record> checkProgram(const Checker &Tools, const Campaign &Store,
-                              const TriagePolicy &Policy, const ProgramId &Program) {
+                              const TriagePolicy &Policy, const ProgramId &Program,
+                              StringRef HeaderFolder) {
   ProgramCheck Check(Tools, Store, Policy, Program);
-  if (Error Problem = Check.run())
+  if (Error Problem = Check.run(HeaderFolder))
     return Problem;
   return std::move(Check.Result);
 }

@@ -15,9 +15,11 @@ struct TriagePolicy {
 };
 
 /// Returns the record of \p Program, without its times. For a failure, also writes its folder in
-/// \p Store. An error is a failure of the machine, and says nothing about the program.
+/// \p Store. An error is a failure of the machine, and says nothing about the program. \p
+/// HeaderFolder is that of `precompileCsmithHeader`.
 llvm::Expected<Record> checkProgram(const Checker &Tools, const Campaign &Store,
-                                    const TriagePolicy &Policy, const ProgramId &Program);
+                                    const TriagePolicy &Policy, const ProgramId &Program,
+                                    llvm::StringRef HeaderFolder);
 
 } // namespace rmstruct
 

@@ -259,4 +259,28 @@ Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Sou
   return std::move(Result->Stdout);
 }
 
+CompileOptions withPrecompiledHeader(CompileOptions Options, StringRef Folder) {
+  Options.Flags.insert(Options.Flags.end(),
+                       {"-include-pch", (Folder + "/csmith-O" + Twine(Options.OptLevel)).str()});
+  return Options;
+}
+
+Error precompileCsmithHeader(StringRef Folder) {
+  Expected<std::string> Clang = findLLVMTool("clang");
+  if (!Clang)
+    return Clang.takeError();
+  std::string Header = csmithHeaders() + "/csmith.h";
+  for (unsigned Level : {0, 2}) {
+    std::string Output = withPrecompiledHeader({Level, {}}, Folder).Flags.back();
+    Expected<ChildResult> Result =
+        runCommand({Limits::ofCpu(60)}, {*Clang, "-w", "-O" + std::to_string(Level), "-xc-header",
+                                         Header, "-o", Output});
+    if (!Result)
+      return Result.takeError();
+    if (!Result->succeeded())
+      return createStringError(Header + ": cannot precompile: " + Result->Stderr);
+  }
+  return Error::success();
+}
+
 } // namespace rmstruct

@@ -55,6 +55,13 @@ std::vector<Recipe> recipesFor(const ProgramId &Program);
 llvm::Expected<std::optional<std::string>>
 compileSource(llvm::StringRef Name, llvm::StringRef Source, const CompileOptions &Options);
 
+/// csmith.h takes clang longer than the program that includes it. This compiles it into \p Folder,
+/// once for each level of the recipes.
+llvm::Error precompileCsmithHeader(llvm::StringRef Folder);
+
+/// \p Options, made to use the header that was precompiled into \p Folder.
+CompileOptions withPrecompiledHeader(CompileOptions Options, llvm::StringRef Folder);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_FUZZ_GENERATE_PROGRAMS_H
