@@ -1,0 +1,117 @@
+//===- Offset.cpp - Byte offsets of the form constant + index * stride ----===//
+
+#include "layout/Offset.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+constexpr int64_t Infinity = Interval::Infinity;
+
+bool isInfinite(int64_t Bound) { return Bound <= -Infinity || Bound >= Infinity; }
+
+int64_t saturate(int64_t Bound) { return std::clamp(Bound, -Infinity, Infinity); }
+
+int64_t scale(int64_t Bound, int64_t Factor) {
+  int64_t Product = 0;
+  if (MulOverflow(Bound, Factor, Product))
+    return Bound < 0 ? -Infinity : Infinity;
+  return saturate(Product);
+}
+
+} // namespace
+
+Interval Interval::operator+(Interval Other) const {
+  return {Min <= -Infinity || Other.Min <= -Infinity ? -Infinity : saturate(Min + Other.Min),
+          Max >= Infinity || Other.Max >= Infinity ? Infinity : saturate(Max + Other.Max)};
+}
+
+Interval Interval::operator*(int64_t Factor) const {
+  return {scale(Min, Factor), scale(Max, Factor)};
+}
+
+Interval Interval::operator/(int64_t Divisor) const {
+  return {isInfinite(Min) ? Min : divideFloorSigned(Min, Divisor),
+          isInfinite(Max) ? Max : divideFloorSigned(Max, Divisor)};
+}
+
+Offset Offset::anyOf(Interval Range, int64_t Stride, int64_t Residue) {
+  if (Stride == 0)
+    return Residue;
+  Residue = mod(Residue, Stride);
+  Interval Count = (Range + Interval{Stride - 1 - Residue, -Residue}) / Stride;
+  Count.Max = std::max(Count.Min, Count.Max);
+  return {Residue, Term{nullptr, Stride, Count}};
+}
+
+Interval Offset::range() const {
+  Interval Sum = Interval::exactly(saturate(Constant));
+  for (const Term &T : Terms)
+    Sum = Sum + T.Count * T.Stride;
+  return Sum;
+}
+
+int64_t Offset::stride() const {
+  int64_t Stride = 0;
+  for (const Term &T : Terms)
+    Stride = std::gcd(Stride, T.Stride);
+  return Stride;
+}
+
+Offset Offset::boundTo(Value *Actual) const {
+  Offset Bound = *this;
+  for (Term &T : Bound.Terms)
+    T = {Actual, T.Stride, T.Count, Constant, T.Stride};
+  return Bound;
+}
+
+int64_t Offset::countValues() const {
+  const Interval Range = range();
+  if (isConstant())
+    return 1;
+  return Range.isBounded() ? (Range.Max - Range.Min) / stride() + 1 : Infinity;
+}
+
+void Offset::add(const Term &Variable) {
+  const Interval Bytes = Variable.Count * Variable.Stride;
+  if (Bytes.isExact() && std::abs(Bytes.Min) < Limit)
+    Constant += Bytes.Min;
+  else
+    Terms.push_back(Variable);
+}
+
+Offset &Offset::operator+=(const Offset &Other) {
+  Constant = saturate(Constant + Other.Constant);
+  Terms.append(Other.Terms);
+  return *this;
+}
+
+Offset Offset::operator*(int64_t Factor) const {
+  Offset Product = *this;
+  Product.Constant = scale(Constant, Factor);
+  for (Term &T : Product.Terms)
+    T.Stride = scale(T.Stride, Factor);
+  return Product;
+}
+
+std::pair<Offset, Offset> Offset::split(int64_t Divisor) const {
+  Offset Quotient;
+  Offset Rest(Constant);
+  for (Term T : Terms) {
+    if (T.Stride % Divisor != 0) {
+      Rest.Terms.push_back(T);
+      continue;
+    }
+    T.Stride /= Divisor;
+    Quotient.Terms.push_back(T);
+  }
+  const Interval Range = Rest.range();
+  Quotient.Constant = divideFloorSigned(Range.isBounded() ? Range.Min : Constant, Divisor);
+  Rest.Constant -= Quotient.Constant * Divisor;
+  return {Quotient, Rest};
+}
+
+} // namespace rmstruct

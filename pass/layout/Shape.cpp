@@ -1,0 +1,270 @@
+//===- Shape.cpp - A variable as a tree of fields and arrays --------------===//
+
+#include "layout/Shape.h"
+
+#include "support/Types.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+Type *replaceScalar(Type *Whole, Type *Scalar) {
+  if (!Whole->isArrayTy())
+    return Scalar;
+  return ArrayType::get(replaceScalar(Whole->getArrayElementType(), Scalar),
+                        Whole->getArrayNumElements());
+}
+
+std::string pathOf(const Field &F) { return F.Name.empty() ? "" : "." + F.Name; }
+
+void collectLeaves(const Shape *Node, Leaf Above, std::vector<Leaf> &Leaves) {
+  if (Node->isLeaf()) {
+    Above.Node = Node;
+    Above.Path += Node->Suffix;
+    Leaves.push_back(std::move(Above));
+  } else if (Node->isArray()) {
+    Above.Dimensions.append(Node->Dimensions);
+    collectLeaves(Node->Element, std::move(Above), Leaves);
+  }
+  for (const Field &F : Node->Fields)
+    collectLeaves(F.Type,
+                  {nullptr, Above.Start + F.Offset, Above.Path + pathOf(F), Above.Dimensions},
+                  Leaves);
+}
+
+/// Nested records are spliced in, since nesting does not show in the pieces.
+void appendLayouts(const Shape &Record, std::vector<int64_t> &Key) {
+  for (const Field &F : Record.Fields) {
+    if (F.Type->isRecord())
+      appendLayouts(*F.Type, Key);
+    else
+      Key.push_back(F.Type->Layout);
+  }
+}
+
+int64_t endOf(const Field &F) { return F.Offset + F.Type->Size; }
+
+} // namespace
+
+Type *wordsType(LLVMContext &Context, uint64_t Size, uint64_t MaxWord) {
+  const uint64_t Word = Size == 0 ? 1 : MinAlign(Size, MaxWord);
+  Type *Integer = IntegerType::get(Context, Word * 8);
+  return Size == Word ? Integer : ArrayType::get(Integer, Size / Word);
+}
+
+Type *Leaf::pieceType(Type *Element) const {
+  Type *Piece = Element ? replaceScalar(Node->Type, Element) : Node->Type;
+  for (uint64_t Count : reverse(Dimensions))
+    Piece = ArrayType::get(Piece, Count);
+  return Piece;
+}
+
+const Field &Shape::fieldAt(int64_t At) const {
+  return *std::prev(partition_point(Fields, [&](const Field &F) { return F.Offset <= At; }));
+}
+
+const Field &Shape::fieldWithLeaf(unsigned Index) const {
+  return *std::prev(partition_point(Fields, [&](const Field &F) { return F.FirstLeaf <= Index; }));
+}
+
+ArrayRef<Leaf> Shape::leaves() const {
+  if (Leaves.empty())
+    collectLeaves(this, {nullptr, 0, "", {}}, Leaves);
+  return Leaves;
+}
+
+const Shape *ShapeTable::intern(Shape Made) {
+  std::vector<int64_t> Key = {static_cast<int64_t>(Made.Form), Made.Size};
+  if (Made.NumLeaves > Shape::MaxLeaves)
+    Key.push_back(-static_cast<int64_t>(Shapes.size()));
+  else if (Made.isLeaf())
+    Key.insert(Key.end(), {Made.HasPointers, static_cast<int64_t>(Made.Alignment.value())});
+  else if (Made.isArray())
+    Key.insert(Key.end(), {Made.IsOpen, Made.Element->Layout});
+  else
+    appendLayouts(Made, Key);
+  Made.Layout = Layouts.try_emplace(std::move(Key), Layouts.size()).first->second;
+  return &Shapes.emplace_back(std::move(Made));
+}
+
+Shape ShapeTable::leaf(Type *Type) const {
+  Shape Made;
+  Made.Type = Type;
+  Made.Size = DL.getTypeAllocSize(Type).getFixedValue();
+  Made.Alignment = DL.getABITypeAlign(Type);
+  // A slot must be able to hold an index in the place of its pointer.
+  Made.HasPointers = stripArrays(Type) == PointerType::get(Context, 0) && Made.Size > 0 &&
+                     DL.getPointerSize() == DL.getIndexSize(0);
+  return Made;
+}
+
+const Shape *ShapeTable::scalar(Type *Type) {
+  const Shape *&Known = Scalars[Type];
+  if (!Known)
+    Known = intern(leaf(Type));
+  return Known;
+}
+
+const Shape *ShapeTable::opaque(int64_t Size) {
+  Type *Words = wordsType(Context, Size);
+  // An odd data layout may give an integer more room than its bits need.
+  return scalar(static_cast<int64_t>(DL.getTypeAllocSize(Words)) == Size
+                    ? Words
+                    : wordsType(Context, Size, 1));
+}
+
+const Shape *ShapeTable::padding(int64_t Size, StringRef Suffix) {
+  Shape Made = leaf(wordsType(Context, Size, 1));
+  Made.IsPadding = true;
+  Made.Suffix = Suffix;
+  return intern(std::move(Made));
+}
+
+/// A derived class may put its members into the tail padding of its base.
+const Shape *ShapeTable::withoutTail(const Shape *Whole, int64_t Size) {
+  if (!Whole->isRecord() || Size <= 0)
+    return nullptr;
+  std::vector<Field> Kept;
+  for (Field F : Whole->Fields) {
+    if (F.Type->IsPadding)
+      continue;
+    if (endOf(F) > Size)
+      F.Type = withoutTail(F.Type, Size - F.Offset);
+    if (!F.Type)
+      return nullptr;
+    Kept.push_back(std::move(F));
+  }
+  return record(std::move(Kept), Size);
+}
+
+std::vector<Field> ShapeTable::separate(std::vector<Field> Fields) {
+  erase_if(Fields, [](const Field &F) { return F.Type->IsPadding || F.Type->Size == 0; });
+  sort(Fields, [](const Field &A, const Field &B) {
+    return std::tie(A.Offset, A.Name) < std::tie(B.Offset, B.Name);
+  });
+  std::vector<Field> Apart;
+  for (Field &F : Fields) {
+    if (!Apart.empty() && endOf(Apart.back()) > F.Offset) {
+      Field &Last = Apart.back();
+      const Shape *Shorter = withoutTail(Last.Type, F.Offset - Last.Offset);
+      Last.Type = Shorter ? Shorter : opaque(std::max(endOf(Last), endOf(F)) - Last.Offset);
+      if (!Shorter)
+        continue;
+    }
+    Apart.push_back(std::move(F));
+  }
+  return Apart;
+}
+
+const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool IsOpenEnded) {
+  Fields = separate(std::move(Fields));
+  if (Fields.empty())
+    return padding(Size, ".empty");
+  if (Fields.front().Offset < 0 || endOf(Fields.back()) > Size)
+    return opaque(Size);
+  for (auto [Index, F] : enumerate(Fields))
+    if (F.Name.empty() && F.Type->isLeaf() && F.Type->Suffix.empty())
+      F.Name = std::to_string(Index);
+  if (const Field &Only = Fields.front(); Only.Type->isLeaf() && Only.Type->Size == Size) {
+    Shape Made = leaf(Only.Type->Type);
+    Made.Suffix = pathOf(Only) + Only.Type->Suffix;
+    return intern(std::move(Made));
+  }
+
+  Shape Made;
+  Made.Form = Shape::Kind::Record;
+  Made.Size = Size;
+  Made.NumLeaves = 0;
+  Made.IsOpenEnded = IsOpenEnded;
+  int64_t End = 0;
+  auto Append = [&](Field F) {
+    F.FirstLeaf = Made.NumLeaves;
+    Made.NumLeaves = std::min(Made.NumLeaves + F.Type->NumLeaves, Shape::MaxLeaves + 1);
+    Made.HasPointers |= F.Type->HasPointers;
+    End = endOf(F);
+    Made.Fields.push_back(std::move(F));
+  };
+  auto PadTo = [&](int64_t Next) {
+    if (End < Next)
+      Append({End, padding(Next - End), "pad" + std::to_string(End)});
+  };
+  for (Field &F : Fields) {
+    PadTo(F.Offset);
+    Append(std::move(F));
+  }
+  PadTo(Size);
+  return intern(std::move(Made));
+}
+
+const Shape *ShapeTable::array(uint64_t Count, const Shape *Element) {
+  if (Count == 0 || Element->Size == 0)
+    return padding(0);
+  if (Element->isLeaf()) {
+    Shape Made = leaf(ArrayType::get(Element->Type, Count));
+    Made.IsPadding = Element->IsPadding;
+    Made.Suffix = Element->Suffix;
+    return intern(std::move(Made));
+  }
+  Shape Made;
+  Made.Form = Shape::Kind::Array;
+  Made.Size = Element->Size * static_cast<int64_t>(Count);
+  Made.NumLeaves = Element->NumLeaves;
+  Made.HasPointers = Element->HasPointers;
+  Made.Element = Element->unit();
+  Made.Dimensions = {Count};
+  Made.Dimensions.append(Element->Dimensions);
+  return intern(std::move(Made));
+}
+
+const Shape *ShapeTable::open(const Shape *Step) {
+  if (Step->isLeaf())
+    return Step;
+  const Shape *&Known = Opened[Step];
+  if (Known)
+    return Known;
+  Shape Made;
+  Made.Form = Shape::Kind::Array;
+  Made.Size = Step->Size;
+  Made.NumLeaves = Step->NumLeaves;
+  Made.HasPointers = Step->HasPointers;
+  Made.Element = Step->unit();
+  Made.Dimensions = Step->Dimensions;
+  Made.IsOpen = true;
+  return Known = intern(std::move(Made));
+}
+
+const Shape *ShapeTable::merge(const Shape *Root, int64_t From, int64_t To) {
+  From = std::clamp<int64_t>(From, 0, std::max<int64_t>(Root->Size - 1, 0));
+  To = std::min(std::max(To, From + 1), Root->Size);
+  if (Root->isLeaf())
+    return Root;
+  if (Root->isArray()) {
+    const Shape *Merged =
+        To <= Root->Element->Size ? merge(Root->Element, From, To) : opaque(Root->Element->Size);
+    if (Merged == Root->Element)
+      return Root;
+    for (uint64_t Count : reverse(Root->Dimensions))
+      Merged = array(Count, Merged);
+    return Merged;
+  }
+
+  const Field &First = Root->fieldAt(From);
+  const Field &Last = Root->fieldAt(To - 1);
+  Field Merged = First;
+  if (&First == &Last) {
+    Merged.Type = merge(First.Type, From - First.Offset, To - First.Offset);
+    if (Merged.Type == First.Type)
+      return Root;
+  } else {
+    Merged.Type = opaque(endOf(Last) - First.Offset);
+    if (!Last.Type->IsPadding)
+      Merged.Name += "_to_" + Last.Name;
+  }
+  std::vector<Field> Fields(Root->Fields.data(), &First);
+  Fields.push_back(std::move(Merged));
+  Fields.insert(Fields.end(), &Last + 1, Root->Fields.data() + Root->Fields.size());
+  return record(std::move(Fields), Root->Size);
+}
+
+} // namespace rmstruct

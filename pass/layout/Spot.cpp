@@ -1,0 +1,144 @@
+//===- Spot.cpp - Where in a shape a pointer points -----------------------===//
+
+#include "layout/Spot.h"
+
+#include "support/Types.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+bool holdsBytes(const Shape *Node) {
+  return Node->isLeaf() && stripArrays(Node->Type)->isIntegerTy(8);
+}
+
+} // namespace
+
+int64_t bytesInPiece(const Shape *Node, unsigned Index) {
+  const Leaf &Found = Node->leaves()[Index];
+  int64_t Bytes = Found.Node->Size;
+  for (uint64_t Count : Found.Dimensions)
+    Bytes *= static_cast<int64_t>(Count);
+  return Bytes;
+}
+
+Offset totalOf(const Path &Steps) {
+  Offset Total;
+  for (const Step &S : Steps)
+    Total += S.Move;
+  return Total;
+}
+
+bool Spot::fits(int64_t Width) const {
+  return Interval{0, node()->Size - Width}.contains(Inner.range());
+}
+
+bool Spot::isSolid() const {
+  for (unsigned Depth = 1; Depth < Trail.size(); ++Depth) {
+    const Shape *Parent = Trail[Depth - 1].Node;
+    if (Parent->isArray() && !Parent->IsOpen && Trail[Depth].Index.range().Max >= Parent->count())
+      return false;
+  }
+  return depth() == 0 || fits(1);
+}
+
+void Spot::enterField(const Field &F) {
+  Inner.Constant -= F.Offset;
+  Trail.push_back({F.Type, start() + F.Offset, firstLeaf() + F.FirstLeaf, 0});
+}
+
+void Spot::enterElement(Offset Index, Offset Rest) {
+  Inner = std::move(Rest);
+  Trail.push_back({node()->Element, start(), firstLeaf(), std::move(Index)});
+}
+
+void Spot::narrow(int64_t Width) {
+  while (!node()->isLeaf()) {
+    if (node()->isArray()) {
+      auto [Index, Rest] = Inner.split(node()->Element->Size);
+      if (!Interval{0, node()->Element->Size - Width}.contains(Rest.range()))
+        return;
+      enterElement(std::move(Index), std::move(Rest));
+      continue;
+    }
+    if (!fits(Width))
+      return;
+    const Interval Range = Inner.range();
+    const Field &F = node()->fieldAt(Range.Min);
+    if (Range.Max + Width > F.Offset + F.Type->Size)
+      return;
+    enterField(F);
+  }
+}
+
+void Spot::widenTo(unsigned Depth) {
+  while (depth() > Depth) {
+    const Level Child = Trail.pop_back_val();
+    Inner += node()->isArray() ? Child.Index * Child.Node->Size : Offset(Child.Start - start());
+  }
+  if (Fence > Depth)
+    Fence = 0;
+}
+
+Spot Spot::part(const Offset &Bytes, int64_t Width) const {
+  Spot Moved = *this;
+  Moved.Inner += Bytes;
+  Moved.narrow(Width);
+  return Moved;
+}
+
+bool Spot::makeRoom(int64_t Width) {
+  widenTo(Fence);
+  const Interval Range = Inner.range();
+  if (Fence == 0 || (Range.Max >= 0 && std::max<int64_t>(Range.Min, 0) + Width <= node()->Size))
+    return false;
+  widenTo(0);
+  return true;
+}
+
+Travel Spot::follow(const Path &Steps) {
+  Travel Done;
+  widenTo(Fence);
+  for (const Step &S : Steps) {
+    Inner += S.Move;
+    Done.Moved = Done.Moved + S.Move.range();
+    const bool BacksOut = S.BacksOut && Fence > 0 && !holdsBytes(node());
+    if (BacksOut)
+      widenTo(0);
+    if (BacksOut || makeRoom(S.NamedArray)) {
+      Done.Left = true;
+      Done.Confined = Interval::all();
+    }
+    if (S.NamedArray == 0)
+      continue;
+
+    // The member is the whole array that holds the named one, so that a row is no fence.
+    narrow(S.NamedArray);
+    if (node()->isRecord() && node()->Size == S.NamedArray && depth() > Fence &&
+        Trail[depth() - 1].Node->isArray())
+      widenTo(depth() - 1);
+    Done.Mismatched |= node()->isRecord();
+    if (node()->isRecord() || depth() == Fence) {
+      widenTo(Fence);
+      continue;
+    }
+    Fence = depth();
+    Done.Entered = true;
+    if (Done.Confined == Interval::all())
+      Done.Confined = Done.Moved + -Inner.range() + Interval{0, node()->Size};
+  }
+  return Done;
+}
+
+Offset Spot::baseInPiece(unsigned Index) const {
+  Offset Base;
+  for (unsigned Depth = 1; Depth < Trail.size(); ++Depth) {
+    const Level &Here = Trail[Depth];
+    if (!Here.Index.isZero())
+      Base += Here.Index * bytesInPiece(Here.Node, Index - Here.FirstLeaf);
+  }
+  return Base;
+}
+
+} // namespace rmstruct

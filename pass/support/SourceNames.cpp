@@ -1,0 +1,89 @@
+//===- SourceNames.cpp - What the source called things --------------------===//
+
+#include "support/SourceNames.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+SmallVector<DbgVariableRecord *, 2> recordsOf(Value &V) {
+  SmallVector<DbgVariableRecord *, 2> Records;
+  if (V.isUsedByMetadata())
+    findDbgUsers(&V, Records);
+  return Records;
+}
+
+/// The parameter of \p F itself, and not of a function inlined into it, that \p V holds.
+const DILocalVariable *parameterIn(Value &V, const Function &F) {
+  for (DbgVariableRecord *Record : recordsOf(V))
+    if (const DILocalVariable *Variable = Record->getVariable();
+        Variable->isParameter() && Variable->getScope() == F.getSubprogram())
+      return Variable;
+  return nullptr;
+}
+
+} // namespace
+
+std::string sourceNameOf(const Function &F) {
+  if (const DISubprogram *Source = F.getSubprogram())
+    return Source->getName().str();
+  const std::string Symbol = F.getName().split('.').first.str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Symbol.c_str()) || !Demangler.isFunction())
+    return Symbol;
+  const std::unique_ptr<char, decltype(&std::free)> Name(
+      Demangler.getFunctionBaseName(nullptr, nullptr), &std::free);
+  return Name ? Name.get() : Symbol;
+}
+
+SourceParameter sourceParameterOf(Argument &Param) {
+  if (Param.hasStructRetAttr())
+    return {"result"};
+  const Function &F = *Param.getParent();
+  const DILocalVariable *Variable = parameterIn(Param, F);
+  // Unoptimised code describes the slot or the copy that the parameter goes to.
+  for (User *U : Param.users())
+    if (!Variable && isa<StoreInst, CallInst>(U) && U->getNumOperands() > 1)
+      Variable = parameterIn(*U->getOperand(isa<StoreInst>(U) ? 1 : 0)->stripInBoundsOffsets(), F);
+  if (Variable && !Variable->getName().empty())
+    return {Variable->getName().str(), Variable->getType()};
+  const StringRef Name = Param.getName().split('.').first;
+  return {Name.empty() ? "arg" + std::to_string(Param.getArgNo()) : Name.str()};
+}
+
+const DIVariable *sourceVariableOf(Value &Storage) {
+  if (auto *Global = dyn_cast<GlobalVariable>(&Storage)) {
+    SmallVector<DIGlobalVariableExpression *, 1> Descriptions;
+    Global->getDebugInfo(Descriptions);
+    for (DIGlobalVariableExpression *Description : Descriptions)
+      if (Description->getExpression()->getNumElements() == 0)
+        return Description->getVariable();
+    return nullptr;
+  }
+  for (DbgVariableRecord *Record : recordsOf(Storage))
+    if (!Record->isDbgValue() && Record->getAddress() == &Storage &&
+        Record->getExpression()->getNumElements() == 0)
+      return Record->getVariable();
+  return nullptr;
+}
+
+Error noMatch(const Twine &Option, const Twine &What, std::vector<std::string> Candidates) {
+  constexpr size_t MaxListed = 40;
+  sort(Candidates);
+  Candidates.erase(unique(Candidates), Candidates.end());
+  if (Candidates.size() > MaxListed) {
+    Candidates.resize(MaxListed);
+    Candidates.emplace_back("...");
+  }
+  return createStringError(
+      Option + " names no " + What + "; " +
+      (Candidates.empty() ? "there is none" : "the candidates are " + join(Candidates, ", ")));
+}
+
+} // namespace rmstruct

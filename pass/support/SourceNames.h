@@ -1,0 +1,36 @@
+//===- SourceNames.h - What the source called things ----------------------===//
+
+#ifndef RMSTRUCT_SUPPORT_SOURCENAMES_H
+#define RMSTRUCT_SUPPORT_SOURCENAMES_H
+
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/Function.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace rmstruct {
+
+/// The name of \p F without mangling, scope or parameters.
+std::string sourceNameOf(const llvm::Function &F);
+
+struct SourceParameter {
+  std::string Name;
+  /// Null unless debug info ties a variable to the parameter.
+  const llvm::DIType *Type = nullptr;
+};
+
+/// The parameter of the source that \p Param is, or is a part of.
+SourceParameter sourceParameterOf(llvm::Argument &Param);
+
+/// The variable of the source that is exactly the global or stack slot \p Storage, or null.
+const llvm::DIVariable *sourceVariableOf(llvm::Value &Storage);
+
+/// The error for an \p Option that names no \p What.
+llvm::Error noMatch(const llvm::Twine &Option, const llvm::Twine &What,
+                    std::vector<std::string> Candidates);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_SUPPORT_SOURCENAMES_H
