@@ -1,0 +1,283 @@
+//===- Addresses.cpp - Read pointer arithmetic as a base and a path -------===//
+
+#include "analysis/Addresses.h"
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LazyValueInfo.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/KnownBits.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// The values `Residue + k * Modulus`; a modulus of 0 leaves one.
+struct Congruence {
+  int64_t Residue = 0;
+  int64_t Modulus = 1;
+
+  Congruence join(Congruence Other) const {
+    return {Residue, std::gcd(std::gcd(Modulus, Other.Modulus), Residue - Other.Residue)};
+  }
+};
+
+constexpr int64_t MaxFactor = 1 << 24;
+
+using RangeQuery = function_ref<ConstantRange(Value *)>;
+
+Congruence congruenceOf(Value *V, RangeQuery RangeOf, unsigned Depth);
+
+/// Only powers of two survive wrapping, and known bits finds those.
+Congruence congruenceOfArithmetic(BinaryOperator &Op, RangeQuery RangeOf, unsigned Depth) {
+  const Congruence Left = congruenceOf(Op.getOperand(0), RangeOf, Depth);
+  Congruence Right = congruenceOf(Op.getOperand(1), RangeOf, Depth);
+  if (Left.Modulus == 1 && Right.Modulus == 1)
+    return {};
+  if (auto *Or = dyn_cast<PossiblyDisjointInst>(&Op); Or && Or->isDisjoint())
+    return {Left.Residue + Right.Residue, std::gcd(Left.Modulus, Right.Modulus)};
+  if (!isa<OverflowingBinaryOperator>(Op))
+    return {};
+  if (!Op.hasNoSignedWrap() &&
+      !ConstantRange::makeGuaranteedNoWrapRegion(Op.getOpcode(), RangeOf(Op.getOperand(1)),
+                                                 OverflowingBinaryOperator::NoSignedWrap)
+           .contains(RangeOf(Op.getOperand(0))))
+    return {};
+  if (Op.getOpcode() == Instruction::Add || Op.getOpcode() == Instruction::Sub)
+    return {Left.Residue + (Op.getOpcode() == Instruction::Add ? Right.Residue : -Right.Residue),
+            std::gcd(Left.Modulus, Right.Modulus)};
+  if (Op.getOpcode() == Instruction::Shl) {
+    if (Right.Modulus != 0 || Right.Residue < 0 || Right.Residue > Log2_64(MaxFactor))
+      return {};
+    Right.Residue = int64_t(1) << Right.Residue;
+  }
+  return {Left.Residue * Right.Residue,
+          std::gcd(std::gcd(Left.Modulus * Right.Residue, Right.Modulus * Left.Residue),
+                   Left.Modulus * Right.Modulus)};
+}
+
+Congruence congruenceOfInstruction(Instruction &I, RangeQuery RangeOf, unsigned Depth) {
+  if (auto *Op = dyn_cast<BinaryOperator>(&I))
+    return congruenceOfArithmetic(*Op, RangeOf, Depth);
+  if (isa<SExtInst>(I) ||
+      (isa<ZExtInst>(I) && (I.hasNonNeg() || RangeOf(I.getOperand(0)).isAllNonNegative())))
+    return congruenceOf(I.getOperand(0), RangeOf, Depth);
+  if (isa<SelectInst>(I))
+    return congruenceOf(I.getOperand(1), RangeOf, Depth)
+        .join(congruenceOf(I.getOperand(2), RangeOf, Depth));
+  auto *Phi = dyn_cast<PHINode>(&I);
+  if (!Phi)
+    return {};
+  // Only constants are followed through a wide phi, so that the search stays small.
+  const unsigned Remaining = Phi->getNumIncomingValues() > 2 ? 0 : Depth / 2;
+  std::optional<Congruence> All;
+  for (Value *Incoming : Phi->incoming_values()) {
+    const Congruence One = congruenceOf(Incoming, RangeOf, Remaining);
+    All = All ? All->join(One) : One;
+  }
+  return All.value_or(Congruence());
+}
+
+Congruence congruenceOf(Value *V, RangeQuery RangeOf, unsigned Depth) {
+  Congruence Found;
+  if (auto *Number = dyn_cast<ConstantInt>(V); Number && Number->getBitWidth() <= 64)
+    Found = {Number->getSExtValue(), 0};
+  else if (auto *I = dyn_cast<Instruction>(V); I && Depth > 0)
+    Found = congruenceOfInstruction(*I, RangeOf, Depth - 1);
+  const bool IsSmall =
+      Found.Modulus <= MaxFactor && -MaxFactor <= Found.Residue && Found.Residue <= MaxFactor;
+  return IsSmall ? Found : Congruence();
+}
+
+/// A parameter of a function that is only ever called with constants has their range.
+void noteConstantArguments(Function &F) {
+  if (F.use_empty() || !F.hasLocalLinkage() || F.hasAddressTaken())
+    return;
+  for (Argument &Param : F.args()) {
+    if (!Param.getType()->isIntegerTy() || Param.hasAttribute(Attribute::Range))
+      continue;
+    ConstantRange Seen = ConstantRange::getEmpty(Param.getType()->getIntegerBitWidth());
+    for (User *U : F.users()) {
+      auto *Call = dyn_cast<CallBase>(U);
+      auto *Given = Call ? dyn_cast<ConstantInt>(Call->getArgOperand(Param.getArgNo())) : nullptr;
+      Seen = Given ? Seen.unionWith(Given->getValue()) : ConstantRange::getFull(Seen.getBitWidth());
+      if (Seen.isFullSet())
+        break;
+    }
+    if (!Seen.isFullSet())
+      Param.addAttr(Attribute::get(F.getContext(), Attribute::Range, Seen));
+  }
+}
+
+int64_t saturated(const APInt &Bound) {
+  if (Bound.getSignificantBits() > 56)
+    return Bound.isNegative() ? -Interval::Infinity : Interval::Infinity;
+  return Bound.getSExtValue();
+}
+
+} // namespace
+
+/// The costly analyses, for the one function that is being read.
+struct Addresses::Ranges {
+  Ranges(Function &F, const TargetLibraryInfoImpl &Known)
+      : F(F), Library(Known), Assumptions(F), Tree(F), Loops(Tree),
+        Evolution(F, Library, Assumptions, Tree, Loops), Lazy(&Assumptions, &F.getDataLayout()) {}
+  ~Ranges() { Lazy.releaseMemory(); }
+
+  ConstantRange of(Value *V, Instruction *At) {
+    return Lazy.getConstantRange(V, At, /*UndefAllowed=*/true)
+        .intersectWith(Evolution.getSignedRange(Evolution.getSCEV(V)), ConstantRange::Signed);
+  }
+
+  Function &F;
+  TargetLibraryInfo Library;
+  AssumptionCache Assumptions;
+  DominatorTree Tree;
+  LoopInfo Loops;
+  ScalarEvolution Evolution;
+  LazyValueInfo Lazy;
+};
+
+Addresses::Addresses(const DataLayout &DL) : DL(DL) {}
+Addresses::~Addresses() = default;
+
+void Addresses::releaseAnalyses() { Current.reset(); }
+
+Offset Addresses::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange) {
+  if (!At || Index->getType()->getIntegerBitWidth() > DL.getIndexSizeInBits(0))
+    return Offset::anyOf(Interval::all()).boundTo(Index);
+  if (NeedsTightRange && (!Current || &Current->F != At->getFunction())) {
+    if (!Library)
+      Library = std::make_unique<TargetLibraryInfoImpl>(At->getModule()->getTargetTriple());
+    Current.reset();
+    noteConstantArguments(*At->getFunction());
+    Current = std::make_unique<Ranges>(*At->getFunction(), *Library);
+  }
+  auto RangeOf = [&](Value *V) {
+    return NeedsTightRange ? Current->of(V, At) : computeConstantRange(V, /*ForSigned=*/true);
+  };
+  const KnownBits Bits = computeKnownBits(Index, DL);
+  ConstantRange Range = RangeOf(Index);
+  if (!Bits.hasConflict())
+    Range = Range.intersectWith(ConstantRange::fromKnownBits(Bits, true), ConstantRange::Signed);
+  if (Range.isEmptySet())
+    return 0;
+
+  constexpr unsigned MaxDepth = 5;
+  Congruence Known = congruenceOf(Index, RangeOf, MaxDepth);
+  const unsigned LowBits =
+      std::min({(Bits.Zero | Bits.One).countr_one(), Bits.getBitWidth() - 1, Log2_64(MaxFactor)});
+  if (Known.Modulus != 0 && Known.Modulus < int64_t(1) << LowBits)
+    Known = {static_cast<int64_t>(Bits.One.getLoBits(LowBits).getZExtValue()), int64_t(1)
+                                                                                   << LowBits};
+  return Offset::anyOf({saturated(Range.getSignedMin()), saturated(Range.getSignedMax())},
+                       Known.Modulus, Known.Residue)
+      .boundTo(Index);
+}
+
+Offset Addresses::lengthOf(Value *Length, Instruction &At) {
+  if (auto *Fixed = dyn_cast<ConstantInt>(Length))
+    return static_cast<int64_t>(Fixed->getLimitedValue(Offset::Limit));
+  const Offset Values = valuesOf(Length, &At, true);
+  // A negative number is a huge length, which no object has.
+  const Interval Range = Values.range();
+  const bool IsNarrow = Length->getType()->getIntegerBitWidth() < DL.getIndexSizeInBits(0);
+  return Values
+      .within(IsNarrow && Range.Min < 0 ? Interval{0, Interval::Infinity}
+                                        : Range.clampedTo({0, Interval::Infinity}))
+      .boundTo(Length);
+}
+
+bool Addresses::isArithmetic(const Value *V) const {
+  if (const auto *Call = dyn_cast<IntrinsicInst>(V))
+    return Call->getIntrinsicID() == Intrinsic::threadlocal_address;
+  if (isa<BitCastOperator>(V))
+    return V->getType()->isPointerTy() && cast<User>(V)->getOperand(0)->getType()->isPointerTy();
+  const auto *GEP = dyn_cast<GEPOperator>(V);
+  if (!GEP || !GEP->getType()->isPointerTy() || GEP->getSourceElementType()->isScalableTy() ||
+      DL.getIndexTypeSizeInBits(GEP->getType()) != DL.getIndexSizeInBits(0))
+    return false;
+  for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step) {
+    if (Step.isStruct())
+      continue;
+    const auto *Fixed = dyn_cast<ConstantInt>(Step.getOperand());
+    const uint64_t Count = Fixed ? Fixed->getValue().abs().getLimitedValue() : 1;
+    if (SaturatingMultiply<uint64_t>(Step.getSequentialElementStride(DL),
+                                     std::max<uint64_t>(Count, 1)) >= Offset::Limit ||
+        (Fixed && Fixed->getValue().getSignificantBits() > DL.getIndexSizeInBits(0)))
+      return false;
+  }
+  return true;
+}
+
+void Addresses::extend(Path &Steps, GEPOperator &GEP) {
+  // Constants add up, but each is judged apart from the run-time moves around it.
+  auto Move = [&](const Offset &By, bool BacksOut) {
+    if (Steps.empty() || Steps.back().NamedArray || !Steps.back().Move.isConstant() ||
+        !By.isConstant())
+      Steps.emplace_back();
+    Steps.back().Move += By;
+    Steps.back().BacksOut |= BacksOut;
+  };
+  auto Name = [&](Type *Array, bool IsLastMember) {
+    // The last member may be longer than it says.
+    if (!Array->isArrayTy() || (IsLastMember && Array->getArrayNumElements() <= 1))
+      return;
+    Move(0, false);
+    Steps.back().NamedArray = static_cast<int64_t>(DL.getTypeAllocSize(Array));
+  };
+
+  for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step) {
+    Value *Index = Step.getOperand();
+    auto *Fixed = dyn_cast<ConstantInt>(Index);
+    const bool IsFirst = Step == gep_type_begin(GEP);
+    if (StructType *Struct = Step.getStructTypeOrNull()) {
+      const unsigned Member = Fixed->getZExtValue();
+      Move(static_cast<int64_t>(DL.getStructLayout(Struct)->getElementOffset(Member)), false);
+      if (!Struct->isLiteral())
+        Name(Step.getIndexedType(), Member + 1 == Struct->getNumElements());
+      continue;
+    }
+    const auto Stride = static_cast<int64_t>(Step.getSequentialElementStride(DL));
+    if (Fixed && !Fixed->isZero())
+      Move(Fixed->getSExtValue() * Stride,
+           Fixed->isNegative() && GEP.getSourceElementType()->isIntegerTy(8));
+    else if (!Fixed && Stride > 0)
+      Move(valuesOf(Index, dyn_cast<Instruction>(&GEP), IsFirst) * Stride, false);
+    if (IsFirst && GEP.getNumIndices() > 1 && Fixed && Fixed->isZero())
+      Name(GEP.getSourceElementType(), true);
+  }
+}
+
+Route Addresses::routeOf(Value *Pointer) {
+  SmallVector<User *, 4> Chain;
+  Route Found = {nullptr, emptyPath()};
+  for (Found.Base = Pointer; isArithmetic(Found.Base);) {
+    if (auto Known = Routes.find(Found.Base); Known != Routes.end()) {
+      Found = Known->second;
+      break;
+    }
+    Chain.push_back(cast<User>(Found.Base));
+    Found.Base = Chain.back()->getOperand(0);
+  }
+  for (User *Link : reverse(Chain)) {
+    if (auto *GEP = dyn_cast<GEPOperator>(Link)) {
+      Path &Steps = Paths.emplace_back(*Found.Steps);
+      extend(Steps, *GEP);
+      Found.Steps = &Steps;
+    }
+    Routes[Link] = Found;
+  }
+  return Found;
+}
+
+} // namespace rmstruct

@@ -1,0 +1,507 @@
+//===- FlowGraph.cpp - Every pointer of a module and what is done with it -===//
+//
+// Any use of a pointer that has no visitor here is an escape.
+//
+//===----------------------------------------------------------------------===//
+
+#include "analysis/FlowGraph.h"
+
+#include "analysis/Library.h"
+#include "layout/Initialiser.h"
+#include "prepare/Aggregates.h"
+#include "support/SourceNames.h"
+#include "support/Types.h"
+
+#include "llvm/IR/InstVisitor.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace rmstruct {
+namespace {
+
+bool isPointer(const Value *V) { return V->getType()->isPointerTy(); }
+
+/// Whether \p U subtracts or compares two addresses.
+bool relatesAddresses(const User *U) {
+  int64_t Left = 0;
+  int64_t Right = 0;
+  const auto *I = dyn_cast<Instruction>(U);
+  if (!I || (I->getOpcode() != Instruction::Sub && !isa<ICmpInst>(I)))
+    return false;
+  Value *First = pointerBehind(I->getOperand(0), Left);
+  Value *Second = pointerBehind(I->getOperand(1), Right);
+  return First && Second && First->getType() == Second->getType() &&
+         I->getOperand(0)->getType() == I->getDataLayout().getIndexType(First->getType()) &&
+         (!isa<ICmpInst>(I) || (Left == 0 && Right == 0));
+}
+
+/// Whether the address in the integer \p I is only ever related to other addresses.
+bool isOnlyRelated(Instruction &I) {
+  int64_t Bias = 0;
+  return pointerBehind(&I, Bias) && all_of(I.users(), [](User *U) {
+           return relatesAddresses(U) || (match(U, m_Add(m_Value(), m_ConstantInt())) &&
+                                          isOnlyRelated(*cast<Instruction>(U)));
+         });
+}
+
+class Collector : public InstVisitor<Collector> {
+public:
+  Collector(FlowGraph &Graph, Variables &Vars, TypeShapes &Types, Addresses &Routes)
+      : Graph(Graph), Vars(Vars), Types(Types), Routes(Routes), DL(Types.table().dataLayout()) {}
+
+  void collect(Module &M) {
+    Graph.Nodes = {{.MayBeRaw = true}, {.MayBeNull = true}};
+    for (Variable &V : Vars) {
+      const NodeId Own = nodeFor(V.Storage);
+      Graph.Nodes[Own].Object = &V;
+      Graph.Nodes[Own].MayBeNull = V.Place == Variable::Kind::Heap;
+    }
+    for (Function &F : M)
+      addInterface(F);
+    for (GlobalVariable &Global : M.globals())
+      if (Global.hasInitializer())
+        addInitialiser(Global);
+    for (GlobalValue &Symbol : M.global_values())
+      if (!isa<GlobalVariable>(Symbol))
+        for (Value *Operand : Symbol.operands())
+          escape(Operand, {Reason::FixedPlacement, &Symbol});
+    for (Function &F : M)
+      visit(F);
+    Routes.releaseAnalyses();
+  }
+
+  /// Debug info knows what a pointer variable points to where no instruction names a type.
+  void visitBasicBlock(BasicBlock &Block) {
+    for (Instruction &I : Block)
+      for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
+        const DIType *Pointee = pointeeOf(Record.getVariable()->getType());
+        Value *Held = Record.hasArgList() ? nullptr : Record.getValue();
+        if (Held && Record.isDbgValue() && Record.getExpression()->getNumElements() == 0 &&
+            isa<Argument, CallBase, PHINode, LoadInst>(Held) && describesStruct(Pointee))
+          suggest(Held, Types.of(Pointee));
+      }
+  }
+
+  void visitInstruction(Instruction &I) {
+    if (Routes.isArithmetic(&I) || isOnlyRelated(I))
+      return escapeConstants(I, 1);
+    if (relatesAddresses(&I)) {
+      int64_t Bias = 0;
+      return relate(I, pointerBehind(I.getOperand(0), Bias), pointerBehind(I.getOperand(1), Bias));
+    }
+    for (Value *Operand : I.operands())
+      escape(Operand, {isa<PtrToIntInst, PtrToAddrInst>(I) ? Reason::AddressAsInteger
+                                                           : Reason::UnsupportedUse,
+                       &I});
+    defineRaw(&I);
+  }
+
+  void visitAllocaInst(AllocaInst &Slot) { escapeConstants(Slot); }
+
+  void visitGetElementPtrInst(GetElementPtrInst &GEP) {
+    visitInstruction(GEP);
+    Type *Stepped = stripArrays(GEP.getSourceElementType());
+    auto *Struct = dyn_cast<StructType>(Stepped);
+    if ((Struct && !Struct->isLiteral()) || Stepped->isPointerTy())
+      suggest(GEP.getPointerOperand(), Types.of(Stepped));
+  }
+
+  void visitPHINode(PHINode &Phi) {
+    // There must be room for a conversion at the end of each predecessor.
+    auto HasNoRoom = [](BasicBlock *From) {
+      return isa<CatchSwitchInst, CallBrInst>(From->back());
+    };
+    if (!isPointer(&Phi) || any_of(Phi.blocks(), HasNoRoom))
+      return visitInstruction(Phi);
+    Graph.Choices.push_back(&Phi);
+    for (Use &Incoming : Phi.incoming_values())
+      flow(Incoming, nodeFor(&Phi), Phi.getIncomingBlock(Incoming)->getTerminator());
+  }
+
+  void visitSelectInst(SelectInst &Select) {
+    if (!isPointer(&Select))
+      return visitInstruction(Select);
+    Graph.Choices.push_back(&Select);
+    escape(Select.getCondition(), {Reason::AddressAsInteger, &Select});
+    flow(Select.getOperandUse(1), nodeFor(&Select), &Select);
+    flow(Select.getOperandUse(2), nodeFor(&Select), &Select);
+  }
+
+  void visitFreezeInst(FreezeInst &Freeze) {
+    if (!isPointer(&Freeze))
+      return visitInstruction(Freeze);
+    Graph.Choices.push_back(&Freeze);
+    flow(Freeze.getOperandUse(0), nodeFor(&Freeze), &Freeze);
+  }
+
+  void visitICmpInst(ICmpInst &Compare) {
+    if (!isPointer(Compare.getOperand(0)))
+      return visitInstruction(Compare);
+    relate(Compare, Compare.getOperand(0), Compare.getOperand(1));
+  }
+
+  void visitLoadInst(LoadInst &Load) {
+    if (!isCuttable(Load))
+      return pinAccess(Load, Load.getPointerOperandIndex(), Load.getType());
+    add({Access::Kind::Load, &Load, addressOf(Load.getPointerOperand()), sizeOf(Load.getType()),
+         isPointer(&Load) ? nodeFor(&Load) : NoNode});
+  }
+
+  void visitStoreInst(StoreInst &Store) {
+    Value *Stored = Store.getValueOperand();
+    if (!isCuttable(Store))
+      return pinAccess(Store, Store.getPointerOperandIndex(), Stored->getType());
+    const NodeId Content = isPointer(Stored) ? newNode(&Store) : NoNode;
+    if (Content != NoNode)
+      flow(Store.getOperandUse(0), Content, &Store);
+    else
+      escape(Stored, {Reason::AddressAsInteger, &Store});
+    add({Access::Kind::Store, &Store, addressOf(Store.getPointerOperand()),
+         sizeOf(Stored->getType()), Content});
+  }
+
+  void visitAtomicRMWInst(AtomicRMWInst &I) { pinAccess(I, 0, I.getType()); }
+  void visitAtomicCmpXchgInst(AtomicCmpXchgInst &I) {
+    pinAccess(I, 0, I.getCompareOperand()->getType());
+  }
+
+  void visitMemSetInst(MemSetInst &Fill) {
+    escapeConstants(Fill, 1);
+    add({Access::Kind::Fill, &Fill, addressOf(Fill.getRawDest()),
+         Routes.lengthOf(Fill.getLength(), Fill)});
+  }
+
+  void visitMemTransferInst(MemTransferInst &Copy) {
+    escapeConstants(Copy, 2);
+    add({Access::Kind::Copy, &Copy, addressOf(Copy.getRawDest()),
+         Routes.lengthOf(Copy.getLength(), Copy), NoNode, addressOf(Copy.getRawSource())});
+  }
+
+  /// A scalar of an aggregate that goes out is seen where the aggregate is used.
+  void visitInsertValueInst(InsertValueInst &Insert) {
+    if (!isSmallAggregate(Insert.getType()))
+      visitInstruction(Insert);
+  }
+
+  void visitExtractValueInst(ExtractValueInst &Extract) {
+    if (!isa<Argument, CallBase>(Extract.getAggregateOperand()) ||
+        !isSmallAggregate(Extract.getAggregateOperand()->getType()))
+      visitInstruction(Extract);
+  }
+
+  void visitReturnInst(ReturnInst &Return) {
+    if (Return.getReturnValue())
+      passAll(Return.operands(), Graph.Interfaces[Graph.InterfaceOf[Return.getFunction()]].Results,
+              Return);
+  }
+
+  void visitIntrinsicInst(IntrinsicInst &Call) {
+    if (Routes.isArithmetic(&Call))
+      return;
+    if (Call.isLifetimeStartOrEnd() ||
+        is_contained({Intrinsic::assume, Intrinsic::prefetch, Intrinsic::invariant_start,
+                      Intrinsic::invariant_end, Intrinsic::objectsize},
+                     Call.getIntrinsicID()))
+      return defineRaw(&Call);
+    visitInstruction(Call);
+  }
+
+  void visitCallBase(CallBase &Call) {
+    for (Use &Extra : make_range(Call.arg_end(), Call.data_operands_end()))
+      escape(Extra, {Reason::UnsupportedUse, &Call});
+    if (const HeapCall Heap = heapCallOf(Call); Heap.Does != HeapCall::Kind::None)
+      return addHeapCall(Call, Heap);
+    auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+    const bool IsOrdinary = !Call.isInlineAsm() && !Call.isMustTailCall() &&
+                            !Call.getFunctionType()->isVarArg() && !isa<CallBrInst>(Call);
+    if (IsOrdinary && !Callee)
+      return addCall(Call, addInterface(Call.getFunctionType(), nullptr),
+                     addressOf(Call.getCalledOperand()).Node);
+    if (IsOrdinary && Call.getCalledFunction() && canClone(*Callee))
+      return addCall(Call, Graph.InterfaceOf[Callee], NoNode);
+    addForeignCall(Call);
+  }
+
+private:
+  NodeId newNode(Value *Origin) {
+    Graph.Nodes.push_back({.Origin = Origin});
+    return Graph.Nodes.size() - 1;
+  }
+
+  NodeId nodeFor(Value *V) {
+    auto [Entry, IsNew] = Graph.NodeOf.try_emplace(V, Graph.Nodes.size());
+    return IsNew ? newNode(V) : Entry->second;
+  }
+
+  Offset sizeOf(Type *T) const {
+    const TypeSize Bytes = DL.getTypeStoreSize(T);
+    return Bytes.isScalable() || Bytes.getFixedValue() >= Offset::Limit
+               ? Offset::anyOf({0, Interval::Infinity})
+               : Offset(static_cast<int64_t>(Bytes.getFixedValue()));
+  }
+
+  /// Whether the value of a load or store can be put together from integers.
+  bool isCuttable(Instruction &I) const {
+    Type *T = getLoadStoreType(&I);
+    return !I.isAtomic() && !T->isScalableTy() &&
+           (T->isPointerTy() || T->isIntOrIntVectorTy() || T->isFPOrFPVectorTy());
+  }
+
+  Address addressOf(Value *Pointer) {
+    const Route Found = Routes.routeOf(Pointer);
+    if (auto *GEP = dyn_cast<GEPOperator>(Pointer); GEP && isa<Constant>(GEP))
+      suggestConstant(*GEP);
+    Value *Base = Found.Base;
+    if (isa<ConstantPointerNull, UndefValue>(Base))
+      return {Base, Found.Steps->empty() ? NullNode : RawNode, Found.Steps};
+    if (isa<Constant, AllocaInst>(Base) && !Graph.NodeOf.contains(Base)) {
+      if (!isa<GlobalValue, AllocaInst>(Base))
+        escapeInside(*cast<Constant>(Base), {Reason::AddressAsInteger, Base});
+      return {Base, RawNode, Found.Steps};
+    }
+    return {Base, nodeFor(Base), Found.Steps};
+  }
+
+  void suggest(Value *Pointer, const Shape *Pointee) {
+    if (!Pointee || !isPointer(Pointer) || Pointee->Size == 0)
+      return;
+    const Address At = addressOf(Pointer);
+    const Offset Moved = totalOf(*At.Steps);
+    if (At.Node > NullNode && Moved.Constant == 0 && Moved.stride() % Pointee->Size == 0)
+      Graph.Hints.push_back({At.Node, Pointee->unit()});
+  }
+
+  void suggestConstant(GEPOperator &GEP) {
+    auto *Struct = dyn_cast<StructType>(stripArrays(GEP.getSourceElementType()));
+    if (Struct && !Struct->isLiteral())
+      suggest(GEP.getPointerOperand(), Types.of(Struct));
+  }
+
+  void escape(Value *V, Blame Cause) {
+    if (isSmallAggregate(V->getType()))
+      for (auto *Insert = dyn_cast<InsertValueInst>(V); Insert;
+           Insert = dyn_cast<InsertValueInst>(Insert->getAggregateOperand()))
+        escape(Insert->getInsertedValueOperand(), Cause);
+    if (isPointer(V)) {
+      if (const NodeId From = addressOf(V).Node; From > NullNode)
+        Graph.Escapes.emplace_back(From, Cause);
+    } else if (auto *C = dyn_cast<Constant>(V)) {
+      escapeInside(*C, {Reason::AddressAsInteger, Cause.Use});
+    }
+  }
+
+  void escapeInside(Constant &C, Blame Cause) {
+    if (!isa<ConstantData, BlockAddress>(C) && Scanned.insert(&C).second)
+      for (Value *Operand : C.operands())
+        escape(Operand, Cause);
+  }
+
+  void escapeConstants(Instruction &I, unsigned Skipped = 0) {
+    for (Value *Operand : drop_begin(I.operands(), Skipped))
+      if (!isPointer(Operand))
+        escape(Operand, {Reason::AddressAsInteger, &I});
+  }
+
+  void defineRaw(Value *Result) {
+    for (Value *Scalar : elementsDefinedBy(Result))
+      if (isPointer(Scalar)) {
+        Node &Defined = Graph.Nodes[nodeFor(Scalar)];
+        Defined.MayBeRaw = Defined.MayBeNull = true;
+      }
+  }
+
+  void flow(Use &Operand, NodeId To, Instruction *At) {
+    Graph.Flows.push_back({addressOf(Operand), To, At, &Operand});
+  }
+
+  void add(Access Made) {
+    if (Made.Where.Node > NullNode || Made.Content != NoNode ||
+        (Made.Does == Access::Kind::Copy && Made.Source.Node > NullNode))
+      Graph.Accesses.push_back(std::move(Made));
+  }
+
+  /// The pointer in \p Operand stays one pointer, behind which \p Length bytes stay in order.
+  NodeId pin(Use &Operand, const Offset &Length, bool Writes, Reason Why) {
+    auto *At = cast<Instruction>(Operand.getUser());
+    if (addressOf(Operand).Node <= NullNode)
+      return RawNode;
+    const NodeId Pin = newNode(At);
+    Graph.Nodes[Pin].Pinned = {Why, At};
+    flow(Operand, Pin, At);
+    add({Writes ? Access::Kind::ForeignWrite : Access::Kind::ForeignRead,
+         At,
+         {nullptr, Pin, Routes.emptyPath()},
+         Length});
+    return Pin;
+  }
+
+  void pinAccess(Instruction &I, unsigned PointerIndex, Type *Accessed) {
+    for (Use &Operand : I.operands())
+      if (Operand.getOperandNo() != PointerIndex)
+        escape(Operand, {Reason::PointerEscapes, &I});
+    pin(I.getOperandUse(PointerIndex), sizeOf(Accessed), !isa<LoadInst>(I),
+        I.isAtomic() ? Reason::AtomicAccess : Reason::UnsupportedUse);
+    defineRaw(&I);
+  }
+
+  void relate(Instruction &I, Value *Left, Value *Right) {
+    const Address First = addressOf(Left);
+    const Address Second = addressOf(Right);
+    if (First.Node <= NullNode && Second.Node <= NullNode)
+      return;
+    const NodeId Meeting = newNode(&I);
+    Graph.Comparisons.push_back(
+        {&I, Meeting, static_cast<unsigned>(Graph.Flows.size()), Left, Right});
+    Graph.Flows.push_back({First, Meeting, &I});
+    Graph.Flows.push_back({Second, Meeting, &I});
+  }
+
+  unsigned addInterface(FunctionType *Type, Function *Owner) {
+    Interface Made = {Type, Owner, {}, {}};
+    auto AddNodes = [&](llvm::Type *Whole, SmallVectorImpl<NodeId> &Nodes) {
+      for (const Element &E : elementsOf(Whole, DL))
+        Nodes.push_back(E.Type->isPointerTy() ? newNode(Owner) : NoNode);
+    };
+    AddNodes(Type->getReturnType(), Made.Results);
+    if (!Owner)
+      for (llvm::Type *Param : Type->params())
+        AddNodes(Param, Made.Parameters);
+    Graph.Interfaces.push_back(std::move(Made));
+    return Graph.Interfaces.size() - 1;
+  }
+
+  void addInterface(Function &F) {
+    if (F.isDeclaration())
+      return;
+    const unsigned Index = Graph.InterfaceOf[&F] = addInterface(F.getFunctionType(), &F);
+    Graph.Interfaces[Index].IsFixed = !Vars.mayChange(F);
+    if (!Graph.Interfaces[Index].IsFixed)
+      Graph.Nodes[nodeFor(&F)].Code = &F;
+    for (Argument &Param : F.args()) {
+      for (Value *Scalar : elementsDefinedBy(&Param))
+        Graph.Interfaces[Index].Parameters.push_back(isPointer(Scalar) ? nodeFor(Scalar) : NoNode);
+      if (Type *Pointee = Param.getPointeeInMemoryValueType())
+        suggest(&Param, Types.of(Pointee));
+    }
+  }
+
+  void addInitialiser(GlobalVariable &Global) {
+    forEachAddress(Global.getInitializer(), DL, [&](Constant *Scalar, uint64_t At) {
+      if (!isPointer(Scalar) || !Vars.find(&Global))
+        return escape(Scalar, {Global.getName().starts_with("llvm.") ? Reason::FixedPlacement
+                                                                     : Reason::PointerEscapes,
+                               &Global});
+      const NodeId Content = newNode(&Global);
+      Graph.Flows.push_back({addressOf(Scalar), Content});
+      add({Access::Kind::Store,
+           nullptr,
+           {&Global, nodeFor(&Global), Routes.pathOf(static_cast<int64_t>(At))},
+           sizeOf(Scalar->getType()),
+           Content});
+    });
+  }
+
+  void passAll(iterator_range<Use *> Operands, ArrayRef<NodeId> Nodes, Instruction &At) {
+    for (Use &Operand : Operands)
+      for (Use *Scalar : elementsUsedBy(Operand)) {
+        if (const NodeId To = Nodes.consume_front(); To != NoNode)
+          flow(*Scalar, To, cast<Instruction>(Scalar->getUser()));
+        else
+          escape(*Scalar, {Reason::AddressAsInteger, &At});
+      }
+  }
+
+  void addCall(CallBase &Call, unsigned Index, NodeId Callee) {
+    Graph.Calls.push_back({&Call, Index, Callee});
+    passAll(Call.args(), Graph.Interfaces[Index].Parameters, Call);
+    for (auto [Scalar, Result] : zip(elementsDefinedBy(&Call), Graph.Interfaces[Index].Results))
+      if (Result != NoNode)
+        Graph.Aliases.emplace_back(Result, nodeFor(Scalar));
+  }
+
+  Offset lengthOf(const BlockArgument &Block, CallBase &Call) {
+    if (!Block.Size)
+      return Offset::anyOf({0, Block.MaxBytes});
+    const int64_t Count = Block.Count ? Routes.lengthOf(Block.Count, Call).range().Max : 1;
+    const Interval Size = Routes.lengthOf(Block.Size, Call).range();
+    const Interval Bytes = Size * std::max<int64_t>(Count, 1);
+    // Only a constant length can take the block out of the member that is named.
+    const bool IsConstant = Size.isExact() && (!Block.Count || isa<ConstantInt>(Block.Count));
+    return Offset::anyOf({IsConstant && Bytes.Max < Offset::Limit ? Bytes.Min : 0, Bytes.Max});
+  }
+
+  void addForeignCall(CallBase &Call) {
+    const LibraryCall Known = libraryCallOf(Call);
+    auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+    const Blame Cause = {
+        Callee && !Callee->isDeclaration() ? Reason::FixedSignature : Reason::ForeignCall, &Call};
+    escape(Call.getCalledOperand(), Cause);
+    if (!Known.ReturnsIntoFirst)
+      defineRaw(&Call);
+    for (Use &Argument : Call.args()) {
+      const unsigned Index = Argument.getOperandNo();
+      const auto *Block = find_if(Known.Blocks, [&](auto &B) { return B.Index == Index; });
+      if (Block == Known.Blocks.end()) {
+        if (Call.isByValArgument(Index))
+          pin(Argument, sizeOf(Call.getParamByValType(Index)), false, Cause.Why);
+        else
+          escape(Argument, Cause);
+        continue;
+      }
+      const Offset Length = lengthOf(*Block, Call);
+      const NodeId Pin = pin(Argument, Length, Block->Writes, Reason::BytesObserved);
+      if (Index > 0 || !Known.ReturnsIntoFirst)
+        continue;
+      const NodeId Result = nodeFor(&Call);
+      Graph.Nodes[Result].MayBeNull = true;
+      Graph.Nodes[Result].Pinned = {Reason::BytesObserved, &Call};
+      const Offset Within = Offset::anyOf({0, std::max<int64_t>(Length.range().Max - 1, 0)});
+      Graph.Flows.push_back({{nullptr, Pin, Routes.pathOf(Within)}, Result});
+    }
+  }
+
+  void addHeapCall(CallBase &Call, HeapCall Heap) {
+    for (Use &Argument : drop_begin(Call.args(), Heap.releases()))
+      escape(Argument, {Reason::ForeignCall, &Call});
+    if (!Heap.releases())
+      return;
+    // What `realloc` returns is what it was given, or else its own new variable.
+    const NodeId Released = Heap.allocates() ? nodeFor(&Call) : newNode(&Call);
+    flow(Call.getArgOperandUse(0), Released, &Call);
+    add({Access::Kind::Release,
+         &Call,
+         {nullptr, Released, Routes.emptyPath()},
+         Offset::anyOf({0, Interval::Infinity})});
+  }
+
+  FlowGraph &Graph;
+  Variables &Vars;
+  TypeShapes &Types;
+  Addresses &Routes;
+  const DataLayout &DL;
+  SmallPtrSet<Constant *, 16> Scanned;
+};
+
+} // namespace
+
+Value *pointerBehind(Value *V, int64_t &Bias) {
+  Value *Inner = nullptr;
+  const APInt *Added = nullptr;
+  if (match(V, m_Add(m_Value(Inner), m_APInt(Added))) && isa<Instruction>(V) &&
+      Added->getSignificantBits() <= 32) {
+    Bias += Added->getSExtValue();
+    V = Inner;
+  }
+  const bool IsAddress = isa<PtrToIntOperator, PtrToAddrOperator>(V) && V->getType()->isIntegerTy();
+  return IsAddress ? cast<User>(V)->getOperand(0) : nullptr;
+}
+
+FlowGraph FlowGraph::collect(Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes) {
+  FlowGraph Graph;
+  Collector(Graph, Vars, Types, Routes).collect(M);
+  return Graph;
+}
+
+} // namespace rmstruct

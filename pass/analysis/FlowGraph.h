@@ -1,0 +1,140 @@
+//===- FlowGraph.h - Every pointer of a module and what is done with it ---===//
+//
+// A node is a pointer that arithmetic does not explain: a variable's address, a
+// parameter, a result, a phi, a loaded value. Every other pointer is an
+// address: a node and a path. The graph says nothing about layouts, so it
+// serves every round of planning.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_ANALYSIS_FLOWGRAPH_H
+#define RMSTRUCT_ANALYSIS_FLOWGRAPH_H
+
+#include "analysis/Addresses.h"
+#include "analysis/Variables.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace rmstruct {
+
+using NodeId = unsigned;
+inline constexpr NodeId NoNode = ~0U;
+/// Stands for all raw memory. Nothing flows into it, nor into `NullNode`.
+inline constexpr NodeId RawNode = 0;
+/// Null and undefined pointers.
+inline constexpr NodeId NullNode = 1;
+
+/// What is known of a node before anything flows.
+struct Node {
+  /// For messages.
+  llvm::Value *Origin = nullptr;
+  /// It is this variable's address, or this function's.
+  Variable *Object = nullptr;
+  llvm::Function *Code = nullptr;
+  bool MayBeRaw = false;
+  bool MayBeNull = false;
+  /// Why it must stay one ordinary pointer.
+  Blame Pinned = {};
+};
+
+struct Address {
+  llvm::Value *Base = nullptr;
+  NodeId Node = NoNode;
+  const Path *Steps = nullptr;
+};
+
+/// An address becomes a value of a node.
+struct Flow {
+  Address From;
+  NodeId To;
+  /// Where the rewrite converts the pointer; null if it does not.
+  llvm::Instruction *At = nullptr;
+  /// The operand that holds the address, if one does.
+  llvm::Use *Operand = nullptr;
+};
+
+struct Access {
+  enum class Kind : uint8_t {
+    Load,
+    Store,
+    Fill,
+    Copy,
+    /// Code that the pass does not rewrite reads or writes a block through a pinned node.
+    ForeignRead,
+    ForeignWrite,
+    /// `free` and its kin.
+    Release,
+  };
+
+  Kind Does;
+  /// Null for an address in an initialiser.
+  llvm::Instruction *At;
+  Address Where;
+  Offset Length;
+  /// The pointer that is loaded or stored.
+  NodeId Content = NoNode;
+  /// What a copy reads.
+  Address Source = {};
+};
+
+/// Both operands flow into one node, so that they are compared in one form.
+struct Comparison {
+  /// An `icmp` of two pointers, or a `sub` or `icmp` of their addresses as integers.
+  llvm::Instruction *At;
+  NodeId Meeting;
+  /// The first of the two consecutive flows.
+  unsigned FirstFlow;
+  llvm::Value *Left;
+  llvm::Value *Right;
+};
+
+/// The nodes of a function's or an indirect call's parameters and results, one entry for each
+/// scalar of an aggregate.
+struct Interface {
+  llvm::FunctionType *Type;
+  /// Null for an indirect call.
+  llvm::Function *Owner;
+  llvm::SmallVector<NodeId, 4> Parameters;
+  llvm::SmallVector<NodeId, 1> Results;
+  /// Code that the pass does not rewrite calls it.
+  bool IsFixed = false;
+};
+
+struct CallSite {
+  llvm::CallBase *At;
+  unsigned Interface;
+  /// The called pointer, or `NoNode` for a direct call.
+  NodeId Callee;
+};
+
+/// The type that some use suggests for what a node points to.
+struct Hint {
+  NodeId Node;
+  const Shape *Pointee;
+};
+
+struct FlowGraph {
+  std::vector<Node> Nodes;
+  std::vector<Flow> Flows;
+  std::vector<Access> Accesses;
+  std::vector<Comparison> Comparisons;
+  std::vector<Interface> Interfaces;
+  std::vector<CallSite> Calls;
+  std::vector<Hint> Hints;
+  std::vector<std::pair<NodeId, Blame>> Escapes;
+  /// A call's result is the callee's result.
+  std::vector<std::pair<NodeId, NodeId>> Aliases;
+  /// The phis, selects and freezes of pointers.
+  std::vector<llvm::Instruction *> Choices;
+  llvm::DenseMap<const llvm::Value *, NodeId> NodeOf;
+  llvm::DenseMap<const llvm::Function *, unsigned> InterfaceOf;
+
+  static FlowGraph collect(llvm::Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes);
+};
+
+/// The pointer whose address the integer \p V is, plus a constant that is added to \p Bias.
+llvm::Value *pointerBehind(llvm::Value *V, int64_t &Bias);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ANALYSIS_FLOWGRAPH_H

@@ -1,0 +1,322 @@
+//===- Frames.cpp - Choose the record that each pointer is used as --------===//
+//
+// A target starts with the leaf that it is in as its scope. Each use lifts the
+// scope until it holds what the use touches, and lifts it in the pointers that
+// the target came through as well.
+//
+//===----------------------------------------------------------------------===//
+
+#include "analysis/Origins.h"
+#include "analysis/Position.h"
+#include "analysis/View.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// The depth down to which \p Left and \p Right are in the same instance of the same node.
+unsigned commonDepth(const Spot &Left, const Spot &Right) {
+  unsigned Depth = 0;
+  for (auto [A, B] : drop_begin(zip(Left.Trail, Right.Trail))) {
+    if (A.FirstLeaf != B.FirstLeaf || !A.Index.isConstant() || !B.Index.isConstant() ||
+        A.Index.Constant != B.Index.Constant)
+      break;
+    ++Depth;
+  }
+  return Depth;
+}
+
+/// \p Position as seen from its frame: at the root, or at its fence if that lies inside.
+Spot withinFrame(const Spot &Position, unsigned Frame, const Shape *Space) {
+  Spot Whole = Position;
+  Whole.widenTo(std::max(Frame, Position.Fence));
+  Spot Seen(Space);
+  if (Space->isArray())
+    Seen.enterElement(0, 0);
+  const Level &Top = Whole.Trail[Frame];
+  for (const Level &Below : drop_begin(Whole.Trail, Frame + 1))
+    Seen.Trail.push_back(
+        {Below.Node, Below.Start - Top.Start, Below.FirstLeaf - Top.FirstLeaf, Below.Index});
+  Seen.Fence = Position.Fence > Frame ? Seen.depth() : 0;
+  Seen.Inner = Whole.Inner.within(Whole.Inner.range());
+  return Seen;
+}
+
+class FrameChooser {
+public:
+  explicit FrameChooser(Round &R) : R(R) {}
+
+  void run() {
+    R.Scopes.resize(R.Points.size());
+    for (NodeId Node : R.leaders())
+      for (const Target &T : R.Points[Node].Targets) {
+        const unsigned Depth = T.Position.depth();
+        R.Scopes[Node].push_back({Depth, bytesOf(T.Position, {0, 1}, Depth)});
+        Work.insert(Node);
+      }
+    for (const Access &A : R.Graph.Accesses) {
+      addAccess(A, A.Where);
+      if (A.Does == Access::Kind::Copy)
+        addAccess(A, A.Source);
+    }
+    for (const Comparison &C : R.Graph.Comparisons)
+      addComparison(C);
+    for (const Hint &H : R.Graph.Hints)
+      addHint(H);
+    while (!Work.empty())
+      passBack(Work.pop_back_val());
+    for (NodeId Node : R.leaders())
+      if (!R.Points[Node].Targets.empty() && !R.viewOf(Node).Own)
+        makeView(Node);
+  }
+
+private:
+  ArrayRef<Target> targetsOf(NodeId Node) const { return R.Points[Node].Targets; }
+
+  const Shape *frameOf(NodeId Node, unsigned Index) const {
+    const Target &T = targetsOf(Node)[Index];
+    return T.Position.Trail[frameDepth(T, R.Scopes[Node][Index])].Node;
+  }
+
+  void lift(NodeId Node, unsigned Index, Scope To) {
+    Scope &S = R.Scopes[Node][Index];
+    if (To.Depth >= S.Depth && S.Touched.contains(To.Touched) && S.Leaves >= To.Leaves)
+      return;
+    S = {std::min(S.Depth, To.Depth), S.Touched.hull(To.Touched), S.Leaves || To.Leaves};
+    Work.insert(Node);
+  }
+
+  void liftToDepth(NodeId Node, unsigned Index, unsigned Depth) {
+    const Spot &Position = targetsOf(Node)[Index].Position;
+    lift(Node, Index, {Depth, bytesOf(Position, {0, 1}, Depth)});
+  }
+
+  void addAccess(const Access &A, const Address &At) {
+    const NodeId Node = R.Points.leader(At.Node);
+    if (R.viewOf(Node).Own)
+      return;
+    for (auto [Index, T] : enumerate(targetsOf(Node))) {
+      if (A.Does == Access::Kind::Release)
+        lift(Node, Index, {0, {0, T.In->Space->Size}, true});
+      else
+        lift(Node, Index, scopeOfAccess(T, *At.Steps, A.Length.range()));
+    }
+  }
+
+  /// Pointers into one leaf of one element compare as they are. Others need the frame they share.
+  void addComparison(const Comparison &C) {
+    const NodeId Node = R.Points.leader(C.Meeting);
+    auto ObjectsOf = [&](unsigned Side) {
+      SmallPtrSet<Object *, 8> Objects;
+      for (const Target &T : targetsOf(R.Graph.Flows[C.FirstFlow + Side].From.Node))
+        Objects.insert(T.In);
+      return Objects;
+    };
+    const SmallPtrSet<Object *, 8> Left = ObjectsOf(0);
+    const SmallPtrSet<Object *, 8> Right = ObjectsOf(1);
+    MapVector<Object *, SmallVector<unsigned, 2>> Shared;
+    for (auto [Index, T] : enumerate(targetsOf(Node))) {
+      if (Left.contains(T.In) && Right.contains(T.In))
+        Shared[T.In].push_back(Index);
+      else if (mayRebuildAddress(*C.At))
+        R.Conflicts.push_back({R.Graph.NodeOf.lookup(T.In->Var->Storage),
+                               {Reason::AddressAsInteger, C.At},
+                               nullptr,
+                               {},
+                               true});
+    }
+    const bool IsEquality = isa<ICmpInst>(C.At) && cast<ICmpInst>(C.At)->isEquality();
+    const bool SameOrigin = !Shared.empty() && haveSameOrigin(C.Left, C.Right);
+    for (ArrayRef<unsigned> Indices : make_second_range(Shared)) {
+      auto Positions = map_range(
+          Indices, [&](unsigned I) -> const Spot & { return targetsOf(Node)[I].Position; });
+      if (IsEquality && all_of(Positions, std::mem_fn(&Spot::isSolid)))
+        continue;
+      const bool InOwnFence =
+          SameOrigin && all_of(Positions, [](const Spot &P) { return P.Fence; });
+      unsigned Depth = ~0U;
+      for (const Spot &Position : Positions)
+        Depth = std::min(Depth, commonDepth(Position, *Positions.begin()));
+      for (auto [Index, Position] : zip_equal(Indices, Positions))
+        liftToDepth(Node, Index, InOwnFence ? std::max(Depth, Position.Fence) : Depth);
+    }
+  }
+
+  /// The distance between two variables can be added to one to reach the other.
+  static bool mayRebuildAddress(const Instruction &I) {
+    return !isa<ICmpInst>(I) && !all_of(I.users(), [](const User *U) {
+      return isa<ICmpInst>(U) || (isa<PossiblyExactOperator>(U) && cast<Instruction>(U)->isExact());
+    });
+  }
+
+  /// A parameter that is used as its first field alone is still named as a pointer to the record.
+  void addHint(const Hint &H) {
+    const NodeId Node = R.Points.leader(H.Node);
+    const Pointer &P = R.Points[Node];
+    if (!isa_and_nonnull<Argument>(R.Graph.Nodes[H.Node].Origin) || P.MayBeRaw || P.Pinned ||
+        !H.Pointee->isRecord() || !Hinted.insert({Node, H.Pointee}).second)
+      return;
+    SmallVector<unsigned, 4> Depths;
+    for (const Target &T : P.Targets) {
+      const std::optional<unsigned> Depth = ancestorLike(T.Position, H.Pointee, T.Position.depth());
+      if (!Depth || !T.Position.Inner.isZero() ||
+          T.Position.Trail[*Depth].Start != T.Position.start() || T.Position.Fence > *Depth ||
+          !all_of(drop_begin(T.Position.Trail, *Depth + 1),
+                  [](auto &L) { return L.Index.isZero(); }))
+        return;
+      Depths.push_back(*Depth);
+    }
+    for (auto [Index, Depth] : enumerate(Depths))
+      liftToDepth(Node, Index, Depth);
+  }
+
+  static std::optional<unsigned> ancestorLike(const Spot &Position, const Shape *Like,
+                                              unsigned From) {
+    for (unsigned Depth = From; Depth > 0; --Depth)
+      if (Position.Trail[Depth].Node->Layout == Like->Layout)
+        return Depth;
+    return std::nullopt;
+  }
+
+  /// The target whose frame is the finest of the largest.
+  unsigned masterOf(NodeId Node) const {
+    auto Rank = [&](unsigned Index) {
+      const Shape *Frame = frameOf(Node, Index);
+      return std::tuple(!Frame->isLeaf(), Frame->Size, Frame->NumLeaves);
+    };
+    unsigned Best = 0;
+    for (unsigned Index : seq<unsigned>(targetsOf(Node).size()))
+      Best = Rank(Index) > Rank(Best) ? Index : Best;
+    return Best;
+  }
+
+  void passBack(NodeId Node) {
+    if (R.viewOf(Node).Own)
+      return;
+    if (const Shape *Master = frameOf(Node, masterOf(Node)); !Master->isLeaf())
+      for (auto [Index, T] : enumerate(targetsOf(Node)))
+        if (frameOf(Node, Index)->Layout != Master->Layout)
+          if (auto Depth = ancestorLike(T.Position, Master, R.Scopes[Node][Index].Depth))
+            liftToDepth(Node, Index, *Depth);
+
+    for (unsigned FlowIndex : R.flowsInto(Node)) {
+      const Address &From = R.Graph.Flows[FlowIndex].From;
+      const NodeId Source = R.Points.leader(From.Node);
+      if (R.viewOf(Source).Own)
+        continue;
+      for (auto [Index, T] : enumerate(targetsOf(Source))) {
+        Scope Needed = R.Scopes[Source][Index];
+        const Travel Done = forEachLanding(T.Position, *From.Steps, [&](const Spot &Landed) {
+          const std::optional<unsigned> Found = R.findTarget(Node, T.In, Landed);
+          const Scope After = Found ? R.Scopes[Node][*Found] : Scope{0, {0, T.In->Space->Size}};
+          Needed = {std::min(Needed.Depth, After.Depth), Needed.Touched.hull(After.Touched),
+                    Needed.Leaves || After.Leaves};
+        });
+        lift(Source, Index, Needed);
+        if (const Interval Reach = Done.reach({1, 1}); !From.Steps->empty()) {
+          const unsigned Depth = scopeOf(T.Position, Reach, Done.Left);
+          lift(Source, Index, {Depth, bytesOf(T.Position, Reach, Depth), Done.Left});
+        }
+      }
+    }
+  }
+
+  /// Pieces are aligned for their own type, and no better.
+  void limitAlignment(NodeId Node) {
+    MaybeAlign &Limit = R.viewOf(Node).AlignmentLimit;
+    for (const Target &T : targetsOf(Node)) {
+      const Spot &At = T.Position;
+      const Align Known = commonAlignment(commonAlignment(At.node()->Alignment, At.Inner.Constant),
+                                          At.Inner.stride());
+      if (At.depth() > 0 || T.In->Space->HasPointers)
+        Limit = std::min(Limit.value_or(Known), Known);
+    }
+  }
+
+  void makeView(NodeId Node) {
+    const Pointer &P = R.Points[Node];
+    const unsigned Master = masterOf(Node);
+    const Shape *Frame = frameOf(Node, Master);
+    if (Frame->isLeaf())
+      return limitAlignment(Node);
+
+    View &Made = R.viewOf(Node);
+    bool Steps = false;
+    bool Leaves = false;
+    Made.IsUniform = !P.MayBeRaw;
+    for (auto [Index, T, S] : enumerate(P.Targets, R.Scopes[Node])) {
+      Steps |= frameDepth(T, S) > S.Depth;
+      Leaves |= S.Leaves;
+      if (frameOf(Node, Index)->Layout != Frame->Layout) {
+        Made.IsUniform = false;
+        Made.AlignmentLimit = Align(1);
+      }
+    }
+    auto SpotOf = [&](unsigned Index) {
+      return withinFrame(P.Targets[Index].Position,
+                         frameDepth(P.Targets[Index], R.Scopes[Node][Index]),
+                         Steps ? R.Table.open(Frame) : Frame);
+    };
+    Made.Form = View::Kind::Tuple;
+    Made.Frame = Frame;
+    Made.Where = SpotOf(Master);
+
+    bool Agree = all_of(Made.Where.Trail, [](const Level &L) { return L.Index.isConstant(); });
+    for (unsigned Index : seq<unsigned>(P.Targets.size())) {
+      if (frameOf(Node, Index)->isLeaf())
+        continue;
+      const Spot Other = SpotOf(Index);
+      if (frameOf(Node, Index)->Layout != Frame->Layout) {
+        Agree &= !Other.Fence && !Made.Where.Fence && Other.Inner.isConstant();
+        continue;
+      }
+      Agree &= Other.Fence == Made.Where.Fence && Other.firstLeaf() == Made.Where.firstLeaf() &&
+               commonDepth(Other, Made.Where) == Other.depth();
+      Made.Where.Inner = hull(Made.Where.Inner, Other.Inner);
+    }
+    Made.HasCursor = !Made.Where.Inner.isConstant();
+    // A cursor's range is too coarse to tell which uses leave a fence.
+    Agree &= !Made.HasCursor || !Made.Where.Fence || !Leaves;
+    if (P.Pinned)
+      R.Conflicts.push_back({Node, P.Pinned});
+    else if (!Agree || (!Made.IsUniform && (Steps || Made.HasCursor)))
+      R.Conflicts.push_back({Node, {Reason::MixedLayouts, originOf(Node)}});
+  }
+
+  const Value *originOf(NodeId Node) const {
+    ArrayRef<unsigned> Flows = R.flowsInto(Node);
+    return Flows.empty() ? nullptr : R.Graph.Flows[Flows.back()].At;
+  }
+
+  Round &R;
+  SetVector<NodeId> Work;
+  DenseSet<std::pair<NodeId, const Shape *>> Hinted;
+};
+
+} // namespace
+
+Scope scopeOfAccess(const Target &T, const Path &Steps, Interval Width) {
+  Spot End = T.Position;
+  Travel Done = End.follow(Steps);
+  if (End.makeRoom(Width.Min)) {
+    Done.Left = true;
+    Done.Confined = Interval::all();
+  }
+  Interval Reach = Done.reach(Width);
+  // No access leaves a variable.
+  if (!T.In->Var->IsOpen) {
+    Spot Whole = T.Position;
+    Whole.widenTo(0);
+    Reach = Reach.clampedTo(-Whole.Inner.range() + Interval{0, T.In->Space->Size});
+  }
+  const unsigned Depth = scopeOf(T.Position, Reach, Done.Left);
+  return {Depth, bytesOf(T.Position, Reach, Depth), Done.Left};
+}
+
+void chooseFrames(Round &R) { FrameChooser(R).run(); }
+
+} // namespace rmstruct

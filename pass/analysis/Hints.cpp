@@ -1,0 +1,125 @@
+//===- Hints.cpp - Find shapes for memory that has no type of its own -----===//
+
+#include "analysis/Hints.h"
+
+#include "analysis/Library.h"
+#include "analysis/PointsTo.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace rmstruct {
+namespace {
+
+/// Memory without a shape has no slots, so each round sees through one more level of pointers.
+constexpr unsigned MaxRounds = 4;
+
+using Suggestions = MapVector<Variable *, SmallSetVector<const Shape *, 2>>;
+
+Suggestions gather(const FlowGraph &Graph, const PointsTo &Points) {
+  Suggestions Found;
+  DenseSet<std::pair<NodeId, const Shape *>> Seen;
+  for (const Hint &H : Graph.Hints) {
+    // An allocation that has escaped is still reported, if its own uses name a type.
+    if (Variable *Own = Graph.Nodes[H.Node].Object; Own && Own->WantsHint)
+      Found[Own].insert(H.Pointee);
+    if (!Seen.insert({Points.leader(H.Node), H.Pointee}).second)
+      continue;
+    for (const Target &T : Points[H.Node].Targets) {
+      Spot Whole = T.Position;
+      Whole.widenTo(0);
+      if (T.In->Var->WantsHint && Whole.Inner.split(H.Pointee->Size).second.isZero())
+        Found[T.In->Var].insert(H.Pointee);
+    }
+  }
+  // What is grown or freed in one place has one type.
+  for (const Access &A : Graph.Accesses) {
+    if (A.Does != Access::Kind::Release || !heapCallOf(*cast<CallBase>(A.At)).allocates())
+      continue;
+    SmallSetVector<const Shape *, 2> All;
+    for (const Target &T : Points[A.Where.Node].Targets)
+      All.insert_range(Found.lookup(T.In->Var));
+    for (const Target &T : Points[A.Where.Node].Targets)
+      if (T.In->Var->WantsHint && !All.empty())
+        Found[T.In->Var] = All;
+  }
+  return Found;
+}
+
+/// Whether \p Part can be a member of \p Whole, going by its size alone.
+bool fitsInside(const Shape *Part, const Shape *Whole) {
+  return Part->Size < Whole->Size || Part->Layout == Whole->Layout;
+}
+
+bool isWholeNumberOf(const Shape *Element, const CallBase &Call) {
+  const HeapCall Heap = heapCallOf(Call);
+  const bool IsCalloc = Heap.Does == HeapCall::Kind::Calloc;
+  Value *Size = Call.getArgOperand(Heap.releases() ? 1 : 0);
+  uint64_t Bytes = 0;
+  uint64_t Factor = 1;
+  if (match(Size, m_ConstantInt(Bytes)) &&
+      (!IsCalloc || match(Call.getArgOperand(1), m_ConstantInt(Factor))))
+    return Bytes * Factor % Element->Size == 0;
+  // A header and a payload. The optimiser writes `(n + 1) * size` as a sum too, but of a product.
+  Value *Payload = nullptr;
+  return !match(Size, m_Add(m_Value(Payload), m_ConstantInt(Bytes))) ||
+         (Bytes % Element->Size == 0 &&
+          match(Payload,
+                m_CombineOr(m_Mul(m_Value(), m_Constant()), m_Shl(m_Value(), m_Constant()))));
+}
+
+/// Keeps the dimensions of a global that was read as an array of such elements already.
+const Shape *tile(const Shape *Element, const Shape *Old, ShapeTable &Table) {
+  if (Old->Size == Element->Size)
+    return Element;
+  SmallVector<uint64_t, 2> Dimensions = {static_cast<uint64_t>(Old->Size / Element->Size)};
+  if (Old->isArray() && Old->Element->Size == Element->Size)
+    Dimensions = Old->Dimensions;
+  for (uint64_t Count : reverse(Dimensions))
+    Element = Table.array(Count, Element);
+  return Element;
+}
+
+void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
+  const Shape *Largest = *max_element(Shapes, [](const Shape *A, const Shape *B) {
+    return std::pair(A->Size, A->NumLeaves) < std::pair(B->Size, B->NumLeaves);
+  });
+  if (const Shape *Old = Var.Declared) {
+    // The type may as well be that of the first member.
+    const bool IsBetter = Old->Size == Largest->Size ||
+                          (Old->isArray() && Old->Element->Size == Largest->Size) ||
+                          (Old->Size % Largest->Size == 0 && Old->isRecord() &&
+                           all_of(Old->Fields, [&](const Field &F) {
+                             return !F.Type->isLeaf() && F.Type->Size % Largest->Size == 0;
+                           }));
+    return Var.setShape(IsBetter && !Largest->isLeaf() ? tile(Largest, Old, Table) : Old);
+  }
+  Var.setShape(Largest);
+  const auto *Call = dyn_cast<CallBase>(Var.Storage);
+  if (Call && (Largest->IsOpenEnded || !isWholeNumberOf(Largest, *Call) ||
+               !all_of(Shapes, [&](const Shape *Other) {
+                 return fitsInside(Other, Largest) || Other->isLeaf();
+               })))
+    Var.pack({Reason::IrregularAllocation, Call});
+}
+
+} // namespace
+
+void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table) {
+  for (unsigned Round = 0; Round < MaxRounds && !Graph.Hints.empty(); ++Round) {
+    if (none_of(Vars, [](const Variable &Var) { return Var.WantsHint; }))
+      break;
+    const Suggestions Found = gather(Graph, PointsTo(Graph, Vars, Table));
+    for (const auto &[Var, Shapes] : Found)
+      adopt(*Var, Shapes.getArrayRef(), Table);
+    if (none_of(Found, [](const auto &Entry) { return Entry.first->Current->HasPointers; }))
+      break;
+  }
+  for (Variable &Var : Vars)
+    Var.WantsHint = false;
+}
+
+} // namespace rmstruct

@@ -1,0 +1,16 @@
+//===- Hints.h - Find shapes for memory that has no type of its own -------===//
+
+#ifndef RMSTRUCT_ANALYSIS_HINTS_H
+#define RMSTRUCT_ANALYSIS_HINTS_H
+
+#include "analysis/FlowGraph.h"
+
+namespace rmstruct {
+
+/// Gives allocations, ports and globals of literal type the shape that their uses name. Afterwards
+/// no variable wants a hint.
+void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ANALYSIS_HINTS_H

@@ -1,0 +1,138 @@
+//===- SlotUse.cpp - Which pointers in memory an access touches -----------===//
+
+#include "analysis/SlotUse.h"
+
+#include "layout/Cutter.h"
+#include "layout/Initialiser.h"
+#include "support/Types.h"
+
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+int64_t wordOf(const Object &In, const Access &A) {
+  const DataLayout &DL =
+      A.At ? A.At->getDataLayout() : cast<GlobalVariable>(In.Var->Storage)->getDataLayout();
+  return DL.getPointerSize();
+}
+
+bool isMultiple(const Offset &Bytes, int64_t Word) {
+  return Bytes.Constant % Word == 0 && Bytes.stride() % Word == 0;
+}
+
+void addEverySlot(const Object &In, const Spot &At, const Offset &Length, SlotUse &Used) {
+  Cutter().spans(At, Length, [&](const Span &Part, const Offset &) {
+    if (In.Slots[Part.Leaf] != NoNode)
+      Used.Slots.push_back(In.Slots[Part.Leaf]);
+  });
+}
+
+/// Two such ranges are alike if they start alike in elements that are alike.
+void addRunTimeLength(const Object &In, Spot At, const Offset &Length, int64_t Word,
+                      SlotUse &Used) {
+  addEverySlot(In, At, Length, Used);
+  At.makeRoom(Length.range().Min);
+  At.narrow(std::max<int64_t>(Length.range().Max, 1));
+  if (Used.Slots.empty())
+    return;
+  const bool IsLeaf = At.node()->isLeaf();
+  const Offset Phase = At.Inner.split(IsLeaf ? Word : At.node()->unit()->Size).second;
+  Used.IsIrregular = !Phase.isConstant();
+  Used.Placement = {-1, IsLeaf ? -1 : int64_t(At.node()->unit()->Layout), Phase.Constant,
+                    static_cast<int64_t>(Used.Slots.size())};
+}
+
+void addFixedLength(const Object &In, const Spot &At, int64_t Length, int64_t Word, SlotUse &Used) {
+  Cutter Dry;
+  bool AllWhole = true;
+  Dry.resolve(At, Length, [&](const Spot &Resolved) {
+    Dry.cut(Resolved, Length, true, [&](const Spot &Part, const Offset &Within, int64_t Size) {
+      const NodeId Slot = In.Slots[Part.firstLeaf()];
+      const bool IsWhole = isMultiple(Part.Inner, Word) && Size % Word == 0;
+      AllWhole &= Slot != NoNode && IsWhole;
+      if (Slot == NoNode)
+        return;
+      Used.Slots.push_back(Slot);
+      Used.IsIrregular |= !IsWhole;
+      Used.Placement.append({Within.Constant, Size, static_cast<int64_t>(Within.Terms.size())});
+      for (const Term &Loop : Within.Terms)
+        Used.Placement.append({Loop.Stride, Loop.Count.Max});
+    });
+  });
+  if (Dry.failed())
+    addEverySlot(In, At, Length, Used);
+  Used.IsIrregular |= !Used.Slots.empty() && (Dry.failed() || Dry.branched());
+  Used.IsOnePointer = AllWhole && Length == Word && !Dry.failed();
+}
+
+bool hasOnlyPointers(Constant *Whole, const Shape *Node, uint64_t At, const Leaf &Part,
+                     const DataLayout &DL) {
+  if (isZeroRange(Whole, At, Node->Size, DL))
+    return true;
+  if (Node->isRecord())
+    return hasOnlyPointers(Whole, Node->fieldAt(Part.Start).Type,
+                           At + Node->fieldAt(Part.Start).Offset,
+                           {Part.Node, Part.Start - Node->fieldAt(Part.Start).Offset, "", {}}, DL);
+  const int64_t Step = Node->isArray() ? Node->Element->Size : DL.getPointerSize();
+  return all_of(seq(Node->Size / Step), [&](int64_t Index) {
+    if (Node->isArray())
+      return hasOnlyPointers(Whole, Node->Element, At + Index * Step, Part, DL);
+    Constant *Held = readConstant(Whole, At + Index * Step, stripArrays(Node->Type), DL);
+    return Held && Operator::getOpcode(Held) != Instruction::IntToPtr;
+  });
+}
+
+} // namespace
+
+SlotUse slotsUsed(const Access &A, const Address &At, const Target &T) {
+  SlotUse Used;
+  if (!T.In->Space->HasPointers)
+    return Used;
+  const int64_t Word = wordOf(*T.In, A);
+  Spot Where = T.Position;
+  Where.follow(*At.Steps);
+  if (!A.Length.isConstant())
+    addRunTimeLength(*T.In, Where, A.Length, Word, Used);
+  else if (A.Length.Constant > 0)
+    addFixedLength(*T.In, Where, A.Length.Constant, Word, Used);
+  if (A.Content != NoNode && A.At)
+    Used.IsOnePointer &= getLoadStoreType(A.At)->getPointerAddressSpace() == 0;
+  return Used;
+}
+
+bool keepsPointers(const Access &A) {
+  auto IsZero = [](const Value *V) {
+    return isa<UndefValue>(V) || (isa<Constant>(V) && cast<Constant>(V)->isNullValue());
+  };
+  switch (A.Does) {
+  case Access::Kind::Store:
+    return IsZero(cast<StoreInst>(A.At)->getValueOperand());
+  case Access::Kind::Fill:
+    return IsZero(cast<MemSetInst>(A.At)->getValue());
+  case Access::Kind::Load:
+  case Access::Kind::ForeignRead:
+  case Access::Kind::ForeignWrite:
+    return false;
+  default:
+    return true;
+  }
+}
+
+bool holdsNumbers(GlobalVariable &Global, const Shape &Whole, const Leaf &Part) {
+  return !hasOnlyPointers(Global.getInitializer(), &Whole, 0, Part, Global.getDataLayout());
+}
+
+bool canHoldAddress(const Object &In, const Access &A) {
+  Spot At(In.Space, totalOf(*A.Where.Steps));
+  At.narrow(A.Length.Constant);
+  if (!At.node()->isLeaf())
+    return false;
+  Type *Word = stripArrays(At.node()->Type);
+  return Word->isIntegerTy(A.Length.Constant * 8) && isMultiple(At.Inner, A.Length.Constant);
+}
+
+} // namespace rmstruct

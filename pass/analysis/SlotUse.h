@@ -1,0 +1,39 @@
+//===- SlotUse.h - Which pointers in memory an access touches -------------===//
+
+#ifndef RMSTRUCT_ANALYSIS_SLOTUSE_H
+#define RMSTRUCT_ANALYSIS_SLOTUSE_H
+
+#include "analysis/PointsTo.h"
+
+namespace rmstruct {
+
+struct SlotUse {
+  llvm::SmallVector<NodeId, 2> Slots;
+  /// Where in the accessed range the slots lie. It only serves for comparison.
+  llvm::SmallVector<int64_t, 4> Placement;
+  /// Some slot is touched in part, or at a place that is not known.
+  bool IsIrregular = false;
+  /// The range is exactly one pointer of some slot, wherever it lands.
+  bool IsOnePointer = false;
+
+  /// Whether copying the one range to the other takes each slot to its counterpart.
+  bool pairsWith(const SlotUse &Other) const {
+    return !IsIrregular && !Other.IsIrregular && Placement == Other.Placement;
+  }
+};
+
+/// What \p A touches when the node of its address \p At points to \p T.
+SlotUse slotsUsed(const Access &A, const Address &At, const Target &T);
+
+/// Whether \p A, which neither loads nor stores a pointer, can leave pointers in any form.
+bool keepsPointers(const Access &A);
+
+/// Whether the initialiser has something other than pointers and zeros in the leaf \p Part.
+bool holdsNumbers(llvm::GlobalVariable &Global, const Shape &Whole, const Leaf &Part);
+
+/// Whether the address that \p A takes from an initialiser is one word of a leaf of \p In.
+bool canHoldAddress(const Object &In, const Access &A);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ANALYSIS_SLOTUSE_H

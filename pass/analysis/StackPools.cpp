@@ -1,0 +1,97 @@
+//===- StackPools.cpp - Let callees reach a pool on a caller's stack ------===//
+
+#include "analysis/StackPools.h"
+
+#include "analysis/View.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+using Groups = SetVector<unsigned>;
+using Edges = DenseMap<unsigned, SmallVector<unsigned, 2>>;
+
+void close(Groups &Set, const Edges &Next, function_ref<bool(unsigned)> Admits) {
+  for (size_t Index = 0; Index < Set.size(); ++Index)
+    if (const auto Found = Next.find(Set[Index]); Found != Next.end())
+      Set.insert_range(make_filter_range(Found->second, Admits));
+}
+
+/// Whether code that is entered from outside could find something on the stack.
+bool isStackPublished(const Round &R) {
+  return any_of(R.Points.objects(), [&](const Object &Holder) {
+    return Holder.Var->Place == Variable::Kind::Global && any_of(Holder.Slots, [&](NodeId Slot) {
+             return Slot != NoNode && any_of(R.Points[Slot].Targets, [](const Target &T) {
+                      return T.In->Var->Place != Variable::Kind::Global;
+                    });
+           });
+  });
+}
+
+} // namespace
+
+void passStackPools(Round &R) {
+  auto GroupOf = [&](const Function *F) { return R.Points.groupOf(R.Graph.InterfaceOf.lookup(F)); };
+  MapVector<Object *, Groups> Users;
+  auto NoteUse = [&](NodeId Node, const Instruction *At) {
+    if (At && Node != NoNode && R.viewOf(Node).isHandle())
+      for (const Target &T : R.Points[Node].Targets)
+        if (T.In->Var->Place == Variable::Kind::Stack)
+          Users[T.In].insert(GroupOf(At->getFunction()));
+  };
+  for (const Access &A : R.Graph.Accesses) {
+    NoteUse(A.Where.Node, A.At);
+    NoteUse(A.Source.Node, A.At);
+  }
+  for (const Flow &F : R.Graph.Flows)
+    if (!R.viewOf(F.To).isHandle())
+      NoteUse(F.From.Node, F.At);
+  // Even handles that are never followed may be compared with those of another activation.
+  for (const Numbering &Numbers : R.Numberings)
+    for (Object *Pool : make_first_range(Numbers.Bases))
+      if (Pool->Var->Place == Variable::Kind::Stack)
+        Users[Pool].insert(GroupOf(Pool->Var->function()));
+  if (Users.empty())
+    return;
+
+  Edges Callees;
+  Edges Callers;
+  for (const CallSite &Call : R.Graph.Calls) {
+    Callees[GroupOf(Call.At->getFunction())].push_back(R.Points.groupOf(Call.Interface));
+    Callers[R.Points.groupOf(Call.Interface)].push_back(GroupOf(Call.At->getFunction()));
+  }
+  auto Any = [](unsigned) { return true; };
+  Groups FromOutside;
+  if (isStackPublished(R))
+    for (auto [Index, Entry] : enumerate(R.Graph.Interfaces))
+      if (Entry.Owner && R.Points.isFixed(Index) &&
+          (Entry.Owner->getName() != "main" || !Entry.Owner->use_empty()))
+        FromOutside.insert(R.Points.groupOf(Index));
+  close(FromOutside, Callees, Any);
+
+  for (auto &[Pool, Needy] : Users) {
+    const unsigned Owner = GroupOf(Pool->Var->function());
+    Groups Below(from_range, Callees.lookup(Owner));
+    close(Below, Callees, Any);
+    bool IsSound = !Below.contains(Owner) &&
+                   none_of(Needy, [&](unsigned Group) { return FromOutside.contains(Group); });
+    // The others never run while the pool is alive.
+    Needy.remove_if([&](unsigned Group) { return !Below.contains(Group); });
+    close(Needy, Callers, [&](unsigned Group) { return Below.contains(Group); });
+    for (unsigned Group : Needy) {
+      IsSound &= !R.Points.isFixed(Group);
+      R.PassedPools[Group].push_back(Pool);
+    }
+    if (!IsSound)
+      R.Conflicts.push_back({R.Graph.NodeOf.lookup(Pool->Var->Storage),
+                             {Reason::UnpooledLinks, Pool->Var->Storage},
+                             nullptr,
+                             {},
+                             true});
+  }
+}
+
+} // namespace rmstruct

@@ -1,0 +1,315 @@
+//===- Usage.cpp - Try every access and flow, and see which leaves it needs ===//
+
+#include "analysis/Usage.h"
+
+#include "analysis/Places.h"
+#include "support/Types.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+constexpr uint8_t UseContents = UseRead | UseWrite;
+
+bool isPadding(const View &V, unsigned Leaf) {
+  return !V.Frame->isLeaf() && V.Frame->leaves()[Leaf].Node->IsPadding;
+}
+
+/// A loop over the bytes of numbers looks at the layout, and is no choice among fields.
+bool readsRepresentation(Spot At) {
+  At.widenTo(At.Fence);
+  At.Inner = At.Inner.range().isBounded() ? At.Inner.range().Min : At.Inner.Constant;
+  At.narrow(1);
+  return !At.node()->isLeaf() || !stripArrays(At.node()->Type)->isIntegerTy(8);
+}
+
+class UsageChecker {
+public:
+  explicit UsageChecker(Round &R) : R(R) {}
+
+  PaddingFacts run(const Function *Top) {
+    for (NodeId Node : R.leaders())
+      seed(Node);
+    if (Top)
+      keepAllPorts(*Top);
+    for (const Comparison &C : R.Graph.Comparisons)
+      checkComparison(C);
+    for (const Access &A : R.Graph.Accesses)
+      check(A);
+    while (!Work.empty())
+      for (unsigned Index : R.flowsInto(Work.pop_back_val()))
+        checkFlow(R.Graph.Flows[Index]);
+    return std::move(Facts);
+  }
+
+private:
+  /// \p Node is the one that \p V was reached through.
+  void mark(NodeId Node, const View &V, unsigned Leaf, uint8_t Use) {
+    Cell &Marked = (V.Own ? R.viewOf(*V.Own) : R.viewOf(Node)).Cells[Leaf];
+    if ((Marked.Use & Use) == Use)
+      return;
+    Marked.Use |= Use;
+    if (!V.Own)
+      Work.insert(R.Points.leader(Node));
+  }
+
+  void observe(const View &V, unsigned Leaf) {
+    if (isPadding(V, Leaf))
+      Facts.Observed.push_back(V.Cells[Leaf].Id);
+  }
+
+  void seed(NodeId Node) {
+    const View &V = R.viewOf(Node);
+    if (V.isPlain())
+      mark(Node, V, 0, UseAddress | (R.Points[Node].Escapes ? UseContents : 0));
+    // A cursor is never left without a lane to count from.
+    if (V.isTuple() && V.HasCursor)
+      mark(Node, V, keyLeafOf(V), UseAddress);
+  }
+
+  void keepAllPorts(const Function &Top) {
+    for (NodeId Port : R.Graph.Interfaces[R.Graph.InterfaceOf.lookup(&Top)].Parameters)
+      if (Port != NoNode && R.viewOf(Port).isTuple())
+        for (unsigned Leaf : seq<unsigned>(R.viewOf(Port).Cells.size()))
+          if (!isPadding(R.viewOf(Port), Leaf))
+            mark(Port, R.viewOf(Port), Leaf, UseAddress);
+  }
+
+  void checkComparison(const Comparison &C) {
+    const View &V = R.viewOf(C.Meeting);
+    if (!V.isTuple())
+      return;
+    mark(C.Meeting, V, keyLeafOf(V), UseAddress);
+    observe(V, keyLeafOf(V));
+    if (!V.IsUniform && !isa<ICmpInst>(C.At))
+      R.Conflicts.push_back({C.Meeting, {Reason::MixedLayouts, C.At}});
+  }
+
+  void fail(const Access &A, const Address &At, Reason Why) {
+    R.Conflicts.push_back({At.Node, {Why, A.At}, At.Steps, A.Length.range()});
+  }
+
+  void checkLoadOrStore(const Access &A) {
+    const bool IsLoad = A.Does == Access::Kind::Load;
+    const int64_t Width = A.Length.Constant;
+    const size_t FirstPart = Facts.Parts.size();
+    Cutter Pools;
+    bool Branched = false;
+    forEachPlace(R, Pools, A.Where, nullptr, [&](const Place &P) {
+      Cutter Cut;
+      Cut.resolve(P.At, Width, [&](const Spot &Resolved) {
+        Cut.cut(Resolved, Width, false, [&](const Spot &Part, const Offset &Within, int64_t Size) {
+          const unsigned Leaf = Part.firstLeaf();
+          mark(A.Where.Node, *P.Through, Leaf, IsLoad ? UseRead : UseWrite);
+          if (isPadding(*P.Through, Leaf))
+            Facts.Parts.push_back({A.At, P.Through->Cells[Leaf].Id, Within.Constant, Size});
+        });
+      });
+      Branched |= Cut.branched();
+      if (Cut.assumed() && !P.Through->IsUniform)
+        fail(A, A.Where, Reason::MixedLayouts);
+      else if (Cut.failed() || (Cut.branched() && Width == 1 && readsRepresentation(P.At)))
+        fail(A, A.Where, Reason::BytesObserved);
+    });
+    if (Pools.failed())
+      R.Conflicts.push_back({A.Where.Node, {Reason::TooLarge, A.At}, nullptr, {}, true});
+    // What one case stores to padding, another stores to a field.
+    if (!IsLoad && (Branched || Pools.branched()))
+      Facts.Parts.resize(FirstPart);
+  }
+
+  void checkFill(const Access &A) {
+    Cutter Cut;
+    forEachPlace(R, Cut, A.Where, nullptr, [&](const Place &P) {
+      Cut.spans(P.At, A.Length, [&](const Span &Part, const Offset &) {
+        mark(A.Where.Node, *P.Through, Part.Leaf, UseWrite);
+      });
+    });
+    if (Cut.failed() || (Cut.assumed() && !R.viewOf(A.Where.Node).IsUniform))
+      fail(A, A.Where, Reason::MixedLayouts);
+  }
+
+  void checkCopy(const Access &A) {
+    const bool Overlaps = mayOverlap(R, A);
+    Cutter Cut;
+    forEachPlace(R, Cut, A.Where, nullptr, [&](const Place &To) {
+      forEachPlace(R, Cut, A.Source, nullptr, [&](const Place &From) {
+        Cut.copy(To.At, From.At, A.Length, Overlaps,
+                 [&](const Span &Target, const Span &Source, const Offset &) {
+                   mark(A.Where.Node, *To.Through, Target.Leaf, UseWrite);
+                   mark(A.Source.Node, *From.Through, Source.Leaf, UseRead);
+                   if (isPadding(*From.Through, Source.Leaf))
+                     Facts.Copies.emplace_back(From.Through->Cells[Source.Leaf].Id,
+                                               To.Through->Cells[Target.Leaf].Id);
+                 });
+      });
+    });
+    auto IsMixed = [&](const Address &At) {
+      return R.viewOf(At.Node).isTuple() && !R.viewOf(At.Node).IsUniform;
+    };
+    if (Cut.failed() || ((Overlaps || Cut.assumed()) && (IsMixed(A.Where) || IsMixed(A.Source)))) {
+      fail(A, A.Where, Reason::UnlikeCopy);
+      fail(A, A.Source, Reason::UnlikeCopy);
+    }
+  }
+
+  void checkRelease(const Access &A) {
+    const View &V = R.viewOf(A.Where.Node);
+    for (unsigned Leaf : seq<unsigned>(V.Cells.size()))
+      mark(A.Where.Node, V, Leaf, UseContents);
+    if (!V.isTuple())
+      return;
+    Spot Start = V.Where;
+    Start.widenTo(0);
+    if (!V.IsUniform || !Start.Inner.isZero())
+      R.Conflicts.push_back({A.Where.Node, {Reason::IrregularAllocation, A.At}});
+  }
+
+  void checkForeign(const Access &A) {
+    const View &V = R.viewOf(A.Where.Node);
+    mark(A.Where.Node, V, 0, A.Does == Access::Kind::ForeignRead ? UseRead : UseContents);
+    // An atomic operation that is not aligned to its size needs a lock.
+    if (A.At->isAtomic() && V.AlignmentLimit &&
+        A.Length.range().Max > int64_t(V.AlignmentLimit->value()))
+      R.Conflicts.push_back({A.Where.Node, {Reason::AtomicAccess, A.At}, nullptr, {}, true});
+  }
+
+  void check(const Access &A) {
+    switch (A.Does) {
+    case Access::Kind::Load:
+    case Access::Kind::Store:
+      return A.At ? checkLoadOrStore(A) : void();
+    case Access::Kind::Fill:
+      return checkFill(A);
+    case Access::Kind::Copy:
+      return checkCopy(A);
+    case Access::Kind::Release:
+      return checkRelease(A);
+    case Access::Kind::ForeignRead:
+    case Access::Kind::ForeignWrite:
+      return checkForeign(A);
+    }
+  }
+
+  NodeId tupleSlotOf(const Cell &C) const {
+    return C.Slot != NoNode && R.viewOf(C.Slot).isTuple() ? C.Slot : NoNode;
+  }
+
+  void checkFlow(const Flow &F) {
+    const View &To = R.viewOf(F.To);
+    if (To.isHandle() || R.Points[F.From.Node].isAlwaysNull())
+      return;
+    if (To.isPlain() && R.viewOf(F.From.Node).isPlain())
+      return mark(F.From.Node, R.viewOf(F.From.Node), 0, To.Cells.front().Use);
+
+    Cutter Cut;
+    bool Works = true;
+    forEachPlace(R, Cut, F.From, nullptr, [&](const Place &From) {
+      const View &Through = *From.Through;
+      Works &= project(Cut, From, To,
+                       [&](const Projection &Made) {
+                         for (const auto &[Leaf, Source] : Made.Leaves) {
+                           const Cell &Wanted = To.Cells[Leaf];
+                           const Cell &Given = Through.Cells[Source.Leaf];
+                           Works &= !(Wanted.Use & UseContents) ||
+                                    tupleSlotOf(Wanted) == tupleSlotOf(Given);
+                           mark(F.From.Node, Through, Source.Leaf, Wanted.Use);
+                           if (isPadding(To, Leaf) || isPadding(Through, Source.Leaf))
+                             Facts.Same.emplace_back(Wanted.Id, Given.Id);
+                         }
+                       }) &&
+               Works;
+    });
+    // An initialiser has no place for a choice at run time.
+    if (Works && !Cut.failed() && (F.At || !Cut.branched()))
+      return;
+    R.Conflicts.push_back({F.To, {Reason::MixedLayouts, F.At}});
+    if (To.Frame->isLeaf())
+      R.Conflicts.push_back({F.From.Node, {Reason::MixedLayouts, F.At}, F.From.Steps, {1, 1}});
+  }
+
+  Round &R;
+  PaddingFacts Facts;
+  SetVector<NodeId> Work;
+};
+
+class LaneAssigner {
+public:
+  LaneAssigner(Round &R, function_ref<bool(unsigned)> Live)
+      : R(R), Live(Live), Index(R.Table.dataLayout().getIndexType(R.Table.context(), 0)) {}
+
+  void assign(View &V) {
+    if (V.isHandle() || !Done.insert(&V).second)
+      return;
+    ArrayRef<Leaf> Leaves = V.space()->leaves();
+    for (auto [Number, Own, Part] : enumerate(V.Cells, Leaves)) {
+      Own.FirstLane = V.Lanes.size();
+      auto Add = [&](Type *Element, const std::string &Path) {
+        V.Lanes.push_back(
+            {static_cast<unsigned>(Number), Part.pieceType(Element), Part.Path + Path});
+      };
+      if (V.isPlain() || Own.Slot == NoNode) {
+        if (V.isPlain() || ((V.Own || Own.Use) && Live(Own.Id)))
+          Add(nullptr, "");
+      } else if (V.Own || Own.Use) {
+        addSlot(R.viewOf(Own.Slot), V.Own || (Own.Use & UseContents), Add);
+      }
+      Own.NumLanes = V.Lanes.size() - Own.FirstLane;
+    }
+  }
+
+private:
+  /// The address of a slot alone is that of its first piece, which therefore always exists.
+  void addSlot(View &Held, bool NeedsAll, function_ref<void(Type *, const std::string &)> Add) {
+    if (Held.isHandle())
+      return Add(Index, "");
+    assign(Held);
+    if (!NeedsAll || Held.numValues() == 0)
+      return Add(nullptr, "");
+    for (const Lane &Inner : Held.Lanes)
+      Add(nullptr, Inner.Path);
+    if (Held.HasCursor)
+      Add(Index, ".offset");
+  }
+
+  Round &R;
+  function_ref<bool(unsigned)> Live;
+  Type *Index;
+  SmallPtrSet<const View *, 32> Done;
+};
+
+} // namespace
+
+PaddingFacts checkUsage(Round &R, const Function *Top) { return UsageChecker(R).run(Top); }
+
+bool mayOverlap(const Round &R, const Access &Copy) {
+  if (!isa<MemMoveInst>(Copy.At))
+    return false;
+  const Pointer &To = R.Points[Copy.Where.Node];
+  const Pointer &From = R.Points[Copy.Source.Node];
+  const SmallPtrSet<const Object *, 8> Written(from_range,
+                                               map_range(To.Targets, std::mem_fn(&Target::In)));
+  return (To.MayBeRaw && From.MayBeRaw) ||
+         any_of(From.Targets, [&](const Target &T) { return Written.contains(T.In); });
+}
+
+unsigned keyLeafOf(const View &V) {
+  if (V.IsUniform)
+    return find_if(V.Frame->leaves(), [](const Leaf &L) { return !L.Node->IsPadding; }) -
+           V.Frame->leaves().begin();
+  Spot At = V.Where;
+  At.narrow(1);
+  return At.firstLeaf();
+}
+
+void assignLanes(Round &R, function_ref<bool(unsigned)> Live) {
+  LaneAssigner Assigner(R, Live);
+  for (View &V : R.views())
+    Assigner.assign(V);
+}
+
+} // namespace rmstruct

@@ -1,0 +1,153 @@
+//===- View.h - The form that each pointer takes after the pass -----------===//
+//
+// A pointer into one leaf stays plain. One that is used as a record, its frame,
+// becomes a tuple with a lane for each leaf that it needs:
+//
+//   %y = getelementptr %Pixel, ptr %p, i64 %i, i32 1
+//   %y = getelementptr i8, ptr %p.y, i64 %i
+//
+// A pointer that must be one word becomes a handle: an index into the pools.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_ANALYSIS_VIEW_H
+#define RMSTRUCT_ANALYSIS_VIEW_H
+
+#include "analysis/PointsTo.h"
+
+namespace rmstruct {
+
+/// What is done with a leaf, as a bit set.
+enum Usage : uint8_t { UseRead = 1, UseWrite = 2, UseAddress = 4 };
+
+/// One leaf of a view.
+struct Cell {
+  /// The node of the pointers in it, if they are not plain.
+  NodeId Slot = NoNode;
+  uint8_t Use = 0;
+  /// Unique in the plan.
+  unsigned Id = 0;
+  unsigned FirstLane = 0;
+  /// None if the leaf is not needed; several if it holds tuples.
+  unsigned NumLanes = 0;
+};
+
+/// A pointer into one piece.
+struct Lane {
+  unsigned Leaf;
+  /// What one step of the pointer covers.
+  llvm::Type *Pointee;
+  std::string Path;
+};
+
+/// The handles of one set of connected nodes. A handle is `Base + offset / Unit`; 0 is null.
+struct Numbering {
+  int64_t Unit = 0;
+  llvm::MapVector<Object *, int64_t> Bases;
+};
+
+struct View {
+  enum class Kind : uint8_t { Plain, Tuple, Handle };
+
+  Kind Form = Kind::Plain;
+  const Shape *Frame = nullptr;
+  /// Where in its frame the pointer is. The root is open if the pointer steps from one frame to
+  /// the next. With a cursor, the offset is a run-time value that follows the lanes.
+  Spot Where;
+  bool HasCursor = false;
+  /// Every target has this very frame. If not, lanes may point into other leaves or raw memory,
+  /// and the pointer can neither step nor rely on C's rules to stay in its frame.
+  bool IsUniform = true;
+  /// No alignment above this may be claimed. It is relative to the pointer if that is plain.
+  llvm::MaybeAlign AlignmentLimit;
+  /// The object, if this is the view from its own address.
+  Object *Own = nullptr;
+  const Numbering *Numbers = nullptr;
+  llvm::SmallVector<Cell, 1> Cells;
+  llvm::SmallVector<Lane, 0> Lanes;
+
+  const Shape *space() const { return Where.Trail.front().Node; }
+  bool isPlain() const { return Form == Kind::Plain; }
+  bool isTuple() const { return Form == Kind::Tuple; }
+  bool isHandle() const { return Form == Kind::Handle; }
+  /// How many scalars stand for the pointer.
+  unsigned numValues() const { return isTuple() ? Lanes.size() + HasCursor : 1; }
+};
+
+/// Something that cannot be done with the present shapes.
+struct Conflict {
+  NodeId Node;
+  Blame Cause;
+  /// The access that fails. Without one, all that the node's users touch is at fault.
+  const Path *Steps = nullptr;
+  Interval Width = {};
+  /// Merging cannot help, and neither can cloning.
+  bool NeedsPacking = false;
+};
+
+/// How much of one target a node's users need.
+struct Scope {
+  /// The depth of the node of the shape that they stay in.
+  unsigned Depth;
+  /// The bytes that they touch, as a range for `ShapeTable::merge`.
+  Interval Touched;
+  /// One of them leaves the target's fence.
+  bool Leaves = false;
+};
+
+/// One round of planning: what follows from the variables' present shapes.
+class Round {
+public:
+  Round(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table);
+
+  const FlowGraph &Graph;
+  ShapeTable &Table;
+  PointsTo Points;
+  std::vector<Conflict> Conflicts;
+  std::deque<Numbering> Numberings;
+  /// The pools on the stack that each group of interfaces gets as extra parameters.
+  llvm::DenseMap<unsigned, llvm::SmallVector<Object *, 1>> PassedPools;
+  /// For each leader, one entry for each of its targets.
+  std::vector<llvm::SmallVector<Scope, 0>> Scopes;
+  unsigned NumCells = 0;
+
+  /// The indices of the flows into and out of a leader.
+  llvm::ArrayRef<unsigned> flowsInto(NodeId Leader) const { return Incoming[Leader]; }
+  llvm::ArrayRef<unsigned> flowsFrom(NodeId Leader) const { return Outgoing[Leader]; }
+  /// The index of the target of \p Leader that covers \p Position in \p In.
+  std::optional<unsigned> findTarget(NodeId Leader, const Object *In, const Spot &Position) const;
+
+  View &viewOf(NodeId Node) { return *NodeViews[Points.leader(Node)]; }
+  const View &viewOf(NodeId Node) const { return *NodeViews[Points.leader(Node)]; }
+  View &viewOf(const Object &Own) { return *ObjectViews.lookup(&Own); }
+  const View &viewOf(const Object &Own) const { return *ObjectViews.lookup(&Own); }
+  std::deque<View> &views() { return Views; }
+
+  auto leaders() const {
+    return llvm::make_filter_range(llvm::seq<NodeId>(Points.size()),
+                                   [this](NodeId Node) { return Points.leader(Node) == Node; });
+  }
+
+private:
+  std::deque<View> Views;
+  std::vector<View *> NodeViews;
+  llvm::DenseMap<const Object *, View *> ObjectViews;
+  std::vector<llvm::SmallVector<unsigned, 2>> Incoming;
+  std::vector<llvm::SmallVector<unsigned, 2>> Outgoing;
+  llvm::DenseMap<std::tuple<NodeId, const Object *, uint64_t>, unsigned> TargetIndex;
+};
+
+/// The depth of the frame of \p T: its scope, or the element if that is an array.
+unsigned frameDepth(const Target &T, const Scope &S);
+
+/// What an access of \p Width bytes at the end of \p Steps needs of \p T.
+Scope scopeOfAccess(const Target &T, const Path &Steps, Interval Width);
+
+/// Works out the scopes, and gives each node the frame that serves all its users.
+void chooseFrames(Round &R);
+/// Decides which slots hold tuples and which hold handles, and numbers the pools.
+void chooseForms(Round &R);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ANALYSIS_VIEW_H

@@ -1,0 +1,255 @@
+//===- Normalise.cpp - Bring a function into the form the analysis reads --===//
+
+#include "prepare/Normalise.h"
+
+#include "prepare/Aggregates.h"
+#include "support/Types.h"
+
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// Clang passes a struct in registers by copying it into a slot of the registers' type:
+///
+///   memcpy(%coerce, %s, 7)     becomes     %v = load i56, ptr %s
+///   %v = load i56, ptr %coerce
+///
+/// The wide access is then cut against the struct's own fields.
+class Temporary {
+public:
+  explicit Temporary(AllocaInst &Slot) : Slot(Slot), DL(Slot.getDataLayout()) {}
+
+  void forward() {
+    if (!isCandidate() || !collect(Slot, 0) || (CopiesIn && CopiesOut && !isWholeWord()))
+      return;
+    IRBuilder<> Builder(&Slot);
+    for (const Element &E : Elements)
+      Cells.push_back(E.Indices.empty() ? &Slot : Builder.CreateAlloca(E.Type));
+    for (auto [Operand, Index] : Accesses) {
+      Operand->set(Cells[Index]);
+      setLoadStoreAlignment(Operand->getUser(), Cells[Index]->getAlign());
+    }
+    for (MemCpyInst *Copy : Copies)
+      expand(*Copy);
+    for (Instruction *I : reverse(Leftovers))
+      I->eraseFromParent();
+    if (Cells.front() != &Slot)
+      Slot.eraseFromParent();
+  }
+
+private:
+  static constexpr uint64_t MaxBytes = 64;
+
+  bool isCandidate() {
+    Type *Whole = Slot.getAllocatedType();
+    auto *Struct = dyn_cast<StructType>(stripArrays(Whole));
+    if (!Slot.isStaticAlloca() || Slot.isArrayAllocation() || (Struct && !Struct->isLiteral()) ||
+        Whole->isScalableTy() || (Whole->isAggregateType() && !isSmallAggregate(Whole)) ||
+        DL.getTypeAllocSize(Whole) > MaxBytes ||
+        (Whole->isAggregateType() && Slot.isUsedByMetadata()))
+      return false;
+    Elements = elementsOf(Whole, DL);
+    return !Elements.empty() &&
+           all_of(Elements, [&](const Element &E) { return DL.typeSizeEqualsStoreSize(E.Type); });
+  }
+
+  uint64_t sizeOf(const Element &E) const { return DL.getTypeStoreSize(E.Type); }
+
+  bool isWholeWord() const {
+    return Elements.size() == 1 &&
+           sizeOf(Elements.front()) == DL.getTypeAllocSize(Slot.getAllocatedType());
+  }
+
+  bool collectCopy(MemCpyInst &Copy, uint64_t At) {
+    const auto *Length = dyn_cast<ConstantInt>(Copy.getLength());
+    if (At != 0 || !Length || Copy.isVolatile() ||
+        Copy.getRawDest()->stripInBoundsOffsets() == Copy.getRawSource()->stripInBoundsOffsets())
+      return false;
+    const uint64_t End = Length->getLimitedValue();
+    const bool IsIn = Copy.getRawDest()->stripInBoundsOffsets() == &Slot;
+    ++(IsIn ? CopiesIn : CopiesOut);
+    Writes += IsIn;
+    Copies.push_back(&Copy);
+    return none_of(Elements, [&](const Element &E) {
+      return E.Offset < End && End < E.Offset + sizeOf(E) && !E.Type->isIntegerTy();
+    });
+  }
+
+  bool collect(Value &Pointer, uint64_t At) {
+    return all_of(Pointer.uses(), [&](Use &U) {
+      auto *I = cast<Instruction>(U.getUser());
+      if (auto *Copy = dyn_cast<MemCpyInst>(I))
+        return collectCopy(*Copy, At);
+      if (auto *GEP = dyn_cast<GetElementPtrInst>(I)) {
+        APInt Moved(DL.getIndexTypeSizeInBits(GEP->getType()), 0);
+        Leftovers.push_back(I);
+        return GEP->isInBounds() && GEP->accumulateConstantOffset(DL, Moved) &&
+               collect(*GEP, At + Moved.getLimitedValue(MaxBytes));
+      }
+      if (I->isLifetimeStartOrEnd()) {
+        Leftovers.push_back(I);
+        return true;
+      }
+      const bool IsStore = isa<StoreInst>(I) && U.getOperandNo() == 1;
+      if ((!IsStore && !isa<LoadInst>(I)) || I->isVolatile() || I->isAtomic())
+        return false;
+      const auto *Found = find_if(Elements, [&](const Element &E) {
+        return E.Offset == At && E.Type == getLoadStoreType(I);
+      });
+      Writes += IsStore;
+      Accesses.emplace_back(&U, Found - Elements.begin());
+      return Found != Elements.end();
+    });
+  }
+
+  void expand(MemCpyInst &Copy) {
+    const bool IsIn = Copy.getRawDest()->stripInBoundsOffsets() == &Slot;
+    Value *Other = IsIn ? Copy.getRawSource() : Copy.getRawDest();
+    const Align OtherAlign = (IsIn ? Copy.getSourceAlign() : Copy.getDestAlign()).valueOrOne();
+    const uint64_t End = cast<ConstantInt>(Copy.getLength())->getLimitedValue();
+    IRBuilder<> Builder(&Copy);
+    for (auto [E, Cell] : zip_equal(Elements, Cells)) {
+      if (E.Offset >= End)
+        break;
+      const uint64_t Bytes = std::min(sizeOf(E), End - E.Offset);
+      Type *Part = Bytes == sizeOf(E) ? E.Type : Builder.getIntNTy(Bytes * 8);
+      const uint64_t Shift = DL.isBigEndian() ? (sizeOf(E) - Bytes) * 8 : 0;
+      Value *Address =
+          E.Offset ? Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Other, E.Offset) : Other;
+      const Align Alignment = commonAlignment(OtherAlign, E.Offset);
+      if (!IsIn) {
+        Value *Held = Builder.CreateLoad(E.Type, Cell);
+        Held = Shift ? Builder.CreateLShr(Held, Shift) : Held;
+        Builder.CreateAlignedStore(Builder.CreateTrunc(Held, Part), Address, Alignment);
+        continue;
+      }
+      Value *Read = Builder.CreateZExt(Builder.CreateAlignedLoad(Part, Address, Alignment), E.Type);
+      Read = Shift ? Builder.CreateShl(Read, Shift) : Read;
+      if (Part != E.Type && Writes > 1)
+        Read = Builder.CreateOr(
+            Read, Builder.CreateAnd(Builder.CreateFreeze(Builder.CreateLoad(E.Type, Cell)),
+                                    ~APInt::getBitsSet(sizeOf(E) * 8, Shift, Shift + Bytes * 8)));
+      Builder.CreateStore(Read, Cell);
+    }
+    Copy.eraseFromParent();
+  }
+
+  AllocaInst &Slot;
+  const DataLayout &DL;
+  SmallVector<Element, 1> Elements;
+  SmallVector<AllocaInst *, 2> Cells;
+  SmallVector<std::pair<Use *, size_t>, 4> Accesses;
+  SmallVector<MemCpyInst *, 2> Copies;
+  SmallVector<Instruction *, 4> Leftovers;
+  unsigned CopiesIn = 0;
+  unsigned CopiesOut = 0;
+  unsigned Writes = 0;
+};
+
+SmallVector<AllocaInst *, 16> slotsOf(Function &F) {
+  SmallVector<AllocaInst *, 16> Slots;
+  for (Instruction &I : F.getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+      Slots.push_back(Slot);
+  return Slots;
+}
+
+/// They then stay in the entry block, wherever that is split.
+void gatherStaticSlots(Function &F) {
+  const BasicBlock::iterator Code = F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  for (AllocaInst *Slot : slotsOf(F))
+    if (Slot->isStaticAlloca() && Code->comesBefore(Slot))
+      Slot->moveBefore(Code);
+}
+
+void promoteScalars(Function &F, std::optional<DominatorTree> &Tree) {
+  SmallVector<AllocaInst *, 16> Slots = slotsOf(F);
+  erase_if(Slots, [](AllocaInst *Slot) {
+    return Slot->getAllocatedType()->isAggregateType() || Slot->isArrayAllocation() ||
+           !isAllocaPromotable(Slot);
+  });
+  if (Slots.empty())
+    return;
+  if (!Tree)
+    Tree.emplace(F);
+  PromoteMemToReg(Slots, *Tree);
+}
+
+void copyByValue(Argument &Param) {
+  Function &F = *Param.getParent();
+  const DataLayout &DL = F.getDataLayout();
+  Type *Whole = Param.getParamByValType();
+  IRBuilder<> Builder(&*F.getEntryBlock().begin());
+  AllocaInst *Copy = Builder.CreateAlloca(Whole, Param.getType()->getPointerAddressSpace());
+  Copy->setAlignment(std::max(Copy->getAlign(), Param.getParamAlign().valueOrOne()));
+  Copy->takeName(&Param);
+  if (Copy->hasName())
+    Param.setName(Copy->getName() + ".byval");
+  Param.replaceAllUsesWith(Copy);
+  Builder.SetInsertPointPastAllocas(&F);
+  Builder.CreateMemCpy(Copy, Copy->getAlign(), &Param, Align(1), DL.getTypeAllocSize(Whole));
+  // `tail` promises that the callee does not see this frame.
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallInst>(&I); Call && Call->isTailCall())
+      Call->setTailCall(false);
+}
+
+void separateInvokeResults(Function &F) {
+  for (BasicBlock &Block : F)
+    if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator());
+        Invoke && !Invoke->getType()->isVoidTy()) {
+      if (Invoke->getNormalDest()->getSinglePredecessor())
+        FoldSingleEntryPHINodes(Invoke->getNormalDest());
+      else
+        SplitCriticalEdge(Invoke, 0);
+    }
+}
+
+bool isTooLarge(Type *T) { return holdsStruct(T) && !isSmallAggregate(T); }
+
+} // namespace
+
+Error checkLimits(const Module &M) {
+  for (const Function &F : M) {
+    auto HasTooLarge = [](const Instruction &I) {
+      return isTooLarge(I.getType()) ||
+             any_of(I.operands(), [](const Value *Op) { return isTooLarge(Op->getType()); });
+    };
+    if (any_of(F.getFunctionType()->subtypes(), isTooLarge) || any_of(instructions(F), HasTooLarge))
+      return createStringError("function '" + F.getName() + "' has a struct value of more than " +
+                               Twine(MaxElements) + " scalars; keep it in memory instead");
+  }
+  return Error::success();
+}
+
+void normalise(Function &F) {
+  EliminateUnreachableBlocks(F);
+  separateInvokeResults(F);
+  const bool MustKeepFrame = F.hasFnAttribute(Attribute::Naked) || any_of(F, [](BasicBlock &Block) {
+                               return Block.getTerminatingMustTailCall();
+                             });
+  for (Argument &Param : F.args())
+    if (Param.hasByValAttr() && holdsStruct(Param.getParamByValType()) && !MustKeepFrame)
+      copyByValue(Param);
+  gatherStaticSlots(F);
+  scalariseAggregates(F);
+  // After `longjmp`, a slot has its latest value and a register may not.
+  if (F.callsFunctionThatReturnsTwice())
+    return;
+  std::optional<DominatorTree> Tree;
+  promoteScalars(F, Tree);
+  for (AllocaInst *Slot : slotsOf(F))
+    Temporary(*Slot).forward();
+  promoteScalars(F, Tree);
+}
+
+} // namespace rmstruct

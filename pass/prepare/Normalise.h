@@ -1,0 +1,25 @@
+//===- Normalise.h - Bring a function into the form the analysis reads ----===//
+
+#ifndef RMSTRUCT_PREPARE_NORMALISE_H
+#define RMSTRUCT_PREPARE_NORMALISE_H
+
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class Function;
+class Module;
+} // namespace llvm
+
+namespace rmstruct {
+
+/// Fails if \p M has a struct value that is too large to take apart. Changes nothing.
+llvm::Error checkLimits(const llvm::Module &M);
+
+/// Removes unreachable blocks, gives each `invoke` with a result a block of its own to return to,
+/// makes `byval` copies explicit, scalarises aggregates, and promotes scalar stack slots along
+/// with the temporaries through which clang coerces structs.
+void normalise(llvm::Function &F);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_PREPARE_NORMALISE_H
