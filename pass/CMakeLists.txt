@@ -1,6 +1,50 @@
 add_library(RmStructLib STATIC
+  Flatten.cpp
   Pipeline.cpp
   RmStruct.cpp
+  analysis/Addresses.cpp
+  analysis/Cloning.cpp
+  analysis/FlowGraph.cpp
+  analysis/Forms.cpp
+  analysis/Frames.cpp
+  analysis/Hints.cpp
+  analysis/Library.cpp
+  analysis/Origins.cpp
+  analysis/Padding.cpp
+  analysis/Places.cpp
+  analysis/Plan.cpp
+  analysis/PointsTo.cpp
+  analysis/Position.cpp
+  analysis/Signatures.cpp
+  analysis/SlotUse.cpp
+  analysis/StackPools.cpp
+  analysis/Usage.cpp
+  analysis/Variables.cpp
+  analysis/View.cpp
+  layout/Cutter.cpp
+  layout/CutterEmission.cpp
+  layout/Initialiser.cpp
+  layout/Offset.cpp
+  layout/Shape.cpp
+  layout/Spot.cpp
+  layout/TypeShapes.cpp
+  prepare/Aggregates.cpp
+  prepare/Normalise.cpp
+  prepare/TopFunction.cpp
+  report/Print.cpp
+  report/Reason.cpp
+  report/Report.cpp
+  rewrite/Accesses.cpp
+  rewrite/Bits.cpp
+  rewrite/Cleanup.cpp
+  rewrite/Functions.cpp
+  rewrite/Heap.cpp
+  rewrite/Pack.cpp
+  rewrite/Pieces.cpp
+  rewrite/Pointers.cpp
+  rewrite/Rewriter.cpp
+  rewrite/Wrapper.cpp
+  support/SourceNames.cpp
   verify/StructCensus.cpp
 )
 target_include_directories(RmStructLib PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} include)
@@ -12,3 +56,6 @@ target_compile_definitions(RmStruct PRIVATE RMSTRUCT_VERSION="${PROJECT_VERSION}
 target_link_libraries(RmStruct PRIVATE RmStructLib)
 
 add_subdirectory(driver)
+
+add_executable(rm-struct tool/Main.cpp)
+target_link_libraries(rm-struct PRIVATE RmStructLib RmStructDriver)

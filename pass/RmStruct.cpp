@@ -2,12 +2,29 @@
 
 #include "RmStruct/RmStruct.h"
 
+#include "Flatten.h"
+
+#include "llvm/IR/Module.h"
+
 using namespace llvm;
 
 namespace rmstruct {
 
-PreservedAnalyses RmStructPass::run(Module &, ModuleAnalysisManager &) {
-  return PreservedAnalyses::all();
+PreservedAnalyses RmStructPass::run(Module &M, ModuleAnalysisManager &) {
+  Expected<Flattened> Result = flatten(M, Opts);
+  if (!Result) {
+    M.getContext().emitError("rm-struct: " + toString(Result.takeError()));
+    return PreservedAnalyses::none();
+  }
+  std::string Refusals;
+  raw_string_ostream OS(Refusals);
+  for (const VariableReport &Var : Result->Done.Variables)
+    if (Opts.Strict && Var.failsStrict())
+      printDiagnostic(OS, Var, "error");
+  if (!Refusals.empty())
+    M.getContext().emitError("rm-struct: not every struct variable is split\n" +
+                             StringRef(Refusals).rtrim());
+  return Result->Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
 } // namespace rmstruct

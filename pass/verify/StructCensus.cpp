@@ -54,13 +54,15 @@ bool holdsUnalignedAddress(const GlobalVariable &G) {
 
 class Counter {
 public:
-  StructCensus count(const Module &M) {
+  StructCensus count(const Module &M, bool StopAtFirst) {
     for (const GlobalVariable &G : M.globals())
       countGlobal(G);
     for (const GlobalAlias &Alias : M.aliases())
       if (holdsStruct(Alias.getValueType()) || stepsThroughStruct(Alias.getAliasee()))
         Census.Left.push_back(("alias @" + Alias.getName()).str());
     for (const Function &F : M) {
+      if (StopAtFirst && !Census.Left.empty())
+        break;
       countSignature(F);
       for (const Instruction &I : instructions(F))
         countInstruction(I);
@@ -125,6 +127,8 @@ private:
 
 } // namespace
 
-StructCensus takeCensus(const Module &M) { return Counter().count(M); }
+StructCensus takeCensus(const Module &M) { return Counter().count(M, false); }
+
+bool hasStructs(const Module &M) { return !Counter().count(M, true).Left.empty(); }
 
 } // namespace rmstruct

@@ -22,6 +22,9 @@ struct StructCensus {
 /// Judges \p M from its IR alone, so it serves for any module, whoever flattened it.
 StructCensus takeCensus(const llvm::Module &M);
 
+/// Whether the census would list anything. It stops at the first.
+bool hasStructs(const llvm::Module &M);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_VERIFY_STRUCTCENSUS_H

@@ -1,0 +1,22 @@
+//===- Flatten.h - The phases of the pass, in order -----------------------===//
+
+#ifndef RMSTRUCT_FLATTEN_H
+#define RMSTRUCT_FLATTEN_H
+
+#include "RmStruct/RmStruct.h"
+#include "report/Report.h"
+
+namespace rmstruct {
+
+struct Flattened {
+  Report Done;
+  bool Changed = false;
+};
+
+/// Fails only if the options do not fit \p M, or if it is beyond the limits. `Strict` is left to
+/// the caller, who finds each merge and pack in the report.
+llvm::Expected<Flattened> flatten(llvm::Module &M, const Options &Opts);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_FLATTEN_H

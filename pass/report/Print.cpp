@@ -1,0 +1,154 @@
+//===- Print.cpp - The report as text and as JSON -------------------------===//
+
+#include "report/Report.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+constexpr int FormatVersion = 1;
+
+/// Names in IR may be any bytes, and JSON must be UTF-8.
+json::Value text(StringRef Bytes) {
+  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
+}
+
+json::Value textOrNull(StringRef Bytes) { return Bytes.empty() ? nullptr : text(Bytes); }
+
+json::Value lineJSON(const SourceLine &At) {
+  if (At.Line == 0)
+    return nullptr;
+  return json::Object{{"file", text(At.File)}, {"line", At.Line}};
+}
+
+json::Object scalarJSON(const ScalarReport &Scalar) {
+  json::Array Dimensions;
+  for (uint64_t Count : Scalar.Dimensions)
+    Dimensions.push_back(Count == 0 ? json::Value(nullptr) : json::Value(Count));
+  return json::Object{{"name", text(Scalar.Name)},
+                      {"field", text(Scalar.Field)},
+                      {"type", text(Scalar.Type)},
+                      {"dimensions", std::move(Dimensions)}};
+}
+
+json::Value variableJSON(const VariableReport &Var) {
+  json::Array Pieces;
+  for (const ScalarReport &Piece : Var.Pieces)
+    Pieces.push_back(scalarJSON(Piece));
+  json::Value Why = nullptr;
+  if (Var.Why != Reason::None)
+    Why = json::Object{{"code", describe(Var.Why).Code},
+                       {"message", describe(Var.Why).Cause},
+                       {"advice", describe(Var.Why).Advice},
+                       {"use", textOrNull(Var.Use)},
+                       {"location", lineJSON(Var.Used)}};
+  return json::Object{{"name", text(Var.Name)},        {"function", textOrNull(Var.Function)},
+                      {"storage", Var.Storage},        {"location", lineJSON(Var.Declared)},
+                      {"outcome", nameOf(Var.Result)}, {"pieces", std::move(Pieces)},
+                      {"reason", std::move(Why)}};
+}
+
+json::Value functionJSON(const FunctionReport &F) {
+  json::Array Ports;
+  for (const PortReport &Port : F.Ports) {
+    json::Object Entry = scalarJSON(Port);
+    Entry["parameter"] = text(Port.Parameter);
+    Entry["pointer"] = Port.IsPointer;
+    Entry["direction"] = Port.Direction;
+    Ports.push_back(std::move(Entry));
+  }
+  return json::Object{{"name", text(F.Name)}, {"ports", std::move(Ports)}};
+}
+
+raw_ostream &operator<<(raw_ostream &OS, const SourceLine &At) {
+  if (At.Line == 0)
+    return OS << "rm-struct";
+  OS << At.File << ':' << At.Line;
+  return At.Column ? OS << ':' << At.Column : OS;
+}
+
+void printScalar(raw_ostream &OS, const ScalarReport &Scalar, bool IsPointer) {
+  OS << Scalar.Type << (IsPointer && Scalar.Dimensions.empty() && Scalar.Type != "ptr" ? " *" : " ")
+     << Scalar.Name;
+  for (uint64_t Count : Scalar.Dimensions)
+    OS << '[' << (Count ? std::to_string(Count) : "") << ']';
+}
+
+std::string qualifiedName(const VariableReport &Var) {
+  return "'" + Var.Name + "'" +
+         (Var.Function.empty() ? "" : " in '" + demangle(Var.Function) + "'");
+}
+
+} // namespace
+
+StringRef nameOf(Outcome Result) {
+  return Result == Outcome::Split ? "split" : Result == Outcome::Merged ? "merged" : "packed";
+}
+
+std::string VariableReport::headline() const {
+  return (qualifiedName(*this) + " is " + nameOf(Result) + ": " + describe(Why).Cause + " [" +
+          describe(Why).Code + "]")
+      .str();
+}
+
+unsigned Report::count(Outcome Result) const {
+  return count_if(Variables, [&](const VariableReport &Var) { return Var.Result == Result; });
+}
+
+json::Value toJSON(const Report &Made) {
+  std::map<StringRef, unsigned> Counts;
+  for (const VariableReport &Var : Made.Variables)
+    if (Var.Why != Reason::None)
+      ++Counts[describe(Var.Why).Code];
+  json::Object Reasons;
+  for (auto [Code, Count] : Counts)
+    Reasons[Code] = Count;
+  return json::Object{{"format", FormatVersion},
+                      {"variables", json::Array(map_range(Made.Variables, variableJSON))},
+                      {"functions", json::Array(map_range(Made.Functions, functionJSON))},
+                      {"summary", json::Object{{"variables", Made.Variables.size()},
+                                               {"split", Made.count(Outcome::Split)},
+                                               {"merged", Made.count(Outcome::Merged)},
+                                               {"packed", Made.count(Outcome::Packed)},
+                                               {"functions", Made.Functions.size()},
+                                               {"exempt", Made.ExemptTuples},
+                                               {"reasons", std::move(Reasons)}}}};
+}
+
+void printDiagnostic(raw_ostream &OS, const VariableReport &Var, StringRef Severity) {
+  OS << Var.Declared << ": " << Severity << ": " << Var.headline() << '\n';
+  if (!Var.Use.empty())
+    OS << Var.Used << ": note: the blocking use is " << Var.Use << '\n';
+  OS << Var.Declared << ": note: to split it, " << describe(Var.Why).Advice << '\n';
+}
+
+void printListing(raw_ostream &OS, const Report &Made) {
+  for (const VariableReport &Var : Made.Variables) {
+    OS << nameOf(Var.Result) << ' ' << qualifiedName(Var) << ": ";
+    interleaveComma(Var.Pieces, OS,
+                    [&](const ScalarReport &Piece) { printScalar(OS, Piece, false); });
+    OS << '\n';
+  }
+  for (const FunctionReport &F : Made.Functions) {
+    OS << "function " << F.Name << '(';
+    interleaveComma(F.Ports, OS, [&](const PortReport &Port) {
+      printScalar(OS << Port.Direction << ' ', Port, Port.IsPointer);
+    });
+    OS << ")\n";
+  }
+}
+
+void printSummary(raw_ostream &OS, const Report &Made) {
+  auto Counted = [](size_t Count, StringRef Noun) {
+    return std::to_string(Count) + " " + Noun.str() + (Count == 1 ? "" : "s");
+  };
+  OS << Counted(Made.Variables.size(), "struct variable") << ": " << Made.count(Outcome::Split)
+     << " split, " << Made.count(Outcome::Merged) << " merged, " << Made.count(Outcome::Packed)
+     << " packed; " << Counted(Made.Functions.size(), "signature") << " flattened\n";
+}
+
+} // namespace rmstruct

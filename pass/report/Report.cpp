@@ -1,0 +1,212 @@
+//===- Report.cpp - Read the report off the plan --------------------------===//
+
+#include "report/Report.h"
+
+#include "analysis/Plan.h"
+#include "rewrite/Pack.h"
+#include "support/SourceNames.h"
+#include "support/Types.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+constexpr const char *PassName = "rm-struct";
+
+ScalarReport describeScalar(const std::string &Name, StringRef Path, Type *Whole) {
+  ScalarReport Made = {Name, Path.ltrim('.').str(), "", {}};
+  for (; Whole->isArrayTy(); Whole = Whole->getArrayElementType())
+    Made.Dimensions.push_back(Whole->getArrayNumElements());
+  raw_string_ostream(Made.Type) << *Whole;
+  return Made;
+}
+
+SourceLine lineOf(const Value *V) {
+  if (const auto *I = dyn_cast_or_null<Instruction>(V)) {
+    // Code that the compiler made up has no line; the next that has one is near.
+    for (const Instruction *Near = I; Near; Near = Near->getNextNode())
+      if (const DILocation *At = Near->getDebugLoc(); At && At->getLine() > 0)
+        return {At->getFilename().str(), At->getLine(), At->getColumn()};
+    V = I->getFunction();
+  }
+  if (const auto *Param = dyn_cast_or_null<Argument>(V))
+    V = Param->getParent();
+  if (const auto *F = dyn_cast_or_null<Function>(V); F && F->getSubprogram())
+    return {F->getSubprogram()->getFilename().str(), F->getSubprogram()->getLine()};
+  if (const auto *Global = dyn_cast_or_null<GlobalVariable>(V))
+    if (const DIVariable *Source = sourceVariableOf(const_cast<GlobalVariable &>(*Global)))
+      return {Source->getFilename().str(), Source->getLine()};
+  return {};
+}
+
+std::string describeUse(const Value *Use) {
+  const auto *I = dyn_cast_or_null<Instruction>(Use);
+  if (!I)
+    return Use && Use->hasName() ? "the definition of '" + demangle(Use->getName()) + "'" : "";
+  std::string What = std::string("the '") + I->getOpcodeName() + "'";
+  if (const auto *Call = dyn_cast<CallBase>(I)) {
+    const Function *Callee = Call->getCalledFunction();
+    StringRef Name = Callee ? Callee->getName() : "";
+    What = !Callee
+               ? "the call"
+               : "the call of '" +
+                     demangle(Name.consume_front("llvm.") ? Name.split(".p").first : Name) + "'";
+  }
+  return What + " in '" + sourceNameOf(*I->getFunction()) + "'";
+}
+
+/// The functions and globals that \p Top refers to, at any depth.
+SetVector<const Value *> reachedFrom(const Function &Top) {
+  SetVector<const Value *> Reached;
+  Reached.insert(&Top);
+  auto AddOperands = [&](const User &U) {
+    for (const Value *Operand : U.operands())
+      if (isa<Constant>(Operand) && !isa<ConstantData>(Operand))
+        Reached.insert(Operand);
+  };
+  for (size_t Index = 0; Index < Reached.size(); ++Index) {
+    const Value *Next = Reached[Index];
+    AddOperands(*cast<User>(Next));
+    if (const auto *F = dyn_cast<Function>(Next))
+      for (const Instruction &I : instructions(F))
+        AddOperands(I);
+  }
+  return Reached;
+}
+
+std::vector<ScalarReport> describePieces(const Plan &P, const Variable &Var) {
+  const DataLayout &DL = P.M.getDataLayout();
+  std::vector<ScalarReport> Pieces;
+  if (const View *Split = P.piecesOf(Var))
+    for (const Lane &Part : Split->Lanes)
+      Pieces.push_back(describeScalar(Var.Name + Part.Path, Part.Path, Part.Pointee));
+  else if (!Var.isPacked())
+    for (const Leaf &Part : Var.Declared->leaves())
+      Pieces.push_back(describeScalar(Var.Name + Part.Path, Part.Path, Part.pieceType()));
+  else if (const auto *Global = dyn_cast<GlobalVariable>(Var.Storage))
+    Pieces.push_back(
+        describeScalar(Global->getName().str(), "", packedType(Global->getValueType(), DL)));
+  else if (Var.Place == Variable::Kind::Stack)
+    Pieces.push_back(describeScalar(
+        Var.Name, "", packedType(cast<AllocaInst>(Var.Storage)->getAllocatedType(), DL)));
+  else
+    Pieces.push_back(describeScalar(Var.Name, "", Type::getInt8Ty(P.M.getContext())));
+  if (Var.IsOpen)
+    for (ScalarReport &Piece : Pieces)
+      Piece.Dimensions.insert(Piece.Dimensions.begin(), 0);
+  return Pieces;
+}
+
+VariableReport describeVariable(const Plan &P, const Variable &Var) {
+  static constexpr StringRef Storages[] = {"global", "stack", "heap", "port"};
+  VariableReport Made;
+  Made.Name = Var.sourceName();
+  Made.Function = Var.function() ? Var.function()->getName() : "";
+  Made.Storage = Storages[static_cast<size_t>(Var.Place)];
+  Made.Pieces = describePieces(P, Var);
+  const bool IsTopPort = Var.Place == Variable::Kind::Port && isa<AllocaInst>(Var.Storage);
+  Made.Declared = Var.Source ? SourceLine{Var.Source->getFilename().str(), Var.Source->getLine()}
+                             : lineOf(IsTopPort ? P.Top.Flat : Var.Storage);
+  if (!Var.isPacked() && !Var.Merged)
+    return Made;
+  const Blame Cause = Var.isPacked() ? Var.Packed : Var.Merged;
+  Made.Result = Var.isPacked() ? Outcome::Packed : Outcome::Merged;
+  Made.Why = Cause.Why;
+  Made.Use = Cause.Use == Var.Storage && !isa<CallBase>(Var.Storage) ? "" : describeUse(Cause.Use);
+  Made.Used = Cause.Use && Cause.Use != Var.Storage ? lineOf(Cause.Use) : Made.Declared;
+  return Made;
+}
+
+/// A remark belongs to a function, so that of a global goes to one that uses it.
+void emitRemark(const Plan &P, const Variable &Var, const VariableReport &Made) {
+  LLVMContext &Context = P.M.getContext();
+  if (!Context.getLLVMRemarkStreamer() &&
+      !Context.getDiagHandlerPtr()->isAnyRemarkEnabled(PassName))
+    return;
+  const Blame Cause = Var.isPacked() ? Var.Packed : Var.Merged;
+  const auto *At = dyn_cast_or_null<Instruction>(Cause.Use);
+  At = At ? At : dyn_cast<Instruction>(Var.Storage);
+  for (const User *U : Var.Storage->users())
+    At = At ? At : dyn_cast<Instruction>(U);
+  for (const Function &F : P.M)
+    At = At || F.empty() ? At : &F.front().front();
+  if (!At)
+    return;
+  auto Emit = [&](auto Remark) {
+    using Argument = DiagnosticInfoOptimizationBase::Argument;
+    Remark << "'" << Argument("Variable", Made.Name) << "' is "
+           << Argument("Outcome", nameOf(Made.Result));
+    if (Made.Why != Reason::None)
+      Remark << ": " << describe(Made.Why).Cause << " ["
+             << Argument("Reason", describe(Made.Why).Code) << "]; declared at "
+             << Argument("File", Made.Declared.File) << ":" << Argument("Line", Made.Declared.Line)
+             << "; " << describe(Made.Why).Advice;
+    Context.diagnose(Remark);
+  };
+  if (Made.Result == Outcome::Split)
+    Emit(OptimizationRemark(PassName, "split", At));
+  else
+    Emit(OptimizationRemarkMissed(PassName, describe(Made.Why).Code, At));
+}
+
+PortReport describePort(const Plan &P, const NamedPort &Own, TypeShapes &Types) {
+  PortReport Made;
+  Made.IsPointer = Own.Type->isPointerTy() && !Own.IsLoaded && !Own.IsResult;
+  Type *Carried = Made.IsPointer && Own.Source ? Own.Source->Pointee : Own.Type;
+  std::string Path = Own.Path;
+  if (Made.IsPointer && !Own.Source && Own.From) {
+    const Shape *Pointee = Types.of(pointeeOf(sourceParameterOf(*Own.From).Type));
+    const bool IsKnown = Pointee && Pointee->isLeaf() && Own.From->getType()->isPointerTy();
+    Carried = IsKnown ? Pointee->Type : Carried;
+    Path = IsKnown ? Pointee->Suffix : Path;
+  }
+  static_cast<ScalarReport &>(Made) = describeScalar(Own.Name, Path, Carried);
+  Made.Parameter = StringRef(Own.Name).drop_back(Own.Path.size());
+  if (Own.From && Own.From->getParent() == P.Top.Flat)
+    for (const TopPort &Outer : P.Top.Ports)
+      if (Outer.Outside->getArgNo() == Own.From->getArgNo() && Outer.Extent > 0 && Made.IsPointer)
+        Made.Dimensions.insert(Made.Dimensions.begin(), Outer.Extent);
+  const bool Writes = Made.IsPointer && (Own.Use & UseWrite);
+  Made.Direction = Own.IsResult ? "out" : !Writes ? "in" : (Own.Use & UseRead) ? "inout" : "out";
+  return Made;
+}
+
+} // namespace
+
+Report describePlan(const Plan &P) {
+  SetVector<const Value *> Reached;
+  if (P.Top.Flat)
+    Reached = reachedFrom(*P.Top.Flat);
+  auto IsCovered = [&](const Value *Owner) { return !P.Top.Flat || Reached.contains(Owner); };
+
+  Report Made;
+  for (const Variable &Var : P.Vars) {
+    // A port that is split shows among its function's ports, and the constant that initialises a
+    // local is no variable of the user's.
+    const bool IsPort = Var.Place == Variable::Kind::Port;
+    const bool IsInitialiser = Var.Name.starts_with("__const.") && !Var.isPacked();
+    if (!Var.IsStruct || IsInitialiser || (IsPort && !Var.isPacked() && !Var.Merged) ||
+        !(IsCovered(Var.function() ? Var.function() : Var.Storage) ||
+          (IsPort && isa<AllocaInst>(Var.Storage))))
+      continue;
+    emitRemark(P, Var, Made.Variables.emplace_back(describeVariable(P, Var)));
+  }
+  for (const Signature &S : P.Signatures)
+    for (Function *F : S.Members) {
+      if (!IsCovered(F) || (F != P.Top.Flat && !changes(P.round(), S)))
+        continue;
+      FunctionReport &Entry = Made.Functions.emplace_back(FunctionReport{F->getName().str(), {}});
+      for (const NamedPort &Own : namedPortsOf(P.round(), S, *F))
+        Entry.Ports.push_back(describePort(P, Own, P.Types));
+    }
+  return Made;
+}
+
+} // namespace rmstruct

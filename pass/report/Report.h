@@ -1,0 +1,90 @@
+//===- Report.h - What the pass did, for people and for programs ----------===//
+
+#ifndef RMSTRUCT_REPORT_REPORT_H
+#define RMSTRUCT_REPORT_REPORT_H
+
+#include "report/Reason.h"
+
+#include "llvm/Support/JSON.h"
+
+#include <string>
+#include <vector>
+
+namespace rmstruct {
+
+class Plan;
+
+struct SourceLine {
+  std::string File;
+  /// 0 if unknown.
+  unsigned Line = 0;
+  unsigned Column = 0;
+};
+
+/// A piece or a port.
+struct ScalarReport {
+  std::string Name;
+  /// Such as "corner.x".
+  std::string Field;
+  std::string Type;
+  /// Outermost first; 0 where the extent is only known at run time.
+  std::vector<uint64_t> Dimensions;
+};
+
+enum class Outcome : uint8_t { Split, Merged, Packed };
+
+struct VariableReport {
+  std::string Name;
+  /// Empty for a global.
+  std::string Function;
+  llvm::StringRef Storage;
+  Outcome Result = Outcome::Split;
+  std::vector<ScalarReport> Pieces;
+  SourceLine Declared;
+  Reason Why = Reason::None;
+  /// The blocking use in words, and its place.
+  std::string Use;
+  SourceLine Used;
+
+  bool failsStrict() const { return Result != Outcome::Split && !isAccepted(Why); }
+  /// Such as "'s' in 'main' is packed: ...".
+  std::string headline() const;
+};
+
+struct PortReport : ScalarReport {
+  /// The parameter of the source that the port is a part of.
+  std::string Parameter;
+  bool IsPointer = false;
+  llvm::StringRef Direction;
+};
+
+struct FunctionReport {
+  std::string Name;
+  std::vector<PortReport> Ports;
+};
+
+/// With a top function, only what that reaches.
+struct Report {
+  std::vector<VariableReport> Variables;
+  /// The top function, and each whose signature changed.
+  std::vector<FunctionReport> Functions;
+  unsigned ExemptTuples = 0;
+
+  unsigned count(Outcome Result) const;
+};
+
+llvm::StringRef nameOf(Outcome Result);
+
+/// Reads a plan that has not been carried out yet, and emits a remark for each variable.
+Report describePlan(const Plan &P);
+
+llvm::json::Value toJSON(const Report &Made);
+/// Explains a merge or a pack as a compiler would, at \p Severity.
+void printDiagnostic(llvm::raw_ostream &OS, const VariableReport &Var, llvm::StringRef Severity);
+/// One line for each variable and each function.
+void printListing(llvm::raw_ostream &OS, const Report &Made);
+void printSummary(llvm::raw_ostream &OS, const Report &Made);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_REPORT_REPORT_H

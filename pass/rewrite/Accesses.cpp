@@ -1,0 +1,200 @@
+//===- Accesses.cpp - Loads, stores, fills and copies, piece by piece -----===//
+
+#include "analysis/Usage.h"
+#include "rewrite/Rewriter.h"
+#include "support/Types.h"
+
+#include "llvm/Analysis/ConstantFolding.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// The scalar type of a lane, if \p Length bytes at \p At are exactly one such scalar.
+Type *scalarAt(const View &V, const Span &At, unsigned Sublane, const Offset &Length,
+               const DataLayout &DL) {
+  const Cell &Own = V.Cells[At.Leaf];
+  if (V.isPlain() || !Length.isConstant())
+    return nullptr;
+  Type *Scalar = stripArrays(V.Lanes[Own.FirstLane + Sublane].Pointee);
+  const bool IsOne = Scalar->isSingleValueType() && !Scalar->isTargetExtTy() &&
+                     static_cast<int64_t>(DL.getTypeSizeInBits(Scalar)) == 8 * Length.Constant &&
+                     At.Start.split(Length.Constant).second.isZero();
+  return IsOne ? Scalar : nullptr;
+}
+
+} // namespace
+
+void Rewriter::rewriteAccess(const Access &A) {
+  if (!A.At || A.Does == Access::Kind::Release)
+    return;
+  Builder.SetInsertPoint(A.At);
+  auto IsPlain = [&](NodeId Node) { return Node == NoNode || R.viewOf(Node).isPlain(); };
+  if (IsPlain(A.Where.Node) && IsPlain(A.Source.Node) && IsPlain(A.Content))
+    return keepAccess(A);
+  if (auto *Load = dyn_cast<LoadInst>(A.At))
+    rewriteLoad(A, *Load);
+  else if (auto *Store = dyn_cast<StoreInst>(A.At))
+    rewriteStore(A, *Store);
+  else if (auto *Fill = dyn_cast<MemSetInst>(A.At))
+    rewriteFill(A, *Fill);
+  else
+    rewriteCopy(A, *cast<MemTransferInst>(A.At));
+  Dead.insert(A.At);
+}
+
+/// A plain pointer may now lead into a piece, which is less aligned and smaller than the struct.
+void Rewriter::keepAccess(const Access &A) {
+  auto Lower = [&](const Address &At, MaybeAlign Claimed) {
+    Align Lowered;
+    locate(At, nullptr, Claimed, [&](const Located &In) { Lowered = In.Known; });
+    return Lowered;
+  };
+  if (isa<LoadInst, StoreInst>(A.At))
+    setLoadStoreAlignment(A.At, Lower(A.Where, getLoadStoreAlignment(A.At)));
+  if (auto *Block = dyn_cast<MemIntrinsic>(A.At); Block && R.viewOf(A.Where.Node).AlignmentLimit)
+    Block->setDestAlignment(Lower(A.Where, Block->getDestAlign()));
+  if (A.Does == Access::Kind::Copy && R.viewOf(A.Source.Node).AlignmentLimit) {
+    auto *Copy = cast<MemTransferInst>(A.At);
+    Copy->setSourceAlignment(Lower(A.Source, Copy->getSourceAlign()));
+  }
+  if (A.Content != NoNode && R.viewOf(A.Content).AlignmentLimit)
+    for (unsigned Kind : {LLVMContext::MD_align, LLVMContext::MD_dereferenceable,
+                          LLVMContext::MD_dereferenceable_or_null})
+      A.At->setMetadata(Kind, nullptr);
+}
+
+/// Calls \p Body with the type and the bit position of each part that has a piece.
+void Rewriter::forEachPart(const Located &In, const Spot &At, Instruction &Old,
+                           function_ref<void(const Span &, Type *, unsigned, Align)> Body) {
+  Type *Whole = getLoadStoreType(&Old);
+  const int64_t Width = DL.getTypeStoreSize(Whole);
+  const int64_t LaneBits =
+      Whole->isVectorTy() && !Old.isVolatile() ? Whole->getScalarSizeInBits() : 0;
+  Cut.cut(At, Width, false, [&](const Spot &Part, const Offset &Within, int64_t Size) {
+    if (In.Through->Cells[Part.firstLeaf()].NumLanes == 0)
+      return;
+    // A vector that covers several fields is put together from its elements.
+    const bool ByLane = LaneBits >= 8 && LaneBits % 8 == 0 && Size < Width &&
+                        (8 * Size) % LaneBits == 0 && (8 * Within.Constant) % LaneBits == 0;
+    const int64_t Step = ByLane ? LaneBits / 8 : Size;
+    for (int64_t Done = 0; Done < Size; Done += Step) {
+      const Span Here = {Part.firstLeaf(), Part.inPiece() + Done};
+      Type *Own = Step == Width ? Whole : scalarAt(*In.Through, Here, 0, Step, DL);
+      if (!Own || (Own != Whole && Own->isPtrOrPtrVectorTy()))
+        Own = Builder.getIntNTy(8 * Step);
+      const Align Claimed = commonAlignment(getLoadStoreAlignment(&Old), Within.Constant + Done);
+      Body(Here, Own, bitPosition(DL, Whole, Within.Constant + Done, Step),
+           alignmentOf(In, Here, Claimed));
+    }
+  });
+}
+
+void Rewriter::rewriteLoad(const Access &A, LoadInst &Old) {
+  const View &Held = R.viewOf(A.Content == NoNode ? RawNode : A.Content);
+  const SmallVector<Type *, 4> Types = typesOf(Held, Old.getType());
+  Merger Cases(Builder);
+  locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const Located &In) {
+    Cut.resolve(In.At, A.Length.Constant, [&](const Spot &At) {
+      SmallVector<Placed, 4> Parts;
+      Values Lanes(map_range(Types, PoisonValue::get));
+      forEachPart(In, At, Old, [&](const Span &Here, Type *Own, unsigned Position, Align Known) {
+        auto Load = [&](Type *T, unsigned Sublane) {
+          return Builder.CreateAlignedLoad(T, addressOf(In, Here, Sublane), Known,
+                                           Old.isVolatile());
+        };
+        if (Held.isPlain())
+          Parts.push_back({Load(Own, 0), Position});
+        else
+          for (unsigned Sublane :
+               seq(std::min(Held.numValues(), In.Through->Cells[Here.Leaf].NumLanes)))
+            Lanes[Sublane] = Load(Types[Sublane], Sublane);
+      });
+      Cases.add(Held.isPlain() ? Values{Wide.join(Parts, Old.getType())} : Lanes);
+    });
+  });
+  const Values New = Cases.finish(Types);
+  if (New.size() == 1 && isa<Instruction>(New.front()))
+    New.front()->takeName(&Old);
+  define(&Old, Held, New);
+}
+
+void Rewriter::rewriteStore(const Access &A, StoreInst &Old) {
+  const bool IsPlain = A.Content == NoNode || R.viewOf(A.Content).isPlain();
+  const Values Stored = valuesOf(Old.getOperandUse(0));
+  locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const Located &In) {
+    Cut.resolve(In.At, A.Length.Constant, [&](const Spot &At) {
+      forEachPart(In, At, Old, [&](const Span &Here, Type *Own, unsigned Position, Align Known) {
+        // Only zeros are stored to a slot of several lanes other than as a pointer.
+        const unsigned Lanes = In.Through->Cells[Here.Leaf].NumLanes;
+        const Values Parts =
+            IsPlain ? Values(Lanes, Wide.cut(Stored.front(), Position, Own)) : Stored;
+        for (auto [Sublane, Part] : zip(seq(Lanes), Parts))
+          Builder.CreateAlignedStore(Part, addressOf(In, Here, Sublane), Known, Old.isVolatile());
+      });
+    });
+  });
+}
+
+void Rewriter::rewriteFill(const Access &A, MemSetInst &Old) {
+  auto *Byte = dyn_cast<ConstantInt>(Old.getValue());
+  locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const Located &In) {
+    Cut.spans(In.At, A.Length, [&](const Span &Here, const Offset &Length) {
+      for (unsigned Sublane : seq(In.Through->Cells[Here.Leaf].NumLanes)) {
+        Value *Address = addressOf(In, Here, Sublane);
+        Type *Scalar = Byte ? scalarAt(*In.Through, Here, Sublane, Length, DL) : nullptr;
+        if (!Scalar || (!Byte->isZero() && Scalar->isPtrOrPtrVectorTy())) {
+          Builder.CreateMemSet(Address, Old.getValue(), Cut.evaluate(Length), alignmentOf(In, Here),
+                               Old.isVolatile());
+          continue;
+        }
+        Value *Pattern = Builder.getInt(APInt::getSplat(8 * Length.Constant, Byte->getValue()));
+        Builder.CreateAlignedStore(Byte->isZero() ? Constant::getNullValue(Scalar)
+                                                  : Builder.CreateBitCast(Pattern, Scalar),
+                                   Address, alignmentOf(In, Here), Old.isVolatile());
+      }
+    });
+  });
+}
+
+void Rewriter::copySpan(const Located &To, const Span &Target, const Located &From,
+                        const Span &Source, const Offset &Length, const MemTransferInst *Old) {
+  const bool IsVolatile = Old && Old->isVolatile();
+  const Align TargetAlign = alignmentOf(To, Target);
+  const Align SourceAlign = alignmentOf(From, Source);
+  for (unsigned Sublane : seq(std::min(To.Through->Cells[Target.Leaf].NumLanes,
+                                       From.Through->Cells[Source.Leaf].NumLanes))) {
+    Value *Read = addressOf(From, Source, Sublane);
+    Value *Written = addressOf(To, Target, Sublane);
+    Type *Scalar = scalarAt(*To.Through, Target, Sublane, Length, DL);
+    Scalar = Scalar ? Scalar : scalarAt(*From.Through, Source, Sublane, Length, DL);
+    if (!Scalar) {
+      Builder.CreateMemTransferInst(
+          isa_and_nonnull<MemMoveInst>(Old) ? Intrinsic::memmove : Intrinsic::memcpy, Written,
+          TargetAlign, Read, SourceAlign, Cut.evaluate(Length), IsVolatile);
+      continue;
+    }
+    // A local's initial value comes from a constant, which then need not exist.
+    auto *Fixed = IsVolatile ? nullptr : dyn_cast<Constant>(Read);
+    Value *Copied = Fixed ? ConstantFoldLoadFromConstPtr(Fixed, Scalar, DL) : nullptr;
+    if (!Copied)
+      Copied = Builder.CreateAlignedLoad(Scalar, Read, SourceAlign, IsVolatile);
+    Builder.CreateAlignedStore(Copied, Written, TargetAlign, IsVolatile);
+  }
+}
+
+void Rewriter::rewriteCopy(const Access &A, MemTransferInst &Old) {
+  const bool Overlaps = mayOverlap(R, A);
+  locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const Located &To) {
+    locate(A.Source, Old.getRawSource(), Old.getSourceAlign(), [&](const Located &From) {
+      Cut.copy(To.At, From.At, A.Length, Overlaps,
+               [&](const Span &Target, const Span &Source, const Offset &Length) {
+                 copySpan(To, Target, From, Source, Length, &Old);
+               });
+    });
+  });
+}
+
+} // namespace rmstruct

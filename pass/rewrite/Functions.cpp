@@ -1,0 +1,260 @@
+//===- Functions.cpp - New signatures, and the calls and returns to match -===//
+//
+// The ports are in this order: parameters, pools, output pointers.
+//
+//===----------------------------------------------------------------------===//
+
+#include "prepare/Aggregates.h"
+#include "rewrite/Rewriter.h"
+
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// What a pointer's attributes say of the size and alignment of its target.
+AttributeMask layoutAttributes() {
+  AttributeMask Mask;
+  for (Attribute::AttrKind Kind :
+       {Attribute::Alignment, Attribute::Dereferenceable, Attribute::DereferenceableOrNull,
+        Attribute::Initializes, Attribute::Writable, Attribute::DeadOnUnwind,
+        Attribute::DeadOnReturn})
+    Mask.addAttribute(Kind);
+  return Mask;
+}
+
+/// What a function's attributes say of the memory behind its parameters, or of their numbers.
+AttributeMask effectAttributes() {
+  AttributeMask Mask;
+  for (Attribute::AttrKind Kind :
+       {Attribute::Memory, Attribute::Speculatable, Attribute::AllocSize, Attribute::AllocKind})
+    Mask.addAttribute(Kind);
+  return Mask;
+}
+
+void internalise(Function &F) {
+  F.setLinkage(GlobalValue::InternalLinkage);
+  F.setComdat(nullptr);
+}
+
+} // namespace
+
+void Rewriter::dropStaleAttributes(const Interface &Declared, AttributeList &Attributes) const {
+  LLVMContext &Context = M.getContext();
+  auto IsStale = [&](NodeId Node) { return Node != NoNode && R.viewOf(Node).AlignmentLimit; };
+  ArrayRef<NodeId> Nodes = Declared.Parameters;
+  for (auto [Index, T] : enumerate(Declared.Type->params())) {
+    const size_t Count = T->isAggregateType() ? elementsOf(T, DL).size() : 1;
+    // The alignment of a `byval` parameter is part of the ABI.
+    if (T->isPointerTy() && IsStale(Nodes.front()) &&
+        !Attributes.hasParamAttr(Index, Attribute::ByVal))
+      Attributes = Attributes.removeParamAttributes(Context, Index, layoutAttributes());
+    Nodes = Nodes.drop_front(Count);
+  }
+  if (Declared.Type->getReturnType()->isPointerTy() && IsStale(Declared.Results.front()))
+    Attributes = Attributes.removeRetAttributes(Context, layoutAttributes());
+  // Following a handle reaches memory that no argument points to.
+  if (!R.Numberings.empty())
+    Attributes = Attributes.removeFnAttributes(Context, effectAttributes());
+}
+
+void Rewriter::updateAttributes() {
+  for (auto [Index, Declared] : enumerate(P.Graph.Interfaces)) {
+    if (!Declared.Owner)
+      continue;
+    AttributeList Attributes = Declared.Owner->getAttributes();
+    dropStaleAttributes(Declared, Attributes);
+    Declared.Owner->setAttributes(Attributes);
+    // Another module's copy of an inline function would expect the old layout.
+    auto HasTargets = [&](NodeId Node) {
+      return Node != NoNode && !R.Points[Node].Targets.empty();
+    };
+    if (!R.Points.isFixed(Index) && Declared.Owner->hasLinkOnceODRLinkage() &&
+        any_of(Declared.Parameters, HasTargets))
+      internalise(*Declared.Owner);
+  }
+  for (const CallSite &Call : P.Graph.Calls) {
+    AttributeList Attributes = Call.At->getAttributes();
+    dropStaleAttributes(P.Graph.Interfaces[Call.Interface], Attributes);
+    Call.At->setAttributes(Attributes);
+  }
+}
+
+FunctionType *Rewriter::typeOf(const Signature &S) const {
+  SmallVector<Type *, 16> Parameters;
+  Type *Result = Type::getVoidTy(M.getContext());
+  for (const Channel &C : S.Parameters)
+    for (const Port &Own : portsOf(R, C))
+      Parameters.push_back(Own.Type);
+  for (const Object *Pool : S.Pools)
+    Parameters.append(R.viewOf(*Pool).numValues(), Pool->Var->Storage->getType());
+  const bool ThroughPorts = returnsThroughPorts(R, S);
+  for (const Channel &C : S.Results)
+    for (const Port &Own : portsOf(R, C)) {
+      if (ThroughPorts)
+        Parameters.push_back(DL.getAllocaPtrType(M.getContext()));
+      else
+        Result = Own.Type;
+    }
+  return FunctionType::get(Result, Parameters, false);
+}
+
+AttributeList Rewriter::attributesOf(const Signature &S, AttributeList Old) const {
+  LLVMContext &Context = M.getContext();
+  auto Kept = [&](const Channel &C, Type *Whole, AttributeSet Set) {
+    return Whole == C.Type && isUnchanged(R, C)
+               ? Set.removeAttribute(Context, Attribute::Returned)
+                     .removeAttribute(Context, Attribute::StructRet)
+               : AttributeSet();
+  };
+  SmallVector<AttributeSet, 16> Parameters;
+  for (const Channel &C : S.Parameters)
+    Parameters.append(portsOf(R, C).size(),
+                      Kept(C, S.Type->getParamType(C.Parameter), Old.getParamAttrs(C.Parameter)));
+  const AttributeSet Result =
+      S.Results.size() == 1 ? Kept(S.Results.front(), S.Type->getReturnType(), Old.getRetAttrs())
+                            : AttributeSet();
+  return AttributeList::get(Context, Old.getFnAttrs().removeAttributes(Context, effectAttributes()),
+                            Result, Parameters);
+}
+
+void Rewriter::send(const Channel &C, Use &Operand, Values &Ports) {
+  for (const BitField &F : C.Fields)
+    Ports.push_back(Wide.cut(Operand, F.Position, F.Type));
+  if (C.IsCut)
+    return;
+  for (auto [Own, Scalar] : zip_equal(portsOf(R, C), valuesOf(Operand))) {
+    const bool IsAligned = Own.IsLoaded && R.viewOf(C.Node).IsUniform;
+    Ports.push_back(Own.IsLoaded ? Builder.CreateAlignedLoad(Own.Type, Scalar,
+                                                             IsAligned ? MaybeAlign() : Align(1))
+                                 : Scalar);
+  }
+}
+
+void Rewriter::receive(const Channel &C, Value *Old, Values Ports) {
+  if (auto *Extract = dyn_cast<ExtractValueInst>(Old))
+    Dead.insert(Extract);
+  if (C.IsCut) {
+    SmallVector<Placed, 8> Parts;
+    for (auto [F, Scalar] : zip_equal(C.Fields, Ports))
+      Parts.push_back({Scalar, F.Position});
+    return replace(Old, Wide.join(Parts, C.Type));
+  }
+  for (auto [Own, Scalar] : zip_equal(portsOf(R, C), Ports))
+    if (Own.IsLoaded) {
+      AllocaInst *Home = makeTemporary(Own.Type);
+      Builder.CreateStore(Scalar, Home);
+      Scalar = Home;
+    }
+  define(Old, R.viewOf(C.Node == NoNode ? RawNode : C.Node), Ports);
+}
+
+void Rewriter::rewriteFunction(const Signature &S, Function &Old) {
+  const std::vector<NamedPort> Ports = namedPortsOf(R, S, Old);
+  Function *New = Function::Create(typeOf(S), Old.getLinkage(), Old.getAddressSpace());
+  M.getFunctionList().insert(Old.getIterator(), New);
+  New->copyAttributesFrom(&Old);
+  New->setAttributes(attributesOf(S, Old.getAttributes()));
+  New->copyMetadata(&Old, 0);
+  New->eraseMetadata(LLVMContext::MD_callback);
+  New->takeName(&Old);
+  if (&Old != P.Top.Flat)
+    internalise(*New);
+  if (DISubprogram *Source = New->getSubprogram(); Source && Source->getType())
+    Source->replaceType(
+        MDNode::replaceWithPermanent(Source->getType()->cloneWithCC(dwarf::DW_CC_nocall)));
+  // The ports get the first pick of names.
+  for (auto [Param, Own] : zip(New->args(), Ports))
+    Param.setName(Own.Name);
+  New->splice(New->end(), &Old);
+  Old.clearMetadata();
+  NewFunctions.emplace_back(&Old, New);
+
+  Builder.SetInsertPointPastAllocas(New);
+  Builder.SetCurrentDebugLocation({});
+  const Values All(make_pointer_range(New->args()));
+  ArrayRef<Value *> Rest = All;
+  auto Take = [&](size_t Count) {
+    return Values(std::exchange(Rest, Rest.drop_front(Count)).take_front(Count));
+  };
+  ArrayRef<Channel> Channels = S.Parameters;
+  for (Argument &Param : Old.args())
+    for (Value *Scalar : elementsDefinedBy(&Param)) {
+      const Channel &C = Channels.consume_front();
+      receive(C, Scalar, Take(portsOf(R, C).size()));
+    }
+  for (const Object *Pool : S.Pools)
+    PoolsIn[{New, Pool}] = Take(R.viewOf(*Pool).numValues());
+  for (BasicBlock &Block : *New)
+    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
+        Return && Return->getReturnValue())
+      Returns[&S].emplace_back(Return, Values(Rest));
+}
+
+void Rewriter::rewriteReturn(const Signature &S, ReturnInst &Old, ArrayRef<Value *> Outputs) {
+  Builder.SetInsertPoint(&Old);
+  Values Ports;
+  for (auto [C, Scalar] : zip_equal(S.Results, elementsUsedBy(Old.getOperandUse(0))))
+    send(C, *Scalar, Ports);
+  for (auto [Output, Scalar] : zip(Outputs, Ports))
+    Builder.CreateStore(Scalar, Output);
+  Builder.CreateRet(Outputs.empty() && !Ports.empty() ? Ports.front() : nullptr);
+  Dead.insert(&Old);
+}
+
+void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
+  Builder.SetInsertPoint(&Old);
+  Values Arguments;
+  ArrayRef<Channel> Channels = S.Parameters;
+  for (Use &Operand : Old.args())
+    for (Use *Scalar : elementsUsedBy(Operand))
+      send(Channels.consume_front(), *Scalar, Arguments);
+  for (const Object *Pool : S.Pools)
+    Arguments.append(piecesOf(*Pool));
+  const size_t FirstOutput = Arguments.size();
+  if (returnsThroughPorts(R, S))
+    for (const Channel &C : S.Results)
+      for (const Port &Own : portsOf(R, C)) {
+        Arguments.push_back(makeTemporary(Own.Type));
+        Arguments.back()->setName("result" + Own.Path);
+      }
+
+  SmallVector<OperandBundleDef, 1> Bundles;
+  Old.getOperandBundlesAsDefs(Bundles);
+  CallBase *New = nullptr;
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Old)) {
+    New = Builder.CreateInvoke(typeOf(S), Old.getCalledOperand(), Invoke->getNormalDest(),
+                               Invoke->getUnwindDest(), Arguments, Bundles);
+    Builder.SetInsertPoint(Invoke->getNormalDest(), Invoke->getNormalDest()->getFirstInsertionPt());
+    Builder.SetCurrentDebugLocation(Old.getDebugLoc());
+  } else {
+    New = Builder.CreateCall(typeOf(S), Old.getCalledOperand(), Arguments, Bundles);
+  }
+  New->setCallingConv(Old.getCallingConv());
+  New->setAttributes(attributesOf(S, Old.getAttributes()));
+  if (!New->getType()->isVoidTy())
+    New->takeName(&Old);
+  Dead.insert(&Old);
+
+  ArrayRef<Value *> Outputs = ArrayRef(Arguments).drop_front(FirstOutput);
+  for (auto [C, Scalar] : zip_equal(S.Results, elementsDefinedBy(&Old))) {
+    Values Ports;
+    for (const Port &Own : portsOf(R, C))
+      Ports.push_back(Outputs.empty() ? static_cast<Value *>(New)
+                                      : Builder.CreateLoad(Own.Type, Outputs.consume_front()));
+    receive(C, Scalar, Ports);
+  }
+}
+
+void Rewriter::rewriteSignature(const Signature &S) {
+  for (auto &[Return, Outputs] : Returns.lookup(&S))
+    rewriteReturn(S, *Return, Outputs);
+  for (CallBase *Call : S.Calls)
+    rewriteCall(S, *Call);
+}
+
+} // namespace rmstruct

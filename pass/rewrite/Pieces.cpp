@@ -1,0 +1,186 @@
+//===- Pieces.cpp - One global or stack slot for each field ---------------===//
+
+#include "layout/Initialiser.h"
+#include "rewrite/Rewriter.h"
+
+#include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// The part of \p Source that a piece is, if a debugger can be told: it must be in one stretch,
+/// and hold what the source says.
+DIExpression *fragmentOf(const View &V, const Lane &Piece, const DIVariable &Source) {
+  const Leaf &Part = V.space()->leaves()[Piece.Leaf];
+  const std::optional<uint64_t> Whole = Source.getSizeInBits();
+  const uint64_t Start = Part.Start * 8;
+  const uint64_t Size = Part.Node->Size * 8;
+  if (!Part.Dimensions.empty() || V.Cells[Piece.Leaf].Slot != NoNode || Part.Node->IsPadding ||
+      !Whole || Start + Size > *Whole || Size == *Whole)
+    return nullptr;
+  return DIExpression::get(Source.getContext(), {dwarf::DW_OP_LLVM_fragment, Start, Size});
+}
+
+/// Reads the initialisers of the lanes of one leaf, in one walk.
+class PieceReader {
+public:
+  using PointerReader = function_ref<Values(Constant *)>;
+
+  PieceReader(Constant *Whole, const DataLayout &DL, PointerReader ReadPointer)
+      : Whole(Whole), DL(DL), ReadPointer(ReadPointer) {}
+
+  /// \p Types are those of the lanes without the dimensions that lie above \p Node.
+  Values read(const Shape *Node, unsigned Leaf, int64_t At, ArrayRef<Type *> Types) {
+    if (Node->isRecord()) {
+      const Field &F = Node->fieldWithLeaf(Leaf);
+      return read(F.Type, Leaf - F.FirstLeaf, At + F.Offset, Types);
+    }
+    if (Node->isLeaf() && !Node->HasPointers)
+      return {readConstant(Whole, At, Types.front(), DL)};
+    return readRows(Node, Leaf, At, Node->Size, 0, Types);
+  }
+
+private:
+  Values readRows(const Shape *Node, unsigned Leaf, int64_t At, int64_t Size, unsigned Dimension,
+                  ArrayRef<Type *> Types) {
+    if (isZeroRange(Whole, At, Size, DL))
+      return Values(map_range(Types, Constant::getNullValue));
+    if (Node->isArray() && Dimension == Node->Dimensions.size())
+      return read(Node->Element, Leaf, At, Types);
+    if (Node->isLeaf() && !Types.front()->isArrayTy())
+      return ReadPointer(readConstant(Whole, At, PointerType::get(Whole->getContext(), 0), DL));
+
+    const auto Count = static_cast<int64_t>(Types.front()->getArrayNumElements());
+    const SmallVector<Type *, 4> Inner(map_range(Types, std::mem_fn(&Type::getArrayElementType)));
+    SmallVector<SmallVector<Constant *, 0>, 1> Rows(Types.size());
+    for (int64_t Index = 0; Index < Count; ++Index)
+      for (auto [Row, Element] : zip_equal(Rows, readRows(Node, Leaf, At + Index * (Size / Count),
+                                                          Size / Count, Dimension + 1, Inner)))
+        Row.push_back(cast<Constant>(Element));
+    Values Arrays;
+    for (auto [Array, Row] : zip_equal(Types, Rows))
+      Arrays.push_back(ConstantArray::get(cast<ArrayType>(Array), Row));
+    return Arrays;
+  }
+
+  Constant *Whole;
+  const DataLayout &DL;
+  PointerReader ReadPointer;
+};
+
+} // namespace
+
+void Rewriter::splitVariables() {
+  auto Objects =
+      make_filter_range(R.Points.objects(), [](const Object &Own) { return !Own.Escaped; });
+  for (const Object &Own : Objects) {
+    if (!R.viewOf(Own).isTuple())
+      continue;
+    if (auto *Global = dyn_cast<GlobalVariable>(Own.Var->Storage))
+      splitGlobal(Own, *Global);
+    else if (Own.Var->Place == Variable::Kind::Stack)
+      splitSlot(Own, *cast<AllocaInst>(Own.Var->Storage));
+  }
+  // Without an insertion point, addresses are worked out as constants.
+  Builder.ClearInsertionPoint();
+  for (const Object &Own : Objects)
+    if (auto *Global = dyn_cast<GlobalVariable>(Own.Var->Storage))
+      initialise(Own, *Global);
+}
+
+void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
+  const View &V = R.viewOf(Own);
+  const auto *Source = dyn_cast_or_null<DIGlobalVariable>(Own.Var->Source);
+  Old.removeDeadConstantUsers();
+  Old.setName("");
+  Values Pieces;
+  for (const Lane &Part : V.Lanes) {
+    auto *Piece = new GlobalVariable(
+        M, Part.Pointee, Old.isConstant(),
+        Old.hasPrivateLinkage() ? GlobalValue::PrivateLinkage : GlobalValue::InternalLinkage,
+        nullptr, Own.Var->Name + Part.Path, &Old, Old.getThreadLocalMode(), Old.getAddressSpace());
+    Piece->setAlignment(DL.getABITypeAlign(Part.Pointee));
+    if (DIExpression *Fragment = Source ? fragmentOf(V, Part, *Source) : nullptr)
+      Piece->addDebugInfo(DIGlobalVariableExpression::get(
+          M.getContext(), const_cast<DIGlobalVariable *>(Source), Fragment));
+    if (!Old.use_empty())
+      Disposable.emplace_back(Piece);
+    Pieces.push_back(Piece);
+  }
+  define(&Old, V, Pieces);
+  OldGlobals.push_back(&Old);
+}
+
+Values Rewriter::readScalar(const Cell &Own, Constant *Pointer) {
+  const Route Found = P.Routes.routeOf(Pointer);
+  const NodeId From = isa<ConstantPointerNull, UndefValue>(Pointer)
+                          ? NullNode
+                          : P.Graph.NodeOf.lookup_or(Found.Base, RawNode);
+  const Values Scalars = convert({Found.Base, From, Found.Steps}, Pointer,
+                                 R.viewOf(Own.Slot == NoNode ? RawNode : Own.Slot));
+  return Scalars.empty() ? Values{Constant::getNullValue(Pointer->getType())} : Scalars;
+}
+
+void Rewriter::initialise(const Object &Own, GlobalVariable &Old) {
+  const View &V = R.viewOf(Own);
+  const Values Pieces = piecesOf(Own);
+  Constant *Whole = Old.getInitializer();
+  for (auto [Leaf, Part] : enumerate(V.Cells)) {
+    if (Part.NumLanes == 0)
+      continue;
+    const SmallVector<Type *, 4> Types(map_range(
+        ArrayRef(V.Lanes).slice(Part.FirstLane, Part.NumLanes), std::mem_fn(&Lane::Pointee)));
+    auto ReadPointer = [&](Constant *Pointer) {
+      return Pointer && !R.Points[Own.Slots[Leaf]].Escapes ? readScalar(Part, Pointer)
+                                                           : Values{Pointer};
+    };
+    const Values Read = PieceReader(Whole, DL, ReadPointer).read(Own.Var->Current, Leaf, 0, Types);
+    for (auto [Piece, Initial] : zip(drop_begin(Pieces, Part.FirstLane), Read))
+      cast<GlobalVariable>(Piece)->replaceInitializer(cast<Constant>(Initial));
+  }
+}
+
+void Rewriter::splitSlot(const Object &Own, AllocaInst &Old) {
+  const View &V = R.viewOf(Own);
+  Builder.SetInsertPoint(&Old);
+  Old.setName("");
+  Values Pieces;
+  for (const Lane &Part : V.Lanes) {
+    Pieces.push_back(Builder.CreateAlloca(Part.Pointee, Old.getAddressSpace(), Old.getArraySize()));
+    namePiece(Pieces.back(), Own.Var->Name + Part.Path, *Old.getFunction());
+    if (!Old.use_empty())
+      Disposable.emplace_back(Pieces.back());
+  }
+  define(&Old, V, Pieces);
+  Dead.insert(&Old);
+
+  for (User *U : Old.users())
+    if (auto *Marker = dyn_cast<LifetimeIntrinsic>(U)) {
+      Builder.SetInsertPoint(Marker);
+      for (Value *Piece : Pieces)
+        Builder.CreateCall(Marker->getCalledFunction(), Piece);
+      Dead.insert(Marker);
+    }
+
+  SmallVector<DbgVariableRecord *, 2> Records;
+  findDbgUsers(&Old, Records);
+  SmallDenseSet<std::pair<const void *, const void *>, 2> Described;
+  for (DbgVariableRecord *Record : Records) {
+    if (Record->isDbgValue() || Record->getAddress() != &Old)
+      continue;
+    if (Record->getExpression()->getNumElements() == 0 &&
+        Described.insert({Record->getVariable(), Record->getDebugLoc().getInlinedAt()}).second)
+      for (auto [Part, Piece] : zip_equal(V.Lanes, Pieces))
+        if (DIExpression *Fragment = fragmentOf(V, Part, *Record->getVariable()))
+          DbgVariableRecord::createDVRDeclare(Piece, Record->getVariable(), Fragment,
+                                              Record->getDebugLoc(), *Record);
+    Record->eraseFromParent();
+  }
+}
+
+} // namespace rmstruct

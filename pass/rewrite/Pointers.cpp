@@ -1,0 +1,155 @@
+//===- Pointers.cpp - Flows, choices and comparisons of pointers ----------===//
+
+#include "analysis/Usage.h"
+#include "rewrite/Rewriter.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
+  const View &Source = R.viewOf(From.Node);
+  const Pointer &Facts = R.Points[From.Node];
+  const SmallVector<Type *, 4> Types = typesOf(To, Operand->getType());
+  if (To.isPlain() && Source.isPlain())
+    return {Operand};
+  if (Types.empty() || Facts.isAlwaysNull())
+    return Values(map_range(Types, Constant::getNullValue));
+
+  Offset Moved = totalOf(*From.Steps);
+  if (To.isHandle()) {
+    Moved = Moved.split(To.Numbers->Unit).first;
+    if (Source.Own)
+      return {Cut.evaluate(Moved + To.Numbers->Bases.lookup(Source.Own))};
+    Value *Handle = valuesOf(From.Base, Source).front();
+    return {Moved.isZero() ? Handle : Builder.CreateAdd(Handle, Cut.evaluate(Moved))};
+  }
+
+  Merger Cases(Builder);
+  // The lane that is null if the pointer is, and whether all lanes are passed on as they are.
+  Value *Witness = nullptr;
+  bool KeepsNull = !Source.isHandle() && !To.HasCursor;
+  locate(From, Operand, {}, [&](const Located &In) {
+    project(Cut, In, To, [&](const Projection &Made) {
+      Values Lanes;
+      for (const auto &[Leaf, At] : Made.Leaves)
+        for (unsigned Sublane : seq(To.Cells[Leaf].NumLanes)) {
+          Witness = In.Lanes[In.Through->Cells[At.Leaf].FirstLane];
+          KeepsNull &= At.Start.isZero();
+          Lanes.push_back(addressOf(In, At, Sublane));
+        }
+      if (To.HasCursor)
+        Lanes.push_back(Cut.evaluate(Made.Cursor));
+      Cases.add(std::move(Lanes));
+    });
+  });
+  Values Lanes = Cases.finish(Types);
+  if (KeepsNull || !Facts.MayBeNull || !Moved.isZero() || !Witness)
+    return Lanes;
+  // Null is null in every lane.
+  Value *IsNull =
+      Builder.CreateIsNull(Source.isHandle() ? valuesOf(From.Base, Source).front() : Witness);
+  for (Value *&Lane : Lanes)
+    Lane = Builder.CreateSelect(IsNull, Constant::getNullValue(Lane->getType()), Lane);
+  return Lanes;
+}
+
+void Rewriter::rewriteFlows() {
+  // A phi may list one predecessor twice, and then needs the same value twice.
+  DenseMap<std::pair<User *, Instruction *>, Values> AtEdge;
+  for (const Flow &F : P.Graph.Flows) {
+    const View &To = R.viewOf(F.To);
+    if (!F.Operand || (To.isPlain() && R.viewOf(F.From.Node).isPlain()))
+      continue;
+    Builder.SetInsertPoint(F.At);
+    User *Owner = F.Operand->getUser();
+    const auto Known = AtEdge.find({Owner, F.At});
+    const Values New = Known != AtEdge.end() ? Known->second : convert(F.From, *F.Operand, To);
+    if (isa<PHINode>(Owner))
+      AtEdge[{Owner, F.At}] = New;
+    if (To.isPlain())
+      F.Operand->set(New.front());
+    else
+      Converted[F.Operand] = New;
+  }
+}
+
+Values Rewriter::valuesOf(Use &Operand) const {
+  const auto Found = Converted.find(&Operand);
+  return Found != Converted.end() ? Found->second : Values{Operand};
+}
+
+void Rewriter::rewriteChoice(Instruction &Old) {
+  const View &V = R.viewOf(P.Graph.NodeOf.lookup(&Old));
+  if (V.isPlain())
+    return;
+  Builder.SetInsertPoint(&Old);
+  Values New;
+  for (auto [Index, T] : enumerate(typesOf(V, Old.getType()))) {
+    auto Operand = [&](unsigned Number) { return valuesOf(Old.getOperandUse(Number))[Index]; };
+    const StringRef Path = Index < V.Lanes.size() ? StringRef(V.Lanes[Index].Path) : ".index";
+    const std::string Name = Old.hasName() ? (Old.getName() + Path).str() : "";
+    if (isa<PHINode>(Old))
+      New.push_back(Builder.CreatePHI(T, Old.getNumOperands(), Name));
+    else if (isa<SelectInst>(Old))
+      New.push_back(Builder.CreateSelect(Old.getOperand(0), Operand(1), Operand(2), Name));
+    else
+      New.push_back(Builder.CreateFreeze(Operand(0), Name));
+  }
+  define(&Old, V, New);
+  Dead.insert(&Old);
+}
+
+void Rewriter::fillPhi(PHINode &Old) {
+  if (R.viewOf(P.Graph.NodeOf.lookup(&Old)).isPlain())
+    return;
+  for (Use &Incoming : Old.incoming_values())
+    for (auto [Phi, Lane] : zip_equal(Defined[&Old], Converted[&Incoming]))
+      cast<PHINode>(Phi)->addIncoming(Lane, Old.getIncomingBlock(Incoming));
+}
+
+void Rewriter::rewriteComparison(const Comparison &C) {
+  const View &V = R.viewOf(C.Meeting);
+  const Address &First = P.Graph.Flows[C.FirstFlow].From;
+  const Address &Second = P.Graph.Flows[C.FirstFlow + 1].From;
+  if (V.isPlain() && R.viewOf(First.Node).isPlain() && R.viewOf(Second.Node).isPlain())
+    return;
+  Builder.SetInsertPoint(C.At);
+  const Values Left = convert(First, C.Left, V);
+  const Values Right = convert(Second, C.Right, V);
+  const bool HasCursor = V.isTuple() && V.HasCursor;
+  Value *Result = nullptr;
+  if (auto *Compare = dyn_cast<ICmpInst>(C.At)) {
+    Result = Builder.CreateICmp(Compare->getPredicate(), Left.front(), Right.front());
+    if (HasCursor)
+      Result = Builder.CreateSelect(
+          Builder.CreateICmpEQ(Left.front(), Right.front()),
+          Builder.CreateICmp(Compare->getPredicate(), Left.back(), Right.back()), Result);
+  } else {
+    auto Number = [&](Value *Scalar) {
+      return Builder.CreateBitOrPointerCast(Scalar, C.At->getType());
+    };
+    auto Constant = [&](int64_t Bytes) { return ConstantInt::getSigned(C.At->getType(), Bytes); };
+    Result = Builder.CreateSub(Number(Left.front()), Number(Right.front()));
+    if (V.isHandle())
+      Result = Builder.CreateMul(Result, Constant(V.Numbers->Unit));
+    else if (!V.Frame->isLeaf())
+      Result = Builder.CreateMul(
+          Builder.CreateSDiv(Result, Constant(bytesInPiece(V.Frame, V.Lanes.front().Leaf))),
+          Constant(V.Frame->Size));
+    if (HasCursor)
+      Result = Builder.CreateAdd(Result, Builder.CreateSub(Left.back(), Right.back()));
+    int64_t Added = 0;
+    int64_t Subtracted = 0;
+    pointerBehind(C.At->getOperand(0), Added);
+    pointerBehind(C.At->getOperand(1), Subtracted);
+    if (Added != Subtracted)
+      Result = Builder.CreateAdd(Result, Constant(Added - Subtracted));
+  }
+  if (isa<Instruction>(Result))
+    Result->takeName(C.At);
+  replace(C.At, Result);
+  Dead.insert(C.At);
+}
+
+} // namespace rmstruct
