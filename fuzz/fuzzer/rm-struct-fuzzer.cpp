@@ -76,7 +76,7 @@ static void printTotals() {
 [[noreturn]] static void giveUp(Error Failure) { std::_Exit(reportError(std::move(Failure))); }
 
 static void parseOwnOptions(ArrayRef<char *> Words) {
-  // libFuzzer ignores the options with two dashes, and hands them on to the processes it starts.
+  // libFuzzer ignores the options with two dashes.
   static std::vector<char *> Own = {Words.front()};
   copy_if(Words.drop_front(), std::back_inserter(Own),
           [](StringRef Word) { return Word.starts_with("--"); });
@@ -93,16 +93,27 @@ static void parseOwnOptions(ArrayRef<char *> Words) {
   sys::unregisterHandlers();
 }
 
+/// The command line for libFuzzer, with a null at its end. It starts its jobs through a shell
+/// without quoting anything, so the words that it only hands on are quoted here.
+static std::vector<char *> wordsForLibFuzzer(ArrayRef<char *> Given) {
+  // The user's flags come later and so win.
+  static std::vector<std::string> Words = {shellWords({Given.front()}),
+                                           "-max_len=1048576",
+                                           "-detect_leaks=0",
+                                           "-timeout=60",
+                                           "-error_exitcode=1",
+                                           "-timeout_exitcode=1",
+                                           "-entropic_scale_per_exec_time=1"};
+  for (StringRef Word : Given.drop_front())
+    Words.push_back(Word.consume_front("--") ? "--" + shellWords({Word.str()}) : Word.str());
+  std::vector<char *> Pointers(Words.size() + 1);
+  transform(Words, Pointers.begin(), [](std::string &Word) { return Word.data(); });
+  return Pointers;
+}
+
 extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
   parseOwnOptions(ArrayRef(*argv, *argc));
-
-  // The user's flags come later and so win.
-  static std::string Defaults[] = {"-max_len=1048576",    "-detect_leaks=0",
-                                   "-timeout=60",         "-error_exitcode=1",
-                                   "-timeout_exitcode=1", "-entropic_scale_per_exec_time=1"};
-  static std::vector<char *> Words(*argv, *argv + *argc + 1);
-  for (std::string &Flag : Defaults)
-    Words.insert(Words.begin() + 1, Flag.data());
+  static std::vector<char *> Words = wordsForLibFuzzer(ArrayRef(*argv, *argc));
   *argc = Words.size() - 1;
   *argv = Words.data();
 
