@@ -39,6 +39,7 @@ add_library(RmStructLib STATIC
   rewrite/Cleanup.cpp
   rewrite/Functions.cpp
   rewrite/Heap.cpp
+  rewrite/KeptResults.cpp
   rewrite/Pack.cpp
   rewrite/Pieces.cpp
   rewrite/Pointers.cpp

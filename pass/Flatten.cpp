@@ -4,6 +4,7 @@
 
 #include "layout/Offset.h"
 #include "prepare/Normalise.h"
+#include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
 #include "rewrite/Rewriter.h"
 #include "verify/StructCensus.h"
@@ -90,6 +91,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
   }
   const TimeTraceScope Phase("rm-struct:pack");
   packRemaining(M);
+  retypeKeptResults(M, Opts.WholeProgram);
   auto IsGone = [&](StringRef Name) { return !Name.empty() && !M.getFunction(Name); };
   erase_if(Result.Done.Functions, [&](const FunctionReport &F) { return IsGone(F.Name); });
   erase_if(Result.Done.Variables, [&](const VariableReport &Var) { return IsGone(Var.Function); });

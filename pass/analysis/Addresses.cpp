@@ -33,7 +33,8 @@ struct Congruence {
 
 constexpr int64_t MaxFactor = 1 << 24;
 
-using RangeQuery = function_ref<ConstantRange(Value *)>;
+/// The range of a value where an instruction uses it.
+using RangeQuery = function_ref<ConstantRange(Value *, Instruction *)>;
 
 Congruence congruenceOf(Value *V, RangeQuery RangeOf, unsigned Depth);
 
@@ -48,9 +49,9 @@ Congruence congruenceOfArithmetic(BinaryOperator &Op, RangeQuery RangeOf, unsign
   if (!isa<OverflowingBinaryOperator>(Op))
     return {};
   if (!Op.hasNoSignedWrap() &&
-      !ConstantRange::makeGuaranteedNoWrapRegion(Op.getOpcode(), RangeOf(Op.getOperand(1)),
+      !ConstantRange::makeGuaranteedNoWrapRegion(Op.getOpcode(), RangeOf(Op.getOperand(1), &Op),
                                                  OverflowingBinaryOperator::NoSignedWrap)
-           .contains(RangeOf(Op.getOperand(0))))
+           .contains(RangeOf(Op.getOperand(0), &Op)))
     return {};
   if (Op.getOpcode() == Instruction::Add || Op.getOpcode() == Instruction::Sub)
     return {Left.Residue + (Op.getOpcode() == Instruction::Add ? Right.Residue : -Right.Residue),
@@ -69,7 +70,7 @@ Congruence congruenceOfInstruction(Instruction &I, RangeQuery RangeOf, unsigned 
   if (auto *Op = dyn_cast<BinaryOperator>(&I))
     return congruenceOfArithmetic(*Op, RangeOf, Depth);
   if (isa<SExtInst>(I) ||
-      (isa<ZExtInst>(I) && (I.hasNonNeg() || RangeOf(I.getOperand(0)).isAllNonNegative())))
+      (isa<ZExtInst>(I) && (I.hasNonNeg() || RangeOf(I.getOperand(0), &I).isAllNonNegative())))
     return congruenceOf(I.getOperand(0), RangeOf, Depth);
   if (isa<SelectInst>(I))
     return congruenceOf(I.getOperand(1), RangeOf, Depth)
@@ -162,11 +163,11 @@ Offset Addresses::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange) 
     noteConstantArguments(*At->getFunction());
     Current = std::make_unique<Ranges>(*At->getFunction(), *Library);
   }
-  auto RangeOf = [&](Value *V) {
-    return NeedsTightRange ? Current->of(V, At) : computeConstantRange(V, /*ForSigned=*/true);
+  auto RangeOf = [&](Value *V, Instruction *User) {
+    return NeedsTightRange ? Current->of(V, User) : computeConstantRange(V, /*ForSigned=*/true);
   };
   const KnownBits Bits = computeKnownBits(Index, DL);
-  ConstantRange Range = RangeOf(Index);
+  ConstantRange Range = RangeOf(Index, At);
   if (!Bits.hasConflict())
     Range = Range.intersectWith(ConstantRange::fromKnownBits(Bits, true), ConstantRange::Signed);
   if (Range.isEmptySet())

@@ -1,0 +1,19 @@
+//===- KeptResults.h - Tuples that functions of a fixed signature return --===//
+
+#ifndef RMSTRUCT_REWRITE_KEPTRESULTS_H
+#define RMSTRUCT_REWRITE_KEPTRESULTS_H
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace rmstruct {
+
+/// A function that is variadic, or called through a pointer that the plan lost, still returns a
+/// tuple. In a \p WholeProgram, all of those and all indirect calls change to an array together.
+/// Elsewhere only a named type changes, to the unnamed one that the same registers hold.
+void retypeKeptResults(llvm::Module &M, bool WholeProgram);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_REWRITE_KEPTRESULTS_H
