@@ -147,6 +147,18 @@ static void guardIndices(IRBuilder<> &Builder, Value *Address) {
   }
 }
 
+/// The C library forgives a null string, so a reducer would leave one.
+static void guardPrintedStrings(IRBuilder<> &Builder, CallInst &Call) {
+  StringRef Format;
+  if (Call.getCalledOperand()->getName() != "printf" || Call.arg_empty() ||
+      !getConstantStringInfo(Call.getArgOperand(0), Format) || Format.contains("%p"))
+    return;
+  for (Value *Argument : drop_begin(Call.args()))
+    if (Argument->getType()->isPointerTy())
+      callRuntime(Builder, guard::checkAccess,
+                  {Argument, Argument, Builder.getInt64(1), Builder.getFalse()});
+}
+
 static void guardInstruction(Instruction &I, Value *Frame, uint8_t Fill) {
   IRBuilder<> Builder(&I);
   for (Use &Operand : I.operands())
@@ -183,6 +195,8 @@ static void guardInstruction(Instruction &I, Value *Frame, uint8_t Fill) {
     callRuntime(Builder, guard::leaveFrame, {Frame});
   } else if (isa<UnreachableInst>(I)) {
     callRuntime(Builder, guard::reachUnreachable);
+  } else if (auto *Call = dyn_cast<CallInst>(&I)) {
+    guardPrintedStrings(Builder, *Call);
   }
 }
 

@@ -38,6 +38,11 @@ static unsigned sizeClass(uint64_t Lines) {
   return std::min<unsigned>(std::log(Lines + 1) / std::log(1.2), SizeClasses - 1);
 }
 
+static constexpr StringLiteral GentleCleanUp = "function(dce),globaldce";
+/// This also removes dead loops and branches, but may remove the fault with them.
+static constexpr StringLiteral ThoroughCleanUp =
+    "function(instsimplify,adce,simplifycfg),globaldce";
+
 static constexpr StringLiteral UnguardedReply = "unguarded";
 
 namespace {
@@ -69,7 +74,7 @@ private:
   FaultTest Test;
   std::string Best;
   /// Removes what an edit has left unused.
-  StringRef CleanUp = "function(dce),globaldce";
+  StringRef CleanUp = GentleCleanUp;
   DenseMap<uint64_t, bool> Answers;
 };
 
@@ -174,10 +179,7 @@ void Search::changeInChunks(function_ref<bool(Instruction &)> Applies,
 }
 
 void Search::dropStatements() {
-  // This also removes dead loops and branches, but may remove the fault with them.
-  constexpr StringLiteral Thorough = "function(instsimplify,adce,simplifycfg),globaldce";
-  if (attempt(nullptr, Thorough))
-    CleanUp = Thorough;
+  CleanUp = attempt(nullptr, ThoroughCleanUp) ? ThoroughCleanUp : GentleCleanUp;
 
   auto Erase = [](Instruction &I) {
     if (!I.use_empty())
@@ -243,7 +245,8 @@ void Search::runLlvmReduce(const std::string &Program) {
     }
     auto Candidate = expectedToOptional(readFile(std::exchange(Path, "")));
     StringRef Text = Candidate ? (*Candidate)->getBuffer() : "";
-    if (Text.starts_with("; ModuleID"))
+    // These lines name the temporary file.
+    while (Text.starts_with("; ModuleID") || Text.starts_with("source_filename"))
       Text = Text.split('\n').second;
     std::ignore = write(Replies[1], Candidate && offer(Text.str()) ? "0\n" : "1\n", 2);
   }
@@ -263,8 +266,8 @@ bool Search::run(const std::string &LlvmReduce) {
     simplify();
     Before = countLines(Best);
     runLlvmReduce(LlvmReduce);
+    attempt(nullptr, GentleCleanUp);
   }
-  attempt(nullptr, CleanUp);
   return true;
 }
 
