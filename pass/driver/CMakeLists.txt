@@ -6,3 +6,4 @@ target_compile_definitions(RmStructDriver PRIVATE
   RMSTRUCT_VERSION="${PROJECT_VERSION}" RMSTRUCT_LLVM_BIN="${LLVM_TOOLS_BINARY_DIR}")
 
 rmstruct_add_unit_test(driver-unit SOURCES test/DriverTest.cpp LINK RmStructDriver)
+rmstruct_add_lit_suite(driver test)

@@ -11,6 +11,8 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <csignal>
+
 using namespace llvm;
 namespace fs = llvm::sys::fs;
 
@@ -68,9 +70,15 @@ static std::error_code writeAndRename(StringRef Path, Writer Write, FileMode Mod
           fs::openFileForWrite(Sibling, Descriptor, fs::CD_CreateNew, fs::OF_None, Permissions))
     return Failure;
 
+  // Past a limit on file sizes, the write should fail and not kill the tool.
+  struct sigaction Ignore = {};
+  struct sigaction Previous = {};
+  Ignore.sa_handler = SIG_IGN;
+  sigaction(SIGXFSZ, &Ignore, &Previous);
   raw_fd_ostream OS(Descriptor, /*shouldClose=*/true);
   Write(OS);
   OS.close();
+  sigaction(SIGXFSZ, &Previous, nullptr);
   std::error_code Failure = takeError(OS);
   if (!Failure && OldPermissions && Mode == FileMode::Data)
     Failure = fs::setPermissions(Sibling, *OldPermissions);
