@@ -32,8 +32,11 @@ Comes with tools that test the result against the original program.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# These are run, not linked, so dpkg-shlibdeps cannot see them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "clang-${llvm}, llvm-${llvm}, llvm-${llvm}-runtime, libclang-rt-${llvm}-dev, csmith, libcsmith-dev")
+# dpkg-shlibdeps sees neither the programs that the tools run nor a library behind a run path.
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${llvm} clang-${llvm} llvm-${llvm}
+  llvm-${llvm}-runtime libclang-rt-${llvm}-dev csmith libcsmith-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "llvm-${llvm}-dev, cvise, slurm-client")
 include(CPack)
+
+rmstruct_add_lit_suite(install ci/lit/install
+  SUBSTITUTIONS %cmake=${CMAKE_COMMAND} %cpack=${CMAKE_CPACK_COMMAND})
