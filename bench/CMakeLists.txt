@@ -1,5 +1,8 @@
 add_library(RmStructHistory STATIC history/History.cpp history/Regression.cpp)
 target_link_libraries(RmStructHistory PUBLIC RmStructCampaign)
+rmstruct_add_unit_test(history-unit SOURCES test/RegressionTest.cpp LINK RmStructHistory)
+set_source_files_properties(test/RegressionTest.cpp PROPERTIES
+  COMPILE_DEFINITIONS RECORDED_HISTORY="${CMAKE_CURRENT_SOURCE_DIR}/test/Inputs/recorded")
 
 find_package(benchmark CONFIG QUIET)
 if(benchmark_FOUND)
@@ -38,3 +41,6 @@ if(RMSTRUCT_CHART_JS)
 else()
   message(STATUS "Leaving out rm-struct-dashboard: install libjs-chart.js")
 endif()
+
+rmstruct_add_lit_suite(bench test
+  SUBSTITUTIONS %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so)

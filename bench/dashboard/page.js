@@ -56,7 +56,7 @@ const series = (label, points, colour, more) =>
     ({label, data: points, borderColor: colour, backgroundColor: colour, ...more});
 const dotSize = count => count > 60 ? 0 : 3;
 const categoryAxis = more =>
-    ({grid: {display: false}, ticks: {maxTicksLimit: 5, maxRotation: 0}, ...more});
+    ({grid: {display: false}, ticks: {autoSkipPadding: 20, maxRotation: 0}, ...more});
 const logAxis = title => ({
   type: 'logarithmic',
   title: {display: true, text: title},
@@ -235,7 +235,7 @@ function campaigns() {
     plugins: {legend: {labels: {boxWidth: 10, boxHeight: 10}}},
   });
   const bars = (label, count, colour) => series(label, data.nights.map(count), colour);
-  const verdictBars = (verdict, colour) => bars(verdict, night => night.verdicts[verdict] ?? 0, colour);
+  const verdictBars = (verdict, colour) => bars(verdict, night => night.verdicts[verdict] ?? null, colour);
   const faults = [...new Set(data.nights.flatMap(night => Object.keys(night.verdicts)))]
                      .filter(verdict => !['match', 'inconclusive'].includes(verdict)).sort();
   const faultColours = [red, '#e8833a', '#8a5cd0', '#c0569b', '#7a4a2b'];

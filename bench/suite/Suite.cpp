@@ -10,14 +10,17 @@
 #include "llvm/Support/Path.h"
 
 #include <benchmark/benchmark.h>
+#include <cmath>
 
 using namespace llvm;
 using benchmark::Counter;
 
 namespace rmstruct {
 
-/// A kernel is called often enough to run for this long in each sample.
-static constexpr double KernelSampleSeconds = 0.1;
+/// The two versions of a kernel take short turns, and a sample is the best turn of each: other work
+/// on the machine then has little effect.
+static constexpr double TurnSeconds = 0.01;
+static constexpr unsigned TurnsPerSample = 12;
 /// A first run pays for paging in code, which matters only beside a module smaller than this.
 static constexpr uint64_t LargestWarmUp = 50'000;
 
@@ -138,7 +141,7 @@ Error Suite::prepareKernel(const std::string &Name, StringRef Path) {
   if (Flattened->output() != Original->output())
     return createStringError("the flattened kernel prints something else than the original");
 
-  const double Runs = std::clamp(KernelSampleSeconds / Original->firstRunSeconds(), 1.0, 1e5);
+  const double Runs = std::clamp(TurnSeconds / Original->firstRunSeconds(), 1.0, 1e5);
   Measurements[Name] = {{{}, 0, Flattened->instructions()}, {{}, 0, Original->instructions()}, {}};
   Kernels.try_emplace(Name, PreparedKernel{std::move(*Flattened), std::move(*Original),
                                            static_cast<unsigned>(Runs)});
@@ -182,16 +185,18 @@ void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
 Error Suite::sampleKernel(benchmark::State &State, const std::string &Name) {
   const PreparedKernel &Kernel = Kernels.at(Name);
   Measurement &Result = Measurements.at(Name);
-  Expected<double> Flattened = Kernel.Flattened.seconds(Kernel.Runs);
-  if (!Flattened)
-    return Flattened.takeError();
-  Expected<double> Original = Kernel.Original.seconds(Kernel.Runs);
-  if (!Original)
-    return Original.takeError();
-  Result.Ours.Seconds.push_back(*Flattened);
-  Result.Reference.Seconds.push_back(*Original);
+  double &Flattened = Result.Ours.Seconds.emplace_back(HUGE_VAL);
+  double &Original = Result.Reference.Seconds.emplace_back(HUGE_VAL);
+  for (unsigned Turn = 0; Turn < TurnsPerSample; ++Turn)
+    for (auto [Version, Best] :
+         {std::tie(Kernel.Flattened, Flattened), std::tie(Kernel.Original, Original)}) {
+      Expected<double> Seconds = Version.seconds(Kernel.Runs);
+      if (!Seconds)
+        return Seconds.takeError();
+      Best = std::min(Best, *Seconds);
+    }
   while (State.KeepRunning())
-    State.SetIterationTime(*Flattened / Kernel.Runs);
+    State.SetIterationTime(Flattened / Kernel.Runs);
 
   State.counters["time_vs_original"] = Result.ratios().back();
   State.counters["instructions"] = Result.Ours.Instructions;

@@ -43,7 +43,7 @@ private:
   struct PreparedKernel {
     NativeKernel Flattened;
     NativeKernel Original;
-    /// How many calls make one sample.
+    /// How many calls make one turn.
     unsigned Runs;
   };
 
