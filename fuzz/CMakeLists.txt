@@ -24,7 +24,8 @@ add_executable(rm-struct-campaign commands/rm-struct-campaign.cpp commands/Reduc
 target_link_libraries(rm-struct-campaign PRIVATE RmStructCampaign)
 
 rmstruct_add_lit_suite(campaign test SUBSTITUTIONS
-  %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so %nightly=${PROJECT_SOURCE_DIR}/ci/nightly)
+  %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so
+  %nightly=${PROJECT_SOURCE_DIR}/ci/nightly %planted=${PROJECT_SOURCE_DIR}/ci/planted-faults)
 rmstruct_add_unit_test(campaign-unit
   SOURCES test/CampaignTest.cpp test/GuardTest.cpp LINK RmStructCampaign)
 

@@ -20,6 +20,8 @@ Judgement judgeWithoutRunning(const PassResult &Flattened) {
   }
   constexpr size_t Shown = 5;
   Result.Outcome = Verdict::StructsLeft;
+  // The kind of place, such as "global" or "getelementptr".
+  Result.Signature = StringRef(Flattened.StructsLeft.front()).split(' ').first;
   Result.Detail =
       "places that still hold a struct: " + std::to_string(Flattened.StructsLeft.size());
   for (const std::string &Place : ArrayRef(Flattened.StructsLeft).take_front(Shown))
@@ -80,6 +82,7 @@ Expected<Judgement> judge(StringRef Original, const PassResult &Flattened, const
     }
   }
   Result.Outcome = Verdict::Mismatch;
+  Result.Signature.clear();
   Result.Detail = "the first difference is in " + Mismatch->place();
   Result.FirstDifference = Mismatch;
   return Result;

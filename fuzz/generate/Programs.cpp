@@ -171,7 +171,11 @@ Expected<std::string> csmithVersion() {
     return Csmith.takeError();
   if (csmithHeaders().empty())
     return createStringError("cannot find csmith.h; install the Debian package libcsmith-dev");
-  Expected<ChildResult> Result = runCommand({}, {*Csmith, "--version"});
+  // Even this writes platform.info.
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  Expected<ChildResult> Result = runCommand({{}, Folder->path()}, {*Csmith, "--version"});
   if (!Result)
     return Result.takeError();
   return StringRef(Result->Stdout).split('\n').first.str();

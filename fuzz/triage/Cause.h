@@ -13,7 +13,8 @@ namespace rmstruct {
 
 struct Cause {
   Verdict Outcome = Verdict::Match;
-  /// The crashing function, the verifier's complaint or the check that failed; may be empty.
+  /// The crashing function, the verifier's complaint, the place of a struct or the check that
+  /// failed; may be empty.
   std::string Signature;
   /// Where there is no signature, the kinds of construct in the module, sorted. After reduction
   /// these are the ones that the fault needs, and perhaps some that the reducer could not shed.
