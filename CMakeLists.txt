@@ -24,11 +24,11 @@ include(ci/cmake/BuildSpeed.cmake)
 include(ci/cmake/Testing.cmake)
 
 # Each folder may use those before it.
-foreach(folder IN ITEMS pass oracle fuzz bench corpus)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(pass)
+add_subdirectory(oracle)
+add_subdirectory(fuzz)
+add_subdirectory(bench)
+add_subdirectory(corpus)
 
 include(ci/cmake/Install.cmake)
 rmstruct_share_precompiled_header(${PROJECT_SOURCE_DIR})

@@ -112,7 +112,7 @@ function headline() {
   const all = concerns();
   if (!all.length)
     return card('good', 'Nothing is wrong',
-                lastNight ? `No finding in the last ${plural(Math.min(recentNights, data.nights.length), 'night')}. `
+                lastNight ? 'No recent night has a finding. '
                           : 'There is no campaign here. ',
                 data.machines.length ? 'No regression at the latest commit.' : 'There is no benchmark here.');
 
@@ -131,7 +131,7 @@ function tiles() {
   const add = (value, label) => all.push(
       element('div', {className: 'card tile'}, element('b', {}, value), element('span', {}, label)));
   if (lastNight) {
-    add(number(lastNight.checked), `programs checked on ${lastNight.date}`);
+    add(number(lastNight.checked), `programs on ${lastNight.date}`);
     add(number(sum(data.nights.map(night => night.checked))), `in ${plural(data.nights.length, 'night')}`);
     if (splitShare(lastNight) !== null)
       add(`${splitShare(lastNight).toFixed(1)}%`, 'of struct variables split');
@@ -194,10 +194,10 @@ function passTable(machine) {
     return [
       name, number(ours.instructions), milliseconds(ours.seconds), times(ratio),
       (ours.bytes / 2 ** 20).toFixed(1), reference.bytes ? times(ours.bytes / reference.bytes) : '',
-      longest.map(([phase, seconds]) => `${phase} ${milliseconds(seconds)}`).join(', '),
+      longest.map(([phase, seconds]) => `${phase} ${Math.round(100 * seconds / sum(Object.values(phases)))}%`).join(', '),
     ];
   });
-  return table(['Workload', 'Instructions', 'ms', 'of stock', 'Peak MiB', 'of stock', 'Longest phases, ms'], rows);
+  return table(['Workload', 'Instructions', 'ms', 'of stock', 'Peak MiB', 'of stock', 'Longest phases'], rows);
 }
 
 function kernelTable(machine) {

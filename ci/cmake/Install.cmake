@@ -7,7 +7,7 @@ foreach(tool IN ITEMS rm-struct rm-struct-check rm-struct-campaign rm-struct-ben
     rm-struct-dashboard)
   if(TARGET ${tool})
     set_target_properties(${tool} PROPERTIES INSTALL_RPATH ${LLVM_LIBRARY_DIR})
-    install(TARGETS ${tool} DESTINATION bin)
+    install(TARGETS ${tool} DESTINATION bin OPTIONAL)
   endif()
 endforeach()
 install(TARGETS RmStruct RmStructLib DESTINATION lib)
