@@ -22,12 +22,12 @@ std::string toBitcode(const Module &M) {
   return Bytes;
 }
 
-std::string toText(const Module &M) {
+std::string toText(const Module &M, bool KeepUseOrder) {
   std::string Text;
   raw_string_ostream Stream(Text);
   // The printer writes in tiny pieces, and tracks the column after each one that is not buffered.
   Stream.SetBufferSize(4096);
-  M.print(Stream, nullptr);
+  M.print(Stream, nullptr, KeepUseOrder);
   Stream.flush();
   return Text;
 }

@@ -20,7 +20,7 @@ namespace rmstruct {
 inline constexpr llvm::StringLiteral NeverRunMarker = "rmstruct.never_run";
 
 std::string toBitcode(const llvm::Module &M);
-std::string toText(const llvm::Module &M);
+std::string toText(const llvm::Module &M, bool KeepUseOrder = false);
 
 /// Reads and verifies bitcode or textual IR.
 llvm::Expected<std::unique_ptr<llvm::Module>> parseModule(llvm::StringRef IR,

@@ -86,6 +86,9 @@ TEST(Guard, RefusesCallsThatDoNotFit) {
   EXPECT_FALSE(isWellFormed("call i32 (ptr, ...) @printf(ptr @format)"));
   EXPECT_FALSE(isWellFormed("call i32 (ptr, ...) @printf(ptr @format, i32 1)"));
   EXPECT_FALSE(isWellFormed("call ptr @escape()"));
+  std::string Target = "%f = select i1 true, ptr @escape, ptr null\n";
+  EXPECT_TRUE(isWellFormed(Target + "call ptr %f(ptr byval(i32) @fixed)"));
+  EXPECT_FALSE(isWellFormed(Target + "call ptr %f(ptr @fixed)"));
   EXPECT_FALSE(isWellFormed("call ptr @escape(ptr @fixed)"));
 }
 

@@ -46,9 +46,7 @@ static StringRef constructOf(const Instruction &I) {
     const Function *Callee = Call->getCalledFunction();
     if (!Callee)
       return "indirect call";
-    if (Callee->isDeclaration())
-      return Callee->getName().ends_with("alloc") ? "heap" : "";
-    return Call->arg_empty() ? "" : "argument";
+    return Callee->isDeclaration() && Callee->getName().ends_with("alloc") ? "heap" : "";
   }
   if (const auto *Element = dyn_cast<GetElementPtrInst>(&I))
     return Element->hasAllConstantIndices() ? "" : "run-time index";
@@ -71,9 +69,12 @@ static StringRef constructOf(const Instruction &I) {
 
 std::vector<std::string> constructsOf(const Module &M) {
   std::set<StringRef> Found;
-  for (const Function &F : M)
+  for (const Function &F : M) {
+    if (any_of(F.args(), [](const Argument &Parameter) { return !Parameter.use_empty(); }))
+      Found.insert("argument");
     for (const Instruction &I : instructions(F))
       Found.insert(constructOf(I));
+  }
   Found.erase("");
   return {Found.begin(), Found.end()};
 }

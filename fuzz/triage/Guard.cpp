@@ -46,10 +46,8 @@ static bool fitsFormat(const CallBase &Call) {
   return true;
 }
 
-static bool fitsCallee(const CallBase &Call, const TargetLibraryInfoImpl &Library) {
-  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
-  if (!Callee)
-    return !isa<Constant>(Call.getCalledOperand());
+static bool fitsCallee(const CallBase &Call, const Function *Callee,
+                       const TargetLibraryInfoImpl &Library) {
   if (Callee->getFunctionType() != Call.getFunctionType() ||
       Callee->getCallingConv() != Call.getCallingConv())
     return false;
@@ -68,6 +66,15 @@ static bool fitsCallee(const CallBase &Call, const TargetLibraryInfoImpl &Librar
   return true;
 }
 
+/// The target of an indirect call is unknown, but there must be one that it fits.
+static bool isWellFormed(const CallBase &Call, const TargetLibraryInfoImpl &Library) {
+  if (const auto *Callee = dyn_cast<Function>(Call.getCalledOperand()))
+    return fitsCallee(Call, Callee, Library);
+  return Call.isInlineAsm() || any_of(*Call.getModule(), [&](const Function &Target) {
+           return Target.hasAddressTaken() && fitsCallee(Call, &Target, Library);
+         });
+}
+
 bool callsAreWellFormed(const Module &M) {
   const Function *Main = M.getFunction("main");
   if (!Main || !Main->getReturnType()->isIntegerTy(32) || Main->arg_size() > 3)
@@ -79,7 +86,7 @@ bool callsAreWellFormed(const Module &M) {
   const TargetLibraryInfoImpl Library{Triple(M.getTargetTriple())};
   for (const Function &F : M)
     for (const Instruction &I : instructions(F))
-      if (const auto *Call = dyn_cast<CallBase>(&I); Call && !fitsCallee(*Call, Library))
+      if (const auto *Call = dyn_cast<CallBase>(&I); Call && !isWellFormed(*Call, Library))
         return false;
   return true;
 }

@@ -16,7 +16,7 @@ class Module;
 
 namespace rmstruct {
 
-/// Whether `main` has a usual signature, and each direct call fits its callee and its format.
+/// Whether `main` has a usual signature, and each call fits its callee and its format.
 bool callsAreWellFormed(const llvm::Module &M);
 
 /// For `JitExecutor::with`. Stops the program, as if it had not loaded, at an access outside its

@@ -98,17 +98,17 @@ static Error describe(Evidence &Case, const Judgement &Result) {
   return Error::success();
 }
 
-static Expected<std::string> asText(StringRef IR) {
+static Expected<std::string> asText(StringRef IR, bool KeepUseOrder = false) {
   LLVMContext Context;
   Expected<std::unique_ptr<Module>> M = parseModule(IR, Context);
   if (!M)
     return M.takeError();
   (*M)->setModuleIdentifier("");
-  return toText(**M);
+  return toText(**M, KeepUseOrder);
 }
 
 Error recordFailure(Evidence &Case, StringRef IR, const Judgement &Result) {
-  if (Error Problem = asText(IR).moveInto(Case.Original))
+  if (Error Problem = asText(IR, /*KeepUseOrder=*/true).moveInto(Case.Original))
     return Problem;
   Case.Reduced = Case.Original;
   return describe(Case, Result);
