@@ -18,13 +18,10 @@ namespace rmstruct {
 namespace {
 
 /// Optimised code may pass a struct in an integer and name no struct type at all.
-bool hasWork(Module &M, TypeShapes &Types, const Options &Opts) {
-  return hasStructs(M) || any_of(M, [&](Function &F) {
-           const bool IsOurs =
-               F.hasLocalLinkage() || F.hasLinkOnceODRLinkage() || Opts.WholeProgram;
-           return !F.isDeclaration() && IsOurs && !F.isVarArg() && !F.hasAddressTaken() &&
-                  hasCoercedPort(F, Types);
-         });
+bool hasCoercedPorts(Module &M, TypeShapes &Types, const Variables &Vars) {
+  return any_of(M, [&](Function &F) {
+    return Vars.mayChange(F) && !F.hasAddressTaken() && hasCoercedPort(F, Types);
+  });
 }
 
 /// The wrapper must know how many elements to copy.
@@ -58,11 +55,13 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
   // The kernel has its wrapper already if this is a second run.
   if (*Top && M.getFunction(((*Top)->getName() + ".flat").str()))
     *Top = nullptr;
-  if (!*Top && !hasWork(M, Types, Opts)) {
-    Result.Done.ExemptTuples = takeCensus(M).Exempt;
-    if (Error Failure = Variables(M, Types, Opts, {}).checkRequests())
+  if (!*Top && !hasStructs(M)) {
+    const Variables Existing(M, Types, Opts, {});
+    if (Error Failure = Existing.checkRequests())
       return std::move(Failure);
-    return Result;
+    Result.Done.ExemptTuples = takeCensus(M).Exempt;
+    if (!hasCoercedPorts(M, Types, Existing))
+      return Result;
   }
   if (Error Failure = checkLimits(M))
     return std::move(Failure);
@@ -70,6 +69,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
   TopFunction Kernel;
   {
     const TimeTraceScope Phase("rm-struct:normalise");
+    bindDestructors(M);
     for (Function &F : M)
       if (!F.isDeclaration())
         normalise(F);

@@ -389,12 +389,13 @@ private:
 
   void addInitialiser(GlobalVariable &Global) {
     forEachAddress(Global.getInitializer(), DL, [&](Constant *Scalar, uint64_t At) {
-      if (!isPointer(Scalar) || !Vars.find(&Global))
-        return escape(Scalar, {Global.getName().starts_with("llvm.") ? Reason::FixedPlacement
-                                                                     : Reason::PointerEscapes,
-                               &Global});
+      const bool IsFollowed = isPointer(Scalar) && Vars.find(&Global);
+      if (!IsFollowed)
+        escape(Scalar, {Global.getName().starts_with("llvm.") ? Reason::FixedPlacement : Reason::PointerEscapes, &Global});
+      if (!Vars.find(&Global))
+        return;
       const NodeId Content = newNode(&Global);
-      Graph.Flows.push_back({addressOf(Scalar), Content});
+      Graph.Flows.push_back({IsFollowed ? addressOf(Scalar) : Address{Scalar, RawNode, Routes.emptyPath()}, Content});
       add({Access::Kind::Store,
            nullptr,
            {&Global, nodeFor(&Global), Routes.pathOf(static_cast<int64_t>(At))},

@@ -18,6 +18,10 @@ uint64_t offsetOfElement(Type *Aggregate, uint64_t Index, const DataLayout &DL) 
 
 bool isBlank(const Constant *C) { return C->isNullValue() || isa<UndefValue>(C); }
 
+bool isData(const Constant *C) {
+  return isa<ConstantData>(C) || (isa<ConstantVector>(C) && all_of(C->operand_values(), IsaPred<ConstantData>));
+}
+
 /// The smallest part of \p Whole that holds the range. \p At becomes the offset in that part.
 Constant *innermost(Constant *Whole, uint64_t &At, uint64_t Size, const DataLayout &DL) {
   while (!isBlank(Whole) && Whole->getType()->isAggregateType() && Size > 0) {
@@ -37,8 +41,8 @@ Constant *innermost(Constant *Whole, uint64_t &At, uint64_t Size, const DataLayo
 
 void visitAddresses(Constant *Part, uint64_t At, const DataLayout &DL,
                     function_ref<void(Constant *, uint64_t)> Visit) {
-  if (isa<ConstantData>(Part))
-    return;
+  if (isData(Part))
+ return;
   if (!isa<ConstantStruct, ConstantArray>(Part))
     return Visit(Part, At);
   for (const Use &Element : Part->operands())
@@ -46,17 +50,30 @@ void visitAddresses(Constant *Part, uint64_t At, const DataLayout &DL,
                    At + offsetOfElement(Part->getType(), Element.getOperandNo(), DL), DL, Visit);
 }
 
-/// LLVM's folder gives up on integers that do not fill their bytes, and on very wide ones.
-Constant *readIntegerByte(Constant *Part, uint64_t At, const DataLayout &DL) {
-  const uint64_t Size = DL.getTypeStoreSize(Part->getType());
-  auto *Byte = Type::getInt8Ty(Part->getContext());
-  const auto *Integer = dyn_cast<ConstantInt>(Part);
+/// LLVM's folder gives up on long doubles, and on scalars that do not fill their bytes.
+Constant *readScalarByte(Constant *Scalar, uint64_t At, const DataLayout &DL) {
+  Type *Own = Scalar->getType();
+  const uint64_t Size = DL.getTypeStoreSize(Own);
+  auto *Byte = Type::getInt8Ty(Own->getContext());
   if (At >= Size)
     return Constant::getNullValue(Byte);
-  if (!Integer)
-    return nullptr;
-  const uint64_t Position = 8 * (DL.isBigEndian() ? Size - 1 - At : At);
-  return ConstantInt::get(Byte, Integer->getValue().zext(Size * 8).extractBits(8, Position));
+  if (auto *Vector = dyn_cast<FixedVectorType>(Own); Vector && Own->getScalarSizeInBits() % 8 == 0) {
+    const uint64_t Lane = Size / Vector->getNumElements();
+    return readConstant(Scalar->getAggregateElement(At / Lane), At % Lane, Byte, DL);
+  }
+  APInt Bits(8 * Size, 0);
+  if (const auto *Real = dyn_cast<ConstantFP>(Scalar))
+    Bits = Real->getValue().bitcastToAPInt();
+  else if (const auto *Integer = dyn_cast<ConstantInt>(Scalar); Integer && !Own->isVectorTy())
+    Bits = Integer->getValue();
+  else if (auto *Vector = dyn_cast<FixedVectorType>(Own))
+    for (unsigned Lane = 0, Count = Vector->getNumElements(); Lane < Count; ++Lane)
+      if (const auto *Part = dyn_cast<ConstantInt>(Scalar->getAggregateElement(Lane)))
+        Bits.insertBits(Part->getValue(), (DL.isBigEndian() ? Count - 1 - Lane : Lane) * Part->getBitWidth());
+  // The two doubles of PowerPC's type are in memory in their own order.
+  if (Own->isPPC_FP128Ty() && DL.isBigEndian())
+    Bits = Bits.rotl(64);
+  return ConstantInt::get(Byte, Bits.zext(8 * Size).extractBits(8, 8 * (DL.isBigEndian() ? Size - 1 - At : At)));
 }
 
 Constant *readByBytes(Constant *Whole, uint64_t At, Type *Type, const DataLayout &DL) {
@@ -68,7 +85,14 @@ Constant *readByBytes(Constant *Whole, uint64_t At, Type *Type, const DataLayout
       return nullptr;
     Bytes.push_back(Byte->getZExtValue());
   }
-  return ConstantFoldLoadFromConst(ConstantDataArray::get(Type->getContext(), Bytes), Type, DL);
+  if (Constant *Folded = ConstantFoldLoadFromConst(ConstantDataArray::get(Type->getContext(), Bytes), Type, DL))
+    return Folded;
+  APInt Bits(8 * Bytes.size(), 0);
+  for (auto [Index, Byte] : enumerate(Bytes))
+    Bits.insertBits(Byte, 8 * (DL.isBigEndian() ? Bytes.size() - 1 - Index : Index), 8);
+  if (Type->isPtrOrPtrVectorTy() || Type->isTargetExtTy())
+    return nullptr;
+  return ConstantExpr::getBitCast(ConstantInt::get(Type->getContext(), Bits.trunc(DL.getTypeSizeInBits(Type))), Type);
 }
 
 } // namespace
@@ -95,17 +119,19 @@ Constant *readConstant(Constant *Whole, uint64_t At, Type *Type, const DataLayou
     return ConstantArray::get(Array, Elements);
   }
   // The folder would truncate an address, which no relocation can express.
-  if (!Part->getType()->isAggregateType() && !isa<ConstantData>(Part) &&
+  if (!Part->getType()->isAggregateType() && !isData(Part) &&
       (At != 0 || DL.getTypeStoreSize(Part->getType()) != Size))
     return nullptr;
-  if (isa<ConstantData>(Part) || !Part->getType()->isAggregateType())
+  if (isData(Part) || !Part->getType()->isAggregateType())
     if (Constant *Folded = ConstantFoldLoadFromConst(Part, Type, APInt(64, At), DL))
       return isa<UndefValue>(Folded) ? Constant::getNullValue(Type) : Folded;
+  if (!Part->getType()->isAggregateType() && !isData(Part))
+    return nullptr;
   if (Size > 1)
     return readByBytes(Part, At, Type, DL);
   // A single byte that no element holds is padding.
   return Part->getType()->isAggregateType() ? Constant::getNullValue(Type)
-                                            : readIntegerByte(Part, At, DL);
+                                            : readScalarByte(Part, At, DL);
 }
 
 void forEachAddress(Constant *Whole, const DataLayout &DL,

@@ -103,7 +103,8 @@ Travel Spot::follow(const Path &Steps) {
   for (const Step &S : Steps) {
     Inner += S.Move;
     Done.Moved = Done.Moved + S.Move.range();
-    const bool BacksOut = S.BacksOut && Fence > 0 && !holdsBytes(node());
+    // Optimisations step from a member of one element to the same member of another.
+    const bool BacksOut = Fence > 0 && ((S.BacksOut && !holdsBytes(node())) || S.Move.stride() > node()->Size);
     if (BacksOut)
       widenTo(0);
     if (BacksOut || makeRoom(S.NamedArray)) {

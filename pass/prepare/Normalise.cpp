@@ -214,6 +214,25 @@ void separateInvokeResults(Function &F) {
     }
 }
 
+/// The C++ run time only hands the object back to its destructor, so it need not have it.
+void bindDestructor(CallInst &Registration) {
+  auto *Destructor = dyn_cast<Function>(Registration.getArgOperand(0));
+  auto *Object = dyn_cast<GlobalVariable>(Registration.getArgOperand(1));
+  if (!Destructor || !Object || Destructor->isDeclaration() || Destructor->arg_size() != 1 ||
+      Destructor->getArg(0)->getType() != Object->getType() || !Destructor->getReturnType()->isVoidTy() ||
+      !holdsStruct(Object->getValueType()))
+    return;
+  Function *Bound = Function::Create(Destructor->getFunctionType(), GlobalValue::InternalLinkage,
+                                     Destructor->getAddressSpace(), "destroy." + Object->getName(), Object->getParent());
+  Bound->setCallingConv(Destructor->getCallingConv());
+  IRBuilder<> Builder(BasicBlock::Create(Bound->getContext(), "entry", Bound));
+  Builder.CreateCall(Destructor, Object)->setCallingConv(Destructor->getCallingConv());
+  Builder.CreateRetVoid();
+  Registration.setArgOperand(0, Bound);
+  Registration.setArgOperand(1, Constant::getNullValue(Object->getType()));
+  Registration.setAttributes({});
+}
+
 bool isTooLarge(Type *T) { return holdsStruct(T) && !isSmallAggregate(T); }
 
 } // namespace
@@ -229,6 +248,13 @@ Error checkLimits(const Module &M) {
                                Twine(MaxElements) + " scalars; keep it in memory instead");
   }
   return Error::success();
+}
+
+void bindDestructors(Module &M) {
+  if (Function *Register = M.getFunction("__cxa_atexit"); Register && Register->isDeclaration())
+    for (User *U : Register->users())
+      if (auto *Call = dyn_cast<CallInst>(U); Call && Call->getCalledFunction() == Register && Call->arg_size() == 3)
+        bindDestructor(*Call);
 }
 
 void normalise(Function &F) {

@@ -15,6 +15,9 @@ namespace rmstruct {
 /// Fails if \p M has a struct value that is too large to take apart. Changes nothing.
 llvm::Error checkLimits(const llvm::Module &M);
 
+/// Registers, for each global object, a function that calls its destructor on it.
+void bindDestructors(llvm::Module &M);
+
 /// Removes unreachable blocks, gives each `invoke` with a result a block of its own to return to,
 /// makes `byval` copies explicit, scalarises aggregates, and promotes scalar stack slots along
 /// with the temporaries through which clang coerces structs.
