@@ -105,7 +105,7 @@ public:
     Type *Stepped = stripArrays(GEP.getSourceElementType());
     auto *Struct = dyn_cast<StructType>(Stepped);
     if ((Struct && !Struct->isLiteral()) || Stepped->isPointerTy())
-      suggest(GEP.getPointerOperand(), Types.of(Stepped));
+      suggest(GEP.getPointerOperand(), Types.of(Struct ? GEP.getSourceElementType() : Stepped));
   }
 
   void visitPHINode(PHINode &Phi) {
@@ -269,14 +269,14 @@ private:
       return;
     const Address At = addressOf(Pointer);
     const Offset Moved = totalOf(*At.Steps);
-    if (At.Node > NullNode && Moved.Constant == 0 && Moved.stride() % Pointee->Size == 0)
-      Graph.Hints.push_back({At.Node, Pointee->unit()});
+    if (At.Node > NullNode && Moved.Constant == 0 && Moved.stride() % Pointee->unit()->Size == 0)
+      Graph.Hints.push_back({At.Node, Pointee});
   }
 
   void suggestConstant(GEPOperator &GEP) {
     auto *Struct = dyn_cast<StructType>(stripArrays(GEP.getSourceElementType()));
     if (Struct && !Struct->isLiteral())
-      suggest(GEP.getPointerOperand(), Types.of(Struct));
+      suggest(GEP.getPointerOperand(), Types.of(GEP.getSourceElementType()));
   }
 
   void escape(Value *V, Blame Cause) {
@@ -391,11 +391,14 @@ private:
     forEachAddress(Global.getInitializer(), DL, [&](Constant *Scalar, uint64_t At) {
       const bool IsFollowed = isPointer(Scalar) && Vars.find(&Global);
       if (!IsFollowed)
-        escape(Scalar, {Global.getName().starts_with("llvm.") ? Reason::FixedPlacement : Reason::PointerEscapes, &Global});
+        escape(Scalar, {Global.getName().starts_with("llvm.") ? Reason::FixedPlacement
+                                                              : Reason::PointerEscapes,
+                        &Global});
       if (!Vars.find(&Global))
         return;
       const NodeId Content = newNode(&Global);
-      Graph.Flows.push_back({IsFollowed ? addressOf(Scalar) : Address{Scalar, RawNode, Routes.emptyPath()}, Content});
+      Graph.Flows.push_back(
+          {IsFollowed ? addressOf(Scalar) : Address{Scalar, RawNode, Routes.emptyPath()}, Content});
       add({Access::Kind::Store,
            nullptr,
            {&Global, nodeFor(&Global), Routes.pathOf(static_cast<int64_t>(At))},

@@ -256,35 +256,52 @@ private:
         Made.AlignmentLimit = Align(1);
       }
     }
-    auto SpotOf = [&](unsigned Index) {
-      return withinFrame(P.Targets[Index].Position,
-                         frameDepth(P.Targets[Index], R.Scopes[Node][Index]),
-                         Steps ? R.Table.open(Frame) : Frame);
-    };
     Made.Form = View::Kind::Tuple;
     Made.Frame = Frame;
-    Made.Where = SpotOf(Master);
+    const bool Agree = placeInFrame(Node, Master, Steps ? R.Table.open(Frame) : Frame, Leaves);
+    if (P.Pinned)
+      R.Conflicts.push_back({Node, P.Pinned});
+    else if (!Made.IsUniform && (Steps || Made.HasCursor || !Agree))
+      R.Conflicts.push_back({Node, {Reason::MixedLayouts, originOf(Node)}});
+  }
 
-    bool Agree = all_of(Made.Where.Trail, [](const Level &L) { return L.Index.isConstant(); });
-    for (unsigned Index : seq<unsigned>(P.Targets.size())) {
+  /// Joins the targets' offsets in their frames. Returns whether their fences agree.
+  bool placeInFrame(NodeId Node, unsigned Master, const Shape *Space, bool Leaves) {
+    View &Made = R.viewOf(Node);
+    auto SpotOf = [&](unsigned Index) {
+      const Target &T = targetsOf(Node)[Index];
+      return withinFrame(T.Position, frameDepth(T, R.Scopes[Node][Index]), Space);
+    };
+    const unsigned FrameDepth = Space->isArray() ? 1 : 0;
+    Made.Where = SpotOf(Master);
+    Spot Unfenced = Made.Where;
+    Unfenced.widenTo(FrameDepth);
+    bool Agree = true;
+    for (unsigned Index : seq<unsigned>(targetsOf(Node).size())) {
       if (frameOf(Node, Index)->isLeaf())
         continue;
-      const Spot Other = SpotOf(Index);
-      if (frameOf(Node, Index)->Layout != Frame->Layout) {
+      Spot Other = SpotOf(Index);
+      if (frameOf(Node, Index)->Layout != Made.Frame->Layout) {
         Agree &= !Other.Fence && !Made.Where.Fence && Other.Inner.isConstant();
         continue;
       }
-      Agree &= Other.Fence == Made.Where.Fence && Other.firstLeaf() == Made.Where.firstLeaf() &&
-               commonDepth(Other, Made.Where) == Other.depth();
+      Agree &= Other.Fence == Made.Where.Fence && commonDepth(Other, Made.Where) == Other.depth();
       Made.Where.Inner = hull(Made.Where.Inner, Other.Inner);
+      Other.widenTo(FrameDepth);
+      Unfenced.Inner = hull(Unfenced.Inner, Other.Inner);
+    }
+    // A cursor's range is too coarse to tell which uses leave a fence.
+    Agree &= Made.Where.Inner.isConstant() || !Made.Where.Fence || !Leaves;
+    if (!Agree) {
+      Made.Where = Unfenced;
+      Made.HidesFences = true;
+      // The end of one frame is kept as the start of the next.
+      if (Space->isArray() && !Unfenced.fits(1))
+        Made.Where.Inner = hull(Unfenced.Inner, Unfenced.Inner + Made.Frame->Size)
+                               .within({0, Made.Frame->Size - 1});
     }
     Made.HasCursor = !Made.Where.Inner.isConstant();
-    // A cursor's range is too coarse to tell which uses leave a fence.
-    Agree &= !Made.HasCursor || !Made.Where.Fence || !Leaves;
-    if (P.Pinned)
-      R.Conflicts.push_back({Node, P.Pinned});
-    else if (!Agree || (!Made.IsUniform && (Steps || Made.HasCursor)))
-      R.Conflicts.push_back({Node, {Reason::MixedLayouts, originOf(Node)}});
+    return Agree;
   }
 
   const Value *originOf(NodeId Node) const {

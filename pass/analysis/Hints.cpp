@@ -23,16 +23,20 @@ Suggestions gather(const FlowGraph &Graph, const PointsTo &Points) {
   Suggestions Found;
   DenseSet<std::pair<NodeId, const Shape *>> Seen;
   for (const Hint &H : Graph.Hints) {
+    // The heap has no dimensions but its length.
+    auto Suggest = [&](Variable *Var) {
+      Found[Var].insert(Var->Place == Variable::Kind::Heap ? H.Pointee->unit() : H.Pointee);
+    };
     // An allocation that has escaped is still reported, if its own uses name a type.
     if (Variable *Own = Graph.Nodes[H.Node].Object; Own && Own->WantsHint)
-      Found[Own].insert(H.Pointee);
+      Suggest(Own);
     if (!Seen.insert({Points.leader(H.Node), H.Pointee}).second)
       continue;
     for (const Target &T : Points[H.Node].Targets) {
       Spot Whole = T.Position;
       Whole.widenTo(0);
-      if (T.In->Var->WantsHint && Whole.Inner.split(H.Pointee->Size).second.isZero())
-        Found[T.In->Var].insert(H.Pointee);
+      if (T.In->Var->WantsHint && Whole.Inner.split(H.Pointee->unit()->Size).second.isZero())
+        Suggest(T.In->Var);
     }
   }
   // What is grown or freed in one place has one type.
@@ -88,6 +92,7 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
     return std::pair(A->Size, A->NumLeaves) < std::pair(B->Size, B->NumLeaves);
   });
   if (const Shape *Old = Var.Declared) {
+    Largest = Largest->Size == Old->Size ? Largest : Largest->unit();
     // The type may as well be that of the first member.
     const bool IsBetter = Old->Size == Largest->Size ||
                           (Old->isArray() && Old->Element->Size == Largest->Size) ||
@@ -97,7 +102,7 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
                            }));
     return Var.setShape(IsBetter && !Largest->isLeaf() ? tile(Largest, Old, Table) : Old);
   }
-  Var.setShape(Largest);
+  Var.setShape(Var.Place == Variable::Kind::Port ? Table.enclosed(Largest) : Largest);
   const auto *Call = dyn_cast<CallBase>(Var.Storage);
   if (Call && (Largest->IsOpenEnded || !isWholeNumberOf(Largest, *Call) ||
                !all_of(Shapes, [&](const Shape *Other) {

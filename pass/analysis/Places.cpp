@@ -100,6 +100,11 @@ public:
       if (!At.Fence || Leaf - At.firstLeaf() != To.Where.firstLeaf())
         return false;
     } else {
+      if (const auto *Above = find_if(At.Trail, IsFrame); Above != At.Trail.end())
+        At.widenTo(Above - At.Trail.begin());
+      // The end of one frame is the start of the next.
+      if (At.depth() > 0 && To.space()->isArray() && At.Trail[At.depth() - 1].Node->isArray())
+        At.widenTo(At.depth() - 1);
       while (!IsFrame(At.Trail.back()) && stepDown(At))
         continue;
       Made.Cursor = At.Inner;

@@ -310,8 +310,8 @@ SmallVector<Port, 4> portsOf(const Round &R, const Channel &C) {
   for (const Lane &Own : V.Lanes) {
     const bool IsLoaded =
         MayLoad && !Own.Pointee->isAggregateType() && V.Cells[Own.Leaf].Use == UseRead;
-    Ports.push_back(
-        {IsLoaded ? Own.Pointee : C.Type, Own.Path, &Own, IsLoaded, V.Cells[Own.Leaf].Use});
+    Ports.push_back({IsLoaded ? Own.Pointee : C.Type, Own.Path, &Own, IsLoaded,
+                     V.Cells[Own.Leaf].Use, V.space()->IsOpen});
   }
   if (V.HasCursor)
     Ports.push_back({Index, ".offset"});

@@ -44,6 +44,8 @@ struct Port {
   /// The caller reads the piece, and passes its value.
   bool IsLoaded = false;
   uint8_t Use = UseRead;
+  /// It points into an array of structs and moves along it.
+  bool Steps = false;
 };
 
 /// The functions and calls of one group of interfaces.

@@ -19,6 +19,10 @@ bool isPadding(const View &V, unsigned Leaf) {
   return !V.Frame->isLeaf() && V.Frame->leaves()[Leaf].Node->IsPadding;
 }
 
+bool namesArray(const Path &Steps) {
+  return any_of(Steps, [](const Step &S) { return S.NamedArray > 0; });
+}
+
 /// A loop over the bytes of numbers looks at the layout, and is no choice among fields.
 bool readsRepresentation(Spot At) {
   At.widenTo(At.Fence);
@@ -207,7 +211,11 @@ private:
       return mark(F.From.Node, R.viewOf(F.From.Node), 0, To.Cells.front().Use);
 
     Cutter Cut;
-    bool Works = true;
+    // Without the fence, the end of one array would be taken for the start of the next.
+    bool Works =
+        !R.viewOf(F.From.Node).HidesFences ||
+        To.Frame->Layout == R.viewOf(F.From.Node).Frame->Layout || namesArray(*F.From.Steps) ||
+        all_of(R.Points[F.To].Targets, [](const Target &T) { return T.Position.isSolid(); });
     forEachPlace(R, Cut, F.From, nullptr, [&](const Place &From) {
       const View &Through = *From.Through;
       Works &= project(Cut, From, To,

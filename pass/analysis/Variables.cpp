@@ -195,7 +195,7 @@ void Variables::addPort(Value &Storage, Argument &Param) {
   V.IsOpen = !Declared;
   V.WantsHint = !Declared && !Pointee;
   if (const Shape *Known = Declared ? Types.of(Declared) : Types.of(Pointee))
-    V.setShape(Known);
+    V.setShape(Types.table().enclosed(Known));
   applyRequests(V);
 }
 

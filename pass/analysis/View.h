@@ -58,6 +58,8 @@ struct View {
   /// Every target has this very frame. If not, lanes may point into other leaves or raw memory,
   /// and the pointer can neither step nor rely on C's rules to stay in its frame.
   bool IsUniform = true;
+  /// The targets' fences differ, so it is not known whether the pointer is past the end of one.
+  bool HidesFences = false;
   /// No alignment above this may be claimed. It is relative to the pointer if that is plain.
   llvm::MaybeAlign AlignmentLimit;
   /// The object, if this is the view from its own address.

@@ -19,9 +19,9 @@ Type *replaceScalar(Type *Whole, Type *Scalar) {
 std::string pathOf(const Field &F) { return F.Name.empty() ? "" : "." + F.Name; }
 
 void collectLeaves(const Shape *Node, Leaf Above, std::vector<Leaf> &Leaves) {
+  Above.Path += Node->Suffix;
   if (Node->isLeaf()) {
     Above.Node = Node;
-    Above.Path += Node->Suffix;
     Leaves.push_back(std::move(Above));
   } else if (Node->isArray()) {
     Above.Dimensions.append(Node->Dimensions);
@@ -99,6 +99,13 @@ Shape ShapeTable::leaf(Type *Type) const {
   return Made;
 }
 
+const Shape *ShapeTable::withSuffix(const Shape *Original, std::string Suffix) {
+  Shape Made = *Original;
+  Made.Suffix = std::move(Suffix);
+  Made.Leaves.clear();
+  return intern(std::move(Made));
+}
+
 const Shape *ShapeTable::scalar(Type *Type) {
   const Shape *&Known = Scalars[Type];
   if (!Known)
@@ -166,11 +173,10 @@ const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool Is
   for (auto [Index, F] : enumerate(Fields))
     if (F.Name.empty() && F.Type->isLeaf() && F.Type->Suffix.empty())
       F.Name = std::to_string(Index);
-  if (const Field &Only = Fields.front(); Only.Type->isLeaf() && Only.Type->Size == Size) {
-    Shape Made = leaf(Only.Type->Type);
-    Made.Suffix = pathOf(Only) + Only.Type->Suffix;
-    return intern(std::move(Made));
-  }
+  // A struct that only wraps a leaf or an array adds nothing but a name.
+  if (const Field &Only = Fields.front();
+      !Only.Type->isRecord() && Only.Type->Size == Size && !(IsOpenEnded && Only.Type->isArray()))
+    return withSuffix(Only.Type, pathOf(Only) + Only.Type->Suffix);
 
   Shape Made;
   Made.Form = Shape::Kind::Record;
@@ -212,9 +218,15 @@ const Shape *ShapeTable::array(uint64_t Count, const Shape *Element) {
   Made.NumLeaves = Element->NumLeaves;
   Made.HasPointers = Element->HasPointers;
   Made.Element = Element->unit();
+  Made.Suffix = Element->Suffix;
   Made.Dimensions = {Count};
   Made.Dimensions.append(Element->Dimensions);
   return intern(std::move(Made));
+}
+
+const Shape *ShapeTable::enclosed(const Shape *Whole) {
+  const bool IsWrapper = Whole->isArray() && !Whole->Suffix.empty();
+  return IsWrapper ? record({{0, Whole, ""}}, Whole->Size, /*IsOpenEnded=*/true) : Whole;
 }
 
 const Shape *ShapeTable::open(const Shape *Step) {
@@ -230,6 +242,7 @@ const Shape *ShapeTable::open(const Shape *Step) {
   Made.HasPointers = Step->HasPointers;
   Made.Element = Step->unit();
   Made.Dimensions = Step->Dimensions;
+  Made.Suffix = Step->Suffix;
   Made.IsOpen = true;
   return Known = intern(std::move(Made));
 }
@@ -246,7 +259,7 @@ const Shape *ShapeTable::merge(const Shape *Root, int64_t From, int64_t To) {
       return Root;
     for (uint64_t Count : reverse(Root->Dimensions))
       Merged = array(Count, Merged);
-    return Merged;
+    return withSuffix(Merged, Root->Suffix);
   }
 
   const Field &First = Root->fieldAt(From);

@@ -65,7 +65,7 @@ struct Shape {
   /// Leaf: a type that occupies exactly `Size` bytes.
   llvm::Type *Type = nullptr;
   llvm::Align Alignment;
-  /// Leaf: the path to it, if it stands for a struct with one field.
+  /// Leaf or array: the path to it, if it stands for a struct with one field.
   std::string Suffix;
 
   /// Record: they cover every byte, in order.
@@ -91,6 +91,8 @@ struct Shape {
   llvm::ArrayRef<Leaf> leaves() const;
 
 private:
+  friend class ShapeTable;
+
   mutable std::vector<Leaf> Leaves;
 };
 
@@ -106,6 +108,8 @@ public:
   /// Fills the gaps with padding, and makes one field of any that overlap.
   const Shape *record(std::vector<Field> Fields, int64_t Size, bool IsOpenEnded = false);
   const Shape *array(uint64_t Count, const Shape *Element);
+  /// A struct that only wraps an array, as a record again, so that its array is a member.
+  const Shape *enclosed(const Shape *Whole);
   /// Any number of \p Step in a row: what a pointer can walk over.
   const Shape *open(const Shape *Step);
   /// \p Root with the bytes [\p From, \p To) in one leaf. A range within the first element of an
@@ -117,6 +121,7 @@ public:
 
 private:
   Shape leaf(llvm::Type *Type) const;
+  const Shape *withSuffix(const Shape *Original, std::string Suffix);
   const Shape *withoutTail(const Shape *Whole, int64_t Size);
   std::vector<Field> separate(std::vector<Field> Fields);
   const Shape *intern(Shape Made);

@@ -156,6 +156,17 @@ void emitRemark(const Plan &P, const Variable &Var, const VariableReport &Made) 
     Emit(OptimizationRemarkMissed(PassName, describe(Made.Why).Code, At));
 }
 
+/// The lanes of a pointer that steps count single elements, whatever rows the port has.
+std::optional<uint64_t> extentOf(const Plan &P, const TopPort &Outer, const NamedPort &Own,
+                                 std::optional<uint64_t> Otherwise) {
+  const Shape *Element = P.Vars.find(Outer.StandIn)->Current;
+  if (!Own.Steps || !Element)
+    return Outer.Extent > 0 ? Outer.Extent : Otherwise;
+  const Shape *Rows =
+      Element->isRecord() && Element->Fields.size() == 1 ? Element->Fields.front().Type : Element;
+  return std::max<uint64_t>(Outer.Extent, 1) * (Rows->isArray() ? Rows->count() : 1);
+}
+
 PortReport describePort(const Plan &P, const NamedPort &Own, TypeShapes &Types) {
   PortReport Made;
   Made.IsPointer = Own.Type->isPointerTy() && !Own.IsLoaded && !Own.IsResult;
@@ -169,10 +180,13 @@ PortReport describePort(const Plan &P, const NamedPort &Own, TypeShapes &Types) 
   }
   static_cast<ScalarReport &>(Made) = describeScalar(Own.Name, Path, Carried);
   Made.Parameter = StringRef(Own.Name).drop_back(Own.Path.size());
+  std::optional<uint64_t> Extent = Own.Steps ? std::optional<uint64_t>(0) : std::nullopt;
   if (Own.From && Own.From->getParent() == P.Top.Flat)
     for (const TopPort &Outer : P.Top.Ports)
-      if (Outer.Outside->getArgNo() == Own.From->getArgNo() && Outer.Extent > 0 && Made.IsPointer)
-        Made.Dimensions.insert(Made.Dimensions.begin(), Outer.Extent);
+      if (Outer.Outside->getArgNo() == Own.From->getArgNo())
+        Extent = extentOf(P, Outer, Own, Extent);
+  if (Extent && Made.IsPointer)
+    Made.Dimensions.insert(Made.Dimensions.begin(), *Extent);
   const bool Writes = Made.IsPointer && (Own.Use & UseWrite);
   Made.Direction = Own.IsResult ? "out" : !Writes ? "in" : (Own.Use & UseRead) ? "inout" : "out";
   return Made;

@@ -22,17 +22,21 @@ Type *arrayFor(ArrayRef<Element> Elements, const DataLayout &DL) {
       }))
     return nullptr;
   auto WidthOf = [&](const Element &E) { return DL.getTypeSizeInBits(E.Type).getFixedValue(); };
-  const Element &Widest = *max_element(Elements, [&](auto &A, auto &B) { return WidthOf(A) < WidthOf(B); });
-  const bool KeepsType = all_of(Elements, [&](const Element &E) { return E.Type == Widest.Type; }) ||
-                         all_of(Elements, [](const Element &E) { return E.Type->isFPOrFPVectorTy(); });
-  return ArrayType::get(KeepsType ? Widest.Type : IntegerType::get(Widest.Type->getContext(), WidthOf(Widest)),
+  const Element &Widest =
+      *max_element(Elements, [&](auto &A, auto &B) { return WidthOf(A) < WidthOf(B); });
+  const bool KeepsType =
+      all_of(Elements, [&](const Element &E) { return E.Type == Widest.Type; }) ||
+      all_of(Elements, [](const Element &E) { return E.Type->isFPOrFPVectorTy(); });
+  return ArrayType::get(KeepsType ? Widest.Type
+                                  : IntegerType::get(Widest.Type->getContext(), WidthOf(Widest)),
                         Elements.size());
 }
 
 class ResultRetyper {
 public:
   ResultRetyper(Module &M, bool WholeProgram)
-      : DL(M.getDataLayout()), Builder(M.getContext()), Wide(Builder, DL), WholeProgram(WholeProgram) {}
+      : DL(M.getDataLayout()), Builder(M.getContext()), Wide(Builder, DL),
+        WholeProgram(WholeProgram) {}
 
   void run(Module &M) {
     SmallVector<CallBase *, 8> Calls;
@@ -51,7 +55,8 @@ public:
       if (Type *New = replacementOf(Call->getType(), Call->getCalledOperand()))
         retypeCall(*Call, New);
     for (Function &F : make_early_inc_range(M))
-      if (Type *New = holdsStruct(F.getReturnType()) ? replacementOf(F.getReturnType(), &F) : nullptr)
+      if (Type *New =
+              holdsStruct(F.getReturnType()) ? replacementOf(F.getReturnType(), &F) : nullptr)
         retypeFunction(F, New);
   }
 
@@ -62,9 +67,11 @@ private:
       return nullptr;
     const SmallVector<Element, 1> Elements = elementsOf(Old, DL);
     const bool IsOurs = F ? !F->isDeclarationForLinker() : !isa<InlineAsm>(Callee);
-    if (Type *Array = WholeProgram && IsOurs && !Foreign.contains(Old) ? arrayFor(Elements, DL) : nullptr)
+    if (Type *Array =
+            WholeProgram && IsOurs && !Foreign.contains(Old) ? arrayFor(Elements, DL) : nullptr)
       return Array;
-    Type *Unnamed = StructType::get(Old->getContext(), to_vector(map_range(Elements, std::mem_fn(&Element::Type))));
+    Type *Unnamed = StructType::get(Old->getContext(),
+                                    to_vector(map_range(Elements, std::mem_fn(&Element::Type))));
     return hasName(Old) ? Unnamed : nullptr;
   }
 
@@ -83,11 +90,13 @@ private:
     Call.mutateFunctionType(returning(New, Call.getFunctionType()));
     for (Value *Scalar : Extracts) {
       auto *Old = cast<ExtractValueInst>(Scalar);
-      const unsigned Index = find_if(Elements, [&](const Element &E) {
-                               return ArrayRef(E.Indices) == Old->getIndices();
-                             }) - Elements.begin();
+      const unsigned Index =
+          find_if(Elements,
+                  [&](const Element &E) { return ArrayRef(E.Indices) == Old->getIndices(); }) -
+          Elements.begin();
       Builder.SetInsertPoint(Old);
-      Old->replaceAllUsesWith(Wide.cut(Builder.CreateExtractValue(&Call, Index), 0, Old->getType()));
+      Old->replaceAllUsesWith(
+          Wide.cut(Builder.CreateExtractValue(&Call, Index), 0, Old->getType()));
       Old->eraseFromParent();
     }
   }
@@ -108,7 +117,8 @@ private:
   }
 
   void retypeFunction(Function &Old, Type *Result) {
-    Function *New = Function::Create(returning(Result, Old.getFunctionType()), Old.getLinkage(), Old.getAddressSpace());
+    Function *New = Function::Create(returning(Result, Old.getFunctionType()), Old.getLinkage(),
+                                     Old.getAddressSpace());
     Old.getParent()->getFunctionList().insert(Old.getIterator(), New);
     New->copyAttributesFrom(&Old);
     New->copyMetadata(&Old, 0);
