@@ -237,6 +237,10 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
     Steps.back().NamedArray = static_cast<int64_t>(DL.getTypeAllocSize(Array));
   };
 
+  if (Type *Named = GEP.getSourceElementType(); Named->isStructTy() && !cast<StructType>(Named)->isLiteral()) {
+    Move(0, false);
+    Steps.back().NamedRecord = std::max<int64_t>(Steps.back().NamedRecord, DL.getTypeAllocSize(Named));
+  }
   for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step) {
     Value *Index = Step.getOperand();
     auto *Fixed = dyn_cast<ConstantInt>(Index);

@@ -30,6 +30,12 @@ unsigned commonDepth(const Spot &Left, const Spot &Right) {
   return Depth;
 }
 
+bool mayBePastVariable(const Spot &Position, const Object &In) {
+  if (Position.depth() == 0 || Position.start() + Position.Inner.range().Min > 0 || Position.Fence)
+    return false;
+  return Position.Trail[1].Index.range().Max >= (In.Var->IsOpen ? 1 : In.Space->count());
+}
+
 /// \p Position as seen from its frame: at the root, or at its fence if that lies inside.
 Spot withinFrame(const Spot &Position, unsigned Frame, const Shape *Space) {
   Spot Whole = Position;
@@ -134,7 +140,10 @@ private:
     for (ArrayRef<unsigned> Indices : make_second_range(Shared)) {
       auto Positions = map_range(
           Indices, [&](unsigned I) -> const Spot & { return targetsOf(Node)[I].Position; });
-      if (IsEquality && all_of(Positions, std::mem_fn(&Spot::isSolid)))
+      // The end of one piece may be the start of another.
+      auto MayBeEnd = [&](const Spot &P) { return mayBePastVariable(P, *targetsOf(Node)[Indices.front()].In); };
+      if (IsEquality && all_of(Positions, std::mem_fn(&Spot::isSolid)) &&
+          (all_equal(map_range(Positions, std::mem_fn(&Spot::firstLeaf))) || none_of(Positions, MayBeEnd)))
         continue;
       const bool InOwnFence =
           SameOrigin && all_of(Positions, [](const Spot &P) { return P.Fence; });

@@ -70,9 +70,13 @@ uint64_t keyOf(const Spot &Position) {
 bool join(Spot &Into, const Spot &Other, bool Saturate) {
   bool Grew = grow(Into.Inner, Other.Inner, innerBounds(Into), Saturate);
   for (unsigned Depth = 1; Depth <= Into.depth(); ++Depth)
-    if (isElement(Into, Depth))
-      Grew |= grow(Into.Trail[Depth].Index, Other.Trail[Depth].Index, indexBounds(Into, Depth),
-                   Saturate);
+    if (isElement(Into, Depth)) {
+      // Many elements are not yet a reason to think of the end of the array.
+      Offset &Index = Into.Trail[Depth].Index;
+      const Interval Elements = {0, Into.Trail[Depth - 1].Node->count() - 1};
+      const bool IsInside = Elements.contains(Index.range().hull(Other.Trail[Depth].Index.range()));
+      Grew |= grow(Index, Other.Trail[Depth].Index, IsInside ? Elements : indexBounds(Into, Depth), Saturate);
+    }
   return Grew;
 }
 

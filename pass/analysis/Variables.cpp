@@ -136,7 +136,9 @@ bool Variables::mayChange(const Function &F) const {
     return Param.hasInAllocaAttr() || Param.hasPreallocatedAttr() || Param.hasSwiftErrorAttr() ||
            (Param.hasByValAttr() && !holdsStruct(Param.getParamByValType()));
   };
-  return !F.isDeclaration() && (ownsSymbol(F) || F.hasLinkOnceODRLinkage()) &&
+  // An inline function has one address in all modules.
+  const bool MayReplace = F.hasLinkOnceODRLinkage() && !F.hasAddressTaken();
+  return !F.isDeclaration() && (ownsSymbol(F) || MayReplace) &&
          F.getName() != "main" && !StandardFunctions.contains(&F) && !F.isVarArg() &&
          !F.hasFnAttribute(Attribute::Naked) && none_of(F.args(), IsSpecial) &&
          none_of(F, [](const BasicBlock &Block) {

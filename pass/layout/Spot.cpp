@@ -13,6 +13,12 @@ bool holdsBytes(const Shape *Node) {
   return Node->isLeaf() && stripArrays(Node->Type)->isIntegerTy(8);
 }
 
+/// Whether \p S makes no sense inside \p Member: it is `container_of`, or takes the pointer for
+/// the enclosing struct, or steps to the same member of another element.
+bool outgrows(const Step &S, const Shape *Member) {
+  return (S.BacksOut && !holdsBytes(Member)) || std::max(S.NamedRecord, S.Move.stride()) > Member->Size;
+}
+
 } // namespace
 
 int64_t bytesInPiece(const Shape *Node, unsigned Index) {
@@ -103,8 +109,7 @@ Travel Spot::follow(const Path &Steps) {
   for (const Step &S : Steps) {
     Inner += S.Move;
     Done.Moved = Done.Moved + S.Move.range();
-    // Optimisations step from a member of one element to the same member of another.
-    const bool BacksOut = Fence > 0 && ((S.BacksOut && !holdsBytes(node())) || S.Move.stride() > node()->Size);
+    const bool BacksOut = Fence > 0 && outgrows(S, node());
     if (BacksOut)
       widenTo(0);
     if (BacksOut || makeRoom(S.NamedArray)) {

@@ -69,12 +69,9 @@ void Rewriter::updateAttributes() {
     AttributeList Attributes = Declared.Owner->getAttributes();
     dropStaleAttributes(Declared, Attributes);
     Declared.Owner->setAttributes(Attributes);
-    // Another module's copy of an inline function would expect the old layout.
-    auto HasTargets = [&](NodeId Node) {
-      return Node != NoNode && !R.Points[Node].Targets.empty();
-    };
+    // The plan has seen all that an inline function is passed here, but not in other modules.
     if (!R.Points.isFixed(Index) && Declared.Owner->hasLinkOnceODRLinkage() &&
-        any_of(Declared.Parameters, HasTargets))
+        any_of(concat<const NodeId>(Declared.Parameters, Declared.Results), [](NodeId Node) { return Node != NoNode; }))
       internalise(*Declared.Owner);
   }
   for (const CallSite &Call : P.Graph.Calls) {
