@@ -87,14 +87,11 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
   {
     const TimeTraceScope Phase("rm-struct:rewrite");
     retypeSingleLeaves(Planned);
-    Rewriter(Planned).run();
+    reconcile(Result.Done, M, Rewriter(Planned).run());
   }
   const TimeTraceScope Phase("rm-struct:pack");
   packRemaining(M);
   retypeKeptResults(M, Opts.WholeProgram);
-  auto IsGone = [&](StringRef Name) { return !Name.empty() && !M.getFunction(Name); };
-  erase_if(Result.Done.Functions, [&](const FunctionReport &F) { return IsGone(F.Name); });
-  erase_if(Result.Done.Variables, [&](const VariableReport &Var) { return IsGone(Var.Function); });
   Result.Done.ExemptTuples = takeCensus(M).Exempt;
   return Result;
 }

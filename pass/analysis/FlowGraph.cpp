@@ -269,8 +269,9 @@ private:
       return;
     const Address At = addressOf(Pointer);
     const Offset Moved = totalOf(*At.Steps);
-    if (At.Node > NullNode && Moved.Constant == 0 && Moved.stride() % Pointee->unit()->Size == 0)
-      Graph.Hints.push_back({At.Node, Pointee});
+    const bool IsDisplaced = Moved.Constant != 0 || Moved.stride() % Pointee->unit()->Size != 0;
+    if (At.Node > NullNode && (!IsDisplaced || isa<CallBase>(At.Base)))
+      Graph.Hints.push_back({At.Node, Pointee, IsDisplaced});
   }
 
   void suggestConstant(GEPOperator &GEP) {

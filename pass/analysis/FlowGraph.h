@@ -111,6 +111,8 @@ struct CallSite {
 struct Hint {
   NodeId Node;
   const Shape *Pointee;
+  /// The use is some way from the node, as behind a header.
+  bool IsDisplaced;
 };
 
 struct FlowGraph {

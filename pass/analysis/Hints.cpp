@@ -19,25 +19,31 @@ constexpr unsigned MaxRounds = 4;
 
 using Suggestions = MapVector<Variable *, SmallSetVector<const Shape *, 2>>;
 
-Suggestions gather(const FlowGraph &Graph, const PointsTo &Points) {
+/// \p Displaced gets an allocation that holds a struct somewhere other than at its start.
+Suggestions gather(const FlowGraph &Graph, const PointsTo &Points,
+                   MapVector<Variable *, const Shape *> &Displaced) {
   Suggestions Found;
-  DenseSet<std::pair<NodeId, const Shape *>> Seen;
+  DenseSet<std::tuple<NodeId, const Shape *, unsigned>> Seen;
   for (const Hint &H : Graph.Hints) {
-    // The heap has no dimensions but its length.
-    auto Suggest = [&](Variable *Var) {
-      Found[Var].insert(Var->Place == Variable::Kind::Heap ? H.Pointee->unit() : H.Pointee);
+    auto Suggest = [&](Variable *Var, bool IsAtStart) {
+      // The heap has no dimensions but its length.
+      const bool IsHeap = Var->Place == Variable::Kind::Heap;
+      if (IsAtStart && !H.IsDisplaced)
+        Found[Var].insert(IsHeap ? H.Pointee->unit() : H.Pointee);
+      else if (IsHeap && !H.Pointee->isLeaf())
+        Displaced.try_emplace(Var, H.Pointee->unit());
     };
     // An allocation that has escaped is still reported, if its own uses name a type.
     if (Variable *Own = Graph.Nodes[H.Node].Object; Own && Own->WantsHint)
-      Suggest(Own);
-    if (!Seen.insert({Points.leader(H.Node), H.Pointee}).second)
+      Suggest(Own, true);
+    if (!Seen.insert({Points.leader(H.Node), H.Pointee, H.IsDisplaced}).second)
       continue;
-    for (const Target &T : Points[H.Node].Targets) {
-      Spot Whole = T.Position;
-      Whole.widenTo(0);
-      if (T.In->Var->WantsHint && Whole.Inner.split(H.Pointee->unit()->Size).second.isZero())
-        Suggest(T.In->Var);
-    }
+    for (const Target &T : Points[H.Node].Targets)
+      if (T.In->Var->WantsHint) {
+        Spot Whole = T.Position;
+        Whole.widenTo(0);
+        Suggest(T.In->Var, Whole.Inner.split(H.Pointee->unit()->Size).second.isZero());
+      }
   }
   // What is grown or freed in one place has one type.
   for (const Access &A : Graph.Accesses) {
@@ -114,15 +120,21 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
 } // namespace
 
 void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table) {
+  MapVector<Variable *, const Shape *> Displaced;
   for (unsigned Round = 0; Round < MaxRounds && !Graph.Hints.empty(); ++Round) {
     if (none_of(Vars, [](const Variable &Var) { return Var.WantsHint; }))
       break;
-    const Suggestions Found = gather(Graph, PointsTo(Graph, Vars, Table));
+    const Suggestions Found = gather(Graph, PointsTo(Graph, Vars, Table), Displaced);
     for (const auto &[Var, Shapes] : Found)
       adopt(*Var, Shapes.getArrayRef(), Table);
     if (none_of(Found, [](const auto &Entry) { return Entry.first->Current->HasPointers; }))
       break;
   }
+  for (auto [Var, Held] : Displaced)
+    if (Var->WantsHint) {
+      Var->setShape(Held);
+      Var->pack({Reason::IrregularAllocation, Var->Storage});
+    }
   for (Variable &Var : Vars)
     Var.WantsHint = false;
 }

@@ -40,6 +40,12 @@ bool isAnnotatedSlot(const Value *Slot) {
          });
 }
 
+/// Whether the compiler chose \p Name, for a variable that has another in the source.
+bool isMadeUp(StringRef Name) {
+  return Name.empty() || Name.starts_with("_Z") || Name == "retval" ||
+         Name.rtrim("0123456789") == "vla";
+}
+
 bool isVaList(Type *T) {
   auto *Struct = dyn_cast<StructType>(stripArrays(T));
   return Struct && Struct->hasName() && Struct->getName().contains("__va_list");
@@ -138,10 +144,9 @@ bool Variables::mayChange(const Function &F) const {
   };
   // An inline function has one address in all modules.
   const bool MayReplace = F.hasLinkOnceODRLinkage() && !F.hasAddressTaken();
-  return !F.isDeclaration() && (ownsSymbol(F) || MayReplace) &&
-         F.getName() != "main" && !StandardFunctions.contains(&F) && !F.isVarArg() &&
-         !F.hasFnAttribute(Attribute::Naked) && none_of(F.args(), IsSpecial) &&
-         none_of(F, [](const BasicBlock &Block) {
+  return !F.isDeclaration() && (ownsSymbol(F) || MayReplace) && F.getName() != "main" &&
+         !StandardFunctions.contains(&F) && !F.isVarArg() && !F.hasFnAttribute(Attribute::Naked) &&
+         none_of(F.args(), IsSpecial) && none_of(F, [](const BasicBlock &Block) {
            return Block.hasAddressTaken() || Block.getTerminatingMustTailCall();
          });
 }
@@ -160,7 +165,7 @@ Variable *Variables::addTyped(Variable::Kind Place, Value &Storage, Type *Type) 
     return nullptr;
   Variable &V = add(Place, Storage, Storage.getName());
   V.Source = sourceVariableOf(Storage);
-  if (V.Source && !V.Source->getName().empty() && (V.Name.empty() || V.Name.starts_with("_Z")))
+  if (V.Source && !V.Source->getName().empty() && isMadeUp(V.Name))
     V.Name = V.Source->getName();
   if (V.Name.empty())
     V.Name = "tmp";

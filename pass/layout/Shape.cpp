@@ -175,7 +175,7 @@ const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool Is
       F.Name = std::to_string(Index);
   // A struct that only wraps a leaf or an array adds nothing but a name.
   if (const Field &Only = Fields.front();
-      !Only.Type->isRecord() && Only.Type->Size == Size && !(IsOpenEnded && Only.Type->isArray()))
+      !Only.Type->isRecord() && Only.Type->Size == Size && !IsOpenEnded)
     return withSuffix(Only.Type, pathOf(Only) + Only.Type->Suffix);
 
   Shape Made;

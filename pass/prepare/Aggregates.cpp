@@ -106,7 +106,7 @@ public:
   }
 
   bool visitLoadInst(LoadInst &Load) {
-    if (Load.isAtomic() || Load.getType()->isScalableTy())
+    if (Load.isAtomic())
       return visitInstruction(Load);
     return define(Load, [&](const Element &E, unsigned) {
       return Builder.CreateAlignedLoad(E.Type, addressOf(Load.getPointerOperand(), E),
@@ -117,7 +117,7 @@ public:
 
   bool visitStoreInst(StoreInst &Store) {
     Value *Stored = Store.getValueOperand();
-    if (Store.isAtomic() || Stored->getType()->isScalableTy())
+    if (Store.isAtomic())
       return visitInstruction(Store);
     for (auto [E, Part] : zip_equal(elements(Stored->getType()), partsOf(Stored)))
       Builder.CreateAlignedStore(Part, addressOf(Store.getPointerOperand(), E),
@@ -300,7 +300,7 @@ private:
 } // namespace
 
 bool isSmallAggregate(Type *Type) {
-  return Type->isAggregateType() && countUpToLimit(Type) <= MaxElements;
+  return Type->isAggregateType() && !Type->isScalableTy() && countUpToLimit(Type) <= MaxElements;
 }
 
 SmallVector<Element, 1> elementsOf(Type *Type, const DataLayout &DL) {

@@ -107,6 +107,7 @@ std::vector<ScalarReport> describePieces(const Plan &P, const Variable &Var) {
 VariableReport describeVariable(const Plan &P, const Variable &Var) {
   static constexpr StringRef Storages[] = {"global", "stack", "heap", "port"};
   VariableReport Made;
+  Made.Planned = &Var;
   Made.Name = Var.sourceName();
   Made.Function = Var.function() ? Var.function()->getName() : "";
   Made.Storage = Storages[static_cast<size_t>(Var.Place)];
@@ -193,6 +194,21 @@ PortReport describePort(const Plan &P, const NamedPort &Own, TypeShapes &Types) 
 }
 
 } // namespace
+
+void reconcile(Report &Made, const Module &M, const MadePieces &Pieces) {
+  auto IsGone = [&](StringRef Name) { return !Name.empty() && !M.getFunction(Name); };
+  erase_if(Made.Functions, [&](const FunctionReport &F) { return IsGone(F.Name); });
+  erase_if(Made.Variables, [&](const VariableReport &Var) { return IsGone(Var.Function); });
+  for (VariableReport &Var : Made.Variables) {
+    const auto Found = Pieces.find(std::exchange(Var.Planned, nullptr));
+    if (Found == Pieces.end())
+      continue;
+    for (auto [Piece, Actual] : zip_equal(Var.Pieces, Found->second))
+      if (!Actual || Actual->hasName())
+        Piece.Name = Actual ? Actual->getName() : "";
+    erase_if(Var.Pieces, [](const ScalarReport &Piece) { return Piece.Name.empty(); });
+  }
+}
 
 Report describePlan(const Plan &P) {
   SetVector<const Value *> Reached;

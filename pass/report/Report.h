@@ -5,6 +5,8 @@
 
 #include "report/Reason.h"
 
+#include "llvm/IR/Module.h"
+#include "llvm/IR/ValueHandle.h"
 #include "llvm/Support/JSON.h"
 
 #include <string>
@@ -13,6 +15,7 @@
 namespace rmstruct {
 
 class Plan;
+struct Variable;
 
 struct SourceLine {
   std::string File;
@@ -34,6 +37,8 @@ struct ScalarReport {
 enum class Outcome : uint8_t { Split, Merged, Packed };
 
 struct VariableReport {
+  /// Good only while the plan is.
+  const Variable *Planned = nullptr;
   std::string Name;
   /// Empty for a global.
   std::string Function;
@@ -77,6 +82,12 @@ llvm::StringRef nameOf(Outcome Result);
 
 /// Reads a plan that has not been carried out yet, and emits a remark for each variable.
 Report describePlan(const Plan &P);
+
+/// The globals and stack slots that a variable's lanes became; null where one was removed.
+using MadePieces = llvm::DenseMap<const Variable *, llvm::SmallVector<llvm::WeakVH, 0>>;
+
+/// Leaves out the pieces and functions that the rewrite removed, and takes the names it gave.
+void reconcile(Report &Made, const llvm::Module &M, const MadePieces &Pieces);
 
 llvm::json::Value toJSON(const Report &Made);
 /// Explains a merge or a pack as a compiler would, at \p Severity.

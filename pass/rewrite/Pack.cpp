@@ -187,8 +187,7 @@ void packInstruction(Instruction &I, const DataLayout &DL) {
 
 Type *packedType(Type *Whole, const DataLayout &DL) {
   const uint64_t Size = sizeOf(Whole, DL);
-  if (Whole->isScalableTy())
-    return ScalableVectorType::get(Type::getInt8Ty(Whole->getContext()), Size);
+
   Type *Word = Type::getInt8Ty(Whole->getContext());
   if (Size > 0)
     if (Type *Wide = stripArrays(wordsType(

@@ -113,6 +113,7 @@ void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
     Pieces.push_back(Piece);
   }
   define(&Old, V, Pieces);
+  PiecesMade[Own.Var].assign(Pieces.begin(), Pieces.end());
   OldGlobals.push_back(&Old);
 }
 
@@ -157,6 +158,7 @@ void Rewriter::splitSlot(const Object &Own, AllocaInst &Old) {
       Disposable.emplace_back(Pieces.back());
   }
   define(&Old, V, Pieces);
+  PiecesMade[Own.Var].assign(Pieces.begin(), Pieces.end());
   Dead.insert(&Old);
 
   for (User *U : Old.users())

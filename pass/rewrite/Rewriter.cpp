@@ -63,7 +63,7 @@ Rewriter::Rewriter(Plan &P)
     : P(P), R(P.round()), M(P.M), DL(M.getDataLayout()), Builder(M.getContext()),
       IndexType(DL.getIndexType(M.getContext(), 0)), Cut(Builder, IndexType), Wide(Builder, DL) {}
 
-void Rewriter::run() {
+MadePieces Rewriter::run() {
   for (Instruction *I : P.Flagged)
     I->dropPoisonGeneratingFlags();
   updateAttributes();
@@ -90,6 +90,7 @@ void Rewriter::run() {
     if (auto *Phi = dyn_cast<PHINode>(Choice))
       fillPhi(*Phi);
   finish();
+  return std::move(PiecesMade);
 }
 
 SmallVector<Type *, 4> Rewriter::typesOf(const View &V, Type *Pointer) const {

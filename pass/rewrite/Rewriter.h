@@ -11,6 +11,7 @@
 
 #include "analysis/Places.h"
 #include "analysis/Plan.h"
+#include "report/Report.h"
 #include "rewrite/Bits.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -39,7 +40,7 @@ private:
 class Rewriter {
 public:
   explicit Rewriter(Plan &P);
-  void run();
+  MadePieces run();
 
 private:
   /// A place, with the values of its view.
@@ -138,6 +139,7 @@ private:
   llvm::DenseMap<const Signature *, llvm::SmallVector<std::pair<llvm::ReturnInst *, Values>, 0>>
       Returns;
   std::vector<llvm::AllocaInst *> Temporaries;
+  MadePieces PiecesMade;
   /// The pieces of variables that were in use, which go if nothing needs them.
   std::vector<llvm::WeakVH> Disposable;
 };

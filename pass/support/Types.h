@@ -15,8 +15,11 @@ inline llvm::Type *stripArrays(llvm::Type *T) {
   return T;
 }
 
-/// Whether \p T is a struct or an array of structs.
-inline bool holdsStruct(llvm::Type *T) { return stripArrays(T)->isStructTy(); }
+/// Whether \p T is a struct or an array of structs. A tuple of scalable vectors is none: it is a
+/// register class of the target's, and has no layout.
+inline bool holdsStruct(llvm::Type *T) {
+  return stripArrays(T)->isStructTy() && !T->isScalableTy();
+}
 
 inline bool takesStruct(llvm::FunctionType *T) { return llvm::any_of(T->params(), holdsStruct); }
 

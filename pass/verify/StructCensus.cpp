@@ -24,7 +24,9 @@ bool namesStruct(AttributeList Attributes) {
 }
 
 /// Another module may call \p F, or be it, so its result stays in the registers that it is in.
-bool keepsAbi(const Function &F) { return !F.hasLocalLinkage() || F.hasAddressTaken(); }
+bool keepsAbi(const Function &F) {
+  return !F.hasLocalLinkage() || F.isVarArg() || F.hasAddressTaken();
+}
 
 /// Whether \p I makes or consumes a tuple that no pass can retype.
 bool isDictatedTuple(const Instruction &I) {
