@@ -60,3 +60,4 @@ add_subdirectory(driver)
 
 add_executable(rm-struct tool/Main.cpp)
 target_link_libraries(rm-struct PRIVATE RmStructLib RmStructDriver)
+add_subdirectory(test)
