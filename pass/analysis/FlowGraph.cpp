@@ -219,7 +219,7 @@ public:
     if (IsOrdinary && !Callee)
       return addCall(Call, addInterface(Call.getFunctionType(), nullptr),
                      addressOf(Call.getCalledOperand()).Node);
-    if (IsOrdinary && Call.getCalledFunction() && canClone(*Callee))
+    if (IsOrdinary && Call.getCalledFunction() && Followed.contains(Callee))
       return addCall(Call, Graph.InterfaceOf[Callee], NoNode);
     addForeignCall(Call);
   }
@@ -377,6 +377,8 @@ private:
     if (F.isDeclaration())
       return;
     const unsigned Index = Graph.InterfaceOf[&F] = addInterface(F.getFunctionType(), &F);
+    if (canClone(F))
+      Followed.insert(&F);
     Graph.Interfaces[Index].IsFixed = !Vars.mayChange(F);
     if (!Graph.Interfaces[Index].IsFixed)
       Graph.Nodes[nodeFor(&F)].Code = &F;
@@ -487,6 +489,8 @@ private:
   Addresses &Routes;
   const DataLayout &DL;
   SmallPtrSet<Constant *, 16> Scanned;
+  /// The functions whose calls run the body that is here.
+  DenseSet<const Function *> Followed;
 };
 
 } // namespace

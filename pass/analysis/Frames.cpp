@@ -128,6 +128,13 @@ private:
     for (auto [Index, T] : enumerate(targetsOf(Node))) {
       if (Left.contains(T.In) && Right.contains(T.In))
         Shared[T.In].push_back(Index);
+      else if (T.In->Var->Place == Variable::Kind::Port && isa<AllocaInst>(T.In->Var->Storage) &&
+               walksBetweenPorts(Node))
+        R.Conflicts.push_back({R.Graph.NodeOf.lookup(T.In->Var->Storage),
+                               {Reason::MixedLayouts, C.At},
+                               nullptr,
+                               {},
+                               true});
       else if (mayRebuildAddress(*C.At))
         R.Conflicts.push_back({R.Graph.NodeOf.lookup(T.In->Var->Storage),
                                {Reason::AddressAsInteger, C.At},
@@ -141,9 +148,12 @@ private:
       auto Positions = map_range(
           Indices, [&](unsigned I) -> const Spot & { return targetsOf(Node)[I].Position; });
       // The end of one piece may be the start of another.
-      auto MayBeEnd = [&](const Spot &P) { return mayBePastVariable(P, *targetsOf(Node)[Indices.front()].In); };
+      auto MayBeEnd = [&](const Spot &P) {
+        return mayBePastVariable(P, *targetsOf(Node)[Indices.front()].In);
+      };
       if (IsEquality && all_of(Positions, std::mem_fn(&Spot::isSolid)) &&
-          (all_equal(map_range(Positions, std::mem_fn(&Spot::firstLeaf))) || none_of(Positions, MayBeEnd)))
+          (all_equal(map_range(Positions, std::mem_fn(&Spot::firstLeaf))) ||
+           none_of(Positions, MayBeEnd)))
         continue;
       const bool InOwnFence =
           SameOrigin && all_of(Positions, [](const Spot &P) { return P.Fence; });
@@ -153,6 +163,18 @@ private:
       for (auto [Index, Position] : zip_equal(Indices, Positions))
         liftToDepth(Node, Index, InOwnFence ? std::max(Depth, Position.Fence) : Depth);
     }
+  }
+
+  /// A loop from one port of the top function to another shows that they are not disjoint.
+  bool walksBetweenPorts(NodeId Meeting) const {
+    SmallPtrSet<const Object *, 4> Ports;
+    bool Walks = false;
+    for (const Target &T : targetsOf(Meeting))
+      if (T.In->Var->Place == Variable::Kind::Port) {
+        Ports.insert(T.In);
+        Walks |= T.Position.depth() > 0 && !T.Position.Trail[1].Index.isZero();
+      }
+    return Ports.size() > 1 && Walks;
   }
 
   /// The distance between two variables can be added to one to reach the other.

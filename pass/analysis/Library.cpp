@@ -19,6 +19,7 @@ namespace {
 ///   n, m   the factors of that size             4, 8   a scalar that is written
 ///   e      a string, if the end pointer is null
 ///   -      not a block                          p, s   then come printf's or scanf's arguments
+///   i      an `int`, which tells POSIX's function from a user's of the same name
 /// After "=", the result points into the first argument.
 const StringMap<StringRef> &signatures() {
   static const StringMap<StringRef> Table = {
@@ -31,7 +32,7 @@ const StringMap<StringRef> &signatures() {
       {"memcpy", "=WRn"},   {"memmove", "=WRn"}, {"bzero", "Wn"},      {"qsort", "Wnm-"},
       {"atoi", "r"},        {"atol", "r"},       {"atoll", "r"},       {"atof", "r"},
       {"puts", "r"},        {"fputs", "r-"},     {"fgets", "=Wn-"},    {"perror", "r"},
-      {"fread", "Wnm-"},    {"fwrite", "Rnm-"},  {"read", "-Wn"},      {"write", "-Rn"},
+      {"fread", "Wnm-"},    {"fwrite", "Rnm-"},  {"read", "iWn"},      {"write", "iRn"},
       {"fopen", "rr"},      {"remove", "r"},     {"getenv", "r"},      {"printf", "rp"},
       {"fprintf", "-rp"},   {"sprintf", "wrp"},  {"snprintf", "Wnrp"}, {"scanf", "rs"},
       {"fscanf", "-rs"},    {"sscanf", "rrs"},   {"vsprintf", "wr-"},  {"vsnprintf", "Wnr-"},
@@ -130,12 +131,18 @@ LibraryCall libraryCallOf(const CallBase &Call) {
   LibraryCall Known;
   Known.ReturnsIntoFirst = Letters.consume_front("=");
   const StringRef Fixed = Letters.rtrim("ps");
-  if (Fixed.empty() || Call.arg_size() < Fixed.size())
+  if (Fixed.empty() || Call.getFunctionType()->getNumParams() != Fixed.size() ||
+      (Fixed.starts_with("i") && !Call.getArgOperand(0)->getType()->isIntegerTy(32)))
     return {};
   auto Factor = [&](char Letter) -> Value * {
     Value *Argument = Fixed.contains(Letter) ? Call.getArgOperand(Fixed.find(Letter)) : nullptr;
     return Argument && Argument->getType()->isIntegerTy() ? Argument : nullptr;
   };
+
+  if (Value *Size = Factor('n');
+      Size && Name != "fgets" &&
+      Size->getType() != Call.getDataLayout().getIndexType(Call.getContext(), 0))
+    return {};
 
   for (unsigned Index = 0; Index < Fixed.size(); ++Index) {
     const char Letter = Fixed[Index];

@@ -305,6 +305,8 @@ private:
   void match(unsigned Index, SlotUse Used, const Object *In) {
     const Access &A = Graph.Accesses[Index];
     const Blame Cause = {Reason::PointerEscapes, A.At ? A.At : A.Where.Base};
+    if (Used.IsImpossible)
+      return;
     if (A.Content != NoNode) {
       if (!Used.IsOnePointer)
         expose(A.Content, Cause);

@@ -90,11 +90,17 @@ bool hasOnlyPointers(Constant *Whole, const Shape *Node, uint64_t At, const Leaf
 
 SlotUse slotsUsed(const Access &A, const Address &At, const Target &T) {
   SlotUse Used;
-  if (!T.In->Space->HasPointers)
+  if (!T.In->Space->HasPointers && A.Content == NoNode && A.Does != Access::Kind::Copy)
     return Used;
   const int64_t Word = wordOf(*T.In, A);
   Spot Where = T.Position;
   Where.follow(*At.Steps);
+  Spot Whole = Where;
+  Whole.widenTo(0);
+  const Interval Start = Whole.Inner.range();
+  Used.IsImpossible = !T.In->Var->IsOpen && (Start.Max < 0 || Start.Min >= T.In->Space->Size);
+  if (Used.IsImpossible || !T.In->Space->HasPointers)
+    return Used;
   if (!A.Length.isConstant())
     addRunTimeLength(*T.In, Where, A.Length, Word, Used);
   else if (A.Length.Constant > 0)

@@ -16,6 +16,9 @@ struct SlotUse {
   /// The range is exactly one pointer of some slot, wherever it lands.
   bool IsOnePointer = false;
 
+  /// The range is outside the variable, so the access never has this target.
+  bool IsImpossible = false;
+
   /// Whether copying the one range to the other takes each slot to its counterpart.
   bool pairsWith(const SlotUse &Other) const {
     return !IsIrregular && !Other.IsIrregular && Placement == Other.Placement;

@@ -44,6 +44,8 @@ public:
       checkComparison(C);
     for (const Access &A : R.Graph.Accesses)
       check(A);
+    for (const Flow &F : R.Graph.Flows)
+      checkByValue(F);
     while (!Work.empty())
       for (unsigned Index : R.flowsInto(Work.pop_back_val()))
         checkFlow(R.Graph.Flows[Index]);
@@ -180,6 +182,16 @@ private:
     if (A.At->isAtomic() && V.AlignmentLimit &&
         A.Length.range().Max > int64_t(V.AlignmentLimit->value()))
       R.Conflicts.push_back({A.Where.Node, {Reason::AtomicAccess, A.At}, nullptr, {}, true});
+  }
+
+  /// Where `byval` stays, its alignment is part of the ABI and is assumed of the source too.
+  void checkByValue(const Flow &F) {
+    const auto *Call = dyn_cast_or_null<CallBase>(F.At);
+    const MaybeAlign Limit = R.viewOf(F.To).AlignmentLimit;
+    if (Call && Limit && F.Operand && R.Points[F.To].Pinned &&
+        Call->isByValArgument(F.Operand->getOperandNo()) &&
+        *Limit < Call->getParamAlign(F.Operand->getOperandNo()).valueOrOne())
+      R.Conflicts.push_back({F.To, {Reason::FixedSignature, Call}, nullptr, {}, true});
   }
 
   void check(const Access &A) {

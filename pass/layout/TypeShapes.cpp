@@ -94,6 +94,17 @@ const DIType *pointeeOf(const DIType *Type) {
   return stripQualifiers(Pointer->getBaseType());
 }
 
+bool pointsToConstant(const DIType *Type) {
+  const DIType *Bare = pointeeOf(Type);
+  if (!Bare)
+    return false;
+  for (Type = cast<DIDerivedType>(stripQualifiers(Type))->getBaseType(); Type != Bare;
+       Type = cast<DIDerivedType>(Type)->getBaseType())
+    if (Type->getTag() == dwarf::DW_TAG_const_type)
+      return true;
+  return false;
+}
+
 bool describesStruct(const DIType *Type) {
   Type = stripArrayTypes(Type);
   return Type &&

@@ -47,6 +47,7 @@ private:
 const llvm::DIType *stripQualifiers(const llvm::DIType *Type);
 /// What a pointer or reference type refers to, or null.
 const llvm::DIType *pointeeOf(const llvm::DIType *Type);
+bool pointsToConstant(const llvm::DIType *Type);
 /// Whether \p Type is a struct or a class, or an array of them.
 bool describesStruct(const llvm::DIType *Type);
 /// Whether \p Type is a union or an array of unions, going by the name that clang gave it.

@@ -2,6 +2,7 @@
 
 #include "prepare/TopFunction.h"
 
+#include "layout/TypeShapes.h"
 #include "prepare/Aggregates.h"
 #include "support/SourceNames.h"
 
@@ -113,9 +114,9 @@ Expected<Function *> findTop(Module &M, const Options &Opts) {
 }
 
 TopFunction separateTop(Function &Top, const Options &Opts) {
-  std::vector<std::string> Names;
+  std::vector<SourceParameter> Sources;
   for (Argument &Param : Top.args())
-    Names.push_back(sourceParameterOf(Param).Name);
+    Sources.push_back(sourceParameterOf(Param));
   const MapVector<Function *, Function *> Copies = cloneKernel(Top);
   TopFunction Made;
   Made.Flat = Copies.lookup(&Top);
@@ -129,7 +130,7 @@ TopFunction separateTop(Function &Top, const Options &Opts) {
 
   IRBuilder<> Builder(BasicBlock::Create(Top.getContext(), "entry", &Top));
   SmallVector<Value *, 8> Arguments;
-  for (auto [Param, Name] : zip_equal(Top.args(), Names)) {
+  for (auto [Param, Source] : zip_equal(Top.args(), Sources)) {
     if (Param.getType() != Builder.getPtrTy(Top.getDataLayout().getAllocaAddrSpace())) {
       Arguments.push_back(&Param);
       continue;
@@ -138,10 +139,11 @@ TopFunction separateTop(Function &Top, const Options &Opts) {
     Param.removeAttr(Attribute::WriteOnly);
     Param.removeAttr(Attribute::ReadNone);
     Param.removeAttr(Attribute::Initializes);
-    const auto Given = Opts.PortExtents.find(Name);
+    const auto Given = Opts.PortExtents.find(Source.Name);
     AllocaInst *StandIn = Builder.CreateAlloca(Builder.getInt8Ty());
-    Made.Ports.push_back(
-        {Name, &Param, StandIn, Given == Opts.PortExtents.end() ? 0 : Given->second});
+    Made.Ports.push_back({Source.Name, &Param, StandIn,
+                          Given == Opts.PortExtents.end() ? 0 : Given->second,
+                          pointsToConstant(Source.Type)});
     Arguments.push_back(StandIn);
   }
   Made.Call = Builder.CreateCall(Made.Flat, Arguments);

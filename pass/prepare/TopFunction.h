@@ -19,6 +19,8 @@ struct TopPort {
   llvm::AllocaInst *StandIn;
   /// The number of elements; 0 if unknown.
   uint64_t Extent;
+  /// The source declares what it points to as `const`.
+  bool IsConstant;
 };
 
 struct TopFunction {

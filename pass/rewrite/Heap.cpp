@@ -2,7 +2,7 @@
 //
 // The pieces are allocated all or not at all. `realloc` therefore cannot grow
 // them in place: it allocates, copies and frees, and needs the old length. An
-// array that can reach it keeps its length in front of its first piece.
+// array that can reach it keeps its old size in front of its first piece.
 //
 //===----------------------------------------------------------------------===//
 
@@ -55,14 +55,6 @@ Value *allocateBytes(IRBuilderBase &Builder, CallBase &Old, Value *Bytes) {
   }
 }
 
-/// Emits \p Body to run only if \p Condition holds.
-void emitIf(IRBuilderBase &Builder, Value *Condition, function_ref<void()> Body) {
-  Instruction *Next = &*Builder.GetInsertPoint();
-  Builder.SetInsertPoint(SplitBlockAndInsertIfThen(Condition, Next, false));
-  Body();
-  Builder.SetInsertPoint(Next);
-}
-
 } // namespace
 
 void Rewriter::release(FunctionCallee Free, Values Pieces, bool IsCounted) {
@@ -107,7 +99,8 @@ Values Rewriter::allocate(CallBase &Old, const View &V, bool IsCounted, Value *&
   }
   emitIf(Builder, Failed, [&] { release(deallocatorOf(Old), Pieces, false); });
   if (IsCounted) {
-    emitIf(Builder, Builder.CreateNot(Failed), [&] { Builder.CreateStore(Count, Pieces.front()); });
+    emitIf(Builder, Builder.CreateNot(Failed),
+           [&] { Builder.CreateStore(Builder.CreateMul(Count, Element), Pieces.front()); });
     Pieces.front() = Builder.CreatePtrAdd(Pieces.front(), Cut.evaluate(HeaderBytes));
   }
   for (Value *&Piece : Pieces)
@@ -144,8 +137,9 @@ void Rewriter::rewriteReallocation(CallBase &Old, const View &V) {
   Value *HadArray = Builder.CreateIsNotNull(Before.front());
   emitIf(Builder, Builder.CreateAnd(HadArray, Builder.CreateIsNotNull(After.front())), [&] {
     Value *Header = Builder.CreatePtrAdd(Before.front(), Cut.evaluate(-HeaderBytes));
-    Value *Kept = Builder.CreateBinaryIntrinsic(Intrinsic::umin, Count,
-                                                Builder.CreateLoad(IndexType, Header));
+    Value *Kept = Builder.CreateBinaryIntrinsic(
+        Intrinsic::umin, Count,
+        Builder.CreateUDiv(Builder.CreateLoad(IndexType, Header), Cut.evaluate(V.Frame->Size)));
     for (auto [Part, To, From] : zip_equal(V.Lanes, After, Before))
       Builder.CreateMemCpy(To, {}, From, {},
                            Builder.CreateMul(Kept, Cut.evaluate(static_cast<int64_t>(

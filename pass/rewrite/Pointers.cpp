@@ -35,7 +35,8 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
       for (const auto &[Leaf, At] : Made.Leaves)
         for (unsigned Sublane : seq(To.Cells[Leaf].NumLanes)) {
           Witness = In.Lanes[In.Through->Cells[At.Leaf].FirstLane];
-          KeepsNull &= At.Start.isZero();
+          KeepsNull &=
+              Moved.isZero() ? At.Start.isZero() : At.Start.Constant == 0 || Moved.Constant != 0;
           Lanes.push_back(addressOf(In, At, Sublane));
         }
       if (To.HasCursor)
@@ -44,9 +45,9 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
     });
   });
   Values Lanes = Cases.finish(Types);
-  if (KeepsNull || !Facts.MayBeNull || !Moved.isZero() || !Witness)
+  if (KeepsNull || !Facts.MayBeNull || !Moved.range().contains({0, 0}) || !Witness)
     return Lanes;
-  // Null is null in every lane.
+  // Null is null in every lane, and so is null plus zero.
   Value *IsNull =
       Builder.CreateIsNull(Source.isHandle() ? valuesOf(From.Base, Source).front() : Witness);
   for (Value *&Lane : Lanes)

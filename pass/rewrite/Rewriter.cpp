@@ -5,6 +5,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueSymbolTable.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
 using namespace llvm;
@@ -52,6 +53,13 @@ Values Merger::finish(ArrayRef<Type *> Types) {
     Merged.push_back(Updater.GetValueAtEndOfBlock(Builder.GetInsertBlock()));
   }
   return Merged;
+}
+
+void emitIf(IRBuilderBase &Builder, Value *Condition, function_ref<void()> Body) {
+  Instruction *Next = &*Builder.GetInsertPoint();
+  Builder.SetInsertPoint(SplitBlockAndInsertIfThen(Condition, Next, false));
+  Body();
+  Builder.SetInsertPoint(Next);
 }
 
 void namePiece(Value *Piece, const Twine &Name, const Function &In) {

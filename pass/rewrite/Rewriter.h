@@ -144,6 +144,9 @@ private:
   std::vector<llvm::WeakVH> Disposable;
 };
 
+/// Emits \p Body to run only if \p Condition holds.
+void emitIf(llvm::IRBuilderBase &Builder, llvm::Value *Condition, llvm::function_ref<void()> Body);
+
 /// Names \p Piece, giving way to a port or a piece that has the name already.
 void namePiece(llvm::Value *Piece, const llvm::Twine &Name, const llvm::Function &In);
 

@@ -56,12 +56,20 @@ void Rewriter::makePort(const TopPort &Port) {
                copySpan(Inside, To, Outside, From, Length, nullptr);
            });
   Builder.SetInsertPoint(P.Top.Call->getNextNode());
+  auto CopyBack = [&](const Span &To, const Span &From, const Offset &Length) {
+    if (!(Own->Cells[From.Leaf].Use & UseWrite))
+      return;
+    if (!Port.IsConstant)
+      return copySpan(Outside, To, Inside, From, Length, nullptr);
+    // The write may be meant for another port, and this one may be in read-only memory.
+    Value *Order = Builder.CreateCall(
+        M.getOrInsertFunction("memcmp", Builder.getInt32Ty(), Pointer, Pointer, IndexType),
+        {addressOf(Outside, To), addressOf(Inside, From), Cut.evaluate(Length)});
+    emitIf(Builder, Builder.CreateFreeze(Builder.CreateIsNotNull(Order)),
+           [&] { copySpan(Outside, To, Inside, From, Length, nullptr); });
+  };
   if (any_of(Own->Cells, [](const Cell &C) { return C.Use & UseWrite; }))
-    Cut.copy(Outside.At, Inside.At, Bytes, false,
-             [&](const Span &To, const Span &From, const Offset &Length) {
-               if (Own->Cells[From.Leaf].Use & UseWrite)
-                 copySpan(Outside, To, Inside, From, Length, nullptr);
-             });
+    Cut.copy(Outside.At, Inside.At, Bytes, false, CopyBack);
   if (Bytes > MaxBytesOnStack)
     release(M.getOrInsertFunction("free", Builder.getVoidTy(), Pointer), Pieces, false);
 }
