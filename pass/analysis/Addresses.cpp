@@ -2,6 +2,8 @@
 
 #include "analysis/Addresses.h"
 
+#include "support/Types.h"
+
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -117,6 +119,18 @@ void noteConstantArguments(Function &F) {
     if (!Seen.isFullSet())
       Param.addAttr(Attribute::get(F.getContext(), Attribute::Range, Seen));
   }
+}
+
+/// Emitted code computes with the bounds of an offset, so those near the ends of the index type
+/// count as none.
+Offset withinIndexType(Offset Bytes, const DataLayout &DL) {
+  const int64_t Limit = int64_t(1) << (std::clamp(DL.getIndexSizeInBits(0), 8U, 56U) - 4);
+  for (Term &T : Bytes.Terms) {
+    const Interval Reach = T.Count * T.Stride;
+    T.Count = {Reach.Min < -Limit ? -Interval::Infinity : T.Count.Min,
+               Reach.Max > Limit ? Interval::Infinity : T.Count.Max};
+  }
+  return Bytes;
 }
 
 int64_t saturated(const APInt &Bound) {
@@ -237,9 +251,11 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
     Steps.back().NamedArray = static_cast<int64_t>(DL.getTypeAllocSize(Array));
   };
 
-  if (Type *Named = GEP.getSourceElementType(); Named->isStructTy() && !cast<StructType>(Named)->isLiteral()) {
+  if (Type *Named = GEP.getSourceElementType();
+      Named->isStructTy() && !cast<StructType>(Named)->isLiteral()) {
     Move(0, false);
-    Steps.back().NamedRecord = std::max<int64_t>(Steps.back().NamedRecord, DL.getTypeAllocSize(Named));
+    Steps.back().NamedRecord =
+        std::max<int64_t>(Steps.back().NamedRecord, DL.getTypeAllocSize(Named));
   }
   for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step) {
     Value *Index = Step.getOperand();
@@ -249,7 +265,7 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
       const unsigned Member = Fixed->getZExtValue();
       Move(static_cast<int64_t>(DL.getStructLayout(Struct)->getElementOffset(Member)), false);
       if (!Struct->isLiteral())
-        Name(Step.getIndexedType(), Member + 1 == Struct->getNumElements());
+        Name(Step.getIndexedType(), isLastMember(Struct, Member));
       continue;
     }
     const auto Stride = static_cast<int64_t>(Step.getSequentialElementStride(DL));
@@ -257,7 +273,8 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
       Move(Fixed->getSExtValue() * Stride,
            Fixed->isNegative() && GEP.getSourceElementType()->isIntegerTy(8));
     else if (!Fixed && Stride > 0)
-      Move(valuesOf(Index, dyn_cast<Instruction>(&GEP), IsFirst) * Stride, false);
+      Move(withinIndexType(valuesOf(Index, dyn_cast<Instruction>(&GEP), IsFirst) * Stride, DL),
+           false);
     if (IsFirst && GEP.getNumIndices() > 1 && Fixed && Fixed->isZero())
       Name(GEP.getSourceElementType(), true);
   }

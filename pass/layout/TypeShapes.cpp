@@ -190,7 +190,10 @@ const Shape *TypeShapes::fromStruct(StructType *Type) {
     if (!looksLikePadding(Type, Index, Table.dataLayout()))
       Fields.push_back({static_cast<int64_t>(Layout->getElementOffset(Index)),
                         of(Type->getElementType(Index)), std::to_string(Index)});
-  const bool IsOpenEnded = !Fields.empty() && isShortArray(Fields.back().Type);
+  const bool IsOpenEnded = any_of(enumerate(Type->elements()), [&](auto Member) {
+    return Member.value()->isArrayTy() && Member.value()->getArrayNumElements() <= 1 &&
+           isLastMember(Type, Member.index());
+  });
   return Table.record(std::move(Fields), Size, IsOpenEnded);
 }
 

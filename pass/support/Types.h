@@ -21,6 +21,12 @@ inline bool holdsStruct(llvm::Type *T) {
   return stripArrays(T)->isStructTy() && !T->isScalableTy();
 }
 
+/// Whether only what may be tail padding follows member \p Index.
+inline bool isLastMember(llvm::StructType *Struct, unsigned Index) {
+  llvm::ArrayRef<llvm::Type *> Rest = Struct->elements().drop_front(Index + 1);
+  return Rest.empty() || (Rest.size() == 1 && stripArrays(Rest.front())->isIntegerTy(8));
+}
+
 inline bool takesStruct(llvm::FunctionType *T) { return llvm::any_of(T->params(), holdsStruct); }
 
 } // namespace rmstruct
