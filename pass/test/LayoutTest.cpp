@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include <optional>
 #include <random>
 #include <set>
 
@@ -178,7 +179,7 @@ class CutterTest : public ShapeTest {
 protected:
   static constexpr unsigned Seeds = 2000;
 
-  int64_t below(int64_t Bound) { return static_cast<int64_t>(Random() % Bound); }
+  int64_t below(int64_t Bound) { return static_cast<int64_t>((*Random)() % Bound); }
 
   const Shape *randomShape(unsigned Depth) {
     if (Depth == 0 || below(8) == 0)
@@ -199,14 +200,14 @@ protected:
   void forEachRange(function_ref<void(const Shape *, int64_t Start, int64_t Length)> Check) {
     for (unsigned Seed = 0; Seed < Seeds && !HasFailure(); ++Seed) {
       SCOPED_TRACE("seed " + std::to_string(Seed));
-      Random.seed(Seed);
+      Random.emplace(Seed);
       const Shape *Root = randomShape(4);
       const int64_t Start = below(Root->Size);
       Check(Root, Start, 1 + below(Root->Size - Start));
     }
   }
 
-  std::mt19937_64 Random;
+  std::optional<std::mt19937_64> Random;
 };
 
 TEST_F(CutterTest, CutGivesEachByteItsHomeInOrder) {
