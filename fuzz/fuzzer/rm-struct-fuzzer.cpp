@@ -104,6 +104,9 @@ static std::vector<char *> wordsForLibFuzzer(ArrayRef<char *> Given) {
                                            "-error_exitcode=1",
                                            "-timeout_exitcode=1",
                                            "-entropic_scale_per_exec_time=1"};
+  // With jobs, libFuzzer tells a timeout from a crash by the exit code, and ignores timeouts.
+  if (any_of(Given, [](StringRef Word) { return Word.starts_with("-fork="); }))
+    Words.emplace_back("-timeout_exitcode=70");
   for (StringRef Word : Given.drop_front())
     Words.push_back(Word.consume_front("--") ? "--" + shellWords({Word.str()}) : Word.str());
   std::vector<char *> Pointers(Words.size() + 1);
