@@ -7,6 +7,7 @@
 
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -16,6 +17,8 @@ static constexpr unsigned MaxTries = 4;
 static constexpr unsigned MaxDraws = 30;
 /// For a module that can be run. Such mutants are slow, but only they show miscompiles.
 static constexpr unsigned PreservingPercent = 70;
+static constexpr unsigned RevisitPercent = 5;
+static constexpr unsigned MaxRemembered = 256;
 
 /// Each mutation as often as its weight.
 static std::vector<const Mutation *> ticketsOf(std::initializer_list<ArrayRef<Mutation>> Tables) {
@@ -50,10 +53,16 @@ std::optional<std::string> Mutator::tryOnce(StringRef IR, Random &Choose) {
   }
   Module &M = *Work->M;
 
+  bool CanRun = Allowed == Family::All && whyNotRunnable(M).empty();
+  if (CanRun)
+    Runnable[xxh3_64bits(M.getSourceFileName()) % MaxRemembered] = IR;
+  else if (!Runnable.empty() && Choose.percent(RevisitPercent))
+    return tryOnce(std::string(std::next(Runnable.begin(), Choose.below(Runnable.size()))->second),
+                   Choose);
+
   for (unsigned Draw = 0; Draw < MaxDraws; ++Draw) {
-    bool Preserves = Allowed == Family::All
-                         ? Choose.percent(whyNotRunnable(M).empty() ? PreservingPercent : 15)
-                         : Allowed == Family::Preserving;
+    bool Preserves = Allowed == Family::All ? Choose.percent(CanRun ? PreservingPercent : 15)
+                                            : Allowed == Family::Preserving;
     const Mutation &Kind = *Choose.pick(Preserves ? Preserving : Free);
     // Counted first, in case it crashes.
     Count &Tally = Counts[Kind.Name];

@@ -45,6 +45,9 @@ private:
   std::optional<std::string> tryOnce(llvm::StringRef IR, Random &Choose);
 
   Family Allowed;
+  /// Some recent inputs that can be run. Free mutants soon crowd these out of libFuzzer's choice,
+  /// so now and then one of them is mutated in place of the input.
+  std::map<uint64_t, std::string> Runnable;
   /// The last mutant. libFuzzer mostly asks to mutate that further, which then needs no parsing.
   std::unique_ptr<Parsed> Last;
   std::map<llvm::StringRef, Count> Counts;

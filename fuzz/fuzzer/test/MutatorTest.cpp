@@ -94,6 +94,16 @@ TEST(Mutator, BothFamiliesAreUsedByDefault) {
   EXPECT_LT(Runnable, 38U);
 }
 
+TEST(Mutator, ReturnsToProgramsThatCanRun) {
+  Mutator Mutate(Family::All);
+  ASSERT_TRUE(Mutate.mutate(seeds().front(), 0, NoLimit));
+  unsigned Runnable = 0;
+  for (uint64_t Step = 0; Step < 200; ++Step)
+    Runnable += mayRun(Mutate.mutate("", Step, NoLimit).value());
+  EXPECT_GT(Runnable, 0U);
+  EXPECT_LT(Runnable, 30U);
+}
+
 TEST(Mutator, ASeedFixesTheMutant) {
   Mutator Mutate(Family::All);
   for (uint64_t Step = 0; Step < 20; ++Step)
