@@ -251,7 +251,7 @@ private:
 
   Address addressOf(Value *Pointer) {
     const Route Found = Routes.routeOf(Pointer);
-    if (auto *GEP = dyn_cast<GEPOperator>(Pointer); GEP && isa<Constant>(GEP))
+    if (auto *GEP = dyn_cast<GEPOperator>(Pointer); isa_and_nonnull<Constant>(GEP))
       suggestConstant(*GEP);
     Value *Base = Found.Base;
     if (isa<ConstantPointerNull, UndefValue>(Base))

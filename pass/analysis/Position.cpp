@@ -75,7 +75,8 @@ bool join(Spot &Into, const Spot &Other, bool Saturate) {
       Offset &Index = Into.Trail[Depth].Index;
       const Interval Elements = {0, Into.Trail[Depth - 1].Node->count() - 1};
       const bool IsInside = Elements.contains(Index.range().hull(Other.Trail[Depth].Index.range()));
-      Grew |= grow(Index, Other.Trail[Depth].Index, IsInside ? Elements : indexBounds(Into, Depth), Saturate);
+      Grew |= grow(Index, Other.Trail[Depth].Index, IsInside ? Elements : indexBounds(Into, Depth),
+                   Saturate);
     }
   return Grew;
 }

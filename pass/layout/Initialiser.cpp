@@ -19,7 +19,8 @@ uint64_t offsetOfElement(Type *Aggregate, uint64_t Index, const DataLayout &DL) 
 bool isBlank(const Constant *C) { return C->isNullValue() || isa<UndefValue>(C); }
 
 bool isData(const Constant *C) {
-  return isa<ConstantData>(C) || (isa<ConstantVector>(C) && all_of(C->operand_values(), IsaPred<ConstantData>));
+  return isa<ConstantData>(C) ||
+         (isa<ConstantVector>(C) && all_of(C->operand_values(), IsaPred<ConstantData>));
 }
 
 /// The smallest part of \p Whole that holds the range. \p At becomes the offset in that part.
@@ -42,7 +43,7 @@ Constant *innermost(Constant *Whole, uint64_t &At, uint64_t Size, const DataLayo
 void visitAddresses(Constant *Part, uint64_t At, const DataLayout &DL,
                     function_ref<void(Constant *, uint64_t)> Visit) {
   if (isData(Part))
- return;
+    return;
   if (!isa<ConstantStruct, ConstantArray>(Part))
     return Visit(Part, At);
   for (const Use &Element : Part->operands())
@@ -57,7 +58,8 @@ Constant *readScalarByte(Constant *Scalar, uint64_t At, const DataLayout &DL) {
   auto *Byte = Type::getInt8Ty(Own->getContext());
   if (At >= Size)
     return Constant::getNullValue(Byte);
-  if (auto *Vector = dyn_cast<FixedVectorType>(Own); Vector && Own->getScalarSizeInBits() % 8 == 0) {
+  if (auto *Vector = dyn_cast<FixedVectorType>(Own);
+      Vector && Own->getScalarSizeInBits() % 8 == 0) {
     const uint64_t Lane = Size / Vector->getNumElements();
     return readConstant(Scalar->getAggregateElement(At / Lane), At % Lane, Byte, DL);
   }
@@ -69,11 +71,13 @@ Constant *readScalarByte(Constant *Scalar, uint64_t At, const DataLayout &DL) {
   else if (auto *Vector = dyn_cast<FixedVectorType>(Own))
     for (unsigned Lane = 0, Count = Vector->getNumElements(); Lane < Count; ++Lane)
       if (const auto *Part = dyn_cast<ConstantInt>(Scalar->getAggregateElement(Lane)))
-        Bits.insertBits(Part->getValue(), (DL.isBigEndian() ? Count - 1 - Lane : Lane) * Part->getBitWidth());
+        Bits.insertBits(Part->getValue(),
+                        (DL.isBigEndian() ? Count - 1 - Lane : Lane) * Part->getBitWidth());
   // The two doubles of PowerPC's type are in memory in their own order.
   if (Own->isPPC_FP128Ty() && DL.isBigEndian())
     Bits = Bits.rotl(64);
-  return ConstantInt::get(Byte, Bits.zext(8 * Size).extractBits(8, 8 * (DL.isBigEndian() ? Size - 1 - At : At)));
+  return ConstantInt::get(
+      Byte, Bits.zext(8 * Size).extractBits(8, 8 * (DL.isBigEndian() ? Size - 1 - At : At)));
 }
 
 Constant *readByBytes(Constant *Whole, uint64_t At, Type *Type, const DataLayout &DL) {
@@ -85,14 +89,16 @@ Constant *readByBytes(Constant *Whole, uint64_t At, Type *Type, const DataLayout
       return nullptr;
     Bytes.push_back(Byte->getZExtValue());
   }
-  if (Constant *Folded = ConstantFoldLoadFromConst(ConstantDataArray::get(Type->getContext(), Bytes), Type, DL))
+  if (Constant *Folded =
+          ConstantFoldLoadFromConst(ConstantDataArray::get(Type->getContext(), Bytes), Type, DL))
     return Folded;
   APInt Bits(8 * Bytes.size(), 0);
   for (auto [Index, Byte] : enumerate(Bytes))
     Bits.insertBits(Byte, 8 * (DL.isBigEndian() ? Bytes.size() - 1 - Index : Index), 8);
   if (Type->isPtrOrPtrVectorTy() || Type->isTargetExtTy())
     return nullptr;
-  return ConstantExpr::getBitCast(ConstantInt::get(Type->getContext(), Bits.trunc(DL.getTypeSizeInBits(Type))), Type);
+  return ConstantExpr::getBitCast(
+      ConstantInt::get(Type->getContext(), Bits.trunc(DL.getTypeSizeInBits(Type))), Type);
 }
 
 } // namespace

@@ -22,10 +22,11 @@ void collectLeaves(const Shape *Node, Leaf Above, std::vector<Leaf> &Leaves) {
   Above.Path += Node->Suffix;
   if (Node->isLeaf()) {
     Above.Node = Node;
-    Leaves.push_back(std::move(Above));
-  } else if (Node->isArray()) {
+    return Leaves.push_back(std::move(Above));
+  }
+  if (Node->isArray()) {
     Above.Dimensions.append(Node->Dimensions);
-    collectLeaves(Node->Element, std::move(Above), Leaves);
+    return collectLeaves(Node->Element, std::move(Above), Leaves);
   }
   for (const Field &F : Node->Fields)
     collectLeaves(F.Type,

@@ -219,11 +219,12 @@ void bindDestructor(CallInst &Registration) {
   auto *Destructor = dyn_cast<Function>(Registration.getArgOperand(0));
   auto *Object = dyn_cast<GlobalVariable>(Registration.getArgOperand(1));
   if (!Destructor || !Object || Destructor->isDeclaration() || Destructor->arg_size() != 1 ||
-      Destructor->getArg(0)->getType() != Object->getType() || !Destructor->getReturnType()->isVoidTy() ||
-      !holdsStruct(Object->getValueType()))
+      Destructor->getArg(0)->getType() != Object->getType() ||
+      !Destructor->getReturnType()->isVoidTy() || !holdsStruct(Object->getValueType()))
     return;
   Function *Bound = Function::Create(Destructor->getFunctionType(), GlobalValue::InternalLinkage,
-                                     Destructor->getAddressSpace(), "destroy." + Object->getName(), Object->getParent());
+                                     Destructor->getAddressSpace(), "destroy." + Object->getName(),
+                                     Object->getParent());
   Bound->setCallingConv(Destructor->getCallingConv());
   IRBuilder<> Builder(BasicBlock::Create(Bound->getContext(), "entry", Bound));
   Builder.CreateCall(Destructor, Object)->setCallingConv(Destructor->getCallingConv());
@@ -253,7 +254,8 @@ Error checkLimits(const Module &M) {
 void bindDestructors(Module &M) {
   if (Function *Register = M.getFunction("__cxa_atexit"); Register && Register->isDeclaration())
     for (User *U : Register->users())
-      if (auto *Call = dyn_cast<CallInst>(U); Call && Call->getCalledFunction() == Register && Call->arg_size() == 3)
+      if (auto *Call = dyn_cast<CallInst>(U);
+          Call && Call->getCalledFunction() == Register && Call->arg_size() == 3)
         bindDestructor(*Call);
 }
 

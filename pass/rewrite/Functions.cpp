@@ -71,7 +71,8 @@ void Rewriter::updateAttributes() {
     Declared.Owner->setAttributes(Attributes);
     // The plan has seen all that an inline function is passed here, but not in other modules.
     if (!R.Points.isFixed(Index) && Declared.Owner->hasLinkOnceODRLinkage() &&
-        any_of(concat<const NodeId>(Declared.Parameters, Declared.Results), [](NodeId Node) { return Node != NoNode; }))
+        any_of(concat<const NodeId>(Declared.Parameters, Declared.Results),
+               [](NodeId Node) { return Node != NoNode; }))
       internalise(*Declared.Owner);
   }
   for (const CallSite &Call : P.Graph.Calls) {
