@@ -4,6 +4,7 @@
 
 #include "support/Types.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -121,16 +122,37 @@ void noteConstantArguments(Function &F) {
   }
 }
 
-/// Emitted code computes with the bounds of an offset, so those near the ends of the index type
-/// count as none.
+/// Emitted code computes with the bounds of an offset, so those that only reflect the width of an
+/// integer count as none.
 Offset withinIndexType(Offset Bytes, const DataLayout &DL) {
-  const int64_t Limit = int64_t(1) << (std::clamp(DL.getIndexSizeInBits(0), 8U, 56U) - 4);
+  const int64_t Limit = int64_t(1) << (std::clamp(DL.getIndexSizeInBits(0), 8U, 32U) - 4);
   for (Term &T : Bytes.Terms) {
     const Interval Reach = T.Count * T.Stride;
     T.Count = {Reach.Min < -Limit ? -Interval::Infinity : T.Count.Min,
                Reach.Max > Limit ? Interval::Infinity : T.Count.Max};
   }
   return Bytes;
+}
+
+/// The largest constant that a caller can make \p Length; 0 if there is none.
+uint64_t largestConstant(Value *Length) {
+  constexpr unsigned MaxVisited = 256;
+  uint64_t Largest = 0;
+  SmallSetVector<Value *, 8> Seen;
+  Seen.insert(Length);
+  for (size_t Next = 0; Next < std::min<size_t>(Seen.size(), MaxVisited); ++Next) {
+    Value *V = Seen[Next];
+    if (auto *Fixed = dyn_cast<ConstantInt>(V); Fixed && !Fixed->isNegative())
+      Largest = std::max(Largest, Fixed->getLimitedValue(Offset::Limit));
+    else if (isa<ZExtInst, SExtInst>(V))
+      Seen.insert(cast<User>(V)->getOperand(0));
+    else if (auto *Param = dyn_cast<Argument>(V))
+      for (User *U : Param->getParent()->users())
+        if (auto *Call = dyn_cast<CallBase>(U);
+            Call && Call->getCalledFunction() == Param->getParent())
+          Seen.insert(Call->getArgOperand(Param->getArgNo()));
+  }
+  return Largest;
 }
 
 int64_t saturated(const APInt &Bound) {
@@ -210,6 +232,15 @@ Offset Addresses::lengthOf(Value *Length, Instruction &At) {
       .within(IsNarrow && Range.Min < 0 ? Interval{0, Interval::Infinity}
                                         : Range.clampedTo({0, Interval::Infinity}))
       .boundTo(Length);
+}
+
+const Path *Addresses::pathToBlock(const Path *Steps, Value *Length) {
+  const uint64_t Largest = isa<Constant>(Length) ? 0 : largestConstant(Length);
+  if (Largest == 0)
+    return Steps;
+  Path &Extended = Paths.emplace_back(*Steps);
+  Extended.emplace_back().NamedRecord = static_cast<int64_t>(Largest);
+  return &Extended;
 }
 
 bool Addresses::isArithmetic(const Value *V) const {

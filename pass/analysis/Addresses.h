@@ -30,6 +30,9 @@ public:
   Route routeOf(llvm::Value *Pointer);
   /// The number of bytes \p Length, as it can be at \p At.
   Offset lengthOf(llvm::Value *Length, llvm::Instruction &At);
+  /// \p Steps to a block of \p Length bytes. A constant length that is handed to the function, and
+  /// is more than the member that the pointer is in, takes the block out of that member.
+  const Path *pathToBlock(const Path *Steps, llvm::Value *Length);
   /// Whether `routeOf` looks through \p V to its first operand.
   bool isArithmetic(const llvm::Value *V) const;
 

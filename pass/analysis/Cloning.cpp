@@ -2,10 +2,12 @@
 
 #include "analysis/Cloning.h"
 
+#include "analysis/Library.h"
 #include "analysis/Position.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 
 #include <set>
 
@@ -89,7 +91,41 @@ std::vector<SmallVector<CallBase *, 2>> groupCalls(const Round &R, const Interfa
   return Groups;
 }
 
+/// Whether \p F returns an allocation whose size is all the caller's choice.
+bool wrapsAllocation(Function &F) {
+  auto IsGiven = [](Value *Size) {
+    auto *Product = dyn_cast<BinaryOperator>(Size);
+    return isa<Argument>(Size) || (Product && all_of(Product->operands(), IsaPred<Argument>));
+  };
+  return F.getReturnType()->isPointerTy() && any_of(instructions(F), [&](Instruction &I) {
+           auto *Call = dyn_cast<CallBase>(&I);
+           return Call && heapCallOf(*Call).allocates() && all_of(Call->args(), IsGiven) &&
+                  any_of(Call->users(), IsaPred<ReturnInst, PHINode>);
+         });
+}
+
 } // namespace
+
+std::vector<Clone> cloneAllocators(Module &M, const Function *Top, size_t &Budget) {
+  std::vector<Clone> Made;
+  for (Function *F : to_vector(make_pointer_range(M))) {
+    if (F == Top || !canClone(*F) || !wrapsAllocation(*F))
+      continue;
+    SmallVector<CallBase *, 4> Calls;
+    for (User *U : F->users())
+      if (auto *Call = dyn_cast<CallBase>(U);
+          Call && Call->getCalledFunction() == F && Call->getFunction() != F)
+        Calls.push_back(Call);
+    for (CallBase *Call : drop_begin(Calls, !Calls.empty())) {
+      if (Budget < F->getInstructionCount())
+        break;
+      Budget -= F->getInstructionCount();
+      Made.push_back({F, cloneAsInternal(*F, ".clone")});
+      Call->setCalledOperand(Made.back().Copy);
+    }
+  }
+  return Made;
+}
 
 std::vector<Clone> cloneForConflicts(const Round &R, const Function *Top, size_t &Budget) {
   const BitVector Suspect = findSuspects(R);

@@ -169,14 +169,14 @@ public:
 
   void visitMemSetInst(MemSetInst &Fill) {
     escapeConstants(Fill, 1);
-    add({Access::Kind::Fill, &Fill, addressOf(Fill.getRawDest()),
+    add({Access::Kind::Fill, &Fill, blockAt(Fill.getRawDest(), Fill),
          Routes.lengthOf(Fill.getLength(), Fill)});
   }
 
   void visitMemTransferInst(MemTransferInst &Copy) {
     escapeConstants(Copy, 2);
-    add({Access::Kind::Copy, &Copy, addressOf(Copy.getRawDest()),
-         Routes.lengthOf(Copy.getLength(), Copy), NoNode, addressOf(Copy.getRawSource())});
+    add({Access::Kind::Copy, &Copy, blockAt(Copy.getRawDest(), Copy),
+         Routes.lengthOf(Copy.getLength(), Copy), NoNode, blockAt(Copy.getRawSource(), Copy)});
   }
 
   /// A scalar of an aggregate that goes out is seen where the aggregate is used.
@@ -262,6 +262,12 @@ private:
       return {Base, RawNode, Found.Steps};
     }
     return {Base, nodeFor(Base), Found.Steps};
+  }
+
+  Address blockAt(Value *Pointer, MemIntrinsic &Block) {
+    Address At = addressOf(Pointer);
+    At.Steps = Routes.pathToBlock(At.Steps, Block.getLength());
+    return At;
   }
 
   void suggest(Value *Pointer, const Shape *Pointee) {

@@ -16,12 +16,12 @@ namespace {
 
 /// One letter for each argument:
 ///   r, w   a string that is read or written     R, W   a block of n (times m) bytes
-///   n, m   the factors of that size             4, 8   a scalar that is written
+///   n, m   the factors of that size             digit  a scalar of that size
 ///   e      a string, if the end pointer is null
 ///   -      not a block                          p, s   then come printf's or scanf's arguments
 ///   i      an `int`, which tells POSIX's function from a user's of the same name
 /// After "=", the result points into the first argument.
-const StringMap<StringRef> &signatures() {
+StringRef signatureOf(StringRef Name) {
   static const StringMap<StringRef> Table = {
       {"strlen", "r"},      {"strnlen", "Rn"},   {"strcmp", "rr"},     {"strncmp", "RRn"},
       {"strcasecmp", "rr"}, {"strcoll", "rr"},   {"strcpy", "=wr"},    {"strncasecmp", "RRn"},
@@ -41,7 +41,22 @@ const StringMap<StringRef> &signatures() {
       {"strtol", "e--"},    {"strtoul", "e--"},  {"strtoll", "e--"},   {"strtoull", "e--"},
       {"strtod", "e-"},     {"strtof", "e-"},
   };
-  return Table;
+  // The stream operators of libstdc++ for strings, blocks and numbers.
+  static const StringMap<StringRef> Streams = {
+      {"_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", "-r"},
+      {"_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_l", "-Rn"},
+      {"_ZNSo5writeEPKcl", "-Rn"},
+      {"_ZNSi4readEPcl", "-Wn"},
+      {"_ZNSirsERs", "-2"},
+      {"_ZNSirsERt", "-2"},
+      {"_ZNSirsERi", "-4"},
+      {"_ZNSirsERj", "-4"},
+      {"_ZNSirsERf", "-4"},
+      {"_ZNSirsERl", "-8"},
+      {"_ZNSirsERm", "-8"},
+      {"_ZNSirsERd", "-8"},
+  };
+  return (Name.starts_with("_Z") ? Streams : Table).lookup(Name);
 }
 
 StringRef declaredCalleeOf(const CallBase &Call) {
@@ -127,7 +142,7 @@ LibraryCall libraryCallOf(const CallBase &Call) {
   StringRef Name = declaredCalleeOf(Call);
   if (!Name.consume_front("__isoc99_"))
     Name.consume_front("__isoc23_");
-  StringRef Letters = signatures().lookup(Name);
+  StringRef Letters = signatureOf(Name);
   LibraryCall Known;
   Known.ReturnsIntoFirst = Letters.consume_front("=");
   const StringRef Fixed = Letters.rtrim("ps");

@@ -26,7 +26,7 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
       CloneBudget(MinCloneBudget + M.getInstructionCount() / 4) {
   {
     const TimeTraceScope Phase("rm-struct:collect");
-    Graph = FlowGraph::collect(M, Vars, Types, Routes);
+    collectWith(cloneAllocators(M, Top.Flat, CloneBudget));
   }
   const TimeTraceScope Phase("rm-struct:plan");
   for (unsigned Number = 0; !tryRound(Number); ++Number)
@@ -64,14 +64,17 @@ bool Plan::tryRound(unsigned Number) {
 
 bool Plan::cloneFunctions() {
   const std::vector<Clone> Made = cloneForConflicts(*Final, Top.Flat, CloneBudget);
-  if (Made.empty())
-    return false;
+  if (!Made.empty())
+    collectWith(Made);
+  return !Made.empty();
+}
+
+void Plan::collectWith(ArrayRef<Clone> Added) {
   Final.reset();
-  for (const Clone &C : Made)
+  for (const Clone &C : Added)
     Vars.addLocals(*C.Copy);
-  append_range(Clones, Made);
+  append_range(Clones, Added);
   Graph = FlowGraph::collect(M, Vars, Types, Routes);
-  return true;
 }
 
 void Plan::coarsen(bool OnlyPacking) {

@@ -33,6 +33,7 @@ public:
 private:
   bool tryRound(unsigned Number);
   bool cloneFunctions();
+  void collectWith(llvm::ArrayRef<Clone> Added);
   void coarsen(bool OnlyPacking);
   void packAllShared();
 

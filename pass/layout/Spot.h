@@ -18,7 +18,7 @@ struct Step {
   Offset Move;
   /// The size of the array that the pointer then names, or 0.
   int64_t NamedArray = 0;
-  /// The size of the struct that the pointer is taken for, or 0.
+  /// The size of the struct or block that the pointer is taken for, or 0.
   int64_t NamedRecord = 0;
   /// The move is a negative byte offset, as in `container_of`.
   bool BacksOut = false;
