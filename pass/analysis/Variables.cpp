@@ -144,10 +144,11 @@ bool Variables::mayChange(const Function &F) const {
   };
   // An inline function has one address in all modules.
   const bool MayReplace = F.hasLinkOnceODRLinkage() && !F.hasAddressTaken();
-  return !F.isDeclaration() && (ownsSymbol(F) || MayReplace) && F.getName() != "main" &&
-         !StandardFunctions.contains(&F) && !F.isVarArg() && !F.hasFnAttribute(Attribute::Naked) &&
-         none_of(F.args(), IsSpecial) && none_of(F, [](const BasicBlock &Block) {
-           return Block.hasAddressTaken() || Block.getTerminatingMustTailCall();
+  return canClone(F) && (ownsSymbol(F) || MayReplace) && F.getName() != "main" &&
+         !StandardFunctions.contains(&F) && none_of(F.args(), IsSpecial) &&
+         none_of(F, [](const BasicBlock &Block) { return Block.getTerminatingMustTailCall(); }) &&
+         none_of(F.users(), [](const User *U) {
+           return isa<CallBase>(U) && cast<CallBase>(U)->isMustTailCall();
          });
 }
 
