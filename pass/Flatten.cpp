@@ -11,11 +11,21 @@
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
+
+/// Whatever compiles or runs a module without a data layout gives it that of its target, or else
+/// of the host. The offsets that the pass works with must be those.
+void adoptTargetLayout(Module &M) {
+  const Triple Target =
+      M.getTargetTriple().empty() ? Triple(sys::getDefaultTargetTriple()) : M.getTargetTriple();
+  if (Target.getArch() != Triple::UnknownArch)
+    M.setDataLayout(Target.computeDataLayout());
+}
 
 /// Optimised code may pass a struct in an integer and name no struct type at all.
 bool hasCoercedPorts(Module &M, TypeShapes &Types, const Variables &Vars) {
@@ -49,6 +59,8 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
   Expected<Function *> Top = findTop(M, Opts);
   if (!Top)
     return Top.takeError();
+  if (M.getDataLayoutStr().empty() && (*Top || hasStructs(M)))
+    adoptTargetLayout(M);
   ShapeTable Table(M.getContext(), M.getDataLayout());
   TypeShapes Types(Table);
   Flattened Result;
