@@ -4,6 +4,7 @@ add_library(RmStructLib STATIC
   RmStruct.cpp
   analysis/Addresses.cpp
   analysis/Cloning.cpp
+  analysis/Extents.cpp
   analysis/FlowGraph.cpp
   analysis/Forms.cpp
   analysis/Frames.cpp

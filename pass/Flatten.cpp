@@ -2,7 +2,7 @@
 
 #include "Flatten.h"
 
-#include "layout/Offset.h"
+#include "analysis/Extents.h"
 #include "prepare/Normalise.h"
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
@@ -32,25 +32,6 @@ bool hasCoercedPorts(Module &M, TypeShapes &Types, const Variables &Vars) {
   return any_of(M, [&](Function &F) {
     return Vars.mayChange(F) && !F.hasAddressTaken() && hasCoercedPort(F, Types);
   });
-}
-
-/// The wrapper must know how many elements to copy.
-Error checkExtents(const Plan &P, StringRef Top) {
-  const Round &R = P.round();
-  for (const TopPort &Port : P.Top.Ports) {
-    const Variable &Var = *P.Vars.find(Port.StandIn);
-    if (!P.piecesOf(Var) || !Var.IsOpen)
-      continue;
-    if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Var.Current->Size))
-      return createStringError("--port=" + Port.Name + " is too large");
-    const NodeId Node =
-        R.Points.leader(P.Graph.NodeOf.lookup(P.Top.Flat->getArg(Port.Outside->getArgNo())));
-    if (Port.Extent == 0 && any_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
-      return createStringError("port '" + Port.Name + "' of '" + Top +
-                               "' is used as an array of unknown extent; give --port=" + Port.Name +
-                               "=EXTENT");
-  }
-  return Error::success();
 }
 
 } // namespace
@@ -90,7 +71,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
   }
   Variables Vars(M, Types, Opts, Kernel);
   Plan Planned(M, Types, Vars, Kernel);
-  if (Error Failure = joinErrors(Vars.checkRequests(), checkExtents(Planned, Opts.Top)))
+  if (Error Failure = joinErrors(Vars.checkRequests(), settleExtents(Planned, Kernel, Opts.Top)))
     return std::move(Failure);
   {
     const TimeTraceScope Phase("rm-struct:report");

@@ -2,16 +2,12 @@
 
 #include "analysis/Addresses.h"
 
+#include "analysis/LoopFacts.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LazyValueInfo.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -164,10 +160,9 @@ int64_t saturated(const APInt &Bound) {
 } // namespace
 
 /// The costly analyses, for the one function that is being read.
-struct Addresses::Ranges {
+struct Addresses::Ranges : LoopFacts {
   Ranges(Function &F, const TargetLibraryInfoImpl &Known)
-      : F(F), Library(Known), Assumptions(F), Tree(F), Loops(Tree),
-        Evolution(F, Library, Assumptions, Tree, Loops), Lazy(&Assumptions, &F.getDataLayout()) {}
+      : LoopFacts(F, Known), Lazy(&Assumptions, &F.getDataLayout()) {}
   ~Ranges() { Lazy.releaseMemory(); }
 
   ConstantRange of(Value *V, Instruction *At) {
@@ -175,12 +170,6 @@ struct Addresses::Ranges {
         .intersectWith(Evolution.getSignedRange(Evolution.getSCEV(V)), ConstantRange::Signed);
   }
 
-  Function &F;
-  TargetLibraryInfo Library;
-  AssumptionCache Assumptions;
-  DominatorTree Tree;
-  LoopInfo Loops;
-  ScalarEvolution Evolution;
   LazyValueInfo Lazy;
 };
 

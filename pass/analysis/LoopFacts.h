@@ -1,0 +1,30 @@
+//===- LoopFacts.h - Scalar evolution, without a pass manager -------------===//
+
+#ifndef RMSTRUCT_ANALYSIS_LOOPFACTS_H
+#define RMSTRUCT_ANALYSIS_LOOPFACTS_H
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
+
+namespace rmstruct {
+
+/// It must not outlive a change to its function.
+struct LoopFacts {
+  LoopFacts(llvm::Function &F, const llvm::TargetLibraryInfoImpl &Known)
+      : F(F), Library(Known), Assumptions(F), Tree(F), Loops(Tree),
+        Evolution(F, Library, Assumptions, Tree, Loops) {}
+
+  llvm::Function &F;
+  llvm::TargetLibraryInfo Library;
+  llvm::AssumptionCache Assumptions;
+  llvm::DominatorTree Tree;
+  llvm::LoopInfo Loops;
+  llvm::ScalarEvolution Evolution;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ANALYSIS_LOOPFACTS_H
