@@ -30,6 +30,7 @@ add_library(RmStructLib STATIC
   layout/Spot.cpp
   layout/TypeShapes.cpp
   prepare/Aggregates.cpp
+  prepare/LargeValues.cpp
   prepare/Normalise.cpp
   prepare/TopFunction.cpp
   report/Print.cpp

@@ -3,6 +3,7 @@
 #include "Flatten.h"
 
 #include "analysis/Extents.h"
+#include "prepare/LargeValues.h"
 #include "prepare/Normalise.h"
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
@@ -56,7 +57,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
     if (!hasCoercedPorts(M, Types, Existing))
       return Result;
   }
-  if (Error Failure = checkLimits(M))
+  if (Error Failure = keepLargeValuesInMemory(M))
     return std::move(Failure);
 
   TopFunction Kernel;

@@ -3,6 +3,7 @@
 #include "analysis/Variables.h"
 
 #include "analysis/Library.h"
+#include "support/Functions.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -145,11 +146,7 @@ bool Variables::mayChange(const Function &F) const {
   // An inline function has one address in all modules.
   const bool MayReplace = F.hasLinkOnceODRLinkage() && !F.hasAddressTaken();
   return canClone(F) && (ownsSymbol(F) || MayReplace) && F.getName() != "main" &&
-         !StandardFunctions.contains(&F) && none_of(F.args(), IsSpecial) &&
-         none_of(F, [](const BasicBlock &Block) { return Block.getTerminatingMustTailCall(); }) &&
-         none_of(F.users(), [](const User *U) {
-           return isa<CallBase>(U) && cast<CallBase>(U)->isMustTailCall();
-         });
+         !StandardFunctions.contains(&F) && none_of(F.args(), IsSpecial) && !isTiedByTailCall(F);
 }
 
 Variable &Variables::add(Variable::Kind Place, Value &Storage, StringRef Name) {
@@ -214,8 +211,11 @@ void Variables::addLocals(Function &F) {
         addPort(Param, Param);
   for (Instruction &I : instructions(F)) {
     if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
-      if (Variable *V = addTyped(Variable::Kind::Stack, I, Slot->getAllocatedType()))
+      if (Variable *V = addTyped(Variable::Kind::Stack, I, Slot->getAllocatedType())) {
         V->IsOpen = Slot->isArrayAllocation();
+        if (Slot->isUsedWithInAlloca() || Slot->isSwiftError())
+          V->pack({Reason::FixedPlacement, Slot});
+      }
     } else if (auto *Call = dyn_cast<CallBase>(&I); Call && heapCallOf(*Call).allocates()) {
       Variable &V = add(Variable::Kind::Heap, I, heapNameOf(*Call));
       V.IsOpen = V.WantsHint = true;

@@ -234,22 +234,7 @@ void bindDestructor(CallInst &Registration) {
   Registration.setAttributes({});
 }
 
-bool isTooLarge(Type *T) { return holdsStruct(T) && !isSmallAggregate(T); }
-
 } // namespace
-
-Error checkLimits(const Module &M) {
-  for (const Function &F : M) {
-    auto HasTooLarge = [](const Instruction &I) {
-      return isTooLarge(I.getType()) ||
-             any_of(I.operands(), [](const Value *Op) { return isTooLarge(Op->getType()); });
-    };
-    if (any_of(F.getFunctionType()->subtypes(), isTooLarge) || any_of(instructions(F), HasTooLarge))
-      return createStringError("function '" + F.getName() + "' has a struct value of more than " +
-                               Twine(MaxElements) + " scalars; keep it in memory instead");
-  }
-  return Error::success();
-}
 
 void bindDestructors(Module &M) {
   if (Function *Register = M.getFunction("__cxa_atexit"); Register && Register->isDeclaration())

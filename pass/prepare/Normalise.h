@@ -3,17 +3,12 @@
 #ifndef RMSTRUCT_PREPARE_NORMALISE_H
 #define RMSTRUCT_PREPARE_NORMALISE_H
 
-#include "llvm/Support/Error.h"
-
 namespace llvm {
 class Function;
 class Module;
 } // namespace llvm
 
 namespace rmstruct {
-
-/// Fails if \p M has a struct value that is too large to take apart. Changes nothing.
-llvm::Error checkLimits(const llvm::Module &M);
 
 /// Registers, for each global object, a function that calls its destructor on it.
 void bindDestructors(llvm::Module &M);

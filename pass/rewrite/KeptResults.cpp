@@ -47,7 +47,11 @@ public:
       for (Instruction &I : instructions(F))
         if (auto *Call = dyn_cast<CallBase>(&I); Call && holdsStruct(Call->getType())) {
           Calls.push_back(Call);
-          if (Call->isMustTailCall() || isa<CallBrInst>(Call))
+          // A tail call has the result type of its caller.
+          const Function *Callee = Call->getCalledFunction();
+          if (isa<CallBrInst>(Call) ||
+              (Call->isMustTailCall() &&
+               (F.isDeclarationForLinker() || (Callee && Callee->isDeclarationForLinker()))))
             Untouchable.insert(Call->getType());
         }
     }
@@ -133,7 +137,8 @@ private:
     else
       New->setComdat(Old.getComdat());
     for (BasicBlock &Block : *New)
-      if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
+      if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
+          Return && !Block.getTerminatingMustTailCall())
         retypeReturn(*Return, Result);
     Old.replaceAllUsesWith(New);
     Old.eraseFromParent();

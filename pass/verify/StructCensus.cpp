@@ -2,6 +2,7 @@
 
 #include "verify/StructCensus.h"
 
+#include "support/Functions.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
@@ -25,7 +26,7 @@ bool namesStruct(AttributeList Attributes) {
 
 /// Another module may call \p F, or be it, so its result stays in the registers that it is in.
 bool keepsAbi(const Function &F) {
-  return !F.hasLocalLinkage() || F.isVarArg() || F.hasAddressTaken();
+  return !F.hasLocalLinkage() || F.isVarArg() || F.hasAddressTaken() || isTiedByTailCall(F);
 }
 
 /// Whether \p I makes or consumes a tuple that no pass can retype.

@@ -1,0 +1,20 @@
+//===- LargeValues.h - Keep large aggregate values in memory --------------===//
+
+#ifndef RMSTRUCT_PREPARE_LARGEVALUES_H
+#define RMSTRUCT_PREPARE_LARGEVALUES_H
+
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace rmstruct {
+
+/// Turns loads and stores of whole large aggregates into block copies, so that their arrays are not
+/// unrolled. Fails if a struct value remains that is too large to take apart.
+llvm::Error keepLargeValuesInMemory(llvm::Module &M);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_PREPARE_LARGEVALUES_H
