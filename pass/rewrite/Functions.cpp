@@ -9,6 +9,7 @@
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -34,6 +35,28 @@ AttributeMask effectAttributes() {
        {Attribute::Memory, Attribute::Speculatable, Attribute::AllocSize, Attribute::AllocKind})
     Mask.addAttribute(Kind);
   return Mask;
+}
+
+/// A variable that was in \p Whole is now in \p Parts, even if nothing joins them again.
+void describeInParts(Value *Whole, ArrayRef<Placed> Parts, const DataLayout &DL) {
+  SmallVector<DbgVariableRecord *, 2> Records;
+  findDbgValues(Whole, Records);
+  for (DbgVariableRecord *Record : Records) {
+    const std::optional<uint64_t> Size = Record->getFragmentSizeInBits();
+    if (DL.isBigEndian() || !Size || !Record->isDbgValue() || Record->hasArgList() ||
+        Record->getExpression()->isComplex())
+      continue;
+    for (auto [Part, Position] : Parts) {
+      const uint64_t Width = DL.getTypeSizeInBits(Part->getType());
+      if (Position + Width > *Size || Width == *Size)
+        continue;
+      if (auto Fragment =
+              DIExpression::createFragmentExpression(Record->getExpression(), Position, Width))
+        DbgVariableRecord::createDbgVariableRecord(Part, Record->getVariable(), *Fragment,
+                                                   Record->getDebugLoc(), *Record);
+    }
+    Record->eraseFromParent();
+  }
 }
 
 void internalise(Function &F) {
@@ -140,6 +163,8 @@ void Rewriter::receive(const Channel &C, Value *Old, Values Ports) {
     SmallVector<Placed, 8> Parts;
     for (auto [F, Scalar] : zip_equal(C.Fields, Ports))
       Parts.push_back({Scalar, F.Position});
+    if (isa<Argument>(Old) && Parts.size() > 1)
+      describeInParts(Old, Parts, DL);
     return replace(Old, Wide.join(Parts, C.Type));
   }
   for (auto [Own, Scalar] : zip_equal(portsOf(R, C), Ports))

@@ -164,11 +164,16 @@ private:
 };
 
 void packInstruction(Instruction &I, const DataLayout &DL) {
-  for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
-    for (Value *Location : to_vector(Record.location_ops()))
-      if (holdsStruct(Location->getType()))
-        Record.replaceVariableLocationOp(Location,
-                                         PoisonValue::get(Type::getInt1Ty(I.getContext())), true);
+  // A value that is lost need not keep its type alive.
+  for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
+    auto IsStruct = [](Value *Location) { return holdsStruct(Location->getType()); };
+    if (Record.isDbgDeclare() ||
+        !(Record.isKillLocation() || any_of(Record.location_ops(), IsStruct)))
+      continue;
+    Record.setRawLocation(ValueAsMetadata::get(PoisonValue::get(Type::getInt1Ty(I.getContext()))));
+    Record.setExpression(
+        const_cast<DIExpression *>(DIExpression::convertToUndefExpression(Record.getExpression())));
+  }
   if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && holdsStruct(Slot->getAllocatedType()))
     Slot->setAllocatedType(packedType(Slot->getAllocatedType(), DL));
   if (auto *Call = dyn_cast<CallBase>(&I))
