@@ -271,6 +271,11 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
     Steps.back().NamedArray = static_cast<int64_t>(DL.getTypeAllocSize(Array));
   };
 
+  // Where a pass has moved constants out of the indices, those no longer stay in their arrays.
+  if (const auto *Before = dyn_cast<GEPOperator>(GEP.getPointerOperand());
+      Before && !Before->isInBounds() && GEP.getSourceElementType()->isIntegerTy(8))
+    for (Step &Earlier : Steps)
+      Earlier.NamedArray = 0;
   if (Type *Named = GEP.getSourceElementType();
       Named->isStructTy() && !cast<StructType>(Named)->isLiteral()) {
     Move(0, false);

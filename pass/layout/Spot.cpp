@@ -17,7 +17,7 @@ bool holdsBytes(const Shape *Node) {
 /// the enclosing struct, or steps to the same member of another element.
 bool outgrows(const Step &S, const Shape *Member) {
   return (S.BacksOut && !holdsBytes(Member)) ||
-         std::max(S.NamedRecord, S.Move.stride()) > Member->Size;
+         std::max({S.NamedRecord, S.Move.stride(), std::abs(S.Move.Constant)}) > Member->Size;
 }
 
 } // namespace
