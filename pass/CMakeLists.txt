@@ -4,11 +4,12 @@ add_library(RmStructLib STATIC
   RmStruct.cpp
   analysis/Addresses.cpp
   analysis/Cloning.cpp
+  analysis/Collect.cpp
   analysis/Extents.cpp
-  analysis/FlowGraph.cpp
   analysis/Forms.cpp
   analysis/Frames.cpp
   analysis/Hints.cpp
+  analysis/IntegerAddresses.cpp
   analysis/Library.cpp
   analysis/Origins.cpp
   analysis/Padding.cpp
@@ -17,6 +18,7 @@ add_library(RmStructLib STATIC
   analysis/PointsTo.cpp
   analysis/Position.cpp
   analysis/Signatures.cpp
+  analysis/Slice.cpp
   analysis/SlotUse.cpp
   analysis/StackPools.cpp
   analysis/Usage.cpp
@@ -30,6 +32,7 @@ add_library(RmStructLib STATIC
   layout/Spot.cpp
   layout/TypeShapes.cpp
   prepare/Aggregates.cpp
+  prepare/Copies.cpp
   prepare/LargeValues.cpp
   prepare/Normalise.cpp
   prepare/TopFunction.cpp
@@ -57,6 +60,8 @@ add_library(RmStruct MODULE Plugin.cpp)
 set_target_properties(RmStruct PROPERTIES PREFIX "")
 target_compile_definitions(RmStruct PRIVATE RMSTRUCT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(RmStruct PRIVATE RmStructLib)
+# Calls within the plugin are then direct, and never reach a host's own copy of the pass.
+target_link_options(RmStruct PRIVATE LINKER:--exclude-libs,ALL)
 
 add_subdirectory(driver)
 

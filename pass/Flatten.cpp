@@ -3,7 +3,6 @@
 #include "Flatten.h"
 
 #include "analysis/Extents.h"
-#include "prepare/LargeValues.h"
 #include "prepare/Normalise.h"
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
@@ -37,7 +36,7 @@ bool hasCoercedPorts(Module &M, TypeShapes &Types, const Variables &Vars) {
 
 } // namespace
 
-Expected<Flattened> flatten(Module &M, const Options &Opts) {
+Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   Expected<Function *> Top = findTop(M, Opts);
   if (!Top)
     return Top.takeError();
@@ -53,20 +52,15 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
     const Variables Existing(M, Types, Opts, {});
     if (Error Failure = Existing.checkRequests())
       return std::move(Failure);
-    Result.Done.ExemptTuples = takeCensus(M).Exempt;
     if (!hasCoercedPorts(M, Types, Existing))
       return Result;
   }
-  if (Error Failure = keepLargeValuesInMemory(M))
-    return std::move(Failure);
 
   TopFunction Kernel;
   {
     const TimeTraceScope Phase("rm-struct:normalise");
-    bindDestructors(M);
-    for (Function &F : M)
-      if (!F.isDeclaration())
-        normalise(F);
+    if (Error Failure = normalise(M))
+      return std::move(Failure);
     if (*Top)
       Kernel = separateTop(**Top, Opts);
   }
@@ -76,17 +70,15 @@ Expected<Flattened> flatten(Module &M, const Options &Opts) {
     return std::move(Failure);
   {
     const TimeTraceScope Phase("rm-struct:report");
-    Result = {describePlan(Planned), true};
+    Result = {describePlan(Planned, Wanted), true};
   }
   {
     const TimeTraceScope Phase("rm-struct:rewrite");
     retypeSingleLeaves(Planned);
-    reconcile(Result.Done, M, Rewriter(Planned).run());
+    reconcile(Result.Done, M, Rewriter(Planned, Wanted).run());
   }
   const TimeTraceScope Phase("rm-struct:pack");
-  packRemaining(M);
-  retypeKeptResults(M, Opts.WholeProgram);
-  Result.Done.ExemptTuples = takeCensus(M).Exempt;
+  retypeKeptResults(M, packRemaining(M), Opts.WholeProgram);
   return Result;
 }
 

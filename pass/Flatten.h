@@ -15,7 +15,7 @@ struct Flattened {
 
 /// Fails only if the options do not fit \p M, or if it is beyond the limits. `Strict` is left to
 /// the caller, who finds each merge and pack in the report.
-llvm::Expected<Flattened> flatten(llvm::Module &M, const Options &Opts);
+llvm::Expected<Flattened> flatten(llvm::Module &M, const Options &Opts, Detail Wanted);
 
 } // namespace rmstruct
 

@@ -11,7 +11,7 @@ using namespace llvm;
 namespace rmstruct {
 
 PreservedAnalyses RmStructPass::run(Module &M, ModuleAnalysisManager &) {
-  Expected<Flattened> Result = flatten(M, Opts);
+  Expected<Flattened> Result = flatten(M, Opts, Detail::Outcomes);
   if (!Result) {
     M.getContext().emitError("rm-struct: " + toString(Result.takeError()));
     return PreservedAnalyses::none();

@@ -151,6 +151,12 @@ uint64_t largestConstant(Value *Length) {
   return Largest;
 }
 
+/// Whether \p GEP goes from a struct to one of its own members.
+bool namesMember(const GEPOperator &GEP) {
+  const auto *First = GEP.getNumIndices() == 2 ? dyn_cast<ConstantInt>(GEP.getOperand(1)) : nullptr;
+  return First && First->isZero() && GEP.getSourceElementType()->isStructTy();
+}
+
 int64_t saturated(const APInt &Bound) {
   if (Bound.getSignificantBits() > 56)
     return Bound.isNegative() ? -Interval::Infinity : Interval::Infinity;
@@ -239,8 +245,12 @@ bool Addresses::isArithmetic(const Value *V) const {
     return V->getType()->isPointerTy() && cast<User>(V)->getOperand(0)->getType()->isPointerTy();
   const auto *GEP = dyn_cast<GEPOperator>(V);
   if (!GEP || !GEP->getType()->isPointerTy() || GEP->getSourceElementType()->isScalableTy() ||
-      DL.getIndexTypeSizeInBits(GEP->getType()) != DL.getIndexSizeInBits(0))
+      (GEP->getPointerAddressSpace() != 0 &&
+       DL.getIndexTypeSizeInBits(GEP->getType()) != DL.getIndexSizeInBits(0)))
     return false;
+  if (namesMember(*GEP))
+    return DL.getStructLayout(cast<StructType>(GEP->getSourceElementType()))->getSizeInBytes() <
+           Offset::Limit;
   for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step) {
     if (Step.isStruct())
       continue;
@@ -305,23 +315,35 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
   }
 }
 
+const Path *Addresses::pathAfter(const Path *Before, GEPOperator &GEP) {
+  const Path *Unshared = nullptr;
+  const Path *&Known = namesMember(GEP)
+                           ? Members[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}]
+                           : Unshared;
+  if (!Known) {
+    Path &Steps = Paths.emplace_back(*Before);
+    extend(Steps, GEP);
+    Known = &Steps;
+  }
+  return Known;
+}
+
 Route Addresses::routeOf(Value *Pointer) {
   SmallVector<User *, 4> Chain;
-  Route Found = {nullptr, emptyPath()};
-  for (Found.Base = Pointer; isArithmetic(Found.Base);) {
+  Route Found = {Pointer, emptyPath()};
+  while (isa<GEPOperator, BitCastOperator, CallInst>(Found.Base)) {
     if (auto Known = Routes.find(Found.Base); Known != Routes.end()) {
       Found = Known->second;
       break;
     }
+    if (!isArithmetic(Found.Base))
+      break;
     Chain.push_back(cast<User>(Found.Base));
     Found.Base = Chain.back()->getOperand(0);
   }
   for (User *Link : reverse(Chain)) {
-    if (auto *GEP = dyn_cast<GEPOperator>(Link)) {
-      Path &Steps = Paths.emplace_back(*Found.Steps);
-      extend(Steps, *GEP);
-      Found.Steps = &Steps;
-    }
+    if (auto *GEP = dyn_cast<GEPOperator>(Link))
+      Found.Steps = pathAfter(Found.Steps, *GEP);
     Routes[Link] = Found;
   }
   return Found;

@@ -41,16 +41,21 @@ public:
 
   /// Drops the analyses behind the ranges, which must not outlive a change to their function.
   void releaseAnalyses();
+  /// Routes are rarely asked for outside their function, and a small table is a fast one.
+  void forgetRoutes() { Routes.clear(); }
 
 private:
   struct Ranges;
 
+  const Path *pathAfter(const Path *Before, llvm::GEPOperator &GEP);
   void extend(Path &Steps, llvm::GEPOperator &GEP);
   Offset valuesOf(llvm::Value *Index, llvm::Instruction *At, bool NeedsTightRange);
 
   const llvm::DataLayout &DL;
   std::deque<Path> Paths = {Path()};
   llvm::DenseMap<llvm::Value *, Route> Routes;
+  /// A path, a struct type and a member's number lead to the same path wherever they are used.
+  llvm::DenseMap<std::tuple<const Path *, llvm::Type *, llvm::Value *>, const Path *> Members;
   std::unique_ptr<llvm::TargetLibraryInfoImpl> Library;
   std::unique_ptr<Ranges> Current;
 };

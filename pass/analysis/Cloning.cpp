@@ -45,7 +45,7 @@ void addKind(const Round &R, const Flow &F, CallKind &Kind) {
     Kind.emplace(Param, AnyLeaf, AnyLeaf);
   for (const Target &Source : R.Points[F.From.Node].Targets)
     forEachLanding(Source.Position, *F.From.Steps, [&](const Spot &Landed) {
-      const std::optional<unsigned> Index = R.findTarget(Param, Source.In, Landed);
+      const std::optional<unsigned> Index = R.Points.findTarget(Param, Source.In, Landed);
       if (!Index)
         return;
       const unsigned Depth = frameDepth(R.Points[Param].Targets[*Index], R.Scopes[Param][*Index]);
@@ -106,10 +106,20 @@ bool wrapsAllocation(Function &F) {
 
 } // namespace
 
-std::vector<Clone> cloneAllocators(Module &M, const Function *Top, size_t &Budget) {
+bool CloneBudget::spendOn(const Function &F) {
+  const size_t Cost = F.getInstructionCount();
+  if (Left < Cost && Uncounted)
+    Left += std::exchange(Uncounted, nullptr)->getInstructionCount() / 4;
+  if (Left < Cost)
+    return false;
+  Left -= Cost;
+  return true;
+}
+
+std::vector<Clone> cloneAllocators(Module &M, const Function *Top, CloneBudget &Budget) {
   std::vector<Clone> Made;
   for (Function *F : to_vector(make_pointer_range(M))) {
-    if (F == Top || !canClone(*F) || !wrapsAllocation(*F))
+    if (F == Top || !wrapsAllocation(*F) || !canClone(*F))
       continue;
     SmallVector<CallBase *, 4> Calls;
     for (User *U : F->users())
@@ -117,9 +127,8 @@ std::vector<Clone> cloneAllocators(Module &M, const Function *Top, size_t &Budge
           Call && Call->getCalledFunction() == F && Call->getFunction() != F)
         Calls.push_back(Call);
     for (CallBase *Call : drop_begin(Calls, !Calls.empty())) {
-      if (Budget < F->getInstructionCount())
+      if (!Budget.spendOn(*F))
         break;
-      Budget -= F->getInstructionCount();
       Made.push_back({F, cloneAsInternal(*F, ".clone")});
       Call->setCalledOperand(Made.back().Copy);
     }
@@ -127,22 +136,19 @@ std::vector<Clone> cloneAllocators(Module &M, const Function *Top, size_t &Budge
   return Made;
 }
 
-std::vector<Clone> cloneForConflicts(const Round &R, const Function *Top, size_t &Budget) {
+std::vector<Clone> cloneForConflicts(const Round &R, const Function *Top, CloneBudget &Budget) {
   const BitVector Suspect = findSuspects(R);
   std::vector<std::pair<Function *, SmallVector<CallBase *, 2>>> Wanted;
   for (auto [Index, Own] : enumerate(R.Graph.Interfaces)) {
-    if (!Own.Owner || Own.Owner == Top || !canClone(*Own.Owner))
+    if (!Own.IsFollowed || Own.Owner == Top)
       continue;
     // A copy that is only called directly is free of what fixes the original.
     const bool IsFixed = R.Points.isFixed(Index);
     if (IsFixed && Own.Owner->hasLocalLinkage() && !Own.Owner->hasAddressTaken())
       continue;
     const auto Groups = groupCalls(R, Own, Suspect, IsFixed);
-    for (size_t Group = 1; Group < Groups.size() && Budget >= Own.Owner->getInstructionCount();
-         ++Group) {
-      Budget -= Own.Owner->getInstructionCount();
+    for (size_t Group = 1; Group < Groups.size() && Budget.spendOn(*Own.Owner); ++Group)
       Wanted.emplace_back(Own.Owner, Groups[Group]);
-    }
   }
 
   std::vector<Clone> Made;

@@ -3,6 +3,7 @@
 #include "analysis/Extents.h"
 
 #include "analysis/LoopFacts.h"
+#include "prepare/Copies.h"
 
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"

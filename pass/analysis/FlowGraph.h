@@ -35,6 +35,8 @@ struct Node {
   bool MayBeNull = false;
   /// Why it must stay one ordinary pointer.
   Blame Pinned = {};
+  /// Most uses of a pointer name the same type, and one hint serves them all.
+  const Shape *LastHint = nullptr;
 };
 
 struct Address {
@@ -98,6 +100,8 @@ struct Interface {
   llvm::SmallVector<NodeId, 1> Results;
   /// Code that the pass does not rewrite calls it.
   bool IsFixed = false;
+  /// A direct call runs the body that is here.
+  bool IsFollowed = false;
 };
 
 struct CallSite {
@@ -105,6 +109,9 @@ struct CallSite {
   unsigned Interface;
   /// The called pointer, or `NoNode` for a direct call.
   NodeId Callee;
+  /// The first of the consecutive flows of its arguments, and of the aliases of its results.
+  unsigned FirstFlow = 0;
+  unsigned FirstAlias = 0;
 };
 
 /// The type that some use suggests for what a node points to.
@@ -127,15 +134,17 @@ struct FlowGraph {
   /// A call's result is the callee's result.
   std::vector<std::pair<NodeId, NodeId>> Aliases;
   /// The phis, selects and freezes of pointers.
-  std::vector<llvm::Instruction *> Choices;
+  std::vector<NodeId> Choices;
   llvm::DenseMap<const llvm::Value *, NodeId> NodeOf;
   llvm::DenseMap<const llvm::Function *, unsigned> InterfaceOf;
+  /// It is only a part of the module's graph: see Slice.h.
+  bool IsSlice = false;
 
-  static FlowGraph collect(llvm::Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes);
+  NodeId nodeOrRaw(const llvm::Value *Base) const {
+    const auto Found = NodeOf.find(Base);
+    return Found == NodeOf.end() ? RawNode : Found->second;
+  }
 };
-
-/// The pointer whose address the integer \p V is, plus a constant that is added to \p Bias.
-llvm::Value *pointerBehind(llvm::Value *V, int64_t &Bias);
 
 } // namespace rmstruct
 

@@ -50,7 +50,9 @@ public:
       findImpossibleHandles();
       spreadHandles();
       numberPools();
-      passStackPools(R);
+      // A slice lacks the call graph.
+      if (!R.Graph.IsSlice)
+        passStackPools(R);
     }
     for (View &V : R.views())
       keepChangedSlots(V);
@@ -68,7 +70,7 @@ private:
   void findSlots(NodeId Node) {
     View &V = R.viewOf(Node);
     const Pointer &P = R.Points[Node];
-    if (V.Own)
+    if (V.Own || R.isRaw(Node))
       return;
     V.Cells.resize(V.Frame->NumLeaves);
     for (auto [T, S] : zip_equal(P.Targets, R.Scopes[Node])) {
@@ -80,8 +82,7 @@ private:
       }
     }
     auto SlotOfTarget = [&](const Target &T) { return slotOf(*T.In, T.Position.firstLeaf()); };
-    if (!P.Targets.empty() && !P.MayBeRaw && !P.Pinned &&
-        all_equal(map_range(P.Targets, SlotOfTarget)))
+    if (!P.MayBeRaw && !P.Pinned && all_equal(map_range(P.Targets, SlotOfTarget)))
       V.Cells.front().Slot = SlotOfTarget(P.Targets.front());
   }
 
@@ -199,20 +200,19 @@ private:
         Base = Next;
         Next = std::min(Next + Pool->Space->Size / Shared->Unit + 1, MaxHandle);
         if (Next == MaxHandle)
-          R.Conflicts.push_back({R.Graph.NodeOf.lookup(Pool->Var->Storage),
-                                 {Reason::TooLarge, Pool->Var->Storage},
-                                 nullptr,
-                                 {},
-                                 true});
+          R.Conflicts.push_back(
+              {Pool->Node, {Reason::TooLarge, Pool->Var->Storage}, nullptr, {}, true});
       }
     }
   }
 
   /// Forgets the slots that stay plain, and settles the form of each pointer to a slot.
   void keepChangedSlots(View &V) {
-    if (V.Own)
-      for (unsigned Leaf : seq<unsigned>(V.Own->Slots.size()))
-        V.Cells.push_back({slotOf(*V.Own, Leaf)});
+    if (V.Own) {
+      V.Cells.resize(V.Own->Slots.size());
+      for (auto [Leaf, Own] : enumerate(V.Cells))
+        Own.Slot = slotOf(*V.Own, Leaf);
+    }
     for (Cell &Own : V.Cells) {
       Own.Id = R.NumCells++;
       if (Own.Slot != NoNode && !holdsOtherThanPlain(Own.Slot))

@@ -10,7 +10,6 @@
 #include "analysis/Position.h"
 #include "analysis/View.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -54,14 +53,13 @@ Spot withinFrame(const Spot &Position, unsigned Frame, const Shape *Space) {
 
 class FrameChooser {
 public:
-  explicit FrameChooser(Round &R) : R(R) {}
+  explicit FrameChooser(Round &R) : R(R), Work(R.Points.size()) {}
 
   void run() {
-    R.Scopes.resize(R.Points.size());
     for (NodeId Node : R.leaders())
-      for (const Target &T : R.Points[Node].Targets) {
+      for (auto [T, S] : zip_equal(targetsOf(Node), R.Scopes[Node])) {
         const unsigned Depth = T.Position.depth();
-        R.Scopes[Node].push_back({Depth, bytesOf(T.Position, {0, 1}, Depth)});
+        S = {Depth, bytesOf(T.Position, {0, 1}, Depth)};
         Work.insert(Node);
       }
     for (const Access &A : R.Graph.Accesses) {
@@ -74,7 +72,7 @@ public:
     for (const Hint &H : R.Graph.Hints)
       addHint(H);
     while (!Work.empty())
-      passBack(Work.pop_back_val());
+      passBack(Work.pop());
     for (NodeId Node : R.leaders())
       if (!R.Points[Node].Targets.empty() && !R.viewOf(Node).Own)
         makeView(Node);
@@ -116,6 +114,8 @@ private:
   /// Pointers into one leaf of one element compare as they are. Others need the frame they share.
   void addComparison(const Comparison &C) {
     const NodeId Node = R.Points.leader(C.Meeting);
+    if (R.isRaw(Node))
+      return;
     auto ObjectsOf = [&](unsigned Side) {
       SmallPtrSet<Object *, 8> Objects;
       for (const Target &T : targetsOf(R.Graph.Flows[C.FirstFlow + Side].From.Node))
@@ -130,17 +130,9 @@ private:
         Shared[T.In].push_back(Index);
       else if (T.In->Var->Place == Variable::Kind::Port && isa<AllocaInst>(T.In->Var->Storage) &&
                walksBetweenPorts(Node))
-        R.Conflicts.push_back({R.Graph.NodeOf.lookup(T.In->Var->Storage),
-                               {Reason::MixedLayouts, C.At},
-                               nullptr,
-                               {},
-                               true});
+        R.Conflicts.push_back({T.In->Node, {Reason::MixedLayouts, C.At}, nullptr, {}, true});
       else if (mayRebuildAddress(*C.At))
-        R.Conflicts.push_back({R.Graph.NodeOf.lookup(T.In->Var->Storage),
-                               {Reason::AddressAsInteger, C.At},
-                               nullptr,
-                               {},
-                               true});
+        R.Conflicts.push_back({T.In->Node, {Reason::AddressAsInteger, C.At}, nullptr, {}, true});
     }
     const bool IsEquality = isa<ICmpInst>(C.At) && cast<ICmpInst>(C.At)->isEquality();
     const bool SameOrigin = !Shared.empty() && haveSameOrigin(C.Left, C.Right);
@@ -188,7 +180,7 @@ private:
   void addHint(const Hint &H) {
     const NodeId Node = R.Points.leader(H.Node);
     const Pointer &P = R.Points[Node];
-    if (!isa_and_nonnull<Argument>(R.Graph.Nodes[H.Node].Origin) || P.MayBeRaw || P.Pinned ||
+    if (P.MayBeRaw || P.Pinned || !isa_and_nonnull<Argument>(R.Graph.Nodes[H.Node].Origin) ||
         !H.Pointee->isRecord() || !Hinted.insert({Node, H.Pointee}).second)
       return;
     SmallVector<unsigned, 4> Depths;
@@ -242,7 +234,7 @@ private:
       for (auto [Index, T] : enumerate(targetsOf(Source))) {
         Scope Needed = R.Scopes[Source][Index];
         const Travel Done = forEachLanding(T.Position, *From.Steps, [&](const Spot &Landed) {
-          const std::optional<unsigned> Found = R.findTarget(Node, T.In, Landed);
+          const std::optional<unsigned> Found = R.Points.findTarget(Node, T.In, Landed);
           const Scope After = Found ? R.Scopes[Node][*Found] : Scope{0, {0, T.In->Space->Size}};
           Needed = {std::min(Needed.Depth, After.Depth), Needed.Touched.hull(After.Touched),
                     Needed.Leaves || After.Leaves};
@@ -341,7 +333,7 @@ private:
   }
 
   Round &R;
-  SetVector<NodeId> Work;
+  Worklist Work;
   DenseSet<std::pair<NodeId, const Shape *>> Hinted;
 };
 
@@ -356,11 +348,8 @@ Scope scopeOfAccess(const Target &T, const Path &Steps, Interval Width) {
   }
   Interval Reach = Done.reach(Width);
   // No access leaves a variable.
-  if (!T.In->Var->IsOpen) {
-    Spot Whole = T.Position;
-    Whole.widenTo(0);
-    Reach = Reach.clampedTo(-Whole.Inner.range() + Interval{0, T.In->Space->Size});
-  }
+  if (!T.In->Var->IsOpen)
+    Reach = Reach.clampedTo(-T.Position.rangeAt(0) + Interval{0, T.In->Space->Size});
   const unsigned Depth = scopeOf(T.Position, Reach, Done.Left);
   return {Depth, bytesOf(T.Position, Reach, Depth), Done.Left};
 }

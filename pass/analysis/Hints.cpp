@@ -3,7 +3,7 @@
 #include "analysis/Hints.h"
 
 #include "analysis/Library.h"
-#include "analysis/PointsTo.h"
+#include "analysis/Slice.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/PatternMatch.h"
@@ -36,7 +36,8 @@ Suggestions gather(const FlowGraph &Graph, const PointsTo &Points,
     // An allocation that has escaped is still reported, if its own uses name a type.
     if (Variable *Own = Graph.Nodes[H.Node].Object; Own && Own->WantsHint)
       Suggest(Own, true);
-    if (!Seen.insert({Points.leader(H.Node), H.Pointee, H.IsDisplaced}).second)
+    if (Points[H.Node].Targets.empty() ||
+        !Seen.insert({Points.leader(H.Node), H.Pointee, H.IsDisplaced}).second)
       continue;
     for (const Target &T : Points[H.Node].Targets)
       if (T.In->Var->WantsHint) {
@@ -121,10 +122,17 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
 
 void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table) {
   MapVector<Variable *, const Shape *> Displaced;
-  for (unsigned Round = 0; Round < MaxRounds && !Graph.Hints.empty(); ++Round) {
-    if (none_of(Vars, [](const Variable &Var) { return Var.WantsHint; }))
+  SmallVector<const Variable *, 0> Wanting;
+  for (const Variable &Var : Vars)
+    if (Var.WantsHint)
+      Wanting.push_back(&Var);
+  if (Wanting.empty())
+    return;
+  const FlowGraph Slice = Slicer(Graph).sliceAround(Wanting);
+  for (unsigned Round = 0; Round < MaxRounds && !Slice.Hints.empty(); ++Round) {
+    if (none_of(Wanting, std::mem_fn(&Variable::WantsHint)))
       break;
-    const Suggestions Found = gather(Graph, PointsTo(Graph, Vars, Table), Displaced);
+    const Suggestions Found = gather(Slice, PointsTo(Slice, Table), Displaced);
     for (const auto &[Var, Shapes] : Found)
       adopt(*Var, Shapes.getArrayRef(), Table);
     if (none_of(Found, [](const auto &Entry) { return Entry.first->Current->HasPointers; }))

@@ -61,7 +61,7 @@ StringRef signatureOf(StringRef Name) {
 
 StringRef declaredCalleeOf(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
-  return Callee && Callee->isDeclaration() ? Callee->getName() : "";
+  return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() ? Callee->getName() : "";
 }
 
 /// An upper bound on the bytes that each conversion of a `scanf` format stores.
@@ -103,6 +103,8 @@ void addFormatted(const CallBase &Call, unsigned First, bool Scans, LibraryCall 
 
 HeapCall heapCallOf(const CallBase &Call) {
   using enum HeapCall::Kind;
+  if (Call.arg_size() > 2 || Call.getType()->isIntegerTy())
+    return {};
   // The letters stand for the result and the parameters: a pointer, a size, or nothing.
   auto [Does, Signature] =
       StringSwitch<std::pair<HeapCall::Kind, StringRef>>(declaredCalleeOf(Call))

@@ -2,8 +2,10 @@
 
 #include "analysis/Plan.h"
 
+#include "analysis/Collect.h"
 #include "analysis/Hints.h"
 #include "analysis/Padding.h"
+#include "analysis/Slice.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -17,68 +19,20 @@ namespace {
 constexpr unsigned RoundsWithCloning = 12;
 /// One conflict can cause the next. After this many rounds the chain is cut short.
 constexpr unsigned RoundsWithMerging = 32;
-constexpr size_t MinCloneBudget = 20000;
 
-} // namespace
-
-Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top)
-    : M(M), Types(Types), Vars(Vars), Top(Top), Routes(M.getDataLayout()),
-      CloneBudget(MinCloneBudget + M.getInstructionCount() / 4) {
-  {
-    const TimeTraceScope Phase("rm-struct:collect");
-    collectWith(cloneAllocators(M, Top.Flat, CloneBudget));
-  }
-  const TimeTraceScope Phase("rm-struct:plan");
-  for (unsigned Number = 0; !tryRound(Number); ++Number)
-    continue;
+SmallVector<const Variable *, 0> variablesInConflict(const Round &R) {
+  SmallVector<const Variable *, 0> Found;
+  BitVector Seen(R.Points.size());
+  for (const Conflict &C : R.Conflicts)
+    if (const NodeId Node = R.Points.leader(C.Node); !Seen[Node]) {
+      Seen.set(Node);
+      for (const Target &T : R.Points[Node].Targets)
+        Found.push_back(T.In->Var);
+    }
+  return Found;
 }
 
-bool Plan::tryRound(unsigned Number) {
-  Final.reset();
-  applyHints(Graph, Vars, Types.table());
-  Final = std::make_unique<Round>(Graph, Vars, Types.table());
-  Round &R = *Final;
-  for (const Object &Own : R.Points.objects())
-    if (Own.Escaped)
-      Own.Var->pack(Own.Escaped);
-  chooseFrames(R);
-  chooseForms(R);
-  // Views with a conflict are not fit to be tried.
-  const PaddingFacts Padding = R.Conflicts.empty() ? checkUsage(R, Top.Flat) : PaddingFacts();
-  if (R.Conflicts.empty()) {
-    Signatures = findSignatures(R, Types);
-    LivePadding Live = findLivePadding(R, Padding, Signatures, Top.Flat);
-    assignLanes(R, [&](unsigned Cell) { return Live.Cells[Cell]; });
-    Flagged = std::move(Live.Flagged);
-    return true;
-  }
-
-  if (Number >= RoundsWithMerging)
-    packAllShared();
-  // What is packed in any case may leave fewer conflicts, or others.
-  const bool MustPack = any_of(R.Conflicts, std::mem_fn(&Conflict::NeedsPacking));
-  if (MustPack || Number >= RoundsWithCloning || !cloneFunctions())
-    coarsen(MustPack);
-  return false;
-}
-
-bool Plan::cloneFunctions() {
-  const std::vector<Clone> Made = cloneForConflicts(*Final, Top.Flat, CloneBudget);
-  if (!Made.empty())
-    collectWith(Made);
-  return !Made.empty();
-}
-
-void Plan::collectWith(ArrayRef<Clone> Added) {
-  Final.reset();
-  for (const Clone &C : Added)
-    Vars.addLocals(*C.Copy);
-  append_range(Clones, Added);
-  Graph = FlowGraph::collect(M, Vars, Types, Routes);
-}
-
-void Plan::coarsen(bool OnlyPacking) {
-  const Round &R = *Final;
+void coarsen(const Round &R, bool OnlyPacking) {
   bool Progress = false;
   for (const Conflict &C : R.Conflicts) {
     if (OnlyPacking && !C.NeedsPacking)
@@ -87,8 +41,7 @@ void Plan::coarsen(bool OnlyPacking) {
     for (auto [T, S] : zip_equal(R.Points[Node].Targets, R.Scopes[Node])) {
       Variable &Var = *T.In->Var;
       const Scope Blamed = C.Steps ? scopeOfAccess(T, *C.Steps, C.Width) : S;
-      const Shape *Merged =
-          Types.table().merge(Var.Current, Blamed.Touched.Min, Blamed.Touched.Max);
+      const Shape *Merged = R.Table.merge(Var.Current, Blamed.Touched.Min, Blamed.Touched.Max);
       if (Var.Packed || (!C.NeedsPacking &&
                          (Merged == Var.Current || T.Position.Trail[Blamed.Depth].Node->isLeaf())))
         continue;
@@ -108,18 +61,87 @@ void Plan::coarsen(bool OnlyPacking) {
       T.In->Var->pack(C.Cause);
 }
 
-void Plan::packAllShared() {
-  const Round &R = *Final;
+void packAllShared(const Round &R) {
   for (NodeId Node : R.leaders())
     if (!R.viewOf(Node).Own)
       for (const Target &T : R.Points[Node].Targets)
         T.In->Var->pack({Reason::TooLarge, T.In->Var->Storage});
 }
 
+} // namespace
+
+Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top)
+    : M(M), Types(Types), Vars(Vars), Top(Top), Routes(M.getDataLayout()), Budget(M) {
+  {
+    const TimeTraceScope Phase("rm-struct:collect");
+    Clones = cloneAllocators(M, Top.Flat, Budget);
+    for (const Clone &C : Clones)
+      Vars.addLocals(*C.Copy);
+    Graph = collect(M, Vars, Types, Routes);
+  }
+  const TimeTraceScope Phase("rm-struct:plan");
+  applyHints(Graph, Vars, Types.table());
+  while (!tryWholeGraph())
+    continue;
+}
+
+bool Plan::tryWholeGraph() {
+  Final.reset();
+  Final = std::make_unique<Round>(Graph, Types.table());
+  Round &R = *Final;
+  for (const Object &Own : R.Points.objects())
+    if (Own.Escaped)
+      Own.Var->pack(Own.Escaped);
+  const PaddingFacts Padding = findConflicts(R);
+  if (R.Conflicts.empty()) {
+    Signatures = findSignatures(R, Types);
+    LivePadding Live = findLivePadding(R, Padding, Signatures, Top.Flat);
+    assignLanes(R, [&](unsigned Cell) { return Live.Cells[Cell]; });
+    Flagged = std::move(Live.Flagged);
+    return true;
+  }
+
+  const Slicer Parts(Graph, R.Points);
+  SmallVector<const Variable *, 0> Unsettled = variablesInConflict(R);
+  resolveConflicts(R);
+  while (!Unsettled.empty()) {
+    const FlowGraph Slice = Parts.sliceAround(Unsettled);
+    Round Local(Slice, Types.table());
+    findConflicts(Local);
+    Unsettled = variablesInConflict(Local);
+    if (!Unsettled.empty())
+      resolveConflicts(Local);
+  }
+  return false;
+}
+
+PaddingFacts Plan::findConflicts(Round &R) const {
+  chooseFrames(R);
+  chooseForms(R);
+  return checkUsage(R, Top.Flat, Slicer(R.Graph, R.Points).nodesAround(variablesInConflict(R)));
+}
+
+void Plan::resolveConflicts(const Round &R) {
+  const unsigned Number = RoundsWithConflicts++;
+  if (Number >= RoundsWithMerging)
+    packAllShared(R);
+  // What is packed in any case may leave fewer conflicts, or others.
+  const bool MustPack = any_of(R.Conflicts, std::mem_fn(&Conflict::NeedsPacking));
+  std::vector<Clone> Made;
+  if (!MustPack && Number < RoundsWithCloning)
+    Made = cloneForConflicts(R, Top.Flat, Budget);
+  if (Made.empty())
+    return coarsen(R, MustPack);
+  collectClones(Made, Graph, Vars, Types, Routes);
+  applyHints(Graph, Vars, Types.table());
+  append_range(Clones, Made);
+}
+
 const View *Plan::piecesOf(const Variable &Var) const {
-  if (!Final->Points.objectOf(&Var))
+  const NodeId Own = Graph.NodeOf.lookup(Var.Storage);
+  if (!Final->Points.objectAt(Own))
     return nullptr;
-  const View &Pieces = Final->viewOf(Graph.NodeOf.lookup(Var.Storage));
+  const View &Pieces = Final->viewOf(Own);
   return Pieces.isTuple() ? &Pieces : nullptr;
 }
 

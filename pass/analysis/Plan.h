@@ -5,12 +5,13 @@
 
 #include "analysis/Cloning.h"
 #include "analysis/Signatures.h"
+#include "analysis/Usage.h"
 
 namespace rmstruct {
 
 /// Plans in rounds. A round that has conflicts clones functions, or else merges or packs the
-/// variables at fault; the first round without one is the plan. Apart from the clones, and facts
-/// noted as attributes, the module is not changed.
+/// variables at fault. The first round on the whole graph without one is the plan. Apart from the
+/// clones, and facts noted as attributes, the module is not changed.
 class Plan {
 public:
   Plan(llvm::Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top);
@@ -31,14 +32,13 @@ public:
   const View *piecesOf(const Variable &Var) const;
 
 private:
-  bool tryRound(unsigned Number);
-  bool cloneFunctions();
-  void collectWith(llvm::ArrayRef<Clone> Added);
-  void coarsen(bool OnlyPacking);
-  void packAllShared();
+  bool tryWholeGraph();
+  PaddingFacts findConflicts(Round &R) const;
+  void resolveConflicts(const Round &R);
 
   std::unique_ptr<Round> Final;
-  size_t CloneBudget;
+  CloneBudget Budget;
+  unsigned RoundsWithConflicts = 0;
 };
 
 } // namespace rmstruct

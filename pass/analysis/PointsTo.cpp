@@ -5,10 +5,9 @@
 #include "analysis/Position.h"
 #include "analysis/SlotUse.h"
 #include "layout/Initialiser.h"
+#include "support/Indices.h"
 
 #include "llvm/IR/IntrinsicInst.h"
-
-#include <numeric>
 
 using namespace llvm;
 
@@ -18,29 +17,48 @@ namespace {
 /// A loop would otherwise move a position one element at a time.
 constexpr uint8_t GrowthsBeforeSaturating = 4;
 
-unsigned findLeader(std::vector<unsigned> &Leaders, unsigned Member) {
-  while (Leaders[Member] != Member)
-    Member = Leaders[Member] = Leaders[Leaders[Member]];
-  return Member;
-}
+constexpr unsigned NoReader = ~0U;
 
 } // namespace
 
+std::optional<unsigned> TargetIndex::find(NodeId Node, ArrayRef<Target> Targets, const Object *In,
+                                          const Spot &Position) const {
+  const uint64_t Key = keyOf(Position);
+  if (Targets.size() > MaxSearched) {
+    const auto Found = Table.find({Node, In, Key});
+    return Found == Table.end() ? std::nullopt : std::optional(Found->second);
+  }
+  for (auto [Index, T] : enumerate(Targets))
+    if (T.In == In && keyOf(T.Position) == Key)
+      return Index;
+  return std::nullopt;
+}
+
+void TargetIndex::noteLast(NodeId Node, ArrayRef<Target> Targets) {
+  if (Targets.size() <= MaxSearched)
+    return;
+  const size_t First = Targets.size() == MaxSearched + 1 ? 0 : Targets.size() - 1;
+  for (size_t Index : seq(First, Targets.size()))
+    Table[{Node, Targets[Index].In, keyOf(Targets[Index].Position)}] = Index;
+}
+
 class PointsTo::Solver {
 public:
-  Solver(PointsTo &Result, const FlowGraph &Graph)
-      : Result(Result), Graph(Graph), Pointers(Result.Pointers) {}
+  Solver(PointsTo &Result, const FlowGraph &Graph, ShapeTable &Table)
+      : Result(Result), Graph(Graph), Table(Table), Pointers(Result.Pointers),
+        Groups(Graph.Interfaces.size()), TouchesNoSlot(Graph.Accesses.size()) {}
 
-  void solve(Variables &Vars, ShapeTable &Table) {
-    Pointers.resize(Graph.Nodes.size());
-    for (Variable &Var : Vars)
-      if (Var.isTracked())
-        addObject(Var, Table);
-    States.resize(Pointers.size());
-    Result.Leaders.resize(Pointers.size());
-    std::iota(Result.Leaders.begin(), Result.Leaders.end(), 0);
-    Result.Groups.resize(Graph.Interfaces.size());
-    std::iota(Result.Groups.begin(), Result.Groups.end(), 0);
+  void solve() {
+    Result.ObjectAt.resize(Graph.Nodes.size());
+    NodeId NumNodes = Graph.Nodes.size();
+    for (auto [Index, Facts] : enumerate(Graph.Nodes))
+      if (Facts.Object && Facts.Object->isTracked())
+        addObject(Index, NumNodes);
+    Pointers.resize(NumNodes);
+    for (Pointer &Slot : drop_begin(Pointers, Graph.Nodes.size()))
+      Slot.MayBeNull = true;
+    States.resize(NumNodes);
+    Classes = Partition(NumNodes);
     Result.Fixed.resize(Graph.Interfaces.size());
 
     addConstraints();
@@ -62,14 +80,17 @@ private:
   struct Reader {
     enum : uint8_t { OfFlow, OfAccess, OfCopySource, OfCall } Kind;
     unsigned Index;
+    /// The next that depends on the same class.
+    unsigned Next = NoReader;
   };
 
   struct State {
-    SmallVector<Reader, 2> Readers;
+    unsigned FirstReader = NoReader;
+    unsigned LastReader = NoReader;
     /// Readers from here on have seen nothing yet.
-    unsigned FirstNewReader = 0;
+    unsigned FirstNewReader = NoReader;
+    unsigned NumReaders = 0;
     SmallVector<unsigned, 0> ChangedTargets;
-    SmallVector<uint8_t, 0> Growths;
     SmallVector<Function *, 0> Functions;
     unsigned FirstNewFunction = 0;
     bool FlagsChanged = false;
@@ -78,44 +99,70 @@ private:
 
   /// The slots that an access must treat alike, whichever target it has.
   struct Pattern {
-    std::optional<SlotUse> First;
+    SlotUse First;
     bool Mismatched = false;
   };
 
-  NodeId find(NodeId Node) { return findLeader(Result.Leaders, Node); }
+  NodeId find(NodeId Node) { return Classes.find(Node); }
 
-  void addObject(Variable &Var, ShapeTable &Table) {
+  void addObject(NodeId Node, NodeId &NextSlot) {
+    Variable &Var = *Graph.Nodes[Node].Object;
     const Shape *Whole = Var.Current ? Var.Current : Table.opaque(1);
-    Object &Made = Result.Objects.emplace_back(Object{&Var, Table.open(Whole), {}, {}});
-    Result.ObjectOf[&Var] = &Made;
+    Object &Made = Result.Objects.emplace_back(Object{&Var, Node, Table.open(Whole), {}, {}});
+    Result.ObjectAt[Node] = &Made;
     Made.Slots.resize(Whole->NumLeaves, NoNode);
     if (!Whole->HasPointers)
       return;
     for (auto [Slot, Part] : zip_equal(Made.Slots, Whole->leaves()))
-      if (Part.Node->HasPointers) {
-        Slot = Pointers.size();
-        Pointers.emplace_back().MayBeNull = true;
-      }
+      if (Part.Node->HasPointers)
+        Slot = NextSlot++;
+  }
+
+  void appendReaders(State &To, unsigned First, unsigned Last, unsigned Count) {
+    if (Count == 0)
+      return;
+    (To.NumReaders == 0 ? To.FirstReader : Readers[To.LastReader].Next) = First;
+    To.FirstNewReader = To.FirstNewReader == NoReader ? First : To.FirstNewReader;
+    To.LastReader = Last;
+    To.NumReaders += Count;
+  }
+
+  void addReader(NodeId Node, decltype(Reader::Kind) Kind, size_t Index) {
+    Readers.push_back({Kind, static_cast<unsigned>(Index)});
+    appendReaders(States[Node], Readers.size() - 1, Readers.size() - 1, 1);
+  }
+
+  /// Whether \p Node is known from the start to lead to no pointer that is followed.
+  bool leadsToNoSlot(NodeId Node) const {
+    const Variable *Var = Graph.Nodes[Node].Object;
+    const Object *Own = Result.ObjectAt[Node];
+    return Node == RawNode ||
+           (Var && (Var->Place == Variable::Kind::Global || Var->Place == Variable::Kind::Stack) &&
+            !(Own && Own->Space->HasPointers));
   }
 
   void addConstraints() {
+    Readers.reserve(Graph.Flows.size() + Graph.Accesses.size());
     for (auto [Index, F] : enumerate(Graph.Flows))
-      States[F.From.Node].Readers.push_back({Reader::OfFlow, static_cast<unsigned>(Index)});
+      addReader(F.From.Node, Reader::OfFlow, Index);
     for (auto [Index, A] : enumerate(Graph.Accesses)) {
-      States[A.Where.Node].Readers.push_back({Reader::OfAccess, static_cast<unsigned>(Index)});
-      if (A.Does == Access::Kind::Copy)
-        States[A.Source.Node].Readers.push_back(
-            {Reader::OfCopySource, static_cast<unsigned>(Index)});
+      const bool IsCopy = A.Does == Access::Kind::Copy;
+      if (A.Content == NoNode && leadsToNoSlot(A.Where.Node) &&
+          (!IsCopy || leadsToNoSlot(A.Source.Node)))
+        continue;
+      addReader(A.Where.Node, Reader::OfAccess, Index);
+      if (IsCopy)
+        addReader(A.Source.Node, Reader::OfCopySource, Index);
     }
     for (auto [Index, Call] : enumerate(Graph.Calls))
       if (Call.Callee != NoNode)
-        States[Call.Callee].Readers.push_back({Reader::OfCall, static_cast<unsigned>(Index)});
+        addReader(Call.Callee, Reader::OfCall, Index);
     Unions.assign(Graph.Aliases.begin(), Graph.Aliases.end());
   }
 
   void seed() {
     for (auto [Index, Facts] : enumerate(Graph.Nodes)) {
-      Object *Own = Facts.Object ? Result.ObjectOf.lookup(Facts.Object) : nullptr;
+      Object *Own = Result.ObjectAt[Index];
       Pointers[Index].Pinned = Facts.Pinned;
       addFlags(Index, Facts.MayBeRaw || (Facts.Object && !Own), Facts.MayBeNull);
       if (Facts.Code)
@@ -171,19 +218,19 @@ private:
     if (In->Escaped)
       return addFlags(Node, true, false);
     std::vector<Target> &Targets = Pointers[Node].Targets;
-    State &S = States[Node];
-    auto [Entry, IsNew] = TargetIndex.try_emplace({Node, In, keyOf(Position)}, Targets.size());
-    const unsigned Index = Entry->second;
-    if (IsNew) {
-      Targets.push_back({In, Position});
-      S.Growths.push_back(0);
-    } else if (join(Targets[Index].Position, Position,
-                    S.Growths[Index] >= GrowthsBeforeSaturating)) {
-      S.Growths[Index] = std::min<int>(S.Growths[Index] + 1, GrowthsBeforeSaturating);
+    const std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Position);
+    if (Known) {
+      Target &T = Targets[*Known];
+      if (!join(T.Position, Position, T.Growths >= GrowthsBeforeSaturating))
+        return;
+      T.Growths = std::min<int>(T.Growths + 1, GrowthsBeforeSaturating);
     } else {
-      return;
+      Targets.push_back({In, Position});
+      Result.Index.noteLast(Node, Targets);
     }
-    S.ChangedTargets.push_back(Index);
+    // New readers are shown every target in any case.
+    if (State &S = States[Node]; S.FirstNewReader != S.FirstReader)
+      S.ChangedTargets.push_back(Known.value_or(Targets.size() - 1));
     enqueue(Node);
   }
 
@@ -230,7 +277,7 @@ private:
   }
 
   void fix(unsigned Index, Blame Cause) {
-    const unsigned Group = findLeader(Result.Groups, Index);
+    const unsigned Group = Groups.find(Index);
     if (Result.Fixed[Group])
       return;
     Result.Fixed[Group] = true;
@@ -263,11 +310,11 @@ private:
       fix(Own, {Reason::FixedSignature, Callee});
       return callForeign(Call);
     }
-    const unsigned A = findLeader(Result.Groups, Own);
-    const unsigned B = findLeader(Result.Groups, Call.Interface);
+    const unsigned A = Groups.find(Own);
+    const unsigned B = Groups.find(Call.Interface);
     if (A == B)
       return;
-    Result.Groups[B] = A;
+    Groups.join(A, B);
     Result.Fixed[A] = Result.Fixed[A] || Result.Fixed[B];
     const Interface &Left = Graph.Interfaces[A];
     const Interface &Right = Graph.Interfaces[B];
@@ -282,13 +329,13 @@ private:
     Gone = find(Gone);
     if (Kept == Gone)
       return;
-    auto Weight = [&](NodeId N) { return Pointers[N].Targets.size() + States[N].Readers.size(); };
+    auto Weight = [&](NodeId N) { return Pointers[N].Targets.size() + States[N].NumReaders; };
     if (Weight(Kept) < Weight(Gone))
       std::swap(Kept, Gone);
-    Result.Leaders[Gone] = Kept;
+    Classes.join(Kept, Gone);
     const Pointer Old = std::exchange(Pointers[Gone], {});
     const State OldState = std::exchange(States[Gone], {});
-    States[Kept].Readers.append(OldState.Readers);
+    appendReaders(States[Kept], OldState.FirstReader, OldState.LastReader, OldState.NumReaders);
     if (!Pointers[Kept].Pinned)
       Pointers[Kept].Pinned = Old.Pinned;
     if (Old.Escapes)
@@ -302,7 +349,7 @@ private:
   }
 
   /// Makes the slots that one target of an access has the same as those of the others.
-  void match(unsigned Index, SlotUse Used, const Object *In) {
+  void match(unsigned Index, SlotUse Used, Object *In) {
     const Access &A = Graph.Accesses[Index];
     const Blame Cause = {Reason::PointerEscapes, A.At ? A.At : A.Where.Base};
     if (Used.IsImpossible)
@@ -313,18 +360,25 @@ private:
       for (NodeId Slot : Used.Slots)
         Unions.emplace_back(A.Content, Slot);
       if (In && !Used.IsOnePointer && !A.At && !canHoldAddress(*In, A))
-        escape(*Result.ObjectOf[In->Var], {Reason::AddressAsInteger, A.Where.Base});
+        escape(*In, {Reason::AddressAsInteger, A.Where.Base});
       return;
     }
-    Pattern &Seen = Patterns[Index];
-    if (!Seen.First)
-      Seen.First = Used;
-    Seen.Mismatched |= !keepsPointers(A) || !Used.pairsWith(*Seen.First);
+    if (Used.Slots.empty()) {
+      if (TouchesNoSlot[Index])
+        return;
+      TouchesNoSlot.set(Index);
+      if (const auto Seen = Patterns.find(Index); Seen != Patterns.end())
+        for (NodeId Slot : Seen->second.First.Slots)
+          expose(Slot, Cause);
+      return;
+    }
+    Pattern &Seen = Patterns.try_emplace(Index, Pattern{Used}).first->second;
+    Seen.Mismatched |= TouchesNoSlot[Index] || !keepsPointers(A) || !Used.pairsWith(Seen.First);
     if (Seen.Mismatched)
-      for (NodeId Slot : concat<NodeId>(Used.Slots, Seen.First->Slots))
+      for (NodeId Slot : concat<NodeId>(Used.Slots, Seen.First.Slots))
         expose(Slot, Cause);
     else
-      for (auto [X, Y] : zip_equal(Used.Slots, Seen.First->Slots))
+      for (auto [X, Y] : zip_equal(Used.Slots, Seen.First.Slots))
         Unions.emplace_back(X, Y);
   }
 
@@ -347,7 +401,8 @@ private:
       return;
     }
     const Access &A = Graph.Accesses[R.Index];
-    match(R.Index, slotsUsed(A, R.Kind == Reader::OfAccess ? A.Where : A.Source, T), T.In);
+    const Address &At = R.Kind == Reader::OfAccess ? A.Where : A.Source;
+    match(R.Index, slotsUsed(A, At, T, Table.dataLayout().getPointerSize()), T.In);
   }
 
   void showFunction(Reader R, Function *F) {
@@ -366,69 +421,76 @@ private:
     State &S = States[Node];
     const Pointer &P = Pointers[Node];
     S.Queued = false;
-    const unsigned FirstNew = std::exchange(S.FirstNewReader, S.Readers.size());
-    const ArrayRef<Reader> All = S.Readers;
-    const ArrayRef<Reader> New = All.drop_front(FirstNew);
-
-    for (Reader R : std::exchange(S.FlagsChanged, false) ? All : New)
-      showFlags(R, P.MayBeRaw, P.MayBeNull);
+    const unsigned FirstNew = std::exchange(S.FirstNewReader, NoReader);
+    auto ForEachReader = [&](unsigned First, unsigned End, auto Show) {
+      for (unsigned Next = First; Next != End; Next = Readers[Next].Next)
+        Show(Readers[Next]);
+    };
+    ForEachReader(std::exchange(S.FlagsChanged, false) ? S.FirstReader : FirstNew, NoReader,
+                  [&](Reader R) { showFlags(R, P.MayBeRaw, P.MayBeNull); });
 
     SmallVector<unsigned, 0> Changed = std::exchange(S.ChangedTargets, {});
     sort(Changed);
     Changed.erase(unique(Changed), Changed.end());
     // A reader may add to this very node, so each target is copied out first.
-    auto Show = [&](unsigned Index, ArrayRef<Reader> Readers) {
+    auto ShowTarget = [&](unsigned Index, unsigned First, unsigned End) {
       const Target T = P.Targets[Index];
-      for (Reader R : Readers)
-        showTarget(R, T);
+      ForEachReader(First, End, [&](Reader R) { showTarget(R, T); });
     };
-    if (!New.empty())
+    if (FirstNew != NoReader)
       for (unsigned Index : seq<unsigned>(P.Targets.size()))
-        Show(Index, New);
-    if (FirstNew > 0)
-      for (unsigned Index : Changed)
-        Show(Index, All.take_front(FirstNew));
+        ShowTarget(Index, FirstNew, NoReader);
+    for (unsigned Index : Changed)
+      ShowTarget(Index, S.FirstReader, FirstNew);
 
     const unsigned FirstFunction = std::exchange(S.FirstNewFunction, S.Functions.size());
-    for (unsigned Index : seq<unsigned>(New.empty() ? FirstFunction : 0, S.Functions.size())) {
+    for (unsigned Index :
+         seq<unsigned>(FirstNew == NoReader ? FirstFunction : 0, S.Functions.size())) {
       Function *F = S.Functions[Index];
       if (P.Escapes)
         fix(Graph.InterfaceOf.lookup(F), {Reason::FixedSignature, F});
-      for (Reader R : Index < FirstFunction ? New : All)
-        showFunction(R, F);
+      ForEachReader(Index < FirstFunction ? FirstNew : S.FirstReader, NoReader,
+                    [&](Reader R) { showFunction(R, F); });
     }
   }
 
   void finish() {
-    for (NodeId Node : seq<NodeId>(Pointers.size())) {
-      Result.Leaders[Node] = find(Node);
-      Pointer &P = Pointers[Node];
+    Result.Leaders = std::move(Classes).takeLeaders();
+    Result.Groups = std::move(Groups).takeLeaders();
+    Result.Index = {};
+    for (auto [Node, P, S] : enumerate(Pointers, States)) {
       P.MayBeRaw |=
           std::erase_if(P.Targets, [](const Target &T) { return bool(T.In->Escaped); }) > 0;
-      P.MayBeRaw |= !States[Node].Functions.empty();
+      P.MayBeRaw |= !S.Functions.empty();
+      for (size_t Count : seq(P.Targets.size()))
+        Result.Index.noteLast(Node, ArrayRef(P.Targets).take_front(Count + 1));
     }
-    for (unsigned Index : seq<unsigned>(Result.Groups.size()))
-      Result.Groups[Index] = findLeader(Result.Groups, Index);
   }
 
   PointsTo &Result;
   const FlowGraph &Graph;
+  ShapeTable &Table;
   std::vector<Pointer> &Pointers;
+  Partition Classes;
+  Partition Groups;
+  std::vector<Reader> Readers;
   std::vector<State> States;
   std::deque<NodeId> Queue;
   SmallVector<std::pair<NodeId, NodeId>, 0> Unions;
   SmallVector<Object *, 0> Escaping;
-  DenseMap<std::tuple<NodeId, Object *, uint64_t>, unsigned> TargetIndex;
   DenseSet<std::pair<NodeId, Function *>> KnownFunctions;
+  /// For the accesses that move no pointer: those that touch slots in some target, and those that
+  /// touch none in some target.
   DenseMap<unsigned, Pattern> Patterns;
+  BitVector TouchesNoSlot;
 };
 
-PointsTo::PointsTo(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table) {
-  Solver(*this, Graph).solve(Vars, Table);
+PointsTo::PointsTo(const FlowGraph &Graph, ShapeTable &Table) {
+  Solver(*this, Graph, Table).solve();
 }
 
-Object *PointsTo::objectOf(const Variable *Var) const {
-  Object *Found = ObjectOf.lookup(Var);
+Object *PointsTo::objectAt(NodeId Node) const {
+  Object *Found = ObjectAt[Node];
   return Found && !Found->Escaped ? Found : nullptr;
 }
 

@@ -17,6 +17,8 @@ namespace rmstruct {
 /// A tracked variable, for one round.
 struct Object {
   Variable *Var;
+  /// The node of its address.
+  NodeId Node;
   /// Its shape, open at the root so that a pointer can step past it.
   const Shape *Space;
   /// For each leaf, the node of the pointers in it, or `NoNode`.
@@ -27,6 +29,23 @@ struct Object {
 struct Target {
   Object *In;
   Spot Position;
+  /// How often solving has widened the position.
+  uint8_t Growths = 0;
+};
+
+/// Finds a node's target by its variable and the key of its position.
+class TargetIndex {
+public:
+  std::optional<unsigned> find(NodeId Node, llvm::ArrayRef<Target> Targets, const Object *In,
+                               const Spot &Position) const;
+  /// Must follow each addition to \p Targets.
+  void noteLast(NodeId Node, llvm::ArrayRef<Target> Targets);
+
+private:
+  /// Most nodes have so few targets that a search is faster than the table.
+  static constexpr size_t MaxSearched = 8;
+
+  llvm::DenseMap<std::tuple<NodeId, const Object *, uint64_t>, unsigned> Table;
 };
 
 /// A class of unified nodes.
@@ -44,12 +63,16 @@ struct Pointer {
 /// After solving, an object that has escaped is no target any more: it is raw memory.
 class PointsTo {
 public:
-  PointsTo(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table);
+  PointsTo(const FlowGraph &Graph, ShapeTable &Table);
 
   /// The graph's nodes come first, then the slots.
   size_t size() const { return Pointers.size(); }
   NodeId leader(NodeId Node) const { return Leaders[Node]; }
   const Pointer &operator[](NodeId Node) const { return Pointers[Leaders[Node]]; }
+  /// The index of the target of \p Leader that covers \p Position in \p In.
+  std::optional<unsigned> findTarget(NodeId Leader, const Object *In, const Spot &Position) const {
+    return Index.find(Leader, Pointers[Leader].Targets, In, Position);
+  }
 
   /// Interfaces that must keep one signature between them have the same group.
   unsigned groupOf(unsigned Interface) const { return Groups[Interface]; }
@@ -57,14 +80,16 @@ public:
 
   std::deque<Object> &objects() { return Objects; }
   const std::deque<Object> &objects() const { return Objects; }
-  /// Null if \p Var is not tracked or has escaped.
-  Object *objectOf(const Variable *Var) const;
+  /// The variable whose address \p Node is; null if that is not tracked or has escaped.
+  Object *objectAt(NodeId Node) const;
 
 private:
   class Solver;
 
   std::deque<Object> Objects;
-  llvm::DenseMap<const Variable *, Object *> ObjectOf;
+  /// For each of the graph's nodes that is a tracked variable's address.
+  std::vector<Object *> ObjectAt;
+  TargetIndex Index;
   std::vector<Pointer> Pointers;
   std::vector<NodeId> Leaders;
   std::vector<unsigned> Groups;

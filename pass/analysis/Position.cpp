@@ -44,13 +44,14 @@ Offset hull(const Offset &Left, const Offset &Right) {
       Left.Constant);
 }
 
-Travel forEachLanding(Spot From, const Path &Steps, function_ref<void(const Spot &)> Visit) {
+Travel forEachLanding(const Spot &From, const Path &Steps, function_ref<void(const Spot &)> Visit) {
   if (Steps.empty()) {
     Visit(From);
     return {};
   }
-  const Travel Done = From.follow(Steps);
-  Cutter().enumerate(std::move(From), [&](const Spot &Landed) {
+  Spot End = From;
+  const Travel Done = End.follow(Steps);
+  Cutter().enumerate(std::move(End), [&](const Spot &Landed) {
     Spot Position = Landed;
     // A constant in a record leads on into a field.
     Position.narrow(1);
@@ -61,10 +62,6 @@ Travel forEachLanding(Spot From, const Path &Steps, function_ref<void(const Spot
     Visit(Position);
   });
   return Done;
-}
-
-uint64_t keyOf(const Spot &Position) {
-  return uint64_t(Position.firstLeaf()) << 32 | Position.depth() << 16 | Position.Fence;
 }
 
 bool join(Spot &Into, const Spot &Other, bool Saturate) {
@@ -98,13 +95,11 @@ unsigned scopeOf(const Spot &Position, Interval Reach, bool Left) {
 }
 
 Interval bytesOf(const Spot &Position, Interval Reach, unsigned Scope) {
-  Spot Within = Position;
-  Within.widenTo(Scope);
-  const Interval Whole = {0, Within.node()->Size};
-  const Interval Bytes = Within.node()->isRecord()
-                             ? (Within.Inner.range() + Reach.hull({0, 1})).clampedTo(Whole)
-                             : Whole;
-  return Bytes + Interval::exactly(Within.start());
+  const Level &Within = Position.Trail[Scope];
+  Interval Bytes = {0, Within.Node->Size};
+  if (Within.Node->isRecord())
+    Bytes = (Position.rangeAt(Scope) + Reach.hull({0, 1})).clampedTo(Bytes);
+  return Bytes + Interval::exactly(Within.Start);
 }
 
 } // namespace rmstruct

@@ -13,10 +13,13 @@
 namespace rmstruct {
 
 /// Calls \p Visit for each position at which \p Steps from \p From can end.
-Travel forEachLanding(Spot From, const Path &Steps, llvm::function_ref<void(const Spot &)> Visit);
+Travel forEachLanding(const Spot &From, const Path &Steps,
+                      llvm::function_ref<void(const Spot &)> Visit);
 
 /// Positions in one variable with the same key differ only in their ranges.
-uint64_t keyOf(const Spot &Position);
+inline uint64_t keyOf(const Spot &Position) {
+  return uint64_t(Position.firstLeaf()) << 32 | Position.depth() << 16 | Position.Fence;
+}
 
 /// Widens \p Into to cover \p Other, which has the same key. With \p Saturate, a range that grows
 /// takes all that it could ever be. Returns whether anything grew.

@@ -164,7 +164,8 @@ class MemoryEvidence {
 public:
   explicit MemoryEvidence(const Round &R) : R(R), DL(R.Table.dataLayout()) {
     for (const Access &A : R.Graph.Accesses)
-      if (isa_and_nonnull<LoadInst, StoreInst>(A.At) && !R.viewOf(A.Where.Node).isPlain())
+      if (!R.viewOf(A.Where.Node).isPlain() && A.Content == NoNode &&
+          (A.Does == Access::Kind::Load || A.Does == Access::Kind::Store))
         Accesses[A.At] = &A;
   }
 
@@ -304,7 +305,7 @@ SmallVector<Port, 4> portsOf(const Round &R, const Channel &C) {
   Type *Index = R.Table.dataLayout().getIndexType(R.Table.context(), 0);
   if (!V.isTuple())
     return {{V.isHandle() ? Index : C.Type, "", nullptr, false,
-             V.isHandle() ? uint8_t(UseRead) : V.Cells.front().Use}};
+             V.isHandle() ? uint8_t(UseRead) : R.useOfPlain(C.Node)}};
   // The lanes of a struct that is passed by value point to scalars that the callee only reads.
   const bool MayLoad = C.IsByValue && !V.HasCursor && !V.space()->IsOpen && !V.Frame->isLeaf();
   for (const Lane &Own : V.Lanes) {

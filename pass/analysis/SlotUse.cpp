@@ -14,12 +14,6 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-int64_t wordOf(const Object &In, const Access &A) {
-  const DataLayout &DL =
-      A.At ? A.At->getDataLayout() : cast<GlobalVariable>(In.Var->Storage)->getDataLayout();
-  return DL.getPointerSize();
-}
-
 bool isMultiple(const Offset &Bytes, int64_t Word) {
   return Bytes.Constant % Word == 0 && Bytes.stride() % Word == 0;
 }
@@ -88,16 +82,13 @@ bool hasOnlyPointers(Constant *Whole, const Shape *Node, uint64_t At, const Leaf
 
 } // namespace
 
-SlotUse slotsUsed(const Access &A, const Address &At, const Target &T) {
+SlotUse slotsUsed(const Access &A, const Address &At, const Target &T, int64_t Word) {
   SlotUse Used;
   if (!T.In->Space->HasPointers && A.Content == NoNode && A.Does != Access::Kind::Copy)
     return Used;
-  const int64_t Word = wordOf(*T.In, A);
   Spot Where = T.Position;
   Where.follow(*At.Steps);
-  Spot Whole = Where;
-  Whole.widenTo(0);
-  const Interval Start = Whole.Inner.range();
+  const Interval Start = Where.rangeAt(0);
   Used.IsImpossible = !T.In->Var->IsOpen && (Start.Max < 0 || Start.Min >= T.In->Space->Size);
   if (Used.IsImpossible || !T.In->Space->HasPointers)
     return Used;

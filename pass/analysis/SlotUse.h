@@ -25,8 +25,9 @@ struct SlotUse {
   }
 };
 
-/// What \p A touches when the node of its address \p At points to \p T.
-SlotUse slotsUsed(const Access &A, const Address &At, const Target &T);
+/// What \p A touches when the node of its address \p At points to \p T. A pointer has \p Word
+/// bytes.
+SlotUse slotsUsed(const Access &A, const Address &At, const Target &T, int64_t Word);
 
 /// Whether \p A, which neither loads nor stores a pointer, can leave pointers in any form.
 bool keepsPointers(const Access &A);

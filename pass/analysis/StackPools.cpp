@@ -86,11 +86,8 @@ void passStackPools(Round &R) {
       R.PassedPools[Group].push_back(Pool);
     }
     if (!IsSound)
-      R.Conflicts.push_back({R.Graph.NodeOf.lookup(Pool->Var->Storage),
-                             {Reason::UnpooledLinks, Pool->Var->Storage},
-                             nullptr,
-                             {},
-                             true});
+      R.Conflicts.push_back(
+          {Pool->Node, {Reason::UnpooledLinks, Pool->Var->Storage}, nullptr, {}, true});
   }
 }
 

@@ -5,7 +5,6 @@
 #include "analysis/Places.h"
 #include "support/Types.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -33,32 +32,39 @@ bool readsRepresentation(Spot At) {
 
 class UsageChecker {
 public:
-  explicit UsageChecker(Round &R) : R(R) {}
+  UsageChecker(Round &R, const BitVector &Unfit) : R(R), Unfit(Unfit), Work(R.Points.size()) {}
 
   PaddingFacts run(const Function *Top) {
     for (NodeId Node : R.leaders())
       seed(Node);
-    if (Top)
+    if (R.Graph.InterfaceOf.contains(Top))
       keepAllPorts(*Top);
     for (const Comparison &C : R.Graph.Comparisons)
-      checkComparison(C);
+      if (isFit(C.Meeting))
+        checkComparison(C);
     for (const Access &A : R.Graph.Accesses)
-      check(A);
+      if (isFit(A.Where.Node) && isFit(A.Source.Node))
+        check(A);
     for (const Flow &F : R.Graph.Flows)
-      checkByValue(F);
+      if (isFit(F.To))
+        checkByValue(F);
     while (!Work.empty())
-      for (unsigned Index : R.flowsInto(Work.pop_back_val()))
-        checkFlow(R.Graph.Flows[Index]);
+      for (unsigned Index : R.flowsInto(Work.pop()))
+        if (const Flow &F = R.Graph.Flows[Index]; isFit(F.To))
+          checkFlow(F);
     return std::move(Facts);
   }
 
 private:
+  bool isFit(NodeId Node) const { return Node == NoNode || !Unfit[Node]; }
+
   /// \p Node is the one that \p V was reached through.
   void mark(NodeId Node, const View &V, unsigned Leaf, uint8_t Use) {
-    Cell &Marked = (V.Own ? R.viewOf(*V.Own) : R.viewOf(Node)).Cells[Leaf];
-    if ((Marked.Use & Use) == Use)
+    uint8_t &Marked = R.isRaw(Node) ? R.useOfPlain(Node)
+                                    : (V.Own ? R.viewOf(*V.Own) : R.viewOf(Node)).Cells[Leaf].Use;
+    if ((Marked & Use) == Use)
       return;
-    Marked.Use |= Use;
+    Marked |= Use;
     if (!V.Own)
       Work.insert(R.Points.leader(Node));
   }
@@ -102,6 +108,8 @@ private:
   void checkLoadOrStore(const Access &A) {
     const bool IsLoad = A.Does == Access::Kind::Load;
     const int64_t Width = A.Length.Constant;
+    if (const View &V = R.viewOf(A.Where.Node); V.isPlain())
+      return mark(A.Where.Node, V, 0, IsLoad ? UseRead : UseWrite);
     const size_t FirstPart = Facts.Parts.size();
     Cutter Pools;
     bool Branched = false;
@@ -186,12 +194,12 @@ private:
 
   /// Where `byval` stays, its alignment is part of the ABI and is assumed of the source too.
   void checkByValue(const Flow &F) {
-    const auto *Call = dyn_cast_or_null<CallBase>(F.At);
     const MaybeAlign Limit = R.viewOf(F.To).AlignmentLimit;
-    if (Call && Limit && F.Operand && R.Points[F.To].Pinned &&
-        Call->isByValArgument(F.Operand->getOperandNo()) &&
-        *Limit < Call->getParamAlign(F.Operand->getOperandNo()).valueOrOne())
-      R.Conflicts.push_back({F.To, {Reason::FixedSignature, Call}, nullptr, {}, true});
+    if (Limit && F.Operand && R.Points[F.To].Pinned)
+      if (const auto *Call = dyn_cast<CallBase>(F.At);
+          Call && Call->isByValArgument(F.Operand->getOperandNo()) &&
+          *Limit < Call->getParamAlign(F.Operand->getOperandNo()).valueOrOne())
+        R.Conflicts.push_back({F.To, {Reason::FixedSignature, Call}, nullptr, {}, true});
   }
 
   void check(const Access &A) {
@@ -220,7 +228,7 @@ private:
     if (To.isHandle() || R.Points[F.From.Node].isAlwaysNull())
       return;
     if (To.isPlain() && R.viewOf(F.From.Node).isPlain())
-      return mark(F.From.Node, R.viewOf(F.From.Node), 0, To.Cells.front().Use);
+      return mark(F.From.Node, R.viewOf(F.From.Node), 0, R.useOfPlain(F.To));
 
     Cutter Cut;
     // Without the fence, the end of one array would be taken for the start of the next.
@@ -253,8 +261,9 @@ private:
   }
 
   Round &R;
+  const BitVector &Unfit;
   PaddingFacts Facts;
-  SetVector<NodeId> Work;
+  Worklist Work;
 };
 
 class LaneAssigner {
@@ -263,9 +272,10 @@ public:
       : R(R), Live(Live), Index(R.Table.dataLayout().getIndexType(R.Table.context(), 0)) {}
 
   void assign(View &V) {
-    if (V.isHandle() || !Done.insert(&V).second)
+    if (V.isHandle() || std::exchange(V.HasLanes, true))
       return;
     ArrayRef<Leaf> Leaves = V.space()->leaves();
+    V.Lanes.reserve(V.Own ? V.Cells.size() : count_if(V.Cells, std::mem_fn(&Cell::Use)));
     for (auto [Number, Own, Part] : enumerate(V.Cells, Leaves)) {
       Own.FirstLane = V.Lanes.size();
       auto Add = [&](Type *Element, const std::string &Path) {
@@ -299,12 +309,13 @@ private:
   Round &R;
   function_ref<bool(unsigned)> Live;
   Type *Index;
-  SmallPtrSet<const View *, 32> Done;
 };
 
 } // namespace
 
-PaddingFacts checkUsage(Round &R, const Function *Top) { return UsageChecker(R).run(Top); }
+PaddingFacts checkUsage(Round &R, const Function *Top, const BitVector &Unfit) {
+  return UsageChecker(R, Unfit).run(Top);
+}
 
 bool mayOverlap(const Round &R, const Access &Copy) {
   if (!isa<MemMoveInst>(Copy.At))

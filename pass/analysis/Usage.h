@@ -26,7 +26,8 @@ struct PaddingFacts {
 };
 
 /// Marks the cells that are used, and adds a conflict for whatever the rewrite could not do.
-PaddingFacts checkUsage(Round &R, const llvm::Function *Top);
+/// Leaves out the nodes that are \p Unfit, since their views have a conflict already.
+PaddingFacts checkUsage(Round &R, const llvm::Function *Top, const llvm::BitVector &Unfit);
 
 /// Whether the two ranges of a copy may overlap in part.
 bool mayOverlap(const Round &R, const Access &Copy);

@@ -3,6 +3,7 @@
 #include "analysis/Variables.h"
 
 #include "analysis/Library.h"
+#include "prepare/Copies.h"
 #include "support/Functions.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
@@ -75,16 +76,27 @@ SmallVector<std::string, 4> spellingsOf(const Variable &V) {
   return Spellings;
 }
 
-void pairDeclaredTypes(Module &M, TypeShapes &Types) {
+/// The stack slots and the allocating calls of \p F.
+SmallVector<Instruction *, 0> storageIn(Function &F) {
+  SmallVector<Instruction *, 0> Found;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call ? heapCallOf(*Call).allocates() : isa<AllocaInst>(I))
+      Found.push_back(&I);
+  return Found;
+}
+
+void pairDeclaredTypes(Module &M, ArrayRef<SmallVector<Instruction *, 0>> Locals,
+                       TypeShapes &Types) {
   auto Pair = [&](Value &Storage, Type *Type) {
     if (const DIVariable *Source = holdsStruct(Type) ? sourceVariableOf(Storage) : nullptr)
       Types.pair(Type, Source->getType());
   };
   for (GlobalVariable &Global : M.globals())
     Pair(Global, Global.getValueType());
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (auto *Slot = dyn_cast<AllocaInst>(&I))
+  for (ArrayRef<Instruction *> OfFunction : Locals)
+    for (Instruction *I : OfFunction)
+      if (auto *Slot = dyn_cast<AllocaInst>(I))
         Pair(*Slot, Slot->getAllocatedType());
 }
 
@@ -114,9 +126,12 @@ void Variable::setShape(const Shape *Proposed) {
 
 Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top)
     : Types(Types), Opts(Opts), Flat(Top.Flat),
-      WholeProgram(Opts.WholeProgram && M.getModuleInlineAsm().empty()) {
+      WholeProgram(Opts.WholeProgram && M.getModuleInlineAsm().empty()),
+      HasAnnotatedSlots(any_of(
+          M, [](const Function &F) { return F.getIntrinsicID() == Intrinsic::var_annotation; })) {
   findAnnotated(M, Annotated);
-  pairDeclaredTypes(M, Types);
+  const auto Locals = to_vector<0>(map_range(M, storageIn));
+  pairDeclaredTypes(M, Locals, Types);
   // Code generation calls some library functions by name, even those that the program defines.
   const TargetLibraryInfoImpl Library(M.getTargetTriple());
   for (Function &F : M)
@@ -127,8 +142,8 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
     addGlobal(Global);
   for (const TopPort &Port : Top.Ports)
     addPort(*Port.StandIn, *Flat->getArg(Port.Outside->getArgNo()));
-  for (Function &F : M)
-    addLocals(F);
+  for (auto [F, Storage] : zip_equal(M, Locals))
+    addLocals(F, Storage);
 }
 
 bool Variables::ownsSymbol(const GlobalValue &Symbol) const {
@@ -204,20 +219,22 @@ void Variables::addPort(Value &Storage, Argument &Param) {
   applyRequests(V);
 }
 
-void Variables::addLocals(Function &F) {
+void Variables::addLocals(Function &F) { addLocals(F, storageIn(F)); }
+
+void Variables::addLocals(Function &F, ArrayRef<Instruction *> Storage) {
   if (F.use_empty() && mayChange(F))
     for (Argument &Param : F.args())
       if (Param.getType()->isPointerTy())
         addPort(Param, Param);
-  for (Instruction &I : instructions(F)) {
-    if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
-      if (Variable *V = addTyped(Variable::Kind::Stack, I, Slot->getAllocatedType())) {
+  for (Instruction *I : Storage) {
+    if (auto *Slot = dyn_cast<AllocaInst>(I)) {
+      if (Variable *V = addTyped(Variable::Kind::Stack, *Slot, Slot->getAllocatedType())) {
         V->IsOpen = Slot->isArrayAllocation();
         if (Slot->isUsedWithInAlloca() || Slot->isSwiftError())
           V->pack({Reason::FixedPlacement, Slot});
       }
-    } else if (auto *Call = dyn_cast<CallBase>(&I); Call && heapCallOf(*Call).allocates()) {
-      Variable &V = add(Variable::Kind::Heap, I, heapNameOf(*Call));
+    } else {
+      Variable &V = add(Variable::Kind::Heap, *I, heapNameOf(*cast<CallBase>(I)));
       V.IsOpen = V.WantsHint = true;
       applyRequests(V);
     }
@@ -226,7 +243,7 @@ void Variables::addLocals(Function &F) {
 
 void Variables::applyRequests(Variable &V) {
   auto IsRequested = [&](const std::string &Spelling) { return is_contained(Opts.Pack, Spelling); };
-  if (Annotated.contains(V.Storage) || isAnnotatedSlot(V.Storage) ||
+  if (Annotated.contains(V.Storage) || (HasAnnotatedSlots && isAnnotatedSlot(V.Storage)) ||
       (!Opts.Pack.empty() && any_of(spellingsOf(V), IsRequested)))
     V.pack({Reason::Requested, V.Storage});
 }

@@ -69,6 +69,7 @@ public:
   bool mayChange(const llvm::Function &F) const;
 
   Variable *find(const llvm::Value *Storage) const { return ByStorage.lookup(Storage); }
+  size_t size() const { return All.size(); }
   auto begin() { return All.begin(); }
   auto end() { return All.end(); }
   auto begin() const { return All.begin(); }
@@ -78,6 +79,7 @@ private:
   bool ownsSymbol(const llvm::GlobalValue &Symbol) const;
   Variable &add(Variable::Kind Place, llvm::Value &Storage, llvm::StringRef Name);
   Variable *addTyped(Variable::Kind Place, llvm::Value &Storage, llvm::Type *Type);
+  void addLocals(llvm::Function &F, llvm::ArrayRef<llvm::Instruction *> Storage);
   void addGlobal(llvm::GlobalVariable &Global);
   void addPort(llvm::Value &Storage, llvm::Argument &Param);
   void applyRequests(Variable &V);
@@ -86,6 +88,7 @@ private:
   const Options &Opts;
   const llvm::Function *Flat;
   bool WholeProgram;
+  bool HasAnnotatedSlots;
   std::deque<Variable> All;
   llvm::DenseMap<const llvm::Value *, Variable *> ByStorage;
   llvm::SmallPtrSet<const llvm::Value *, 8> Annotated;

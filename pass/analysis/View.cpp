@@ -3,7 +3,6 @@
 #include "analysis/View.h"
 
 #include "analysis/Library.h"
-#include "analysis/Position.h"
 
 using namespace llvm;
 
@@ -18,40 +17,45 @@ bool isOwnAddress(const Variable &Var) {
 
 } // namespace
 
-Round::Round(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table)
-    : Graph(Graph), Table(Table), Points(Graph, Vars, Table), NodeViews(Points.size()),
-      Incoming(Points.size()), Outgoing(Points.size()) {
-  for (auto [Index, F] : enumerate(Graph.Flows)) {
-    Incoming[Points.leader(F.To)].push_back(Index);
-    Outgoing[Points.leader(F.From.Node)].push_back(Index);
-  }
+Round::Round(const FlowGraph &Graph, ShapeTable &Table)
+    : Graph(Graph), Table(Table), Points(Graph, Table), NodeViews(Points.size()),
+      ObjectViews(Graph.Nodes.size()), RawUses(Points.size()),
+      Incoming(Points.size(), Graph.Flows.size(),
+               [&](unsigned Index) { return Points.leader(Graph.Flows[Index].To); }),
+      Outgoing(Points.size(), Graph.Flows.size(),
+               [&](unsigned Index) { return Points.leader(Graph.Flows[Index].From.Node); }) {
+  auto AddPlainView = [&, Byte = Table.opaque(1)] {
+    View &Made = Views.emplace_back();
+    Made.Frame = Byte;
+    Made.Where = Spot(Byte);
+    return &Made;
+  };
+  View *Raw = AddPlainView();
+  Raw->Cells.resize(1);
   for (Object &Own : Points.objects()) {
     if (Own.Escaped)
       continue;
-    View &Made = *(ObjectViews[&Own] = &Views.emplace_back());
+    View &Made = *(ObjectViews[Own.Node] = &Views.emplace_back());
     Made.Own = &Own;
     Made.Form = Own.Space->isLeaf() ? View::Kind::Plain : View::Kind::Tuple;
     Made.Frame = Own.Space->unit();
     Made.Where = Spot(Own.Space);
     if (isOwnAddress(*Own.Var))
-      NodeViews[Points.leader(Graph.NodeOf.lookup(Own.Var->Storage))] = &Made;
+      NodeViews[Points.leader(Own.Node)] = &Made;
   }
-  const Shape *Byte = Table.opaque(1);
+  size_t NumTargets = 0;
   for (NodeId Node : leaders()) {
-    for (auto [Index, T] : enumerate(Points[Node].Targets))
-      TargetIndex[{Node, T.In, keyOf(T.Position)}] = Index;
-    if (NodeViews[Node])
-      continue;
-    NodeViews[Node] = &Views.emplace_back();
-    NodeViews[Node]->Frame = Byte;
-    NodeViews[Node]->Where = Spot(Byte);
+    NumTargets += Points[Node].Targets.size();
+    if (!NodeViews[Node])
+      NodeViews[Node] = Points[Node].Targets.empty() ? Raw : AddPlainView();
   }
-}
-
-std::optional<unsigned> Round::findTarget(NodeId Leader, const Object *In,
-                                          const Spot &Position) const {
-  const auto Found = TargetIndex.find({Leader, In, keyOf(Position)});
-  return Found == TargetIndex.end() ? std::nullopt : std::optional(Found->second);
+  AllScopes.resize(NumTargets);
+  Scopes.resize(Points.size());
+  MutableArrayRef<Scope> Rest = AllScopes;
+  for (NodeId Node : leaders()) {
+    Scopes[Node] = Rest.take_front(Points[Node].Targets.size());
+    Rest = Rest.drop_front(Scopes[Node].size());
+  }
 }
 
 unsigned frameDepth(const Target &T, const Scope &S) {

@@ -14,6 +14,7 @@
 #define RMSTRUCT_ANALYSIS_VIEW_H
 
 #include "analysis/PointsTo.h"
+#include "support/Indices.h"
 
 namespace rmstruct {
 
@@ -60,6 +61,7 @@ struct View {
   bool IsUniform = true;
   /// The targets' fences differ, so it is not known whether the pointer is past the end of one.
   bool HidesFences = false;
+  bool HasLanes = false;
   /// No alignment above this may be claimed. It is relative to the pointer if that is plain.
   llvm::MaybeAlign AlignmentLimit;
   /// The object, if this is the view from its own address.
@@ -100,7 +102,7 @@ struct Scope {
 /// One round of planning: what follows from the variables' present shapes.
 class Round {
 public:
-  Round(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table);
+  Round(const FlowGraph &Graph, ShapeTable &Table);
 
   const FlowGraph &Graph;
   ShapeTable &Table;
@@ -110,20 +112,25 @@ public:
   /// The pools on the stack that each group of interfaces gets as extra parameters.
   llvm::DenseMap<unsigned, llvm::SmallVector<Object *, 1>> PassedPools;
   /// For each leader, one entry for each of its targets.
-  std::vector<llvm::SmallVector<Scope, 0>> Scopes;
+  std::vector<llvm::MutableArrayRef<Scope>> Scopes;
   unsigned NumCells = 0;
 
   /// The indices of the flows into and out of a leader.
   llvm::ArrayRef<unsigned> flowsInto(NodeId Leader) const { return Incoming[Leader]; }
   llvm::ArrayRef<unsigned> flowsFrom(NodeId Leader) const { return Outgoing[Leader]; }
-  /// The index of the target of \p Leader that covers \p Position in \p In.
-  std::optional<unsigned> findTarget(NodeId Leader, const Object *In, const Spot &Position) const;
 
   View &viewOf(NodeId Node) { return *NodeViews[Points.leader(Node)]; }
   const View &viewOf(NodeId Node) const { return *NodeViews[Points.leader(Node)]; }
-  View &viewOf(const Object &Own) { return *ObjectViews.lookup(&Own); }
-  const View &viewOf(const Object &Own) const { return *ObjectViews.lookup(&Own); }
+  View &viewOf(const Object &Own) { return *ObjectViews[Own.Node]; }
+  const View &viewOf(const Object &Own) const { return *ObjectViews[Own.Node]; }
   std::deque<View> &views() { return Views; }
+
+  /// Pointers without targets share one view, so what is done through each is kept apart from it.
+  bool isRaw(NodeId Node) const { return &viewOf(Node) == &Views.front(); }
+  uint8_t &useOfPlain(NodeId Node) {
+    return isRaw(Node) ? RawUses[Points.leader(Node)] : viewOf(Node).Cells.front().Use;
+  }
+  uint8_t useOfPlain(NodeId Node) const { return const_cast<Round *>(this)->useOfPlain(Node); }
 
   auto leaders() const {
     return llvm::make_filter_range(llvm::seq<NodeId>(Points.size()),
@@ -133,10 +140,11 @@ public:
 private:
   std::deque<View> Views;
   std::vector<View *> NodeViews;
-  llvm::DenseMap<const Object *, View *> ObjectViews;
-  std::vector<llvm::SmallVector<unsigned, 2>> Incoming;
-  std::vector<llvm::SmallVector<unsigned, 2>> Outgoing;
-  llvm::DenseMap<std::tuple<NodeId, const Object *, uint64_t>, unsigned> TargetIndex;
+  std::vector<View *> ObjectViews;
+  std::vector<uint8_t> RawUses;
+  std::vector<Scope> AllScopes;
+  Buckets Incoming;
+  Buckets Outgoing;
 };
 
 /// The depth of the frame of \p T: its scope, or the element if that is an array.

@@ -57,6 +57,12 @@ void Cutter::resolve(Spot At, int64_t Width, SpotCallback Body) {
   descend(std::move(At), Width, Body);
 }
 
+std::optional<Span> Cutter::soleSpan(Spot At, int64_t Width) {
+  anchor(At, Width, Width);
+  At.narrow(Width);
+  return At.node()->isLeaf() ? std::optional(Span{At.firstLeaf(), At.inPiece()}) : std::nullopt;
+}
+
 void Cutter::descend(Spot At, int64_t Width, SpotCallback Body) {
   At.narrow(Width);
   if (!spend())

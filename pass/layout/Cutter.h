@@ -40,6 +40,8 @@ public:
   /// Calls \p Body for each place that \p Width bytes at \p At can have. In each, the range is
   /// within a leaf or starts at a known offset of a record or of an element.
   void resolve(Spot At, int64_t Width, SpotCallback Body);
+  /// Where `resolve` would find \p Width bytes at \p At in one leaf without a choice, that place.
+  std::optional<Span> soleSpan(Spot At, int64_t Width);
   /// Calls \p Body for each of a few offsets that the pointer \p At can have in a record.
   void enumerate(Spot At, SpotCallback Body);
   /// Calls \p Body for each leaf in a resolved range. With \p Loop, it sees the elements of an

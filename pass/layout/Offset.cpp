@@ -13,21 +13,14 @@ constexpr int64_t Infinity = Interval::Infinity;
 
 bool isInfinite(int64_t Bound) { return Bound <= -Infinity || Bound >= Infinity; }
 
-int64_t saturate(int64_t Bound) { return std::clamp(Bound, -Infinity, Infinity); }
-
 int64_t scale(int64_t Bound, int64_t Factor) {
   int64_t Product = 0;
   if (MulOverflow(Bound, Factor, Product))
     return Bound < 0 ? -Infinity : Infinity;
-  return saturate(Product);
+  return Interval::saturate(Product);
 }
 
 } // namespace
-
-Interval Interval::operator+(Interval Other) const {
-  return {Min <= -Infinity || Other.Min <= -Infinity ? -Infinity : saturate(Min + Other.Min),
-          Max >= Infinity || Other.Max >= Infinity ? Infinity : saturate(Max + Other.Max)};
-}
 
 Interval Interval::operator*(int64_t Factor) const {
   return {scale(Min, Factor), scale(Max, Factor)};
@@ -45,13 +38,6 @@ Offset Offset::anyOf(Interval Range, int64_t Stride, int64_t Residue) {
   Interval Count = (Range + Interval{Stride - 1 - Residue, -Residue}) / Stride;
   Count.Max = std::max(Count.Min, Count.Max);
   return {Residue, Term{nullptr, Stride, Count}};
-}
-
-Interval Offset::range() const {
-  Interval Sum = Interval::exactly(saturate(Constant));
-  for (const Term &T : Terms)
-    Sum = Sum + T.Count * T.Stride;
-  return Sum;
 }
 
 int64_t Offset::stride() const {
@@ -83,12 +69,6 @@ void Offset::add(const Term &Variable) {
     Terms.push_back(Variable);
 }
 
-Offset &Offset::operator+=(const Offset &Other) {
-  Constant = saturate(Constant + Other.Constant);
-  Terms.append(Other.Terms);
-  return *this;
-}
-
 Offset Offset::operator*(int64_t Factor) const {
   Offset Product = *this;
   Product.Constant = scale(Constant, Factor);
@@ -98,6 +78,8 @@ Offset Offset::operator*(int64_t Factor) const {
 }
 
 std::pair<Offset, Offset> Offset::split(int64_t Divisor) const {
+  if (isConstant())
+    return {divideFloorSigned(Constant, Divisor), mod(Constant, Divisor)};
   Offset Quotient;
   Offset Rest(Constant);
   for (Term T : Terms) {
@@ -111,7 +93,7 @@ std::pair<Offset, Offset> Offset::split(int64_t Divisor) const {
   const Interval Range = Rest.range();
   Quotient.Constant = divideFloorSigned(Range.isBounded() ? Range.Min : Constant, Divisor);
   Rest.Constant -= Quotient.Constant * Divisor;
-  return {Quotient, Rest};
+  return {std::move(Quotient), std::move(Rest)};
 }
 
 } // namespace rmstruct

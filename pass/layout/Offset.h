@@ -25,13 +25,17 @@ struct Interval {
 
   static Interval all() { return {-Infinity, Infinity}; }
   static Interval exactly(int64_t Value) { return {Value, Value}; }
+  static int64_t saturate(int64_t Bound) { return std::clamp(Bound, -Infinity, Infinity); }
 
   bool isExact() const { return Min == Max; }
   bool isBounded() const { return Min > -Infinity && Max < Infinity; }
   bool contains(Interval Other) const { return Min <= Other.Min && Other.Max <= Max; }
   bool operator==(const Interval &) const = default;
 
-  Interval operator+(Interval Other) const;
+  Interval operator+(Interval Other) const {
+    return {Min <= -Infinity || Other.Min <= -Infinity ? -Infinity : saturate(Min + Other.Min),
+            Max >= Infinity || Other.Max >= Infinity ? Infinity : saturate(Max + Other.Max)};
+  }
   Interval operator-() const { return {-Max, -Min}; }
   /// \p Factor is positive, as is \p Divisor. Division rounds down.
   Interval operator*(int64_t Factor) const;
@@ -71,7 +75,12 @@ struct Offset {
 
   bool isConstant() const { return Terms.empty(); }
   bool isZero() const { return isConstant() && Constant == 0; }
-  Interval range() const;
+  Interval range() const {
+    Interval Sum = Interval::exactly(Interval::saturate(Constant));
+    for (const Term &T : Terms)
+      Sum = Sum + T.Count * T.Stride;
+    return Sum;
+  }
   /// All values are congruent to `Constant` modulo this; 0 for a constant.
   int64_t stride() const;
   /// The same congruence within \p Range, without run-time values.
@@ -82,8 +91,16 @@ struct Offset {
   int64_t countValues() const;
 
   void add(const Term &Variable);
-  Offset &operator+=(const Offset &Other);
-  friend Offset operator+(Offset Left, const Offset &Right) { return Left += Right; }
+  Offset &operator+=(const Offset &Other) {
+    Constant = Interval::saturate(Constant + Other.Constant);
+    if (!Other.isConstant())
+      Terms.append(Other.Terms);
+    return *this;
+  }
+  friend Offset operator+(Offset Left, const Offset &Right) {
+    Left += Right;
+    return Left;
+  }
   Offset operator*(int64_t Factor) const;
 
   /// Q and R with `*this == Q * Divisor + R`. Q takes every term that it can, and the least value

@@ -50,6 +50,17 @@ bool Spot::isSolid() const {
   return depth() == 0 || fits(1);
 }
 
+Interval Spot::rangeAt(unsigned Depth) const {
+  Interval Range = Inner.range();
+  for (unsigned Below = depth(); Below > Depth; --Below) {
+    const Level &Child = Trail[Below];
+    const Level &Parent = Trail[Below - 1];
+    Range = Range + (Parent.Node->isArray() ? Child.Index.range() * Child.Node->Size
+                                            : Interval::exactly(Child.Start - Parent.Start));
+  }
+  return Range;
+}
+
 void Spot::enterField(const Field &F) {
   Inner.Constant -= F.Offset;
   Trail.push_back({F.Type, start() + F.Offset, firstLeaf() + F.FirstLeaf, 0});
@@ -81,8 +92,13 @@ void Spot::narrow(int64_t Width) {
 
 void Spot::widenTo(unsigned Depth) {
   while (depth() > Depth) {
-    const Level Child = Trail.pop_back_val();
-    Inner += node()->isArray() ? Child.Index * Child.Node->Size : Offset(Child.Start - start());
+    const Level &Child = Trail.back();
+    const Level &Parent = Trail[depth() - 1];
+    if (!Parent.Node->isArray())
+      Inner += Child.Start - Parent.Start;
+    else if (!Child.Index.isZero())
+      Inner += Child.Index * Child.Node->Size;
+    Trail.pop_back();
   }
   if (Fence > Depth)
     Fence = 0;

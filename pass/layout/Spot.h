@@ -54,14 +54,15 @@ struct Level {
 
 /// A trail from the root of a shape to one node, and an offset from the start of that node.
 struct Spot {
-  llvm::SmallVector<Level, 3> Trail;
+  llvm::SmallVector<Level, 4> Trail;
   /// The depth of the array member that C's rules hold the pointer to; 0 for the root.
   unsigned Fence = 0;
   Offset Inner;
 
   Spot() = default;
-  explicit Spot(const Shape *Root, Offset Inner = 0)
-      : Trail({{Root, 0, 0, 0}}), Inner(std::move(Inner)) {}
+  explicit Spot(const Shape *Root, Offset Inner = 0) : Inner(std::move(Inner)) {
+    Trail.push_back({Root, 0, 0, 0});
+  }
 
   unsigned depth() const { return Trail.size() - 1; }
   const Shape *node() const { return Trail.back().Node; }
@@ -72,6 +73,9 @@ struct Spot {
   bool fits(int64_t Width) const;
   /// Whether the byte here belongs to the node; a pointer one past an array's end is not solid.
   bool isSolid() const;
+
+  /// The offsets that this spot can have in the node at \p Depth.
+  Interval rangeAt(unsigned Depth) const;
 
   void enterField(const Field &F);
   void enterElement(Offset Index, Offset Rest);

@@ -312,6 +312,15 @@ SmallVector<Element, 1> elementsOf(Type *Type, const DataLayout &DL) {
   return Elements;
 }
 
+bool hasAggregateValues(const Function &F) {
+  auto IsAggregate = [](Type *T) { return T->isAggregateType() || isPointerVector(T); };
+  return any_of(F.getFunctionType()->subtypes(), IsAggregate) ||
+         any_of(instructions(F), [&](const Instruction &I) {
+           return IsAggregate(I.getType()) ||
+                  any_of(I.operands(), [&](const Use &Op) { return IsAggregate(Op->getType()); });
+         });
+}
+
 void scalariseAggregates(Function &F) { Scalariser(F).run(); }
 
 SmallVector<Value *, 1> elementsDefinedBy(Value *Whole) {

@@ -23,6 +23,9 @@ bool isSmallAggregate(llvm::Type *Type);
 /// The scalars of a small aggregate; any other type but `void` is its own only element.
 llvm::SmallVector<Element, 1> elementsOf(llvm::Type *Type, const llvm::DataLayout &DL);
 
+/// Whether \p F has a value that is an aggregate or a vector of pointers.
+bool hasAggregateValues(const llvm::Function &F);
+
 /// Afterwards an aggregate is left only where it crosses a call or another boundary. One that
 /// comes in has one `extractvalue` for each scalar, and one that goes out has one `insertvalue`.
 /// Vectors of pointers are taken apart too, as far as possible.

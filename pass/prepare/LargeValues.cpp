@@ -85,29 +85,27 @@ bool isTooLarge(Type *T) { return holdsStruct(T) && !isSmallAggregate(T); }
 
 } // namespace
 
-Error keepLargeValuesInMemory(Module &M) {
-  for (Function &F : M) {
-    SmallVector<WeakVH, 4> Accesses;
-    SmallVector<WeakVH, 4> TooLarge;
-    for (Instruction &I : instructions(F)) {
-      if (isa<LoadInst, StoreInst>(I) && isLarge(getLoadStoreType(&I), M.getDataLayout()))
-        Accesses.emplace_back(&I);
-      if (isTooLarge(I.getType()) ||
-          any_of(I.operands(), [](Value *Op) { return isTooLarge(Op->getType()); }))
-        TooLarge.emplace_back(&I);
-    }
-    for (Value *Access : Accesses) {
-      auto *Store = dyn_cast_or_null<StoreInst>(Access);
-      if (auto *Load = dyn_cast_or_null<LoadInst>(Access))
-        forwardLoad(*Load);
-      else if (auto *Stored = Store ? dyn_cast<Constant>(Store->getValueOperand()) : nullptr)
-        storeConstant(*Store, *Stored);
-    }
-    if (any_of(F.getFunctionType()->subtypes(), isTooLarge) ||
-        any_of(TooLarge, [](Value *Left) { return Left; }))
-      return createStringError("function '" + F.getName() + "' has a struct value of more than " +
-                               Twine(MaxElements) + " scalars; keep it in memory instead");
+Error keepLargeValuesInMemory(Function &F) {
+  SmallVector<WeakVH, 4> Accesses;
+  SmallVector<WeakVH, 4> TooLarge;
+  for (Instruction &I : instructions(F)) {
+    if (isa<LoadInst, StoreInst>(I) && isLarge(getLoadStoreType(&I), F.getDataLayout()))
+      Accesses.emplace_back(&I);
+    if (isTooLarge(I.getType()) ||
+        any_of(I.operands(), [](Value *Op) { return isTooLarge(Op->getType()); }))
+      TooLarge.emplace_back(&I);
   }
+  for (Value *Access : Accesses) {
+    auto *Store = dyn_cast_or_null<StoreInst>(Access);
+    if (auto *Load = dyn_cast_or_null<LoadInst>(Access))
+      forwardLoad(*Load);
+    else if (auto *Stored = Store ? dyn_cast<Constant>(Store->getValueOperand()) : nullptr)
+      storeConstant(*Store, *Stored);
+  }
+  if (any_of(F.getFunctionType()->subtypes(), isTooLarge) ||
+      any_of(TooLarge, [](Value *Left) { return Left; }))
+    return createStringError("function '" + F.getName() + "' has a struct value of more than " +
+                             Twine(MaxElements) + " scalars; keep it in memory instead");
   return Error::success();
 }
 

@@ -6,14 +6,14 @@
 #include "llvm/Support/Error.h"
 
 namespace llvm {
-class Module;
+class Function;
 } // namespace llvm
 
 namespace rmstruct {
 
 /// Turns loads and stores of whole large aggregates into block copies, so that their arrays are not
 /// unrolled. Fails if a struct value remains that is too large to take apart.
-llvm::Error keepLargeValuesInMemory(llvm::Module &M);
+llvm::Error keepLargeValuesInMemory(llvm::Function &F);
 
 } // namespace rmstruct
 

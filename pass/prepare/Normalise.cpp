@@ -3,6 +3,7 @@
 #include "prepare/Normalise.h"
 
 #include "prepare/Aggregates.h"
+#include "prepare/LargeValues.h"
 #include "support/Types.h"
 
 #include "llvm/IR/DebugInfo.h"
@@ -234,8 +235,6 @@ void bindDestructor(CallInst &Registration) {
   Registration.setAttributes({});
 }
 
-} // namespace
-
 void bindDestructors(Module &M) {
   if (Function *Register = M.getFunction("__cxa_atexit"); Register && Register->isDeclaration())
     for (User *U : Register->users())
@@ -244,8 +243,9 @@ void bindDestructors(Module &M) {
         bindDestructor(*Call);
 }
 
-void normalise(Function &F) {
-  EliminateUnreachableBlocks(F);
+void normaliseBody(Function &F, bool HasAggregates) {
+  if (&F.front() != &F.back())
+    EliminateUnreachableBlocks(F);
   separateInvokeResults(F);
   const bool MustKeepFrame = F.hasFnAttribute(Attribute::Naked) || any_of(F, [](BasicBlock &Block) {
                                return Block.getTerminatingMustTailCall();
@@ -254,7 +254,8 @@ void normalise(Function &F) {
     if (Param.hasByValAttr() && holdsStruct(Param.getParamByValType()) && !MustKeepFrame)
       copyByValue(Param);
   gatherStaticSlots(F);
-  scalariseAggregates(F);
+  if (HasAggregates)
+    scalariseAggregates(F);
   // After `longjmp`, a slot has its latest value and a register may not.
   if (F.callsFunctionThatReturnsTwice())
     return;
@@ -263,6 +264,22 @@ void normalise(Function &F) {
   for (AllocaInst *Slot : slotsOf(F))
     Temporary(*Slot).forward();
   promoteScalars(F, Tree);
+}
+
+} // namespace
+
+Error normalise(Module &M) {
+  bindDestructors(M);
+  // All steps visit one function before the next, while it is in the cache.
+  for (Function &F : M) {
+    const bool HasAggregates = hasAggregateValues(F);
+    if (HasAggregates)
+      if (Error Failure = keepLargeValuesInMemory(F))
+        return Failure;
+    if (!F.isDeclaration())
+      normaliseBody(F, HasAggregates);
+  }
+  return Error::success();
 }
 
 } // namespace rmstruct

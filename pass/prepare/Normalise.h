@@ -3,20 +3,19 @@
 #ifndef RMSTRUCT_PREPARE_NORMALISE_H
 #define RMSTRUCT_PREPARE_NORMALISE_H
 
+#include "llvm/Support/Error.h"
+
 namespace llvm {
-class Function;
 class Module;
 } // namespace llvm
 
 namespace rmstruct {
 
-/// Registers, for each global object, a function that calls its destructor on it.
-void bindDestructors(llvm::Module &M);
-
-/// Removes unreachable blocks, gives each `invoke` with a result a block of its own to return to,
-/// makes `byval` copies explicit, scalarises aggregates, and promotes scalar stack slots along
-/// with the temporaries through which clang coerces structs.
-void normalise(llvm::Function &F);
+/// Registers, for each global object, a function that calls its destructor on it. In each function,
+/// removes unreachable blocks, gives each `invoke` with a result a block of its own to return to,
+/// makes `byval` copies explicit, scalarises aggregates, and promotes scalar stack slots along with
+/// the temporaries through which clang coerces structs. Fails for a struct value that is too large.
+llvm::Error normalise(llvm::Module &M);
 
 } // namespace rmstruct
 

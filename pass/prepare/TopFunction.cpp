@@ -4,12 +4,12 @@
 
 #include "layout/TypeShapes.h"
 #include "prepare/Aggregates.h"
+#include "prepare/Copies.h"
 #include "support/SourceNames.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
@@ -67,20 +67,6 @@ void dropUnusedOriginals(const MapVector<Function *, Function *> &Copies, Functi
 }
 
 } // namespace
-
-bool canClone(const Function &F) {
-  return !F.isDeclaration() && !F.isInterposable() && !F.hasFnAttribute(Attribute::Naked) &&
-         !F.isVarArg() && none_of(F, [](const BasicBlock &B) { return B.hasAddressTaken(); });
-}
-
-Function *cloneAsInternal(Function &F, const Twine &Suffix) {
-  ValueToValueMapTy Map;
-  Function *Copy = CloneFunction(&F, Map);
-  Copy->setName(F.getName() + Suffix);
-  Copy->setLinkage(GlobalValue::InternalLinkage);
-  Copy->setComdat(nullptr);
-  return Copy;
-}
 
 Expected<Function *> findTop(Module &M, const Options &Opts) {
   if (Opts.Top.empty()) {

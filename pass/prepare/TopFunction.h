@@ -38,12 +38,6 @@ llvm::Expected<llvm::Function *> findTop(llvm::Module &M, const Options &Opts);
 /// \p Top a wrapper. \p Top has been normalised.
 TopFunction separateTop(llvm::Function &Top, const Options &Opts);
 
-/// A copy of \p F that no other module can see, named with \p Suffix.
-llvm::Function *cloneAsInternal(llvm::Function &F, const llvm::Twine &Suffix);
-
-/// Whether a call of \p F may run a copy of the body in this module instead.
-bool canClone(const llvm::Function &F);
-
 } // namespace rmstruct
 
 #endif // RMSTRUCT_PREPARE_TOPFUNCTION_H

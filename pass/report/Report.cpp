@@ -111,7 +111,6 @@ VariableReport describeVariable(const Plan &P, const Variable &Var) {
   Made.Name = Var.sourceName();
   Made.Function = Var.function() ? Var.function()->getName() : "";
   Made.Storage = Storages[static_cast<size_t>(Var.Place)];
-  Made.Pieces = describePieces(P, Var);
   const bool IsTopPort = Var.Place == Variable::Kind::Port && isa<AllocaInst>(Var.Storage);
   Made.Declared = Var.Source ? SourceLine{Var.Source->getFilename().str(), Var.Source->getLine()}
                              : lineOf(IsTopPort ? P.Top.Flat : Var.Storage);
@@ -128,16 +127,13 @@ VariableReport describeVariable(const Plan &P, const Variable &Var) {
 /// A remark belongs to a function, so that of a global goes to one that uses it.
 void emitRemark(const Plan &P, const Variable &Var, const VariableReport &Made) {
   LLVMContext &Context = P.M.getContext();
-  if (!Context.getLLVMRemarkStreamer() &&
-      !Context.getDiagHandlerPtr()->isAnyRemarkEnabled(PassName))
-    return;
   const Blame Cause = Var.isPacked() ? Var.Packed : Var.Merged;
   const auto *At = dyn_cast_or_null<Instruction>(Cause.Use);
   At = At ? At : dyn_cast<Instruction>(Var.Storage);
   for (const User *U : Var.Storage->users())
     At = At ? At : dyn_cast<Instruction>(U);
-  for (const Function &F : P.M)
-    At = At || F.empty() ? At : &F.front().front();
+  for (auto F = P.M.begin(); !At && F != P.M.end(); ++F)
+    At = F->empty() ? nullptr : &F->front().front();
   if (!At)
     return;
   auto Emit = [&](auto Remark) {
@@ -210,11 +206,15 @@ void reconcile(Report &Made, const Module &M, const MadePieces &Pieces) {
   }
 }
 
-Report describePlan(const Plan &P) {
+Report describePlan(const Plan &P, Detail Wanted) {
   SetVector<const Value *> Reached;
   if (P.Top.Flat)
     Reached = reachedFrom(*P.Top.Flat);
   auto IsCovered = [&](const Value *Owner) { return !P.Top.Flat || Reached.contains(Owner); };
+
+  LLVMContext &Context = P.M.getContext();
+  const bool WantsRemarks =
+      Context.getLLVMRemarkStreamer() || Context.getDiagHandlerPtr()->isAnyRemarkEnabled(PassName);
 
   Report Made;
   for (const Variable &Var : P.Vars) {
@@ -226,8 +226,15 @@ Report describePlan(const Plan &P) {
         !(IsCovered(Var.function() ? Var.function() : Var.Storage) ||
           (IsPort && isa<AllocaInst>(Var.Storage))))
       continue;
-    emitRemark(P, Var, Made.Variables.emplace_back(describeVariable(P, Var)));
+    if (WantsRemarks)
+      emitRemark(P, Var, describeVariable(P, Var));
+    if (Wanted == Detail::Full || Var.isPacked() || Var.Merged)
+      Made.Variables.push_back(describeVariable(P, Var));
+    if (Wanted == Detail::Full)
+      Made.Variables.back().Pieces = describePieces(P, Var);
   }
+  if (Wanted == Detail::Outcomes)
+    return Made;
   for (const Signature &S : P.Signatures)
     for (Function *F : S.Members) {
       if (!IsCovered(F) || (F != P.Top.Flat && !changes(P.round(), S)))

@@ -80,8 +80,11 @@ struct Report {
 
 llvm::StringRef nameOf(Outcome Result);
 
+/// `Outcomes` leaves out the pieces, the functions and the variables that are split.
+enum class Detail : uint8_t { Outcomes, Full };
+
 /// Reads a plan that has not been carried out yet, and emits a remark for each variable.
-Report describePlan(const Plan &P);
+Report describePlan(const Plan &P, Detail Wanted);
 
 /// The globals and stack slots that a variable's lanes became; null where one was removed.
 using MadePieces = llvm::DenseMap<const Variable *, llvm::SmallVector<llvm::WeakVH, 0>>;

@@ -30,10 +30,12 @@ Type *scalarAt(const View &V, const Span &At, unsigned Sublane, const Offset &Le
 void Rewriter::rewriteAccess(const Access &A) {
   if (!A.At || A.Does == Access::Kind::Release)
     return;
-  Builder.SetInsertPoint(A.At);
   auto IsPlain = [&](NodeId Node) { return Node == NoNode || R.viewOf(Node).isPlain(); };
   if (IsPlain(A.Where.Node) && IsPlain(A.Source.Node) && IsPlain(A.Content))
     return keepAccess(A);
+  Builder.SetInsertPoint(A.At);
+  if (IsPlain(A.Content) && redirect(A))
+    return;
   if (auto *Load = dyn_cast<LoadInst>(A.At))
     rewriteLoad(A, *Load);
   else if (auto *Store = dyn_cast<StoreInst>(A.At))
@@ -52,18 +54,39 @@ void Rewriter::keepAccess(const Access &A) {
     locate(At, nullptr, Claimed, [&](const Located &In) { Lowered = In.Known; });
     return Lowered;
   };
-  if (isa<LoadInst, StoreInst>(A.At))
+  auto IsLimited = [&](NodeId Node) { return Node != NoNode && R.viewOf(Node).AlignmentLimit; };
+  if (IsLimited(A.Where.Node) && isa<LoadInst, StoreInst>(A.At))
     setLoadStoreAlignment(A.At, Lower(A.Where, getLoadStoreAlignment(A.At)));
-  if (auto *Block = dyn_cast<MemIntrinsic>(A.At); Block && R.viewOf(A.Where.Node).AlignmentLimit)
+  if (auto *Block = IsLimited(A.Where.Node) ? dyn_cast<MemIntrinsic>(A.At) : nullptr)
     Block->setDestAlignment(Lower(A.Where, Block->getDestAlign()));
-  if (A.Does == Access::Kind::Copy && R.viewOf(A.Source.Node).AlignmentLimit) {
+  if (IsLimited(A.Source.Node)) {
     auto *Copy = cast<MemTransferInst>(A.At);
     Copy->setSourceAlignment(Lower(A.Source, Copy->getSourceAlign()));
   }
-  if (A.Content != NoNode && R.viewOf(A.Content).AlignmentLimit)
+  if (IsLimited(A.Content))
     for (unsigned Kind : {LLVMContext::MD_align, LLVMContext::MD_dereferenceable,
                           LLVMContext::MD_dereferenceable_or_null})
       A.At->setMetadata(Kind, nullptr);
+}
+
+/// Most loads and stores stay within one field, and only need its address.
+bool Rewriter::redirect(const Access &A) {
+  const View &V = R.viewOf(A.Where.Node);
+  if (!isa<LoadInst, StoreInst>(A.At) || !V.isTuple())
+    return false;
+  Use &Pointer = A.At->getOperandUse(isa<LoadInst>(A.At) ? 0 : 1);
+  bool IsInField = false;
+  locate(A.Where, Pointer, {}, [&](const Located &In) {
+    const std::optional<Span> Field = Cut.soleSpan(In.At, A.Length.Constant);
+    IsInField = Field && V.Cells[Field->Leaf].NumLanes == 1 && V.Cells[Field->Leaf].Slot == NoNode;
+    if (!IsInField)
+      return;
+    Pointer = addressOf(In, *Field);
+    setLoadStoreAlignment(A.At, alignmentOf(In, *Field, getLoadStoreAlignment(A.At)));
+    A.At->dropUnknownNonDebugMetadata();
+    A.At->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+  });
+  return IsInField;
 }
 
 /// Calls \p Body with the type and the bit position of each part that has a piece.

@@ -6,6 +6,7 @@
 
 #include "prepare/Aggregates.h"
 #include "rewrite/Rewriter.h"
+#include "rewrite/Successor.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/AttributeMask.h"
@@ -59,16 +60,16 @@ void describeInParts(Value *Whole, ArrayRef<Placed> Parts, const DataLayout &DL)
   }
 }
 
-void internalise(Function &F) {
-  F.setLinkage(GlobalValue::InternalLinkage);
-  F.setComdat(nullptr);
-}
-
 } // namespace
 
-void Rewriter::dropStaleAttributes(const Interface &Declared, AttributeList &Attributes) const {
+template <typename FunctionOrCall>
+void Rewriter::dropStaleAttributes(const Interface &Declared, FunctionOrCall &Holder) const {
   LLVMContext &Context = M.getContext();
   auto IsStale = [&](NodeId Node) { return Node != NoNode && R.viewOf(Node).AlignmentLimit; };
+  if (R.Numberings.empty() &&
+      none_of(concat<const NodeId>(Declared.Parameters, Declared.Results), IsStale))
+    return;
+  AttributeList Attributes = Holder.getAttributes();
   ArrayRef<NodeId> Nodes = Declared.Parameters;
   for (auto [Index, T] : enumerate(Declared.Type->params())) {
     const size_t Count = T->isAggregateType() ? elementsOf(T, DL).size() : 1;
@@ -83,26 +84,22 @@ void Rewriter::dropStaleAttributes(const Interface &Declared, AttributeList &Att
   // Following a handle reaches memory that no argument points to.
   if (!R.Numberings.empty())
     Attributes = Attributes.removeFnAttributes(Context, effectAttributes());
+  Holder.setAttributes(Attributes);
 }
 
 void Rewriter::updateAttributes() {
   for (auto [Index, Declared] : enumerate(P.Graph.Interfaces)) {
     if (!Declared.Owner)
       continue;
-    AttributeList Attributes = Declared.Owner->getAttributes();
-    dropStaleAttributes(Declared, Attributes);
-    Declared.Owner->setAttributes(Attributes);
+    dropStaleAttributes(Declared, *Declared.Owner);
     // The plan has seen all that an inline function is passed here, but not in other modules.
     if (!R.Points.isFixed(Index) && Declared.Owner->hasLinkOnceODRLinkage() &&
         any_of(concat<const NodeId>(Declared.Parameters, Declared.Results),
                [](NodeId Node) { return Node != NoNode; }))
       internalise(*Declared.Owner);
   }
-  for (const CallSite &Call : P.Graph.Calls) {
-    AttributeList Attributes = Call.At->getAttributes();
-    dropStaleAttributes(P.Graph.Interfaces[Call.Interface], Attributes);
-    Call.At->setAttributes(Attributes);
-  }
+  for (const CallSite &Call : P.Graph.Calls)
+    dropStaleAttributes(P.Graph.Interfaces[Call.Interface], *Call.At);
 }
 
 FunctionType *Rewriter::typeOf(const Signature &S) const {
@@ -178,13 +175,9 @@ void Rewriter::receive(const Channel &C, Value *Old, Values Ports) {
 
 void Rewriter::rewriteFunction(const Signature &S, Function &Old) {
   const std::vector<NamedPort> Ports = namedPortsOf(R, S, Old);
-  Function *New = Function::Create(typeOf(S), Old.getLinkage(), Old.getAddressSpace());
-  M.getFunctionList().insert(Old.getIterator(), New);
-  New->copyAttributesFrom(&Old);
+  Function *New = makeSuccessor(Old, typeOf(S));
   New->setAttributes(attributesOf(S, Old.getAttributes()));
-  New->copyMetadata(&Old, 0);
   New->eraseMetadata(LLVMContext::MD_callback);
-  New->takeName(&Old);
   if (&Old != P.Top.Flat)
     internalise(*New);
   if (DISubprogram *Source = New->getSubprogram(); Source && Source->getType())
@@ -194,7 +187,6 @@ void Rewriter::rewriteFunction(const Signature &S, Function &Old) {
   for (auto [Param, Own] : zip(New->args(), Ports))
     Param.setName(Own.Name);
   New->splice(New->end(), &Old);
-  Old.clearMetadata();
   NewFunctions.emplace_back(&Old, New);
 
   Builder.SetInsertPointPastAllocas(New);

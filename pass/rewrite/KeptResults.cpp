@@ -4,9 +4,9 @@
 
 #include "prepare/Aggregates.h"
 #include "rewrite/Bits.h"
+#include "rewrite/Successor.h"
 #include "support/Types.h"
 
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -38,22 +38,18 @@ public:
       : DL(M.getDataLayout()), Builder(M.getContext()), Wide(Builder, DL),
         WholeProgram(WholeProgram) {}
 
-  void run(Module &M) {
-    SmallVector<CallBase *, 8> Calls;
-    for (Function &F : M) {
-      // An indirect call might reach this foreign function.
-      if (F.isDeclarationForLinker() && F.hasAddressTaken())
+  void run(Module &M, ArrayRef<CallBase *> Calls) {
+    // An indirect call might reach this foreign function.
+    for (Function &F : M)
+      if (F.isDeclarationForLinker() && holdsStruct(F.getReturnType()) && F.hasAddressTaken())
         Foreign.insert(F.getReturnType());
-      for (Instruction &I : instructions(F))
-        if (auto *Call = dyn_cast<CallBase>(&I); Call && holdsStruct(Call->getType())) {
-          Calls.push_back(Call);
-          // A tail call has the result type of its caller.
-          const Function *Callee = Call->getCalledFunction();
-          if (isa<CallBrInst>(Call) ||
-              (Call->isMustTailCall() &&
-               (F.isDeclarationForLinker() || (Callee && Callee->isDeclarationForLinker()))))
-            Untouchable.insert(Call->getType());
-        }
+    for (CallBase *Call : Calls) {
+      // A tail call has the result type of its caller.
+      const Function *Callee = Call->getCalledFunction();
+      if (isa<CallBrInst>(Call) ||
+          (Call->isMustTailCall() && (Call->getFunction()->isDeclarationForLinker() ||
+                                      (Callee && Callee->isDeclarationForLinker()))))
+        Untouchable.insert(Call->getType());
     }
     for (CallBase *Call : Calls)
       if (Type *New = replacementOf(Call->getType(), Call->getCalledOperand()))
@@ -121,21 +117,14 @@ private:
   }
 
   void retypeFunction(Function &Old, Type *Result) {
-    Function *New = Function::Create(returning(Result, Old.getFunctionType()), Old.getLinkage(),
-                                     Old.getAddressSpace());
-    Old.getParent()->getFunctionList().insert(Old.getIterator(), New);
-    New->copyAttributesFrom(&Old);
-    New->copyMetadata(&Old, 0);
-    New->takeName(&Old);
+    Function *New = makeSuccessor(Old, returning(Result, Old.getFunctionType()));
     New->splice(New->end(), &Old);
     for (auto [From, To] : zip_equal(Old.args(), New->args())) {
       From.replaceAllUsesWith(&To);
       To.takeName(&From);
     }
     if (Result->isArrayTy())
-      New->setLinkage(GlobalValue::InternalLinkage);
-    else
-      New->setComdat(Old.getComdat());
+      internalise(*New);
     for (BasicBlock &Block : *New)
       if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
           Return && !Block.getTerminatingMustTailCall())
@@ -154,6 +143,8 @@ private:
 
 } // namespace
 
-void retypeKeptResults(Module &M, bool WholeProgram) { ResultRetyper(M, WholeProgram).run(M); }
+void retypeKeptResults(Module &M, ArrayRef<CallBase *> Calls, bool WholeProgram) {
+  ResultRetyper(M, WholeProgram).run(M, Calls);
+}
 
 } // namespace rmstruct

@@ -3,7 +3,10 @@
 #ifndef RMSTRUCT_REWRITE_KEPTRESULTS_H
 #define RMSTRUCT_REWRITE_KEPTRESULTS_H
 
+#include "llvm/ADT/ArrayRef.h"
+
 namespace llvm {
+class CallBase;
 class Module;
 } // namespace llvm
 
@@ -12,7 +15,8 @@ namespace rmstruct {
 /// A function that is variadic, or called through a pointer that the plan lost, still returns a
 /// tuple. In a \p WholeProgram, all of those and all indirect calls change to an array together.
 /// Elsewhere only a named type changes, to the unnamed one that the same registers hold.
-void retypeKeptResults(llvm::Module &M, bool WholeProgram);
+/// \p Calls are all whose result is a struct.
+void retypeKeptResults(llvm::Module &M, llvm::ArrayRef<llvm::CallBase *> Calls, bool WholeProgram);
 
 } // namespace rmstruct
 

@@ -3,6 +3,7 @@
 #include "rewrite/Pack.h"
 
 #include "layout/Initialiser.h"
+#include "rewrite/Successor.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -217,16 +218,15 @@ void retypeSingleLeaves(const Plan &P) {
     if (!Var.IsStruct)
       continue;
     Var.Storage->setName(Var.Name + Whole->Suffix);
-    if (Global && !Global->hasLocalLinkage()) {
-      Global->setLinkage(GlobalValue::InternalLinkage);
-      Global->setComdat(nullptr);
-    }
+    if (Global && !Global->hasLocalLinkage())
+      internalise(*Global);
   }
 }
 
-void packRemaining(Module &M) {
+std::vector<CallBase *> packRemaining(Module &M) {
   const DataLayout &DL = M.getDataLayout();
   ExpressionFinder Finder;
+  std::vector<CallBase *> TupleCalls;
   for (GlobalValue &Symbol : M.global_values()) {
     Finder.searchUsers(Symbol);
     for (Value *Operand : Symbol.operands())
@@ -237,6 +237,8 @@ void packRemaining(Module &M) {
     for (Instruction &I : make_early_inc_range(instructions(F))) {
       for (Value *Operand : I.operands())
         Finder.searchOperands(Operand);
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && holdsStruct(Call->getType()))
+        TupleCalls.push_back(Call);
       packInstruction(I, DL);
     }
   }
@@ -256,6 +258,7 @@ void packRemaining(Module &M) {
   for (GlobalAlias &Alias : make_early_inc_range(M.aliases()))
     if (holdsStruct(Alias.getValueType()))
       packAlias(Alias);
+  return TupleCalls;
 }
 
 } // namespace rmstruct

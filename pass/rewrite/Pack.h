@@ -12,8 +12,9 @@ namespace rmstruct {
 void retypeSingleLeaves(const Plan &P);
 
 /// Makes an integer array of each variable that still has a struct type, and takes struct types
-/// out of address arithmetic and attributes. No byte moves and no ABI changes.
-void packRemaining(llvm::Module &M);
+/// out of address arithmetic and attributes. No byte moves and no ABI changes. Returns the calls
+/// whose result is still a struct.
+std::vector<llvm::CallBase *> packRemaining(llvm::Module &M);
 
 /// The integer array that a variable of type \p Whole is packed into.
 llvm::Type *packedType(llvm::Type *Whole, const llvm::DataLayout &DL);

@@ -93,6 +93,12 @@ void Rewriter::splitVariables() {
       initialise(Own, *Global);
 }
 
+void Rewriter::definePieces(const Object &Own, const Values &Pieces) {
+  define(Own.Var->Storage, R.viewOf(Own), Pieces);
+  if (PiecesMade)
+    (*PiecesMade)[Own.Var].assign(Pieces.begin(), Pieces.end());
+}
+
 void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
   const View &V = R.viewOf(Own);
   const auto *Source = dyn_cast_or_null<DIGlobalVariable>(Own.Var->Source);
@@ -112,16 +118,14 @@ void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
       Disposable.emplace_back(Piece);
     Pieces.push_back(Piece);
   }
-  define(&Old, V, Pieces);
-  PiecesMade[Own.Var].assign(Pieces.begin(), Pieces.end());
+  definePieces(Own, Pieces);
   OldGlobals.push_back(&Old);
 }
 
 Values Rewriter::readScalar(const Cell &Own, Constant *Pointer) {
   const Route Found = P.Routes.routeOf(Pointer);
-  const NodeId From = isa<ConstantPointerNull, UndefValue>(Pointer)
-                          ? NullNode
-                          : P.Graph.NodeOf.lookup_or(Found.Base, RawNode);
+  const NodeId From =
+      isa<ConstantPointerNull, UndefValue>(Pointer) ? NullNode : P.Graph.nodeOrRaw(Found.Base);
   const Values Scalars = convert({Found.Base, From, Found.Steps}, Pointer,
                                  R.viewOf(Own.Slot == NoNode ? RawNode : Own.Slot));
   return Scalars.empty() ? Values{Constant::getNullValue(Pointer->getType())} : Scalars;
@@ -157,8 +161,7 @@ void Rewriter::splitSlot(const Object &Own, AllocaInst &Old) {
     if (!Old.use_empty())
       Disposable.emplace_back(Pieces.back());
   }
-  define(&Old, V, Pieces);
-  PiecesMade[Own.Var].assign(Pieces.begin(), Pieces.end());
+  definePieces(Own, Pieces);
   Dead.insert(&Old);
 
   for (User *U : Old.users())

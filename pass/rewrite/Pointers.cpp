@@ -1,5 +1,6 @@
 //===- Pointers.cpp - Flows, choices and comparisons of pointers ----------===//
 
+#include "analysis/IntegerAddresses.h"
 #include "analysis/Usage.h"
 #include "rewrite/Rewriter.h"
 
@@ -82,8 +83,6 @@ Values Rewriter::valuesOf(Use &Operand) const {
 
 void Rewriter::rewriteChoice(Instruction &Old) {
   const View &V = R.viewOf(P.Graph.NodeOf.lookup(&Old));
-  if (V.isPlain())
-    return;
   Builder.SetInsertPoint(&Old);
   Values New;
   for (auto [Index, T] : enumerate(typesOf(V, Old.getType()))) {
@@ -102,8 +101,6 @@ void Rewriter::rewriteChoice(Instruction &Old) {
 }
 
 void Rewriter::fillPhi(PHINode &Old) {
-  if (R.viewOf(P.Graph.NodeOf.lookup(&Old)).isPlain())
-    return;
   for (Use &Incoming : Old.incoming_values())
     for (auto [Phi, Lane] : zip_equal(Defined[&Old], Converted[&Incoming]))
       cast<PHINode>(Phi)->addIncoming(Lane, Old.getIncomingBlock(Incoming));

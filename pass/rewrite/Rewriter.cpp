@@ -67,9 +67,12 @@ void namePiece(Value *Piece, const Twine &Name, const Function &In) {
   Piece->setName(Taken && Taken->lookup(Name.str()) ? Name + ".addr" : Name);
 }
 
-Rewriter::Rewriter(Plan &P)
+Rewriter::Rewriter(Plan &P, Detail Wanted)
     : P(P), R(P.round()), M(P.M), DL(M.getDataLayout()), Builder(M.getContext()),
-      IndexType(DL.getIndexType(M.getContext(), 0)), Cut(Builder, IndexType), Wide(Builder, DL) {}
+      IndexType(DL.getIndexType(M.getContext(), 0)), Cut(Builder, IndexType), Wide(Builder, DL) {
+  if (Wanted == Detail::Full)
+    PiecesMade.emplace();
+}
 
 MadePieces Rewriter::run() {
   for (Instruction *I : P.Flagged)
@@ -83,7 +86,11 @@ MadePieces Rewriter::run() {
   for (const TopPort &Port : P.Top.Ports)
     makePort(Port);
   rewriteFlows();
-  for (Instruction *Choice : P.Graph.Choices)
+  SmallVector<Instruction *, 0> Choices;
+  for (NodeId Node : P.Graph.Choices)
+    if (!R.viewOf(Node).isPlain())
+      Choices.push_back(cast<Instruction>(P.Graph.Nodes[Node].Origin));
+  for (Instruction *Choice : Choices)
     rewriteChoice(*Choice);
   for (const Comparison &C : P.Graph.Comparisons)
     rewriteComparison(C);
@@ -94,11 +101,11 @@ MadePieces Rewriter::run() {
     if (changes(R, S))
       rewriteSignature(S);
   // The predecessors of a phi are final only now.
-  for (Instruction *Choice : P.Graph.Choices)
+  for (Instruction *Choice : Choices)
     if (auto *Phi = dyn_cast<PHINode>(Choice))
       fillPhi(*Phi);
   finish();
-  return std::move(PiecesMade);
+  return std::move(PiecesMade).value_or(MadePieces());
 }
 
 SmallVector<Type *, 4> Rewriter::typesOf(const View &V, Type *Pointer) const {
@@ -225,8 +232,8 @@ void Rewriter::retire(Value *Old, bool IsGone) {
 
 void Rewriter::finish() {
   for (auto [Node, Facts] : enumerate(P.Graph.Nodes))
-    if (Facts.Origin && P.Graph.NodeOf.lookup(Facts.Origin) == Node && R.viewOf(Node).isPlain() &&
-        R.viewOf(Node).AlignmentLimit)
+    if (R.viewOf(Node).isPlain() && R.viewOf(Node).AlignmentLimit && Facts.Origin &&
+        P.Graph.NodeOf.lookup(Facts.Origin) == Node)
       retire(Facts.Origin, false);
   for (Value *Old : make_first_range(Defined))
     retire(Old, true);
@@ -240,11 +247,11 @@ void Rewriter::finish() {
     for (Value *StandIn : StandIns)
       StandIn->deleteValue();
 
-  for (Instruction *I : Dead)
-    if (!I->getType()->isVoidTy())
+  for (Instruction *I : Dead) {
+    if (!I->use_empty() || I->isUsedByMetadata() || I->hasValueHandle())
       I->replaceAllUsesWith(PoisonValue::get(I->getType()));
-  for (Instruction *I : Dead)
     I->eraseFromParent();
+  }
   for (GlobalVariable *Old : OldGlobals) {
     Old->replaceAllUsesWith(PoisonValue::get(Old->getType()));
     Old->eraseFromParent();

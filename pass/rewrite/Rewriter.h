@@ -39,7 +39,7 @@ private:
 
 class Rewriter {
 public:
-  explicit Rewriter(Plan &P);
+  Rewriter(Plan &P, Detail Wanted);
   MadePieces run();
 
 private:
@@ -68,6 +68,7 @@ private:
 
   // Pieces.cpp: globals and stack slots.
   void splitVariables();
+  void definePieces(const Object &Own, const Values &Pieces);
   void splitGlobal(const Object &Own, llvm::GlobalVariable &Old);
   void initialise(const Object &Own, llvm::GlobalVariable &Old);
   Values readScalar(const Cell &Own, llvm::Constant *Pointer);
@@ -84,6 +85,7 @@ private:
   // Accesses.cpp: loads, stores and blocks.
   void rewriteAccess(const Access &A);
   void keepAccess(const Access &A);
+  bool redirect(const Access &A);
   void rewriteLoad(const Access &A, llvm::LoadInst &Old);
   void rewriteStore(const Access &A, llvm::StoreInst &Old);
   void
@@ -98,7 +100,8 @@ private:
   void rewriteSignature(const Signature &S);
   llvm::FunctionType *typeOf(const Signature &S) const;
   llvm::AttributeList attributesOf(const Signature &S, llvm::AttributeList Old) const;
-  void dropStaleAttributes(const Interface &Declared, llvm::AttributeList &Attributes) const;
+  template <typename FunctionOrCall>
+  void dropStaleAttributes(const Interface &Declared, FunctionOrCall &Holder) const;
   void rewriteFunction(const Signature &S, llvm::Function &Old);
   void rewriteReturn(const Signature &S, llvm::ReturnInst &Old,
                      llvm::ArrayRef<llvm::Value *> Outputs);
@@ -139,7 +142,8 @@ private:
   llvm::DenseMap<const Signature *, llvm::SmallVector<std::pair<llvm::ReturnInst *, Values>, 0>>
       Returns;
   std::vector<llvm::AllocaInst *> Temporaries;
-  MadePieces PiecesMade;
+  /// Only a full report needs them.
+  std::optional<MadePieces> PiecesMade;
   /// The pieces of variables that were in use, which go if nothing needs them.
   std::vector<llvm::WeakVH> Disposable;
 };

@@ -72,8 +72,7 @@ unsigned explain(const Report &Done, bool IsStrict) {
 }
 
 /// LLVM's assertions may be off, so a fault of the pass must not reach the output unseen.
-bool isSound(const Module &M) {
-  const StructCensus Census = takeCensus(M);
+bool isSound(const Module &M, const StructCensus &Census) {
   for (const std::string &Left : Census.Left)
     errs() << "struct type left: " << Left << '\n';
   return !verifyModule(M, &errs()) && Census.Left.empty();
@@ -101,11 +100,13 @@ int main(int argc, char **argv) {
 
   Progress Status;
   Status.show("flattening " + Twine(M.getInstructionCount()) + " instructions");
-  Expected<Flattened> Result = flatten(M, *Opts);
+  Expected<Flattened> Result = flatten(M, *Opts, Detail::Full);
   Status.clear();
   if (!Result)
     return reportError(fileError(Given.Inputs.paths().front(), toString(Result.takeError())));
-  if (!isSound(M)) {
+  const StructCensus Census = takeCensus(M);
+  Result->Done.ExemptTuples = Census.Exempt;
+  if (!isSound(M, Census)) {
     reportError("internal error: the flattened module is not sound; please report this input");
     return ExitFinding;
   }

@@ -1,11 +1,12 @@
-//===- FlowGraph.cpp - Every pointer of a module and what is done with it -===//
+//===- Collect.cpp - Read the flow graph off a module ---------------------===//
 //
 // Any use of a pointer that has no visitor here is an escape.
 //
 //===----------------------------------------------------------------------===//
 
-#include "analysis/FlowGraph.h"
+#include "analysis/Collect.h"
 
+#include "analysis/IntegerAddresses.h"
 #include "analysis/Library.h"
 #include "layout/Initialiser.h"
 #include "prepare/Aggregates.h"
@@ -13,38 +14,13 @@
 #include "support/Types.h"
 
 #include "llvm/IR/InstVisitor.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
-using namespace llvm::PatternMatch;
 
 namespace rmstruct {
 namespace {
 
 bool isPointer(const Value *V) { return V->getType()->isPointerTy(); }
-
-/// Whether \p U subtracts or compares two addresses.
-bool relatesAddresses(const User *U) {
-  int64_t Left = 0;
-  int64_t Right = 0;
-  const auto *I = dyn_cast<Instruction>(U);
-  if (!I || (I->getOpcode() != Instruction::Sub && !isa<ICmpInst>(I)))
-    return false;
-  Value *First = pointerBehind(I->getOperand(0), Left);
-  Value *Second = pointerBehind(I->getOperand(1), Right);
-  return First && Second && First->getType() == Second->getType() &&
-         I->getOperand(0)->getType() == I->getDataLayout().getIndexType(First->getType()) &&
-         (!isa<ICmpInst>(I) || (Left == 0 && Right == 0));
-}
-
-/// Whether the address in the integer \p I is only ever related to other addresses.
-bool isOnlyRelated(Instruction &I) {
-  int64_t Bias = 0;
-  return pointerBehind(&I, Bias) && all_of(I.users(), [](User *U) {
-           return relatesAddresses(U) || (match(U, m_Add(m_Value(), m_ConstantInt())) &&
-                                          isOnlyRelated(*cast<Instruction>(U)));
-         });
-}
 
 class Collector : public InstVisitor<Collector> {
 public:
@@ -53,11 +29,8 @@ public:
 
   void collect(Module &M) {
     Graph.Nodes = {{.MayBeRaw = true}, {.MayBeNull = true}};
-    for (Variable &V : Vars) {
-      const NodeId Own = nodeFor(V.Storage);
-      Graph.Nodes[Own].Object = &V;
-      Graph.Nodes[Own].MayBeNull = V.Place == Variable::Kind::Heap;
-    }
+    for (Variable &V : Vars)
+      addVariable(V);
     for (Function &F : M)
       addInterface(F);
     for (GlobalVariable &Global : M.globals())
@@ -72,14 +45,47 @@ public:
     Routes.releaseAnalyses();
   }
 
+  void collect(ArrayRef<Clone> Clones) {
+    SmallPtrSet<const Function *, 8> Originals;
+    const size_t NumVariables = Vars.size();
+    for (const Clone &C : Clones) {
+      Originals.insert(C.Original);
+      Vars.addLocals(*C.Copy);
+    }
+    for (Variable &V : drop_begin(Vars, NumVariables))
+      addVariable(V);
+    for (const Clone &C : Clones)
+      addInterface(*C.Copy);
+    for (CallSite &Call : Graph.Calls)
+      if (Originals.contains(Graph.Interfaces[Call.Interface].Owner))
+        redirect(Call, Graph.InterfaceOf[Call.At->getCalledFunction()]);
+    // With fewer callers, more is known of the lengths that they pass.
+    for (Access &A : Graph.Accesses)
+      if ((A.Does == Access::Kind::Fill || A.Does == Access::Kind::Copy) &&
+          !A.Length.isConstant() && Originals.contains(A.At->getFunction()))
+        A = blockAccess(cast<MemIntrinsic>(*A.At));
+    for (const Clone &C : Clones)
+      visit(*C.Copy);
+    Routes.releaseAnalyses();
+  }
+
+  void visitFunction(Function &F) {
+    Routes.forgetRoutes();
+    HasDebugInfo = F.getSubprogram();
+  }
+
   /// Debug info knows what a pointer variable points to where no instruction names a type.
   void visitBasicBlock(BasicBlock &Block) {
+    if (!HasDebugInfo)
+      return;
     for (Instruction &I : Block)
       for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
-        const DIType *Pointee = pointeeOf(Record.getVariable()->getType());
-        Value *Held = Record.hasArgList() ? nullptr : Record.getValue();
-        if (Held && Record.isDbgValue() && Record.getExpression()->getNumElements() == 0 &&
-            isa<Argument, CallBase, PHINode, LoadInst>(Held) && describesStruct(Pointee))
+        Value *Held = Record.isDbgValue() && !Record.hasArgList() ? Record.getValue() : nullptr;
+        if (!isa_and_nonnull<Argument, CallBase, PHINode, LoadInst>(Held) || !isPointer(Held) ||
+            Record.getExpression()->getNumElements() > 0)
+          continue;
+        if (const DIType *Pointee = pointeeOf(Record.getVariable()->getType());
+            describesStruct(Pointee))
           suggest(Held, Types.of(Pointee));
       }
   }
@@ -115,7 +121,7 @@ public:
     };
     if (!isPointer(&Phi) || any_of(Phi.blocks(), HasNoRoom))
       return visitInstruction(Phi);
-    Graph.Choices.push_back(&Phi);
+    Graph.Choices.push_back(nodeFor(&Phi));
     for (Use &Incoming : Phi.incoming_values())
       flow(Incoming, nodeFor(&Phi), Phi.getIncomingBlock(Incoming)->getTerminator());
   }
@@ -123,7 +129,7 @@ public:
   void visitSelectInst(SelectInst &Select) {
     if (!isPointer(&Select))
       return visitInstruction(Select);
-    Graph.Choices.push_back(&Select);
+    Graph.Choices.push_back(nodeFor(&Select));
     escape(Select.getCondition(), {Reason::AddressAsInteger, &Select});
     flow(Select.getOperandUse(1), nodeFor(&Select), &Select);
     flow(Select.getOperandUse(2), nodeFor(&Select), &Select);
@@ -132,7 +138,7 @@ public:
   void visitFreezeInst(FreezeInst &Freeze) {
     if (!isPointer(&Freeze))
       return visitInstruction(Freeze);
-    Graph.Choices.push_back(&Freeze);
+    Graph.Choices.push_back(nodeFor(&Freeze));
     flow(Freeze.getOperandUse(0), nodeFor(&Freeze), &Freeze);
   }
 
@@ -169,14 +175,12 @@ public:
 
   void visitMemSetInst(MemSetInst &Fill) {
     escapeConstants(Fill, 1);
-    add({Access::Kind::Fill, &Fill, blockAt(Fill.getRawDest(), Fill),
-         Routes.lengthOf(Fill.getLength(), Fill)});
+    add(blockAccess(Fill));
   }
 
   void visitMemTransferInst(MemTransferInst &Copy) {
     escapeConstants(Copy, 2);
-    add({Access::Kind::Copy, &Copy, blockAt(Copy.getRawDest(), Copy),
-         Routes.lengthOf(Copy.getLength(), Copy), NoNode, blockAt(Copy.getRawSource(), Copy)});
+    add(blockAccess(Copy));
   }
 
   /// A scalar of an aggregate that goes out is seen where the aggregate is used.
@@ -219,8 +223,9 @@ public:
     if (IsOrdinary && !Callee)
       return addCall(Call, addInterface(Call.getFunctionType(), nullptr),
                      addressOf(Call.getCalledOperand()).Node);
-    if (IsOrdinary && Call.getCalledFunction() && Followed.contains(Callee))
-      return addCall(Call, Graph.InterfaceOf[Callee], NoNode);
+    if (const auto Own = Graph.InterfaceOf.find(Call.getCalledFunction());
+        IsOrdinary && Own != Graph.InterfaceOf.end() && Graph.Interfaces[Own->second].IsFollowed)
+      return addCall(Call, Own->second, NoNode);
     addForeignCall(Call);
   }
 
@@ -233,6 +238,12 @@ private:
   NodeId nodeFor(Value *V) {
     auto [Entry, IsNew] = Graph.NodeOf.try_emplace(V, Graph.Nodes.size());
     return IsNew ? newNode(V) : Entry->second;
+  }
+
+  void addVariable(Variable &V) {
+    const NodeId Own = nodeFor(V.Storage);
+    Graph.Nodes[Own].Object = &V;
+    Graph.Nodes[Own].MayBeNull = V.Place == Variable::Kind::Heap;
   }
 
   Offset sizeOf(Type *T) const {
@@ -256,27 +267,39 @@ private:
     Value *Base = Found.Base;
     if (isa<ConstantPointerNull, UndefValue>(Base))
       return {Base, Found.Steps->empty() ? NullNode : RawNode, Found.Steps};
-    if (isa<Constant, AllocaInst>(Base) && !Graph.NodeOf.contains(Base)) {
-      if (!isa<GlobalValue, AllocaInst>(Base))
-        escapeInside(*cast<Constant>(Base), {Reason::AddressAsInteger, Base});
-      return {Base, RawNode, Found.Steps};
-    }
-    return {Base, nodeFor(Base), Found.Steps};
+    if (!isa<Constant, AllocaInst>(Base))
+      return {Base, nodeFor(Base), Found.Steps};
+    if (!isa<GlobalValue, AllocaInst>(Base))
+      escapeInside(*cast<Constant>(Base), {Reason::AddressAsInteger, Base});
+    return {Base, Graph.nodeOrRaw(Base), Found.Steps};
   }
 
-  Address blockAt(Value *Pointer, MemIntrinsic &Block) {
-    Address At = addressOf(Pointer);
-    At.Steps = Routes.pathToBlock(At.Steps, Block.getLength());
-    return At;
+  Access blockAccess(MemIntrinsic &Block) {
+    auto AddressOf = [&](Value *Pointer) {
+      Address At = addressOf(Pointer);
+      At.Steps = Routes.pathToBlock(At.Steps, Block.getLength());
+      return At;
+    };
+    auto *Copy = dyn_cast<MemTransferInst>(&Block);
+    return {Copy ? Access::Kind::Copy : Access::Kind::Fill,
+            &Block,
+            AddressOf(Block.getRawDest()),
+            Routes.lengthOf(Block.getLength(), Block),
+            NoNode,
+            Copy ? AddressOf(Copy->getRawSource()) : Address()};
   }
 
   void suggest(Value *Pointer, const Shape *Pointee) {
     if (!Pointee || !isPointer(Pointer) || Pointee->Size == 0)
       return;
     const Address At = addressOf(Pointer);
+    const Variable *Own = Graph.Nodes[At.Node].Object;
+    if (At.Node <= NullNode || (Own && !Own->WantsHint && !isa<Argument, CallBase>(At.Base)))
+      return;
     const Offset Moved = totalOf(*At.Steps);
     const bool IsDisplaced = Moved.Constant != 0 || Moved.stride() % Pointee->unit()->Size != 0;
-    if (At.Node > NullNode && (!IsDisplaced || isa<CallBase>(At.Base)))
+    const Shape *&Last = Graph.Nodes[At.Node].LastHint;
+    if (IsDisplaced ? isa<CallBase>(At.Base) : std::exchange(Last, Pointee) != Pointee)
       Graph.Hints.push_back({At.Node, Pointee, IsDisplaced});
   }
 
@@ -287,7 +310,7 @@ private:
   }
 
   void escape(Value *V, Blame Cause) {
-    if (isSmallAggregate(V->getType()))
+    if (isa<InsertValueInst>(V) && isSmallAggregate(V->getType()))
       for (auto *Insert = dyn_cast<InsertValueInst>(V); Insert;
            Insert = dyn_cast<InsertValueInst>(Insert->getAggregateOperand()))
         escape(Insert->getInsertedValueOperand(), Cause);
@@ -383,8 +406,7 @@ private:
     if (F.isDeclaration())
       return;
     const unsigned Index = Graph.InterfaceOf[&F] = addInterface(F.getFunctionType(), &F);
-    if (canClone(F))
-      Followed.insert(&F);
+    Graph.Interfaces[Index].IsFollowed = canClone(F);
     Graph.Interfaces[Index].IsFixed = !Vars.mayChange(F);
     if (!Graph.Interfaces[Index].IsFixed)
       Graph.Nodes[nodeFor(&F)].Code = &F;
@@ -427,11 +449,24 @@ private:
   }
 
   void addCall(CallBase &Call, unsigned Index, NodeId Callee) {
-    Graph.Calls.push_back({&Call, Index, Callee});
+    Graph.Calls.push_back({&Call, Index, Callee, static_cast<unsigned>(Graph.Flows.size()),
+                           static_cast<unsigned>(Graph.Aliases.size())});
     passAll(Call.args(), Graph.Interfaces[Index].Parameters, Call);
     for (auto [Scalar, Result] : zip(elementsDefinedBy(&Call), Graph.Interfaces[Index].Results))
       if (Result != NoNode)
         Graph.Aliases.emplace_back(Result, nodeFor(Scalar));
+  }
+
+  void redirect(CallSite &Call, unsigned Index) {
+    Call.Interface = Index;
+    unsigned NextFlow = Call.FirstFlow;
+    unsigned NextAlias = Call.FirstAlias;
+    for (NodeId Param : Graph.Interfaces[Index].Parameters)
+      if (Param != NoNode)
+        Graph.Flows[NextFlow++].To = Param;
+    for (NodeId Result : Graph.Interfaces[Index].Results)
+      if (Result != NoNode)
+        Graph.Aliases[NextAlias++].first = Result;
   }
 
   Offset lengthOf(const BlockArgument &Block, CallBase &Call) {
@@ -495,28 +530,20 @@ private:
   Addresses &Routes;
   const DataLayout &DL;
   SmallPtrSet<Constant *, 16> Scanned;
-  /// The functions whose calls run the body that is here.
-  DenseSet<const Function *> Followed;
+  bool HasDebugInfo = false;
 };
 
 } // namespace
 
-Value *pointerBehind(Value *V, int64_t &Bias) {
-  Value *Inner = nullptr;
-  const APInt *Added = nullptr;
-  if (match(V, m_Add(m_Value(Inner), m_APInt(Added))) && isa<Instruction>(V) &&
-      Added->getSignificantBits() <= 32) {
-    Bias += Added->getSExtValue();
-    V = Inner;
-  }
-  const bool IsAddress = isa<PtrToIntOperator, PtrToAddrOperator>(V) && V->getType()->isIntegerTy();
-  return IsAddress ? cast<User>(V)->getOperand(0) : nullptr;
-}
-
-FlowGraph FlowGraph::collect(Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes) {
+FlowGraph collect(Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes) {
   FlowGraph Graph;
   Collector(Graph, Vars, Types, Routes).collect(M);
   return Graph;
+}
+
+void collectClones(ArrayRef<Clone> Clones, FlowGraph &Graph, Variables &Vars, TypeShapes &Types,
+                   Addresses &Routes) {
+  Collector(Graph, Vars, Types, Routes).collect(Clones);
 }
 
 } // namespace rmstruct

@@ -1,0 +1,46 @@
+//===- Slice.h - The part of a flow graph that a few variables are in -----===//
+//
+// Conflicts and hints concern few variables, and take several rounds to settle.
+// Those rounds run on a slice. They only choose shapes and clones: the plan is
+// always a round on the whole graph, so a poor slice cannot make it wrong.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_ANALYSIS_SLICE_H
+#define RMSTRUCT_ANALYSIS_SLICE_H
+
+#include "analysis/PointsTo.h"
+
+#include "llvm/ADT/BitVector.h"
+
+namespace rmstruct {
+
+class Slicer {
+public:
+  /// A slice has all that is connected to its variables.
+  explicit Slicer(const FlowGraph &Whole) : Whole(Whole) {}
+  /// A slice also ends at the nodes that have no target in \p Solved, and takes their flags from
+  /// there. \p Whole may grow afterwards.
+  Slicer(const FlowGraph &Whole, const PointsTo &Solved)
+      : Whole(Whole), Solved(&Solved), NumSolved(Whole.Nodes.size()),
+        NumSolvedInterfaces(Whole.Interfaces.size()) {}
+
+  llvm::BitVector nodesAround(llvm::ArrayRef<const Variable *> Seeds) const;
+  FlowGraph sliceAround(llvm::ArrayRef<const Variable *> Seeds) const;
+
+private:
+  class Copier;
+
+  bool isBorder(NodeId Node) const;
+  /// Also visits the pairs that \p Solved has unified because one call reaches both.
+  void forEachAlias(llvm::function_ref<void(NodeId, NodeId)> Visit) const;
+
+  const FlowGraph &Whole;
+  const PointsTo *Solved = nullptr;
+  size_t NumSolved = 0;
+  size_t NumSolvedInterfaces = 0;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ANALYSIS_SLICE_H

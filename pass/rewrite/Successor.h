@@ -1,0 +1,29 @@
+//===- Successor.h - A function of a new type in the place of an old one --===//
+
+#ifndef RMSTRUCT_REWRITE_SUCCESSOR_H
+#define RMSTRUCT_REWRITE_SUCCESSOR_H
+
+#include "llvm/IR/Module.h"
+
+namespace rmstruct {
+
+/// A function of \p Type with the place, name, attributes and metadata of \p Old, but no body yet.
+inline llvm::Function *makeSuccessor(llvm::Function &Old, llvm::FunctionType *Type) {
+  llvm::Function *New = llvm::Function::Create(Type, Old.getLinkage(), Old.getAddressSpace());
+  Old.getParent()->getFunctionList().insert(Old.getIterator(), New);
+  New->copyAttributesFrom(&Old);
+  New->setComdat(Old.getComdat());
+  New->copyMetadata(&Old, 0);
+  New->takeName(&Old);
+  Old.clearMetadata();
+  return New;
+}
+
+inline void internalise(llvm::GlobalObject &Symbol) {
+  Symbol.setLinkage(llvm::GlobalValue::InternalLinkage);
+  Symbol.setComdat(nullptr);
+}
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_REWRITE_SUCCESSOR_H

@@ -1,0 +1,86 @@
+//===- Indices.h - Containers for things that are numbered densely --------===//
+
+#ifndef RMSTRUCT_SUPPORT_INDICES_H
+#define RMSTRUCT_SUPPORT_INDICES_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/Sequence.h"
+
+#include <numeric>
+#include <vector>
+
+namespace rmstruct {
+
+/// A stack that holds each number below its limit at most once.
+class Worklist {
+public:
+  explicit Worklist(size_t Limit) : Waiting(Limit) {}
+
+  bool empty() const { return Stack.empty(); }
+  void insert(unsigned Number) {
+    if (!Waiting[Number])
+      Stack.push_back(Number);
+    Waiting.set(Number);
+  }
+  unsigned pop() {
+    Waiting.reset(Stack.back());
+    return Stack.pop_back_val();
+  }
+
+private:
+  llvm::BitVector Waiting;
+  llvm::SmallVector<unsigned, 0> Stack;
+};
+
+/// The numbers below \p Count, grouped by their keys and otherwise in order.
+class Buckets {
+public:
+  template <typename KeyFunction>
+  Buckets(size_t NumKeys, unsigned Count, KeyFunction KeyOf) : Starts(NumKeys + 1), Numbers(Count) {
+    for (unsigned Number : llvm::seq(Count))
+      ++Starts[KeyOf(Number)];
+    std::partial_sum(Starts.begin(), Starts.end(), Starts.begin());
+    for (unsigned Number : llvm::reverse(llvm::seq(Count)))
+      Numbers[--Starts[KeyOf(Number)]] = Number;
+  }
+
+  llvm::ArrayRef<unsigned> operator[](unsigned Key) const {
+    return llvm::ArrayRef(Numbers).slice(Starts[Key], Starts[Key + 1] - Starts[Key]);
+  }
+
+private:
+  std::vector<unsigned> Starts;
+  std::vector<unsigned> Numbers;
+};
+
+/// Disjoint sets. The caller of `join` chooses which leader stays.
+class Partition {
+public:
+  explicit Partition(size_t Size = 0) : Leaders(Size) {
+    std::iota(Leaders.begin(), Leaders.end(), 0);
+  }
+
+  unsigned find(unsigned Member) {
+    while (Leaders[Member] != Member)
+      Member = Leaders[Member] = Leaders[Leaders[Member]];
+    return Member;
+  }
+  void join(unsigned Kept, unsigned Gone) {
+    Kept = find(Kept);
+    Leaders[find(Gone)] = Kept;
+  }
+  /// The leader of each number.
+  std::vector<unsigned> takeLeaders() && {
+    for (unsigned Member : llvm::seq<unsigned>(Leaders.size()))
+      Leaders[Member] = find(Member);
+    return std::move(Leaders);
+  }
+
+private:
+  std::vector<unsigned> Leaders;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_SUPPORT_INDICES_H
