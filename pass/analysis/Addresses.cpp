@@ -182,7 +182,13 @@ struct Addresses::Ranges : LoopFacts {
 Addresses::Addresses(const DataLayout &DL) : DL(DL) {}
 Addresses::~Addresses() = default;
 
-void Addresses::releaseAnalyses() { Current.reset(); }
+void Addresses::stopAnalysing() {
+  Current.reset();
+  for (ArrayRef<Entry *> OfFunction : make_second_range(Unsettled))
+    for (Entry *Unread : OfFunction)
+      *Unread = {{{Offset::anyOf(Interval::all())}}};
+  Unsettled.clear();
+}
 
 Offset Addresses::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange) {
   if (!At || Index->getType()->getIntegerBitWidth() > DL.getIndexSizeInBits(0))
@@ -229,12 +235,25 @@ Offset Addresses::lengthOf(Value *Length, Instruction &At) {
       .boundTo(Length);
 }
 
-const Path *Addresses::pathToBlock(const Path *Steps, Value *Length) {
+LazyPath Addresses::pathOf(Offset Move) {
+  Entry *Unshared = nullptr;
+  Entry *&Known = Move.isConstant() ? ConstantMoves[Move.Constant] : Unshared;
+  if (!Known)
+    Known = &Paths.emplace_back(Entry{{{std::move(Move)}}});
+  return Known;
+}
+
+LazyPath Addresses::extentOf(MemIntrinsic &Block) {
+  return isa<ConstantInt>(Block.getLength()) ? pathOf(lengthOf(Block.getLength(), Block))
+                                             : postpone(nullptr, Block);
+}
+
+LazyPath Addresses::pathToBlock(LazyPath Steps, Value *Length) {
   const uint64_t Largest = isa<Constant>(Length) ? 0 : largestConstant(Length);
   if (Largest == 0)
     return Steps;
-  Path &Extended = Paths.emplace_back(*Steps);
-  Extended.emplace_back().NamedRecord = static_cast<int64_t>(Largest);
+  Entry &Extended = Paths.emplace_back(Entry{*Steps});
+  Extended.Steps.emplace_back().NamedRecord = static_cast<int64_t>(Largest);
   return &Extended;
 }
 
@@ -315,17 +334,37 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
   }
 }
 
-const Path *Addresses::pathAfter(const Path *Before, GEPOperator &GEP) {
-  const Path *Unshared = nullptr;
-  const Path *&Known = namesMember(GEP)
-                           ? Members[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}]
-                           : Unshared;
+LazyPath::Entry *Addresses::pathAfter(Entry *Before, GEPOperator &GEP) {
+  auto *Last = dyn_cast<GetElementPtrInst>(&GEP);
+  if (Last && (Before->Pending || (GEP.getNumIndices() > 0 && !isa<Constant>(GEP.getOperand(1)))))
+    return postpone(Before, *Last);
+  Entry *Unshared = nullptr;
+  Entry *&Known = namesMember(GEP)
+                      ? Members[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}]
+                      : Unshared;
   if (!Known) {
-    Path &Steps = Paths.emplace_back(*Before);
-    extend(Steps, GEP);
-    Known = &Steps;
+    Known = &Paths.emplace_back(Entry{Before->Steps});
+    extend(Known->Steps, GEP);
   }
   return Known;
+}
+
+LazyPath::Entry *Addresses::postpone(Entry *Before, Instruction &Last) {
+  return Unsettled[Last.getFunction()].emplace_back(
+      &Paths.emplace_back(Entry{{}, this, Before, &Last}));
+}
+
+/// All of one function are settled together, since they share its analyses.
+void Addresses::settle(Entry &Wanted) {
+  for (Entry *Next : std::exchange(Unsettled[Wanted.Last->getFunction()], {})) {
+    Next->Pending = nullptr;
+    if (auto *Block = dyn_cast<MemIntrinsic>(Next->Last)) {
+      Next->Steps = {{lengthOf(Block->getLength(), *Block)}};
+      continue;
+    }
+    Next->Steps = Next->Before->Steps;
+    extend(Next->Steps, cast<GEPOperator>(*Next->Last));
+  }
 }
 
 Route Addresses::routeOf(Value *Pointer) {
@@ -343,7 +382,7 @@ Route Addresses::routeOf(Value *Pointer) {
   }
   for (User *Link : reverse(Chain)) {
     if (auto *GEP = dyn_cast<GEPOperator>(Link))
-      Found.Steps = pathAfter(Found.Steps, *GEP);
+      Found.Steps = pathAfter(Found.Steps.Own, *GEP);
     Routes[Link] = Found;
   }
   return Found;

@@ -5,6 +5,8 @@
 
 #include "layout/Spot.h"
 
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 
 #include <deque>
@@ -16,10 +18,39 @@ class TargetLibraryInfoImpl;
 
 namespace rmstruct {
 
+class Addresses;
+
+/// A path whose ranges are worked out when it is first read. That takes LLVM's loop analyses, and
+/// most pointers of a large program never reach a struct.
+class LazyPath {
+public:
+  LazyPath() = default;
+
+  bool isPending() const { return Own->Pending; }
+  const Path &operator*() const;
+  const Path *operator->() const { return &**this; }
+
+private:
+  friend class Addresses;
+
+  struct Entry {
+    Path Steps;
+    /// Null once `Steps` is known. Until then, it is `Before` followed by the GEP `Last`, or else
+    /// the extent of the block `Last`.
+    Addresses *Pending = nullptr;
+    Entry *Before = nullptr;
+    llvm::Instruction *Last = nullptr;
+  };
+
+  LazyPath(Entry *Own) : Own(Own) {}
+
+  Entry *Own = nullptr;
+};
+
 struct Route {
   /// The first value on the way back that is not plain arithmetic.
   llvm::Value *Base;
-  const Path *Steps;
+  LazyPath Steps;
 };
 
 class Addresses {
@@ -30,35 +61,51 @@ public:
   Route routeOf(llvm::Value *Pointer);
   /// The number of bytes \p Length, as it can be at \p At.
   Offset lengthOf(llvm::Value *Length, llvm::Instruction &At);
+  /// One move over the bytes that \p Block fills or copies.
+  LazyPath extentOf(llvm::MemIntrinsic &Block);
   /// \p Steps to a block of \p Length bytes. A constant length that is handed to the function, and
   /// is more than the member that the pointer is in, takes the block out of that member.
-  const Path *pathToBlock(const Path *Steps, llvm::Value *Length);
+  LazyPath pathToBlock(LazyPath Steps, llvm::Value *Length);
   /// Whether `routeOf` looks through \p V to its first operand.
   bool isArithmetic(const llvm::Value *V) const;
 
-  const Path *pathOf(Offset Move) { return &Paths.emplace_back(Path{{std::move(Move)}}); }
-  const Path *emptyPath() const { return &Paths.front(); }
+  LazyPath pathOf(Offset Move);
+  LazyPath emptyPath() { return &Paths.front(); }
 
-  /// Drops the analyses behind the ranges, which must not outlive a change to their function.
-  void releaseAnalyses();
+  /// Must come before the module's instructions change. A path that is first read afterwards has
+  /// no ranges, which is right for the pointers that the plan had no need to follow.
+  void stopAnalysing();
   /// Routes are rarely asked for outside their function, and a small table is a fast one.
   void forgetRoutes() { Routes.clear(); }
 
 private:
+  friend class LazyPath;
+  using Entry = LazyPath::Entry;
   struct Ranges;
 
-  const Path *pathAfter(const Path *Before, llvm::GEPOperator &GEP);
+  Entry *pathAfter(Entry *Before, llvm::GEPOperator &GEP);
+  Entry *postpone(Entry *Before, llvm::Instruction &Last);
+  void settle(Entry &Wanted);
   void extend(Path &Steps, llvm::GEPOperator &GEP);
   Offset valuesOf(llvm::Value *Index, llvm::Instruction *At, bool NeedsTightRange);
 
   const llvm::DataLayout &DL;
-  std::deque<Path> Paths = {Path()};
+  std::deque<Entry> Paths = {Entry()};
+  /// In the order of their making, so that each comes after the one that it extends.
+  llvm::DenseMap<const llvm::Function *, llvm::SmallVector<Entry *, 0>> Unsettled;
   llvm::DenseMap<llvm::Value *, Route> Routes;
   /// A path, a struct type and a member's number lead to the same path wherever they are used.
-  llvm::DenseMap<std::tuple<const Path *, llvm::Type *, llvm::Value *>, const Path *> Members;
+  llvm::DenseMap<std::tuple<Entry *, llvm::Type *, llvm::Value *>, Entry *> Members;
+  llvm::DenseMap<int64_t, Entry *> ConstantMoves;
   std::unique_ptr<llvm::TargetLibraryInfoImpl> Library;
   std::unique_ptr<Ranges> Current;
 };
+
+inline const Path &LazyPath::operator*() const {
+  if (Own->Pending)
+    Own->Pending->settle(*Own);
+  return Own->Steps;
+}
 
 } // namespace rmstruct
 

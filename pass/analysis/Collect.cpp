@@ -42,7 +42,6 @@ public:
           escape(Operand, {Reason::FixedPlacement, &Symbol});
     for (Function &F : M)
       visit(F);
-    Routes.releaseAnalyses();
   }
 
   void collect(ArrayRef<Clone> Clones) {
@@ -62,11 +61,11 @@ public:
     // With fewer callers, more is known of the lengths that they pass.
     for (Access &A : Graph.Accesses)
       if ((A.Does == Access::Kind::Fill || A.Does == Access::Kind::Copy) &&
-          !A.Length.isConstant() && Originals.contains(A.At->getFunction()))
+          !isa<Constant>(cast<MemIntrinsic>(A.At)->getLength()) &&
+          Originals.contains(A.At->getFunction()))
         A = blockAccess(cast<MemIntrinsic>(*A.At));
     for (const Clone &C : Clones)
       visit(*C.Copy);
-    Routes.releaseAnalyses();
   }
 
   void visitFunction(Function &F) {
@@ -151,7 +150,7 @@ public:
   void visitLoadInst(LoadInst &Load) {
     if (!isCuttable(Load))
       return pinAccess(Load, Load.getPointerOperandIndex(), Load.getType());
-    add({Access::Kind::Load, &Load, addressOf(Load.getPointerOperand()), sizeOf(Load.getType()),
+    add({Access::Kind::Load, &Load, addressOf(Load.getPointerOperand()), extentOf(Load.getType()),
          isPointer(&Load) ? nodeFor(&Load) : NoNode});
   }
 
@@ -165,7 +164,7 @@ public:
     else
       escape(Stored, {Reason::AddressAsInteger, &Store});
     add({Access::Kind::Store, &Store, addressOf(Store.getPointerOperand()),
-         sizeOf(Stored->getType()), Content});
+         extentOf(Stored->getType()), Content});
   }
 
   void visitAtomicRMWInst(AtomicRMWInst &I) { pinAccess(I, 0, I.getType()); }
@@ -246,11 +245,11 @@ private:
     Graph.Nodes[Own].MayBeNull = V.Place == Variable::Kind::Heap;
   }
 
-  Offset sizeOf(Type *T) const {
+  LazyPath extentOf(Type *T) {
     const TypeSize Bytes = DL.getTypeStoreSize(T);
-    return Bytes.isScalable() || Bytes.getFixedValue() >= Offset::Limit
-               ? Offset::anyOf({0, Interval::Infinity})
-               : Offset(static_cast<int64_t>(Bytes.getFixedValue()));
+    return Routes.pathOf(Bytes.isScalable() || Bytes.getFixedValue() >= Offset::Limit
+                             ? Offset::anyOf({0, Interval::Infinity})
+                             : Offset(static_cast<int64_t>(Bytes.getFixedValue())));
   }
 
   /// Whether the value of a load or store can be put together from integers.
@@ -284,7 +283,7 @@ private:
     return {Copy ? Access::Kind::Copy : Access::Kind::Fill,
             &Block,
             AddressOf(Block.getRawDest()),
-            Routes.lengthOf(Block.getLength(), Block),
+            Routes.extentOf(Block),
             NoNode,
             Copy ? AddressOf(Copy->getRawSource()) : Address()};
   }
@@ -296,11 +295,11 @@ private:
     const Variable *Own = Graph.Nodes[At.Node].Object;
     if (At.Node <= NullNode || (Own && !Own->WantsHint && !isa<Argument, CallBase>(At.Base)))
       return;
-    const Offset Moved = totalOf(*At.Steps);
-    const bool IsDisplaced = Moved.Constant != 0 || Moved.stride() % Pointee->unit()->Size != 0;
-    const Shape *&Last = Graph.Nodes[At.Node].LastHint;
-    if (IsDisplaced ? isa<CallBase>(At.Base) : std::exchange(Last, Pointee) != Pointee)
-      Graph.Hints.push_back({At.Node, Pointee, IsDisplaced});
+    const Hint Made = {At.Node, Pointee, At.Steps};
+    if (At.Steps.isPending() ||
+        (Made.isDisplaced() ? isa<CallBase>(At.Base)
+                            : std::exchange(Graph.Nodes[At.Node].LastHint, Pointee) != Pointee))
+      Graph.Hints.push_back(Made);
   }
 
   void suggestConstant(GEPOperator &GEP) {
@@ -310,6 +309,8 @@ private:
   }
 
   void escape(Value *V, Blame Cause) {
+    if (isa<ConstantInt, BasicBlock>(V))
+      return;
     if (isa<InsertValueInst>(V) && isSmallAggregate(V->getType()))
       for (auto *Insert = dyn_cast<InsertValueInst>(V); Insert;
            Insert = dyn_cast<InsertValueInst>(Insert->getAggregateOperand()))
@@ -335,6 +336,8 @@ private:
   }
 
   void defineRaw(Value *Result) {
+    if (!isPointer(Result) && !Result->getType()->isAggregateType())
+      return;
     for (Value *Scalar : elementsDefinedBy(Result))
       if (isPointer(Scalar)) {
         Node &Defined = Graph.Nodes[nodeFor(Scalar)];
@@ -352,8 +355,8 @@ private:
       Graph.Accesses.push_back(std::move(Made));
   }
 
-  /// The pointer in \p Operand stays one pointer, behind which \p Length bytes stay in order.
-  NodeId pin(Use &Operand, const Offset &Length, bool Writes, Reason Why) {
+  /// The pointer in \p Operand stays one pointer, behind which \p Extent stays in order.
+  NodeId pin(Use &Operand, LazyPath Extent, bool Writes, Reason Why) {
     auto *At = cast<Instruction>(Operand.getUser());
     if (addressOf(Operand).Node <= NullNode)
       return RawNode;
@@ -363,7 +366,7 @@ private:
     add({Writes ? Access::Kind::ForeignWrite : Access::Kind::ForeignRead,
          At,
          {nullptr, Pin, Routes.emptyPath()},
-         Length});
+         Extent});
     return Pin;
   }
 
@@ -371,7 +374,7 @@ private:
     for (Use &Operand : I.operands())
       if (Operand.getOperandNo() != PointerIndex)
         escape(Operand, {Reason::PointerEscapes, &I});
-    pin(I.getOperandUse(PointerIndex), sizeOf(Accessed), !isa<LoadInst>(I),
+    pin(I.getOperandUse(PointerIndex), extentOf(Accessed), !isa<LoadInst>(I),
         I.isAtomic() ? Reason::AtomicAccess : Reason::UnsupportedUse);
     defineRaw(&I);
   }
@@ -433,7 +436,7 @@ private:
       add({Access::Kind::Store,
            nullptr,
            {&Global, nodeFor(&Global), Routes.pathOf(static_cast<int64_t>(At))},
-           sizeOf(Scalar->getType()),
+           extentOf(Scalar->getType()),
            Content});
     });
   }
@@ -493,13 +496,13 @@ private:
       const auto *Block = find_if(Known.Blocks, [&](auto &B) { return B.Index == Index; });
       if (Block == Known.Blocks.end()) {
         if (Call.isByValArgument(Index))
-          pin(Argument, sizeOf(Call.getParamByValType(Index)), false, Cause.Why);
+          pin(Argument, extentOf(Call.getParamByValType(Index)), false, Cause.Why);
         else
           escape(Argument, Cause);
         continue;
       }
       const Offset Length = lengthOf(*Block, Call);
-      const NodeId Pin = pin(Argument, Length, Block->Writes, Reason::BytesObserved);
+      const NodeId Pin = pin(Argument, Routes.pathOf(Length), Block->Writes, Reason::BytesObserved);
       if (Index > 0 || !Known.ReturnsIntoFirst)
         continue;
       const NodeId Result = nodeFor(&Call);
@@ -521,7 +524,7 @@ private:
     add({Access::Kind::Release,
          &Call,
          {nullptr, Released, Routes.emptyPath()},
-         Offset::anyOf({0, Interval::Infinity})});
+         Routes.pathOf(Offset::anyOf({0, Interval::Infinity}))});
   }
 
   FlowGraph &Graph;

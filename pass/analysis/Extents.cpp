@@ -34,7 +34,7 @@ Interval possibleReach(const Round &R, const Variable &Port) {
       if (At.Node != NoNode && !R.viewOf(At.Node).Own)
         for (const Target &T : R.Points[At.Node].Targets)
           if (T.In->Var == &Port)
-            All = All.hull(possibleReach(T, At, A.Length.range()));
+            All = All.hull(possibleReach(T, At, A.length().range()));
   return All;
 }
 

@@ -42,7 +42,7 @@ struct Node {
 struct Address {
   llvm::Value *Base = nullptr;
   NodeId Node = NoNode;
-  const Path *Steps = nullptr;
+  LazyPath Steps = {};
 };
 
 /// An address becomes a value of a node.
@@ -72,11 +72,14 @@ struct Access {
   /// Null for an address in an initialiser.
   llvm::Instruction *At;
   Address Where;
-  Offset Length;
+  /// One move, over the bytes that are accessed.
+  LazyPath Extent;
   /// The pointer that is loaded or stored.
   NodeId Content = NoNode;
   /// What a copy reads.
   Address Source = {};
+
+  const Offset &length() const { return Extent->front().Move; }
 };
 
 /// Both operands flow into one node, so that they are compared in one form.
@@ -118,8 +121,13 @@ struct CallSite {
 struct Hint {
   NodeId Node;
   const Shape *Pointee;
-  /// The use is some way from the node, as behind a header.
-  bool IsDisplaced;
+  LazyPath Steps;
+
+  /// Whether the use is some way from the node, as behind a header.
+  bool isDisplaced() const {
+    const Offset Moved = totalOf(*Steps);
+    return Moved.Constant != 0 || Moved.stride() % Pointee->unit()->Size != 0;
+  }
 };
 
 struct FlowGraph {

@@ -107,7 +107,7 @@ private:
       if (A.Does == Access::Kind::Release)
         lift(Node, Index, {0, {0, T.In->Space->Size}, true});
       else
-        lift(Node, Index, scopeOfAccess(T, *At.Steps, A.Length.range()));
+        lift(Node, Index, scopeOfAccess(T, *At.Steps, A.length().range()));
     }
   }
 
@@ -180,8 +180,9 @@ private:
   void addHint(const Hint &H) {
     const NodeId Node = R.Points.leader(H.Node);
     const Pointer &P = R.Points[Node];
-    if (P.MayBeRaw || P.Pinned || !isa_and_nonnull<Argument>(R.Graph.Nodes[H.Node].Origin) ||
-        !H.Pointee->isRecord() || !Hinted.insert({Node, H.Pointee}).second)
+    if (P.Targets.empty() || P.MayBeRaw || P.Pinned ||
+        !isa_and_nonnull<Argument>(R.Graph.Nodes[H.Node].Origin) || !H.Pointee->isRecord() ||
+        H.isDisplaced() || !Hinted.insert({Node, H.Pointee}).second)
       return;
     SmallVector<unsigned, 4> Depths;
     for (const Target &T : P.Targets) {

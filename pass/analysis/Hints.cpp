@@ -25,19 +25,24 @@ Suggestions gather(const FlowGraph &Graph, const PointsTo &Points,
   Suggestions Found;
   DenseSet<std::tuple<NodeId, const Shape *, unsigned>> Seen;
   for (const Hint &H : Graph.Hints) {
+    Variable *Own = Graph.Nodes[H.Node].Object;
+    if (!Own && Points[H.Node].Targets.empty())
+      continue;
+    const bool IsDisplaced = H.isDisplaced();
+    if (IsDisplaced && !isa<CallBase>(Graph.Nodes[H.Node].Origin))
+      continue;
     auto Suggest = [&](Variable *Var, bool IsAtStart) {
       // The heap has no dimensions but its length.
       const bool IsHeap = Var->Place == Variable::Kind::Heap;
-      if (IsAtStart && !H.IsDisplaced)
+      if (IsAtStart && !IsDisplaced)
         Found[Var].insert(IsHeap ? H.Pointee->unit() : H.Pointee);
       else if (IsHeap && !H.Pointee->isLeaf())
         Displaced.try_emplace(Var, H.Pointee->unit());
     };
     // An allocation that has escaped is still reported, if its own uses name a type.
-    if (Variable *Own = Graph.Nodes[H.Node].Object; Own && Own->WantsHint)
+    if (Own && Own->WantsHint)
       Suggest(Own, true);
-    if (Points[H.Node].Targets.empty() ||
-        !Seen.insert({Points.leader(H.Node), H.Pointee, H.IsDisplaced}).second)
+    if (!Seen.insert({Points.leader(H.Node), H.Pointee, IsDisplaced}).second)
       continue;
     for (const Target &T : Points[H.Node].Targets)
       if (T.In->Var->WantsHint) {
@@ -118,6 +123,23 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
     Var.pack({Reason::IrregularAllocation, Call});
 }
 
+/// Returns the variables that may get a hint from another round: they escaped, perhaps only through
+/// memory that has got its slots in this one.
+SmallVector<const Variable *, 0> adoptHints(const FlowGraph &Graph, ShapeTable &Table,
+                                            MapVector<Variable *, const Shape *> &Displaced) {
+  const PointsTo Points(Graph, Table);
+  bool HasNewSlots = false;
+  for (const auto &[Var, Shapes] : gather(Graph, Points, Displaced)) {
+    adopt(*Var, Shapes.getArrayRef(), Table);
+    HasNewSlots |= Var->Current->HasPointers;
+  }
+  SmallVector<const Variable *, 0> Hopeful;
+  for (const Object &Own : Points.objects())
+    if (HasNewSlots && Own.Escaped && Own.Var->WantsHint)
+      Hopeful.push_back(Own.Var);
+  return Hopeful;
+}
+
 } // namespace
 
 void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table) {
@@ -126,17 +148,13 @@ void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table) {
   for (const Variable &Var : Vars)
     if (Var.WantsHint)
       Wanting.push_back(&Var);
-  if (Wanting.empty())
-    return;
-  const FlowGraph Slice = Slicer(Graph).sliceAround(Wanting);
-  for (unsigned Round = 0; Round < MaxRounds && !Slice.Hints.empty(); ++Round) {
-    if (none_of(Wanting, std::mem_fn(&Variable::WantsHint)))
-      break;
-    const Suggestions Found = gather(Slice, PointsTo(Slice, Table), Displaced);
-    for (const auto &[Var, Shapes] : Found)
-      adopt(*Var, Shapes.getArrayRef(), Table);
-    if (none_of(Found, [](const auto &Entry) { return Entry.first->Current->HasPointers; }))
-      break;
+  const Slicer Parts(Graph);
+  for (unsigned Round = 0; Round < MaxRounds && !Wanting.empty(); ++Round) {
+    BitVector Around = Parts.nodesAround(Wanting);
+    // Copying most of the graph would cost more than it saves.
+    Wanting = Around.count() > Graph.Nodes.size() / 2
+                  ? adoptHints(Graph, Table, Displaced)
+                  : adoptHints(Parts.sliceOf(std::move(Around)), Table, Displaced);
   }
   for (auto [Var, Held] : Displaced)
     if (Var->WantsHint) {

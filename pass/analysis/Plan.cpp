@@ -83,6 +83,7 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
   applyHints(Graph, Vars, Types.table());
   while (!tryWholeGraph())
     continue;
+  Routes.stopAnalysing();
 }
 
 bool Plan::tryWholeGraph() {
@@ -105,7 +106,7 @@ bool Plan::tryWholeGraph() {
   SmallVector<const Variable *, 0> Unsettled = variablesInConflict(R);
   resolveConflicts(R);
   while (!Unsettled.empty()) {
-    const FlowGraph Slice = Parts.sliceAround(Unsettled);
+    const FlowGraph Slice = Parts.sliceOf(Parts.nodesAround(Unsettled));
     Round Local(Slice, Types.table());
     findConflicts(Local);
     Unsettled = variablesInConflict(Local);

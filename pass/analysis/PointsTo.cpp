@@ -63,6 +63,19 @@ public:
 
     addConstraints();
     seed();
+    drain();
+    // One variable at a time keeps the work in the cache, and most escapes are known by now.
+    for (Object &Own : Result.Objects) {
+      Spot Start(Own.Space);
+      Start.narrow(1);
+      addTarget(Own.Node, &Own, Start);
+      drain();
+    }
+    finish();
+  }
+
+private:
+  void drain() {
     while (!Queue.empty() || !Unions.empty() || !Escaping.empty()) {
       // Escapes go first, since they spare the work on their objects.
       if (!Escaping.empty())
@@ -72,14 +85,15 @@ public:
       else
         propagate();
     }
-    finish();
   }
 
-private:
   /// Something that depends on a node.
   struct Reader {
     enum : uint8_t { OfFlow, OfAccess, OfCopySource, OfCall } Kind;
     unsigned Index;
+    /// Where a flow leads, or what an access loads or stores. Flags, which are all that most nodes
+    /// have, then travel without a look at the graph.
+    NodeId Other;
     /// The next that depends on the same class.
     unsigned Next = NoReader;
   };
@@ -127,8 +141,8 @@ private:
     To.NumReaders += Count;
   }
 
-  void addReader(NodeId Node, decltype(Reader::Kind) Kind, size_t Index) {
-    Readers.push_back({Kind, static_cast<unsigned>(Index)});
+  void addReader(NodeId Node, decltype(Reader::Kind) Kind, size_t Index, NodeId Other = NoNode) {
+    Readers.push_back({Kind, static_cast<unsigned>(Index), Other});
     appendReaders(States[Node], Readers.size() - 1, Readers.size() - 1, 1);
   }
 
@@ -144,13 +158,13 @@ private:
   void addConstraints() {
     Readers.reserve(Graph.Flows.size() + Graph.Accesses.size());
     for (auto [Index, F] : enumerate(Graph.Flows))
-      addReader(F.From.Node, Reader::OfFlow, Index);
+      addReader(F.From.Node, Reader::OfFlow, Index, F.To);
     for (auto [Index, A] : enumerate(Graph.Accesses)) {
       const bool IsCopy = A.Does == Access::Kind::Copy;
       if (A.Content == NoNode && leadsToNoSlot(A.Where.Node) &&
           (!IsCopy || leadsToNoSlot(A.Source.Node)))
         continue;
-      addReader(A.Where.Node, Reader::OfAccess, Index);
+      addReader(A.Where.Node, Reader::OfAccess, Index, A.Content);
       if (IsCopy)
         addReader(A.Source.Node, Reader::OfCopySource, Index);
     }
@@ -167,12 +181,8 @@ private:
       addFlags(Index, Facts.MayBeRaw || (Facts.Object && !Own), Facts.MayBeNull);
       if (Facts.Code)
         addFunction(Index, Facts.Code);
-      if (!Own)
-        continue;
-      Spot Start(Own->Space);
-      Start.narrow(1);
-      addTarget(Index, Own, Start);
-      seedSlots(*Own);
+      if (Own)
+        seedSlots(*Own);
     }
     for (auto [Index, Declared] : enumerate(Graph.Interfaces))
       if (Declared.IsFixed)
@@ -348,10 +358,24 @@ private:
     enqueue(Kept);
   }
 
-  /// Makes the slots that one target of an access has the same as those of the others.
-  void match(unsigned Index, SlotUse Used, Object *In) {
+  Blame blameOf(unsigned Index) const {
     const Access &A = Graph.Accesses[Index];
-    const Blame Cause = {Reason::PointerEscapes, A.At ? A.At : A.Where.Base};
+    return {Reason::PointerEscapes, A.At ? A.At : A.Where.Base};
+  }
+
+  void matchNoSlot(unsigned Index) {
+    if (TouchesNoSlot[Index])
+      return;
+    TouchesNoSlot.set(Index);
+    if (const auto Seen = Patterns.find(Index); Seen != Patterns.end())
+      for (NodeId Slot : Seen->second.First.Slots)
+        expose(Slot, blameOf(Index));
+  }
+
+  /// Makes the slots that one target of an access has the same as those of the others.
+  void match(unsigned Index, const SlotUse &Used, Object *In) {
+    const Access &A = Graph.Accesses[Index];
+    const Blame Cause = blameOf(Index);
     if (Used.IsImpossible)
       return;
     if (A.Content != NoNode) {
@@ -359,23 +383,16 @@ private:
         expose(A.Content, Cause);
       for (NodeId Slot : Used.Slots)
         Unions.emplace_back(A.Content, Slot);
-      if (In && !Used.IsOnePointer && !A.At && !canHoldAddress(*In, A))
+      if (!Used.IsOnePointer && !A.At && !canHoldAddress(*In, A))
         escape(*In, {Reason::AddressAsInteger, A.Where.Base});
       return;
     }
-    if (Used.Slots.empty()) {
-      if (TouchesNoSlot[Index])
-        return;
-      TouchesNoSlot.set(Index);
-      if (const auto Seen = Patterns.find(Index); Seen != Patterns.end())
-        for (NodeId Slot : Seen->second.First.Slots)
-          expose(Slot, Cause);
-      return;
-    }
+    if (Used.Slots.empty())
+      return matchNoSlot(Index);
     Pattern &Seen = Patterns.try_emplace(Index, Pattern{Used}).first->second;
     Seen.Mismatched |= TouchesNoSlot[Index] || !keepsPointers(A) || !Used.pairsWith(Seen.First);
     if (Seen.Mismatched)
-      for (NodeId Slot : concat<NodeId>(Used.Slots, Seen.First.Slots))
+      for (NodeId Slot : concat<const NodeId>(Used.Slots, Seen.First.Slots))
         expose(Slot, Cause);
     else
       for (auto [X, Y] : zip_equal(Used.Slots, Seen.First.Slots))
@@ -384,11 +401,13 @@ private:
 
   void showFlags(Reader R, bool MayBeRaw, bool MayBeNull) {
     if (R.Kind == Reader::OfFlow)
-      addFlags(Graph.Flows[R.Index].To, MayBeRaw, MayBeNull);
+      addFlags(R.Other, MayBeRaw, MayBeNull);
     else if (MayBeRaw && R.Kind == Reader::OfCall)
       callForeign(Graph.Calls[R.Index]);
+    else if (MayBeRaw && R.Other == NoNode)
+      matchNoSlot(R.Index);
     else if (MayBeRaw)
-      match(R.Index, {}, nullptr);
+      expose(R.Other, blameOf(R.Index));
   }
 
   void showTarget(Reader R, const Target &T) {
@@ -409,7 +428,7 @@ private:
     if (R.Kind == Reader::OfCall)
       call(Graph.Calls[R.Index], F);
     else if (R.Kind == Reader::OfFlow)
-      addFunction(Graph.Flows[R.Index].To, F);
+      addFunction(R.Other, F);
     else
       showFlags(R, true, false);
   }
@@ -429,6 +448,8 @@ private:
     ForEachReader(std::exchange(S.FlagsChanged, false) ? S.FirstReader : FirstNew, NoReader,
                   [&](Reader R) { showFlags(R, P.MayBeRaw, P.MayBeNull); });
 
+    if (P.Targets.empty() && S.Functions.empty())
+      return;
     SmallVector<unsigned, 0> Changed = std::exchange(S.ChangedTargets, {});
     sort(Changed);
     Changed.erase(unique(Changed), Changed.end());

@@ -217,13 +217,13 @@ private:
       return;
     Cutter Cut;
     forEachPlace(R, Cut, A->Where, nullptr, [&](const Place &P) {
-      Cut.resolve(P.At, A->Length.Constant, [&](const Spot &At) {
+      Cut.resolve(P.At, A->length().Constant, [&](const Spot &At) {
         // A number that is one field is that field already, unless it was widened to travel.
         const bool IsCoerced = !At.node()->isLeaf() || any_of(C.Receivers, [](Value *V) {
           return V->getName().contains(".coerce") || isa<ExtractValueInst>(V);
         });
         if (!C.IsCut && IsCoerced && !Cut.branched() && canCarryFields(getLoadStoreType(I), DL))
-          addFields(At, A->Length.Constant, getLoadStoreType(I), C, DL);
+          addFields(At, A->length().Constant, getLoadStoreType(I), C, DL);
       });
     });
   }

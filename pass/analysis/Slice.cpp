@@ -36,7 +36,7 @@ public:
     copyInterfaces();
     for (const Hint &H : Whole.Hints)
       if (Inside[H.Node])
-        Made.Hints.push_back({nodeFor(H.Node), H.Pointee, H.IsDisplaced});
+        Made.Hints.push_back({nodeFor(H.Node), H.Pointee, H.Steps});
     for (auto [Node, Cause] : Whole.Escapes)
       if (Inside[Node])
         Made.Escapes.emplace_back(nodeFor(Node), Cause);
@@ -150,8 +150,11 @@ BitVector Slicer::nodesAround(ArrayRef<const Variable *> Seeds) const {
   if (Seeds.empty())
     return Inside;
   Partition Parts(Whole.Nodes.size());
+  BitVector Open(Whole.Nodes.size());
+  for (NodeId Node : seq<NodeId>(Whole.Nodes.size()))
+    Open[Node] = !isBorder(Node);
   auto Connect = [&](NodeId Left, NodeId Right) {
-    if (!isBorder(Right) && !isBorder(Left))
+    if (Right != NoNode && Open[Right] && Open[Left])
       Parts.join(Left, Right);
   };
   for (const Flow &F : Whole.Flows)
@@ -179,8 +182,8 @@ BitVector Slicer::nodesAround(ArrayRef<const Variable *> Seeds) const {
   return Inside;
 }
 
-FlowGraph Slicer::sliceAround(ArrayRef<const Variable *> Seeds) const {
-  return Copier(*this, nodesAround(Seeds)).copy();
+FlowGraph Slicer::sliceOf(BitVector Inside) const {
+  return Copier(*this, std::move(Inside)).copy();
 }
 
 } // namespace rmstruct

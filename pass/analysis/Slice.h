@@ -26,7 +26,7 @@ public:
         NumSolvedInterfaces(Whole.Interfaces.size()) {}
 
   llvm::BitVector nodesAround(llvm::ArrayRef<const Variable *> Seeds) const;
-  FlowGraph sliceAround(llvm::ArrayRef<const Variable *> Seeds) const;
+  FlowGraph sliceOf(llvm::BitVector Inside) const;
 
 private:
   class Copier;

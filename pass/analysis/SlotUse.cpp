@@ -92,10 +92,10 @@ SlotUse slotsUsed(const Access &A, const Address &At, const Target &T, int64_t W
   Used.IsImpossible = !T.In->Var->IsOpen && (Start.Max < 0 || Start.Min >= T.In->Space->Size);
   if (Used.IsImpossible || !T.In->Space->HasPointers)
     return Used;
-  if (!A.Length.isConstant())
-    addRunTimeLength(*T.In, Where, A.Length, Word, Used);
-  else if (A.Length.Constant > 0)
-    addFixedLength(*T.In, Where, A.Length.Constant, Word, Used);
+  if (!A.length().isConstant())
+    addRunTimeLength(*T.In, Where, A.length(), Word, Used);
+  else if (A.length().Constant > 0)
+    addFixedLength(*T.In, Where, A.length().Constant, Word, Used);
   if (A.Content != NoNode && A.At)
     Used.IsOnePointer &= getLoadStoreType(A.At)->getPointerAddressSpace() == 0;
   return Used;
@@ -125,11 +125,11 @@ bool holdsNumbers(GlobalVariable &Global, const Shape &Whole, const Leaf &Part) 
 
 bool canHoldAddress(const Object &In, const Access &A) {
   Spot At(In.Space, totalOf(*A.Where.Steps));
-  At.narrow(A.Length.Constant);
+  At.narrow(A.length().Constant);
   if (!At.node()->isLeaf())
     return false;
   Type *Word = stripArrays(At.node()->Type);
-  return Word->isIntegerTy(A.Length.Constant * 8) && isMultiple(At.Inner, A.Length.Constant);
+  return Word->isIntegerTy(A.length().Constant * 8) && isMultiple(At.Inner, A.length().Constant);
 }
 
 } // namespace rmstruct

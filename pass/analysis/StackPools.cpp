@@ -34,6 +34,12 @@ bool isStackPublished(const Round &R) {
 } // namespace
 
 void passStackPools(Round &R) {
+  auto HasStackPool = [](const Numbering &Numbers) {
+    return any_of(make_first_range(Numbers.Bases),
+                  [](const Object *Pool) { return Pool->Var->Place == Variable::Kind::Stack; });
+  };
+  if (none_of(R.Numberings, HasStackPool))
+    return;
   auto GroupOf = [&](const Function *F) { return R.Points.groupOf(R.Graph.InterfaceOf.lookup(F)); };
   MapVector<Object *, Groups> Users;
   auto NoteUse = [&](NodeId Node, const Instruction *At) {
@@ -54,8 +60,6 @@ void passStackPools(Round &R) {
     for (Object *Pool : make_first_range(Numbers.Bases))
       if (Pool->Var->Place == Variable::Kind::Stack)
         Users[Pool].insert(GroupOf(Pool->Var->function()));
-  if (Users.empty())
-    return;
 
   Edges Callees;
   Edges Callers;

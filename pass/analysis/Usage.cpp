@@ -102,12 +102,12 @@ private:
   }
 
   void fail(const Access &A, const Address &At, Reason Why) {
-    R.Conflicts.push_back({At.Node, {Why, A.At}, At.Steps, A.Length.range()});
+    R.Conflicts.push_back({At.Node, {Why, A.At}, &*At.Steps, A.length().range()});
   }
 
   void checkLoadOrStore(const Access &A) {
     const bool IsLoad = A.Does == Access::Kind::Load;
-    const int64_t Width = A.Length.Constant;
+    const int64_t Width = A.length().Constant;
     if (const View &V = R.viewOf(A.Where.Node); V.isPlain())
       return mark(A.Where.Node, V, 0, IsLoad ? UseRead : UseWrite);
     const size_t FirstPart = Facts.Parts.size();
@@ -137,9 +137,11 @@ private:
   }
 
   void checkFill(const Access &A) {
+    if (R.isRaw(A.Where.Node))
+      return mark(A.Where.Node, R.viewOf(A.Where.Node), 0, UseWrite);
     Cutter Cut;
     forEachPlace(R, Cut, A.Where, nullptr, [&](const Place &P) {
-      Cut.spans(P.At, A.Length, [&](const Span &Part, const Offset &) {
+      Cut.spans(P.At, A.length(), [&](const Span &Part, const Offset &) {
         mark(A.Where.Node, *P.Through, Part.Leaf, UseWrite);
       });
     });
@@ -148,11 +150,15 @@ private:
   }
 
   void checkCopy(const Access &A) {
+    if (R.isRaw(A.Where.Node) && R.isRaw(A.Source.Node)) {
+      mark(A.Where.Node, R.viewOf(A.Where.Node), 0, UseWrite);
+      return mark(A.Source.Node, R.viewOf(A.Source.Node), 0, UseRead);
+    }
     const bool Overlaps = mayOverlap(R, A);
     Cutter Cut;
     forEachPlace(R, Cut, A.Where, nullptr, [&](const Place &To) {
       forEachPlace(R, Cut, A.Source, nullptr, [&](const Place &From) {
-        Cut.copy(To.At, From.At, A.Length, Overlaps,
+        Cut.copy(To.At, From.At, A.length(), Overlaps,
                  [&](const Span &Target, const Span &Source, const Offset &) {
                    mark(A.Where.Node, *To.Through, Target.Leaf, UseWrite);
                    mark(A.Source.Node, *From.Through, Source.Leaf, UseRead);
@@ -188,7 +194,7 @@ private:
     mark(A.Where.Node, V, 0, A.Does == Access::Kind::ForeignRead ? UseRead : UseContents);
     // An atomic operation that is not aligned to its size needs a lock.
     if (A.At->isAtomic() && V.AlignmentLimit &&
-        A.Length.range().Max > int64_t(V.AlignmentLimit->value()))
+        A.length().range().Max > int64_t(V.AlignmentLimit->value()))
       R.Conflicts.push_back({A.Where.Node, {Reason::AtomicAccess, A.At}, nullptr, {}, true});
   }
 
@@ -257,7 +263,7 @@ private:
       return;
     R.Conflicts.push_back({F.To, {Reason::MixedLayouts, F.At}});
     if (To.Frame->isLeaf())
-      R.Conflicts.push_back({F.From.Node, {Reason::MixedLayouts, F.At}, F.From.Steps, {1, 1}});
+      R.Conflicts.push_back({F.From.Node, {Reason::MixedLayouts, F.At}, &*F.From.Steps, {1, 1}});
   }
 
   Round &R;

@@ -77,7 +77,7 @@ bool Rewriter::redirect(const Access &A) {
   Use &Pointer = A.At->getOperandUse(isa<LoadInst>(A.At) ? 0 : 1);
   bool IsInField = false;
   locate(A.Where, Pointer, {}, [&](const Located &In) {
-    const std::optional<Span> Field = Cut.soleSpan(In.At, A.Length.Constant);
+    const std::optional<Span> Field = Cut.soleSpan(In.At, A.length().Constant);
     IsInField = Field && V.Cells[Field->Leaf].NumLanes == 1 && V.Cells[Field->Leaf].Slot == NoNode;
     if (!IsInField)
       return;
@@ -120,7 +120,7 @@ void Rewriter::rewriteLoad(const Access &A, LoadInst &Old) {
   const SmallVector<Type *, 4> Types = typesOf(Held, Old.getType());
   Merger Cases(Builder);
   locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const Located &In) {
-    Cut.resolve(In.At, A.Length.Constant, [&](const Spot &At) {
+    Cut.resolve(In.At, A.length().Constant, [&](const Spot &At) {
       SmallVector<Placed, 4> Parts;
       Values Lanes(map_range(Types, PoisonValue::get));
       forEachPart(In, At, Old, [&](const Span &Here, Type *Own, unsigned Position, Align Known) {
@@ -148,7 +148,7 @@ void Rewriter::rewriteStore(const Access &A, StoreInst &Old) {
   const bool IsPlain = A.Content == NoNode || R.viewOf(A.Content).isPlain();
   const Values Stored = valuesOf(Old.getOperandUse(0));
   locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const Located &In) {
-    Cut.resolve(In.At, A.Length.Constant, [&](const Spot &At) {
+    Cut.resolve(In.At, A.length().Constant, [&](const Spot &At) {
       forEachPart(In, At, Old, [&](const Span &Here, Type *Own, unsigned Position, Align Known) {
         // Only zeros are stored to a slot of several lanes other than as a pointer.
         const unsigned Lanes = In.Through->Cells[Here.Leaf].NumLanes;
@@ -164,7 +164,7 @@ void Rewriter::rewriteStore(const Access &A, StoreInst &Old) {
 void Rewriter::rewriteFill(const Access &A, MemSetInst &Old) {
   auto *Byte = dyn_cast<ConstantInt>(Old.getValue());
   locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const Located &In) {
-    Cut.spans(In.At, A.Length, [&](const Span &Here, const Offset &Length) {
+    Cut.spans(In.At, A.length(), [&](const Span &Here, const Offset &Length) {
       for (unsigned Sublane : seq(In.Through->Cells[Here.Leaf].NumLanes)) {
         Value *Address = addressOf(In, Here, Sublane);
         Type *Scalar = Byte ? scalarAt(*In.Through, Here, Sublane, Length, DL) : nullptr;
@@ -212,7 +212,7 @@ void Rewriter::rewriteCopy(const Access &A, MemTransferInst &Old) {
   const bool Overlaps = mayOverlap(R, A);
   locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const Located &To) {
     locate(A.Source, Old.getRawSource(), Old.getSourceAlign(), [&](const Located &From) {
-      Cut.copy(To.At, From.At, A.Length, Overlaps,
+      Cut.copy(To.At, From.At, A.length(), Overlaps,
                [&](const Span &Target, const Span &Source, const Offset &Length) {
                  copySpan(To, Target, From, Source, Length, &Old);
                });

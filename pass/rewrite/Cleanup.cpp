@@ -19,7 +19,8 @@ void removeDeadCode(Function &F) {
   SmallVector<WeakTrackingVH, 32> Unused;
   // A variable that the program itself never used is not the pass's to remove.
   for (Instruction &I : instructions(F))
-    if (I.use_empty() && !isa<AllocaInst>(I) && isInstructionTriviallyDead(&I))
+    if (I.use_empty() && !isa<AllocaInst, StoreInst>(I) && !I.isTerminator() &&
+        isInstructionTriviallyDead(&I))
       Unused.emplace_back(&I);
   RecursivelyDeleteTriviallyDeadInstructions(Unused);
 }

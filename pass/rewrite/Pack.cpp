@@ -148,18 +148,21 @@ public:
   }
 
   void searchOperands(Value *V) {
-    if (!isa_and_nonnull<ConstantExpr, ConstantAggregate>(V) || !Downwards.insert(V).second)
-      return;
-    for (Value *Operand : cast<User>(V)->operands())
-      searchOperands(Operand);
-    if (stepsThroughStruct(V))
-      Found.emplace_back(V);
+    if (isa_and_nonnull<ConstantExpr, ConstantAggregate>(V) && Downwards.insert(V).second)
+      searchInside(*cast<User>(V));
   }
 
   /// Operands come before their users, which are made anew when an operand is replaced.
   std::vector<WeakTrackingVH> Found;
 
 private:
+  void searchInside(User &Whole) {
+    for (Value *Operand : Whole.operands())
+      searchOperands(Operand);
+    if (stepsThroughStruct(&Whole))
+      Found.emplace_back(&Whole);
+  }
+
   SmallPtrSet<Value *, 32> Upwards;
   SmallPtrSet<Value *, 32> Downwards;
 };
