@@ -12,7 +12,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+include(ci/cmake/ChooseLLVM.cmake)
 
 # What every target shares: LLVM's headers and the warnings.
 add_library(RmStructSettings INTERFACE)

@@ -1,10 +1,26 @@
 # shellcheck shell=bash disable=SC2034 # The scripts that source this file use its variables.
 # What the scripts in this folder share: packages and the build. Source it; do not run it.
-# BUILD_DIR chooses another build folder than build/.
+# It takes a leading --llvm=VERSION off the script's arguments. BUILD_DIR chooses the build folder.
+
+say() { printf '\n==> %s\n' "$*"; }
+
+fail() {
+  printf '%s: error: %s\n' "$0" "$*" >&2
+  exit 2
+}
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=${BUILD_DIR:-$root/build}
-llvm=22
+llvm_versions=(22 19)
+default_llvm=${llvm_versions[0]}
+llvm=$default_llvm
+if [[ ${1:-} == --llvm=* ]]; then
+  llvm=${1#*=}
+  shift
+fi
+[[ " ${llvm_versions[*]} " == *" $llvm "* ]] || fail "--llvm must be one of: ${llvm_versions[*]}"
+build=$root/build
+[[ $llvm == "$default_llvm" ]] || build+=-$llvm
+build=${BUILD_DIR:-$build}
 
 # Enough to build and use the tools.
 tool_packages=(
@@ -19,13 +35,6 @@ test_packages=(
   slurmctld slurmd slurm-client munge iproute2
   qemu-user binutils-powerpc64-linux-gnu libstdc++-12-dev-{arm64,i386,ppc64,riscv64}-cross
 )
-
-say() { printf '\n==> %s\n' "$*"; }
-
-fail() {
-  printf '%s: error: %s\n' "$0" "$*" >&2
-  exit 2
-}
 
 # Installs those of the given Debian packages that are missing, and says so first.
 install_packages() {
@@ -58,7 +67,8 @@ configure() {
   local first_time=()
   [[ -f $build/CMakeCache.txt ]] ||
     first_time=(-G Ninja "-DCMAKE_C_COMPILER=clang-$llvm" "-DCMAKE_CXX_COMPILER=clang++-$llvm")
-  cmake -S "$root" -B "$build" --log-level=WARNING "${first_time[@]}" >/dev/null
+  cmake -S "$root" -B "$build" --log-level=WARNING "-DRMSTRUCT_LLVM=$llvm" "${first_time[@]}" \
+    >/dev/null
 }
 
 build_targets() {

@@ -2,6 +2,7 @@
 
 RUN lines are bash, with the project's tools and LLVM's on PATH. `exits N COMMAND...` requires an
 exact exit code. Folders named Inputs and GoogleTest sources (*Test.cpp) are not tests.
+`REQUIRES: llvm-22` marks a test of IR that LLVM 19 does not have.
 """
 
 import os
@@ -15,6 +16,7 @@ config.suffixes = [".ll", ".c", ".cpp", ".test"]
 config.excludes = ["Inputs"] + [
     path.name for path in Path(config.test_source_root).rglob("*Test.cpp")
 ]
+config.available_features.add("llvm-" + config.llvm_version)
 
 config.environment["PATH"] = os.pathsep.join(
     [
@@ -31,3 +33,4 @@ paths = [pair.split("=", 1) for pair in config.own_substitutions.split(";") if p
     ("%build", config.build_root),
 ]
 config.substitutions += [(key, shlex.quote(path)) for key, path in paths]
+config.substitutions.append(("%{llvm}", config.llvm_version))

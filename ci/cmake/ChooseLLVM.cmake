@@ -1,0 +1,30 @@
+# Finds the LLVM that RMSTRUCT_LLVM or LLVM_DIR names, or else the newest supported one.
+
+set(supported 22 19)
+set(RMSTRUCT_LLVM "" CACHE STRING "The major version of LLVM, if not the newest that is installed")
+list(JOIN supported " or " choice)
+if(RMSTRUCT_LLVM AND NOT RMSTRUCT_LLVM IN_LIST supported)
+  message(FATAL_ERROR "RMSTRUCT_LLVM is ${RMSTRUCT_LLVM}, but must be ${choice}")
+endif()
+
+set(wanted ${supported})
+if(RMSTRUCT_LLVM)
+  set(wanted ${RMSTRUCT_LLVM})
+elseif(LLVM_DIR)
+  # Asking for a version would pass over this folder in silence if it held another.
+  find_package(LLVM REQUIRED CONFIG)
+endif()
+foreach(version IN LISTS wanted)
+  if(NOT LLVM_FOUND)
+    # LLVM's package matches only if the minor version does too.
+    find_package(LLVM ${version}.1 QUIET CONFIG HINTS /usr/lib/llvm-${version})
+  endif()
+endforeach()
+
+if(NOT LLVM_FOUND)
+  list(GET wanted 0 version)
+  message(FATAL_ERROR "Cannot find LLVM ${version}: install llvm-${version}-dev, or set LLVM_DIR")
+elseif(NOT LLVM_VERSION_MAJOR IN_LIST supported)
+  message(FATAL_ERROR "${LLVM_DIR} holds LLVM ${LLVM_VERSION_MAJOR}, but ${choice} is needed")
+endif()
+message(STATUS "Using LLVM ${LLVM_PACKAGE_VERSION} from ${LLVM_DIR}")
