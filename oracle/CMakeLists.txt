@@ -20,6 +20,7 @@ target_link_libraries(rm-struct-check PRIVATE RmStructOracle)
 # For tests only, and never installed.
 add_library(RmStructFaults MODULE test/Inputs/PlantedFaults.cpp)
 set_target_properties(RmStructFaults PROPERTIES PREFIX "")
+target_include_directories(RmStructFaults PRIVATE ${PROJECT_SOURCE_DIR}/pass)
 target_link_libraries(RmStructFaults PRIVATE RmStructSettings LLVM)
 
 rmstruct_add_lit_suite(oracle test

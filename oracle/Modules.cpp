@@ -44,7 +44,7 @@ std::string verifierErrors(const Module &M) {
 
 std::string whyNotRunnable(const Module &M) {
   Triple Host(sys::getProcessTriple());
-  const Triple &Target = M.getTargetTriple();
+  Triple Target(M.getTargetTriple());
   bool OtherSystem = Target.getOS() != Triple::UnknownOS && Target.getOS() != Host.getOS();
   if (!Target.str().empty() && (Target.getArch() != Host.getArch() || OtherSystem))
     return "it is for " + Target.str() + ", and this machine is " + Host.str();

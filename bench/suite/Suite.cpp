@@ -103,7 +103,7 @@ Error Suite::prepareModule(const std::string &Name, Expected<Workload> Module) {
     return Module.takeError();
   if (!SaveFolder.empty()) {
     std::string File = Name;
-    replace(File, '/', '-');
+    std::ranges::replace(File, '/', '-');
     if (Error Failure = writeFileAtomically(SaveFolder + "/" + File + ".bc", Module->Bitcode))
       return Failure;
   }

@@ -4,6 +4,7 @@
 
 #include "fuzz/triage/GuardRuntime.h"
 #include "oracle/MemoryAccess.h"
+#include "support/LLVMCompat.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -232,8 +233,8 @@ static void guardGlobal(GlobalVariable &Global, IRBuilder<> &Builder, uint8_t Fi
   Type *Zone = ArrayType::get(Builder.getInt8Ty(), guard::RedZone + Fill);
   Global.setAlignment(Layout.getPreferredAlign(&Global));
   Global.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
-  Global.replaceInitializer(ConstantStruct::getAnon(
-      {fillUndefined(Global.getInitializer(), Fill), Constant::getNullValue(Zone)}));
+  replaceInitializer(Global, ConstantStruct::getAnon({fillUndefined(Global.getInitializer(), Fill),
+                                                      Constant::getNullValue(Zone)}));
   callRuntime(Builder, guard::addGlobal,
               {&Global, Builder.getInt64(Size), Builder.getInt1(Global.isConstant())});
 }

@@ -8,6 +8,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "support/LLVMCompat.h"
+
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -15,7 +17,6 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Plugins/PassPlugin.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
