@@ -1,5 +1,6 @@
 add_library(RmStructHistory STATIC history/History.cpp history/Regression.cpp)
-target_link_libraries(RmStructHistory PUBLIC RmStructCampaign)
+target_link_libraries(RmStructHistory PUBLIC RmStructDriver)
+target_include_directories(RmStructHistory PUBLIC ${PROJECT_SOURCE_DIR})
 rmstruct_add_unit_test(history-unit SOURCES test/RegressionTest.cpp LINK RmStructHistory)
 set_source_files_properties(test/RegressionTest.cpp PROPERTIES
   COMPILE_DEFINITIONS RECORDED_HISTORY="${CMAKE_CURRENT_SOURCE_DIR}/test/Inputs/recorded")
@@ -14,7 +15,7 @@ if(benchmark_FOUND)
     suite/Sweeps.cpp
     suite/Workloads.cpp
   )
-  target_link_libraries(rm-struct-bench PRIVATE RmStructHistory benchmark::benchmark)
+  target_link_libraries(rm-struct-bench PRIVATE RmStructHistory RmStructCampaign benchmark::benchmark)
   # The kernels are found where an installed prefix has them.
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/rm-struct)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus/kernels
@@ -37,7 +38,7 @@ if(RMSTRUCT_CHART_JS)
 
   add_executable(rm-struct-dashboard rm-struct-dashboard.cpp dashboard/PageData.cpp)
   target_include_directories(rm-struct-dashboard PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-  target_link_libraries(rm-struct-dashboard PRIVATE RmStructHistory)
+  target_link_libraries(rm-struct-dashboard PRIVATE RmStructHistory RmStructCampaign)
 else()
   message(STATUS "Leaving out rm-struct-dashboard: install libjs-chart.js")
 endif()

@@ -2,9 +2,9 @@
 
 #include "bench/history/Regression.h"
 #include "bench/suite/Suite.h"
+#include "driver/Files.h"
 #include "driver/Programs.h"
 #include "driver/Tool.h"
-#include "fuzz/triage/Failure.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -131,11 +131,9 @@ static Error prepareFolders() {
 }
 
 static ExitCode runBenchmarks() {
-  Expected<PassRunner> Runner = PassRunner::withPlugins(Plugins);
+  Expected<PassRunner> Runner = PassRunner::create(Plugins, Pipeline);
   if (!Runner)
     return reportError(Runner.takeError());
-  if (Error Failure = Runner->validate(Pipeline))
-    return reportError(std::move(Failure));
   if (Error Failure = prepareFolders())
     return reportError(std::move(Failure));
   Suite Benchmarks(std::move(*Runner), Pipeline, SaveFolder);

@@ -20,7 +20,13 @@ add_library(RmStructCampaign STATIC
 )
 target_link_libraries(RmStructCampaign PUBLIC RmStructOracle RmStructStructsGenerator)
 
-add_executable(rm-struct-campaign commands/rm-struct-campaign.cpp commands/Reduce.cpp commands/Run.cpp)
+add_executable(rm-struct-campaign
+  commands/Reduce.cpp
+  commands/Replay.cpp
+  commands/Run.cpp
+  commands/Submit.cpp
+  commands/rm-struct-campaign.cpp
+)
 target_link_libraries(rm-struct-campaign PRIVATE RmStructCampaign)
 
 rmstruct_add_lit_suite(campaign test SUBSTITUTIONS

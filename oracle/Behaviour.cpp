@@ -68,6 +68,13 @@ void Behaviour::dropLines(ArrayRef<std::string> Patterns) {
     Filter(Contents);
 }
 
+Error validateIgnored(ArrayRef<std::string> Patterns) {
+  for (const std::string &Pattern : Patterns)
+    if (std::string Why; !Regex(Pattern).isValid(Why))
+      return createStringError("--ignore=" + Pattern + ": " + Why);
+  return Error::success();
+}
+
 std::string Behaviour::transcript() const {
   constexpr size_t MaxSection = size_t{1} << 20;
   std::string Text = "The program " + describeEnding() + ".\n";

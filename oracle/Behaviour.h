@@ -28,6 +28,9 @@ struct Behaviour : ChildResult {
   std::string transcript() const;
 };
 
+/// Fails unless each of the `--ignore` \p Patterns is fit for `Behaviour::dropLines`.
+llvm::Error validateIgnored(llvm::ArrayRef<std::string> Patterns);
+
 struct Difference {
   /// "status", "stdout", "stderr" or "file".
   std::string Channel;

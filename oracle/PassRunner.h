@@ -34,11 +34,10 @@ struct PassResult {
 ///  - `unchanged-by(PIPELINE)` fails if PIPELINE changes the module.
 class PassRunner {
 public:
-  /// A plugin's passes replace built-in ones of the same name, such as `rm-struct`.
-  static llvm::Expected<PassRunner> withPlugins(llvm::ArrayRef<std::string> Paths);
-
-  /// Fails if \p Pipeline does not parse.
-  llvm::Error validate(llvm::StringRef Pipeline) const;
+  /// A plugin's passes replace built-in ones of the same name, such as `rm-struct`. Fails if
+  /// \p Pipeline does not parse with them.
+  static llvm::Expected<PassRunner> create(llvm::ArrayRef<std::string> PluginPaths,
+                                           llvm::StringRef Pipeline);
 
   /// Runs \p Pipeline on \p IR, which is bitcode or text, in a child.
   llvm::Expected<PassResult> run(llvm::StringRef IR, llvm::StringRef Pipeline,

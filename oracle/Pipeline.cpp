@@ -8,12 +8,12 @@
 #include "oracle/MemoryAccess.h"
 #include "oracle/Modules.h"
 #include "oracle/PassRunner.h"
+#include "support/LLVMCompat.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
-#include "llvm/Plugins/PassPlugin.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -63,9 +63,9 @@ static std::unique_ptr<TargetMachine> createTargetMachine(const Module &M) {
       Found ? Found->createTargetMachine(M.getTargetTriple(), "", "", {}, std::nullopt) : nullptr);
 }
 
-Expected<PassRunner> PassRunner::withPlugins(ArrayRef<std::string> Paths) {
+Expected<PassRunner> PassRunner::create(ArrayRef<std::string> PluginPaths, StringRef Pipeline) {
   PassRunner Runner;
-  for (const std::string &Path : Paths) {
+  for (const std::string &Path : PluginPaths) {
     // A bare file name would be looked up among the system's libraries.
     SmallString<128> Absolute;
     if (std::error_code Failure = sys::fs::real_path(Path, Absolute))
@@ -76,6 +76,11 @@ Expected<PassRunner> PassRunner::withPlugins(ArrayRef<std::string> Paths) {
     Runner.Plugins.emplace_back(
         [Loaded = *Plugin](PassBuilder &Builder) { Loaded.registerPassBuilderCallbacks(Builder); });
   }
+  PassBuilder Builder;
+  Runner.registerPasses(Builder);
+  ModulePassManager Passes;
+  if (Error Failure = Builder.parsePassPipeline(Passes, Pipeline))
+    return createStringError("--passes=" + Pipeline + ": " + toString(std::move(Failure)));
   return Runner;
 }
 
@@ -98,15 +103,6 @@ void PassRunner::registerPasses(PassBuilder &Builder) const {
     Passes.addPass(std::move(Check));
     return true;
   });
-}
-
-Error PassRunner::validate(StringRef Pipeline) const {
-  PassBuilder Builder;
-  registerPasses(Builder);
-  ModulePassManager Passes;
-  if (Error Failure = Builder.parsePassPipeline(Passes, Pipeline))
-    return createStringError("--passes=" + Pipeline + ": " + toString(std::move(Failure)));
-  return Error::success();
 }
 
 Error PassRunner::runHere(Module &M, StringRef Pipeline) const {

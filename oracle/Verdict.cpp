@@ -2,8 +2,6 @@
 
 #include "oracle/Verdict.h"
 
-#include "llvm/Support/FormatVariadic.h"
-
 #include <array>
 
 using namespace llvm;
@@ -69,13 +67,5 @@ bool fromJSON(const json::Value &Value, SplitStatistics &Statistics, json::Path 
   return Fields && Fields.map("outcomes", Statistics.Outcomes) &&
          Fields.map("reasons", Statistics.Reasons);
 }
-
-json::Value toJSONText(StringRef Bytes) {
-  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
-}
-
-std::string toLine(const json::Value &Value) { return formatv("{0}\n", Value); }
-
-std::string toIndented(const json::Value &Value) { return formatv("{0:2}\n", Value); }
 
 } // namespace rmstruct

@@ -3,9 +3,8 @@
 #ifndef RMSTRUCT_ORACLE_VERDICT_H
 #define RMSTRUCT_ORACLE_VERDICT_H
 
+#include "driver/JSON.h"
 #include "oracle/Process.h"
-
-#include "llvm/Support/JSON.h"
 
 #include <map>
 
@@ -45,12 +44,6 @@ llvm::json::Value toJSON(Verdict V);
 llvm::json::Value toJSON(const SplitStatistics &Statistics);
 bool fromJSON(const llvm::json::Value &Value, Verdict &V, llvm::json::Path Path);
 bool fromJSON(const llvm::json::Value &Value, SplitStatistics &Statistics, llvm::json::Path Path);
-
-/// A JSON string for any bytes: those that are not UTF-8 are replaced.
-llvm::json::Value toJSONText(llvm::StringRef Bytes);
-/// \p Value on one line, or indented on several, with a final newline.
-std::string toLine(const llvm::json::Value &Value);
-std::string toIndented(const llvm::json::Value &Value);
 
 } // namespace rmstruct
 

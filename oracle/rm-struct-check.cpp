@@ -8,7 +8,6 @@
 #include "oracle/Oracle.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace rmstruct;
@@ -50,9 +49,8 @@ static cl::opt<bool> AsJSON("json", cl::desc("Print the result as JSON"), cl::ca
 static Expected<RunSetup> readSetup(ArrayRef<std::string> Arguments) {
   if (!(Timeout > 0) || MaxMemory == 0 || MaxOutput == 0)
     return createStringError("--timeout, --max-memory and --max-output must be above zero");
-  for (const std::string &Pattern : Ignore)
-    if (std::string Why; !Regex(Pattern).isValid(Why))
-      return createStringError("--ignore=" + Pattern + ": " + Why);
+  if (Error Failure = validateIgnored(Ignore))
+    return Failure;
   if (!FlattenedFile.empty() && (Passes.getNumOccurrences() || !Plugins.empty()))
     return createStringError("--flattened runs no passes; drop --passes and --load-pass-plugin");
 
@@ -60,12 +58,9 @@ static Expected<RunSetup> readSetup(ArrayRef<std::string> Arguments) {
   Setup.Arguments = Arguments;
   append_range(Setup.Copies, Copies);
   append_range(Setup.Ignore, Ignore);
-  if (!StdinFile.empty()) {
-    Expected<std::unique_ptr<MemoryBuffer>> Bytes = readFile(StdinFile);
-    if (!Bytes)
-      return Bytes.takeError();
-    Setup.Stdin = (*Bytes)->getBuffer();
-  }
+  if (!StdinFile.empty())
+    if (Error Failure = readText(StdinFile).moveInto(Setup.Stdin))
+      return Failure;
   return Setup;
 }
 
@@ -93,11 +88,9 @@ static Expected<PassResult> loadFlattened() {
 static Expected<PassResult> flatten(StringRef Original, const Limits &Limit) {
   if (!FlattenedFile.empty())
     return loadFlattened();
-  Expected<PassRunner> Runner = PassRunner::withPlugins(Plugins);
+  Expected<PassRunner> Runner = PassRunner::create(Plugins, Passes);
   if (!Runner)
     return Runner.takeError();
-  if (Error Failure = Runner->validate(Passes))
-    return Failure;
   return Runner->run(Original, Passes, Limit);
 }
 

@@ -3,8 +3,8 @@
 #include "bench/history/History.h"
 
 #include "driver/Files.h"
+#include "driver/JSON.h"
 #include "driver/Tool.h"
-#include "fuzz/triage/Failure.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -61,7 +61,7 @@ static bool fromJSON(const json::Value &Value, Measurement &Result, json::Path P
 }
 
 static Expected<BenchRecord> readRecord(StringRef File) {
-  Expected<json::Value> Value = readVersioned(File);
+  Expected<json::Value> Value = readVersioned(File, HistoryFormat);
   if (!Value)
     return Value.takeError();
   BenchRecord Record;

@@ -47,7 +47,7 @@ static Error writeManifest(const std::string &Folder, const std::optional<Campai
 }
 
 static Expected<std::optional<CampaignPlan>> readManifest(const std::string &Folder) {
-  Expected<json::Value> Manifest = readVersioned(Folder + ManifestFile);
+  Expected<json::Value> Manifest = readVersioned(Folder + ManifestFile, CampaignFormat);
   if (!Manifest)
     return Manifest.takeError();
   std::optional<CampaignPlan> Plan;
@@ -224,14 +224,12 @@ Error Campaign::writeFindings() {
   Written = std::move(Current);
 
   // A better reduction can join two findings into one.
-  std::error_code Problem;
-  for (sys::fs::directory_iterator Entry(Folder + "/findings", Problem), End;
-       !Problem && Entry != End; Entry.increment(Problem)) {
-    if (Written.contains(Entry->path()))
+  for (const std::string &Path : entriesOf(Folder + "/findings")) {
+    if (Written.contains(Path))
       continue;
-    std::optional<Failure> Old = expectedToOptional(readFailure(Entry->path()));
+    std::optional<Failure> Old = expectedToOptional(readFailure(Path));
     if (Old && isFailureFolder(failureFolder(Old->Program)))
-      removeEvidence(Entry->path());
+      removeEvidence(Path);
   }
   return createFolder(Folder + "/findings");
 }
@@ -241,11 +239,9 @@ void Campaign::adoptScratch(StringRef Path) const {
   std::string Note = Folder + "/.scratch";
   SmallString<128> Owner;
   std::ignore = sys::fs::real_path(Folder, Owner);
-  if (auto Old = expectedToOptional(readFile(Note))) {
-    auto Mark = expectedToOptional(readFile((*Old)->getBuffer() + "/owner"));
-    if (Mark && (*Mark)->getBuffer() == Owner)
-      std::ignore = sys::fs::remove_directories((*Old)->getBuffer());
-  }
+  if (std::optional<std::string> Old = expectedToOptional(readText(Note));
+      Old && expectedToOptional(readText(*Old + "/owner")) == std::string(Owner))
+    std::ignore = sys::fs::remove_directories(*Old);
   consumeError(joinErrors(writeFileAtomically(Path + "/owner", Owner.str()),
                           writeFileAtomically(Note, Path)));
 }

@@ -34,6 +34,9 @@ struct RunRequest {
 
 inline constexpr uint64_t MaxSeed = UINT32_MAX;
 
+/// Gives \p Store the plan of \p Request, once everything that the plan needs is known to be there.
+llvm::Expected<Checker> adoptPlan(Campaign &Store, const RunRequest &Request);
+
 llvm::Expected<ExitCode> runMain(const RunRequest &Request);
 
 /// A folder that `submit` filled stands for its shards. Without \p Shards that is \p Folder itself.

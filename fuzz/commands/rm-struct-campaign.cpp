@@ -5,7 +5,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Regex.h"
 #include "llvm/Support/Threading.h"
 
 #include <csignal>
@@ -171,9 +170,8 @@ static Expected<RunRequest> readRunRequest(const SubjectChanges &Tested) {
 }
 
 static Expected<ExitCode> reduce(const SubjectChanges &Tested, ArrayRef<std::string> Arguments) {
-  for (const std::string &Pattern : Ignore)
-    if (std::string Why; !Regex(Pattern).isValid(Why))
-      return createStringError("--ignore=" + Pattern + ": " + Why);
+  if (Error Problem = validateIgnored(Ignore))
+    return Problem;
   ReduceRequest Request = {Inputs.paths(),
                            Inputs.compileOptions(),
                            ifGiven(Out).value_or("reduced"),

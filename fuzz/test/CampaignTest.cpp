@@ -42,7 +42,7 @@ TEST(Programs, EveryRandomPipelineParses) {
   std::set<std::string> Seen;
   for (uint64_t Seed = 0; Seed < 100; ++Seed) {
     std::string Pipeline = recipesFor({"structs", Seed}).back().Preparation;
-    EXPECT_EQ(toString(PassRunner().validate(Pipeline)), "");
+    EXPECT_EQ(toString(PassRunner::create({}, Pipeline).takeError()), "");
     Seen.insert(Pipeline);
   }
   EXPECT_GT(Seen.size(), 90U);

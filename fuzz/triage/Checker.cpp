@@ -12,11 +12,9 @@ Expected<Checker> Checker::create(const Subject &Tested) {
   for (StringRef Name : {"clang", "llvm-reduce"})
     if (Error Missing = findLLVMTool(Name).takeError())
       return Missing;
-  Expected<PassRunner> Passes = PassRunner::withPlugins(Tested.Plugins);
+  Expected<PassRunner> Passes = PassRunner::create(Tested.Plugins, Tested.Passes);
   if (!Passes)
     return Passes.takeError();
-  if (Error Invalid = Passes->validate(Tested.Passes))
-    return Invalid;
   Expected<LliExecutor> Lli = LliExecutor::create();
   if (!Lli)
     return Lli.takeError();

@@ -73,35 +73,11 @@ static bool fromJSON(const json::Value &Value, Failure &Info, json::Path Path) {
   return Complete;
 }
 
-Expected<json::Value> readVersioned(const Twine &Path) {
-  Expected<std::unique_ptr<MemoryBuffer>> Text = readFile(Path);
-  if (!Text)
-    return Text.takeError();
-  Expected<json::Value> Value = json::parse((*Text)->getBuffer());
-  if (!Value)
-    return fileError(Path, "damaged JSON: " + toString(Value.takeError()));
-  const json::Object *Fields = Value->getAsObject();
-  std::optional<int64_t> Format = Fields ? Fields->getInteger("format") : std::nullopt;
-  if (!Format)
-    return fileError(Path, "has no \"format\"");
-  if (*Format > CampaignFormat)
-    return fileError(Path, "format " + Twine(*Format) + " is newer than this tool's format " +
-                               Twine(CampaignFormat) + "; use a newer rm-struct");
-  return Value;
-}
-
-Error createFolder(const Twine &Path) {
-  if (std::error_code Problem =
-          sys::fs::create_directories(Path, /*IgnoreExisting=*/true, sys::fs::all_all))
-    return fileError(Path, "cannot create the folder: " + Problem.message());
-  return sys::fs::is_directory(Path) ? Error::success() : fileError(Path, "is not a folder");
-}
-
 bool isFailureFolder(const Twine &Folder) { return sys::fs::exists(Folder + "/" + InfoFile); }
 
 Expected<Failure> readFailure(const Twine &Folder) {
   std::string Path = (Folder + "/" + InfoFile).str();
-  Expected<json::Value> Value = readVersioned(Path);
+  Expected<json::Value> Value = readVersioned(Path, CampaignFormat);
   if (!Value)
     return Value.takeError();
   Failure Info;
@@ -130,10 +106,8 @@ Expected<Evidence> readEvidence(const Twine &Folder) {
     bool Required = Member == &Evidence::Original || Member == &Evidence::Reduced;
     if (!Required && !sys::fs::exists(Folder + "/" + Name))
       continue;
-    Expected<std::unique_ptr<MemoryBuffer>> Contents = readFile(Folder + "/" + Name);
-    if (!Contents)
-      return Contents.takeError();
-    Case.*Member = (*Contents)->getBuffer();
+    if (Error Problem = readText(Folder + "/" + Name).moveInto(Case.*Member))
+      return Problem;
   }
   return Case;
 }

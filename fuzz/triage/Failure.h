@@ -70,11 +70,7 @@ struct Evidence {
 llvm::json::Value toJSON(const Subject &Tested);
 bool fromJSON(const llvm::json::Value &Value, Subject &Tested, llvm::json::Path Path);
 
-/// The JSON object in the file \p Path. Fails if its "format" is newer than this tool's.
-llvm::Expected<llvm::json::Value> readVersioned(const llvm::Twine &Path);
 inline constexpr int64_t CampaignFormat = 1;
-
-llvm::Error createFolder(const llvm::Twine &Path);
 
 bool isFailureFolder(const llvm::Twine &Folder);
 llvm::Expected<Failure> readFailure(const llvm::Twine &Folder);

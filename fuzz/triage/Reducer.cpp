@@ -15,6 +15,7 @@
 #include "driver/Programs.h"
 #include "fuzz/triage/FaultTest.h"
 #include "oracle/Modules.h"
+#include "support/LLVMCompat.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/DebugInfo.h"
@@ -223,11 +224,8 @@ void Search::runLlvmReduce(const std::string &Program) {
       "--test=/bin/sh",
       "--test-arg=-c",
       R"(--test-arg=printf '%s\0' "$0" >&8; read -r status <&9; exit "$status")"};
-  // These almost never leave a program that can run.
   if (Runs)
-    Command.emplace_back("--skip-delta-passes=operands-poison,operands-nan,operands-to-args,"
-                         "function-bodies,global-initializers,arguments-to-return,"
-                         "instructions-to-return");
+    Command.push_back("--skip-delta-passes=" + DestructiveReductions.str());
   pid_t Reducer = fork();
   if (Reducer == 0) {
     dup2(Questions[1], 8);
@@ -297,14 +295,14 @@ Error reduceModule(const Checker &Tools, Evidence &Case, double Seconds) {
                          ". `rm-struct-campaign reduce` on this folder takes it further.");
 
   for (unsigned Class = 0; Class < SizeClasses; ++Class) {
-    auto Candidate = expectedToOptional(readFile(Folder->file(Twine(Class))));
-    if (!Candidate || (*Candidate)->getBuffer() == Case.Reduced)
+    auto Candidate = expectedToOptional(readText(Folder->file(Twine(Class))));
+    if (!Candidate || *Candidate == Case.Reduced)
       continue;
-    Expected<Judgement> Confirmed = Tools.replay(Case, (*Candidate)->getBuffer());
+    Expected<Judgement> Confirmed = Tools.replay(Case, *Candidate);
     if (!Confirmed)
       return Confirmed.takeError();
     if (isSameFault(Info, *Confirmed)) {
-      Case.Reduced = (*Candidate)->getBuffer();
+      Case.Reduced = *Candidate;
       Info.Reduced = true;
       break;
     }

@@ -139,11 +139,11 @@ static Error reduceSource(Evidence &Case, double Seconds) {
   Expected<ChildResult> Ran = runCommand(Setup, {*CVise, "--n", "1", "--tidy", "./test.sh", Name});
   if (!Ran)
     return Ran.takeError();
-  Expected<std::unique_ptr<MemoryBuffer>> Smaller = readFile(Folder->file(Name));
+  Expected<std::string> Smaller = readText(Folder->file(Name));
   if (!Smaller)
     return Smaller.takeError();
-  if ((*Smaller)->getBufferSize() > 0 && (*Smaller)->getBufferSize() < Case.Source.size())
-    Case.ReducedSource = (*Smaller)->getBuffer();
+  if (!Smaller->empty() && Smaller->size() < Case.Source.size())
+    Case.ReducedSource = *Smaller;
   else
     Case.Info.Notes.push_back("C-Vise did not shrink the source; it " + Ran->describeEnding() +
                               ".");

@@ -29,6 +29,13 @@ Expected<std::unique_ptr<MemoryBuffer>> readFile(const Twine &Path) {
   return std::move(*Buffer);
 }
 
+Expected<std::string> readText(const Twine &Path) {
+  Expected<std::unique_ptr<MemoryBuffer>> Buffer = readFile(Path);
+  if (!Buffer)
+    return Buffer.takeError();
+  return (*Buffer)->getBuffer().str();
+}
+
 std::vector<std::string> entriesOf(const Twine &Folder) {
   std::vector<std::string> Paths;
   std::error_code Failure;
@@ -37,6 +44,12 @@ std::vector<std::string> entriesOf(const Twine &Folder) {
     Paths.push_back(Entry->path());
   sort(Paths);
   return Paths;
+}
+
+Error createFolder(const Twine &Path) {
+  if (std::error_code Failure = fs::create_directories(Path, /*IgnoreExisting=*/true, fs::all_all))
+    return fileError(Path, "cannot create the folder: " + Failure.message());
+  return fs::is_directory(Path) ? Error::success() : fileError(Path, "is not a folder");
 }
 
 /// A stream aborts the process if it is destroyed while it holds an error.

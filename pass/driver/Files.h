@@ -20,9 +20,14 @@ namespace rmstruct {
 
 /// The bytes of \p Path, or of stdin for "-".
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(const llvm::Twine &Path);
+/// The same, as a copy.
+llvm::Expected<std::string> readText(const llvm::Twine &Path);
 
 /// The paths of the entries of \p Folder, sorted; none if it cannot be read.
 std::vector<std::string> entriesOf(const llvm::Twine &Folder);
+
+/// Creates \p Path and its parents, unless they exist.
+llvm::Error createFolder(const llvm::Twine &Path);
 
 enum class FileMode { Data, Executable };
 
