@@ -12,7 +12,6 @@
 #include "verify/StructCensus.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
@@ -20,40 +19,6 @@
 using namespace llvm;
 
 namespace rmstruct {
-namespace {
-
-/// Counts the remarks of the pass and keeps the first error.
-struct Listener : DiagnosticHandler {
-  static constexpr StringLiteral Pass = "rm-struct";
-
-  bool isAnyRemarkEnabled() const override { return true; }
-  bool isPassedOptRemarkEnabled(StringRef Name) const override { return Name == Pass; }
-  bool isMissedOptRemarkEnabled(StringRef Name) const override { return Name == Pass; }
-
-  bool handleDiagnostics(const DiagnosticInfo &Diagnostic) override {
-    if (Diagnostic.getSeverity() == DS_Error && FirstError.empty()) {
-      raw_string_ostream Stream(FirstError);
-      DiagnosticPrinterRawOStream Printer(Stream);
-      Diagnostic.print(Printer);
-    }
-    const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Diagnostic);
-    if (!Remark || Remark->getPassName() != Pass)
-      return true;
-    for (const DiagnosticInfoOptimizationBase::Argument &Argument : Remark->getArgs()) {
-      if (Argument.Key != "Outcome")
-        continue;
-      ++Statistics.Outcomes[Argument.Val];
-      if (!Remark->isPassed())
-        ++Statistics.Reasons[Remark->getRemarkName().str()];
-    }
-    return true;
-  }
-
-  SplitStatistics Statistics;
-  std::string FirstError;
-};
-
-} // namespace
 
 /// The first line of \p Message without its numbers, names and quotations, which vary by input.
 static std::string generalise(StringRef Message) {
@@ -73,31 +38,68 @@ static PassResult failed(Verdict Outcome, const std::string &Detail, const std::
   return Result;
 }
 
-PassResult PassResult::of(const Module &M) {
+static PassResult inspect(const Module &M) {
   if (std::string Errors = verifierErrors(M); !Errors.empty())
     return failed(Verdict::InvalidIR, Errors, generalise(Errors));
   PassResult Result;
-  Result.Bitcode = toBitcode(M);
   Result.StructsLeft = takeCensus(M).Left;
+  return Result;
+}
+
+static PassResult withBitcode(PassResult Result, const Module &M) {
+  if (Result.Outcome == Verdict::Match)
+    Result.Bitcode = toBitcode(M);
+  return Result;
+}
+
+PassResult PassResult::of(const Module &M) { return withBitcode(inspect(M), M); }
+
+const PassListener &PassListener::attachTo(LLVMContext &Context) {
+  auto Owned = std::make_unique<PassListener>();
+  const PassListener &Listener = *Owned;
+  Context.setDiagnosticHandler(std::move(Owned));
+  return Listener;
+}
+
+bool PassListener::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
+  if (Diagnostic.getSeverity() == DS_Error && FirstError.empty()) {
+    raw_string_ostream Stream(FirstError);
+    DiagnosticPrinterRawOStream Printer(Stream);
+    Diagnostic.print(Printer);
+  }
+  const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Diagnostic);
+  if (!Remark || Remark->getPassName() != Pass)
+    return true;
+  for (const DiagnosticInfoOptimizationBase::Argument &Argument : Remark->getArgs()) {
+    if (Argument.Key != "Outcome")
+      continue;
+    ++Statistics.Outcomes[Argument.Val];
+    if (!Remark->isPassed())
+      ++Statistics.Reasons[Remark->getRemarkName().str()];
+  }
+  return true;
+}
+
+PassResult PassListener::resultFor(const Module &M) const {
+  PassResult Result =
+      FirstError.empty()
+          ? inspect(M)
+          : failed(Verdict::PassCrash, "the pipeline fails: " + FirstError, generalise(FirstError));
+  Result.Statistics = Statistics;
   return Result;
 }
 
 static int runInChild(const PassRunner &Runner, StringRef IR, StringRef Pipeline) {
   replyWithStackOnCrash();
   LLVMContext Context;
-  auto Handler = std::make_unique<Listener>();
-  const Listener &Heard = *Handler;
-  Context.setDiagnosticHandler(std::move(Handler));
+  const PassListener &Listener = PassListener::attachTo(Context);
 
   Expected<std::unique_ptr<Module>> M = parseModule(IR, Context);
   if (Error Failure = M ? Runner.runHere(**M, Pipeline) : M.takeError()) {
     reply(toLine(json::Object{{"error", toJSONText(toString(std::move(Failure)))}}));
     return 0;
   }
-  PassResult Result = Heard.FirstError.empty()
-                          ? PassResult::of(**M)
-                          : failed(Verdict::PassCrash, "the pipeline fails: " + Heard.FirstError,
-                                   generalise(Heard.FirstError));
+  PassResult Result = withBitcode(Listener.resultFor(**M), **M);
   json::Array Left;
   for (const std::string &Place : Result.StructsLeft)
     Left.push_back(toJSONText(Place));
@@ -105,7 +107,7 @@ static int runInChild(const PassRunner &Runner, StringRef IR, StringRef Pipeline
                             {"detail", toJSONText(Result.Detail)},
                             {"signature", toJSONText(Result.Signature)},
                             {"left", std::move(Left)},
-                            {"statistics", Heard.Statistics}}) +
+                            {"statistics", Result.Statistics}}) +
         Result.Bitcode);
   return 0;
 }

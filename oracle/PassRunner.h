@@ -5,7 +5,12 @@
 
 #include "oracle/Verdict.h"
 
+#include "llvm/IR/DiagnosticHandler.h"
+
+#include <map>
+
 namespace llvm {
+class LLVMContext;
 class Module;
 class PassBuilder;
 } // namespace llvm
@@ -29,6 +34,27 @@ struct PassResult {
   static PassResult of(const llvm::Module &M);
 };
 
+/// Asks for the remarks of the pass, counts them, and keeps the first error.
+class PassListener : public llvm::DiagnosticHandler {
+public:
+  /// The listener belongs to \p Context.
+  static const PassListener &attachTo(llvm::LLVMContext &Context);
+
+  /// The result, without the bitcode, of the pipelines that have run on \p M.
+  PassResult resultFor(const llvm::Module &M) const;
+
+  bool isAnyRemarkEnabled() const override { return true; }
+  bool isPassedOptRemarkEnabled(llvm::StringRef Name) const override { return Name == Pass; }
+  bool isMissedOptRemarkEnabled(llvm::StringRef Name) const override { return Name == Pass; }
+  bool handleDiagnostics(const llvm::DiagnosticInfo &Diagnostic) override;
+
+private:
+  static constexpr llvm::StringLiteral Pass = "rm-struct";
+
+  SplitStatistics Statistics;
+  std::string FirstError;
+};
+
 /// Knows LLVM's passes, `rm-struct`, the passes of its plugins, and two checks:
 ///  - `check-alignment` makes the program abort at an access less aligned than it claims;
 ///  - `unchanged-by(PIPELINE)` fails if PIPELINE changes the module.
@@ -47,9 +73,14 @@ public:
   llvm::Error runHere(llvm::Module &M, llvm::StringRef Pipeline) const;
 
 private:
+  /// The target machine, pass builder and analysis managers, which are slow to set up.
+  struct Workbench;
+
   void registerPasses(llvm::PassBuilder &Builder) const;
 
   std::vector<std::function<void(llvm::PassBuilder &)>> Plugins;
+  /// By target triple, and by whether the pipeline vectorises.
+  mutable std::map<std::pair<std::string, bool>, std::shared_ptr<Workbench>> Workbenches;
 };
 
 } // namespace rmstruct

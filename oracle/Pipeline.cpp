@@ -105,31 +105,47 @@ void PassRunner::registerPasses(PassBuilder &Builder) const {
   });
 }
 
-Error PassRunner::runHere(Module &M, StringRef Pipeline) const {
-  std::unique_ptr<TargetMachine> Machine = createTargetMachine(M);
-  PassInstrumentationCallbacks Callbacks;
-  OptNoneInstrumentation HonourOptNone(/*DebugLogging=*/false);
-  HonourOptNone.registerCallbacks(Callbacks);
-  PipelineTuningOptions Tuning;
-  Tuning.SLPVectorization = Pipeline.contains("<O2>") || Pipeline.contains("<O3>");
-  PassBuilder Builder(Machine.get(), Tuning, std::nullopt, &Callbacks);
-  registerPasses(Builder);
+struct PassRunner::Workbench {
+  Workbench(const PassRunner &Runner, const Module &M, const PipelineTuningOptions &Tuning)
+      : Machine(createTargetMachine(M)), Builder(Machine.get(), Tuning, std::nullopt, &Callbacks) {
+    HonourOptNone.registerCallbacks(Callbacks);
+    Runner.registerPasses(Builder);
+    Builder.registerModuleAnalyses(Modules);
+    Builder.registerCGSCCAnalyses(Components);
+    Builder.registerFunctionAnalyses(Functions);
+    Builder.registerLoopAnalyses(Loops);
+    Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+  }
 
+  Error run(Module &M, StringRef Pipeline) {
+    // Parsed each time, since some passes can run only once.
+    ModulePassManager Passes;
+    if (Error Failure = Builder.parsePassPipeline(Passes, Pipeline))
+      return Failure;
+    Passes.run(M, Modules);
+    // Its proxies clear the other managers.
+    Modules.clear();
+    return Error::success();
+  }
+
+  std::unique_ptr<TargetMachine> Machine;
+  PassInstrumentationCallbacks Callbacks;
+  OptNoneInstrumentation HonourOptNone{/*DebugLogging=*/false};
+  PassBuilder Builder;
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
-  Builder.registerModuleAnalyses(Modules);
-  Builder.registerCGSCCAnalyses(Components);
-  Builder.registerFunctionAnalyses(Functions);
-  Builder.registerLoopAnalyses(Loops);
-  Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
+};
 
-  ModulePassManager Passes;
-  if (Error Failure = Builder.parsePassPipeline(Passes, Pipeline))
-    return Failure;
-  Passes.run(M, Modules);
-  return Error::success();
+Error PassRunner::runHere(Module &M, StringRef Pipeline) const {
+  PipelineTuningOptions Tuning;
+  Tuning.SLPVectorization = Pipeline.contains("<O2>") || Pipeline.contains("<O3>");
+  std::shared_ptr<Workbench> &Bench =
+      Workbenches[{Triple(M.getTargetTriple()).str(), Tuning.SLPVectorization}];
+  if (!Bench)
+    Bench = std::make_shared<Workbench>(*this, M, Tuning);
+  return Bench->run(M, Pipeline);
 }
 
 } // namespace rmstruct

@@ -4,61 +4,25 @@
 
 #include "fuzz/fuzzer/Recovery.h"
 #include "oracle/Modules.h"
-#include "verify/StructCensus.h"
 
-#include "llvm/IR/DiagnosticHandler.h"
-#include "llvm/IR/DiagnosticInfo.h"
-#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/BuryPointer.h"
 
 using namespace llvm;
 
 namespace rmstruct {
-namespace {
-
-/// Asks for remarks, so that the code which words them is fuzzed too, and keeps the errors.
-struct ErrorCollector : DiagnosticHandler {
-  explicit ErrorCollector(std::string &Errors) : Errors(Errors) {}
-
-  bool isAnyRemarkEnabled() const override { return true; }
-  bool isPassedOptRemarkEnabled(StringRef Name) const override { return Name == "rm-struct"; }
-  bool isMissedOptRemarkEnabled(StringRef Name) const override { return Name == "rm-struct"; }
-
-  bool handleDiagnostics(const DiagnosticInfo &Diagnostic) override {
-    if (Diagnostic.getSeverity() == DS_Error) {
-      raw_string_ostream Stream(Errors);
-      DiagnosticPrinterRawOStream Printer(Stream);
-      Diagnostic.print(Printer);
-    }
-    return true;
-  }
-
-  std::string &Errors;
-};
-
-} // namespace
 
 Examiner::Examiner(Checker Tools, const Subject &Tested, JitExecutor::Transform InChild)
     : Tools(std::move(Tools)), Jit(this->Tools.Jit.with(std::move(InChild))),
-      Pipeline(Tested.Passes), Confirmation{Limits::ofCpu(Tested.Timeout)} {
-  // Another pipeline makes no promise about a second run.
-  if (Pipeline == DefaultPipeline)
-    Pipeline += "," + SecondRunAfter.str();
-}
+      Pipeline(Tested.Passes), Confirmation{Limits::ofCpu(Tested.Timeout)} {}
 
-/// As `PassResult::of`, but without the bitcode, which most inputs never need.
-static PassResult inspect(const Module &Flattened, const std::string &Errors) {
-  PassResult Result;
-  if (Result.Detail = verifierErrors(Flattened); !Result.Detail.empty()) {
-    Result.Outcome = Verdict::InvalidIR;
-  } else if (!Errors.empty()) {
-    Result.Outcome = Verdict::PassCrash;
-    Result.Detail = "the pipeline fails: " + Errors;
-  } else {
-    Result.StructsLeft = takeCensus(Flattened).Left;
-  }
-  return Result;
+Error Examiner::runPipeline(Module &M) {
+  Times Start = Times::now();
+  if (Error Failure = Tools.Passes.runHere(M, Pipeline))
+    return Failure;
+  Done.InPass += Times::now() - Start;
+  // Another pipeline makes no promise about a second run.
+  return Pipeline == DefaultPipeline ? Tools.Passes.runHere(M, SecondRunAfter) : Error::success();
 }
 
 Expected<Judgement> Examiner::compare(StringRef IR, const Module &Flattened) {
@@ -82,9 +46,8 @@ Expected<Judgement> Examiner::compare(StringRef IR, const Module &Flattened) {
 }
 
 Expected<std::optional<Judgement>> Examiner::examine(StringRef IR) {
-  std::string Errors;
   auto Context = std::make_unique<LLVMContext>();
-  Context->setDiagnosticHandler(std::make_unique<ErrorCollector>(Errors));
+  const PassListener &Listener = PassListener::attachTo(*Context);
   std::unique_ptr<Module> M;
   if (!survives([&] { M = expectedToOptional(parseModule(IR, *Context)).value_or(nullptr); }))
     BuryPointer(std::move(Context));
@@ -95,12 +58,9 @@ Expected<std::optional<Judgement>> Examiner::examine(StringRef IR) {
 
   ++Done.Examined;
   bool Runnable = whyNotRunnable(*M).empty();
-  auto Start = std::chrono::steady_clock::now();
-  if (Error Failure = Tools.Passes.runHere(*M, Pipeline))
+  if (Error Failure = runPipeline(*M))
     return Failure;
-  Done.InPipeline += std::chrono::steady_clock::now() - Start;
-
-  Judgement Unrun = judgeWithoutRunning(inspect(*M, Errors));
+  Judgement Unrun = judgeWithoutRunning(Listener.resultFor(*M));
   if (!Runnable || Unrun.Outcome != Verdict::Match)
     return Unrun;
   Expected<Judgement> Result = compare(IR, *M);

@@ -3,11 +3,10 @@
 #ifndef RMSTRUCT_FUZZ_FUZZER_EXAMINER_H
 #define RMSTRUCT_FUZZ_FUZZER_EXAMINER_H
 
+#include "fuzz/fuzzer/Times.h"
 #include "fuzz/triage/Checker.h"
 
 #include "llvm/ADT/StringMap.h"
-
-#include <chrono>
 
 namespace rmstruct {
 
@@ -20,7 +19,8 @@ public:
     uint64_t Invalid = 0;
     uint64_t Compared = 0;
     uint64_t Inconclusive = 0;
-    std::chrono::duration<double> InPipeline{};
+    /// The first run of the pipeline, without any check: what an empty pass would save.
+    Times InPass;
   };
 
   /// \p InChild is called in each child, before it runs a program.
@@ -32,6 +32,7 @@ public:
   const Totals &totals() const { return Done; }
 
 private:
+  llvm::Error runPipeline(llvm::Module &M);
   llvm::Expected<Judgement> compare(llvm::StringRef IR, const llvm::Module &Flattened);
 
   Checker Tools;

@@ -27,6 +27,9 @@ static cl::opt<Family>
                         clEnumValN(Family::Preserving, "preserving", "changes that keep behaviour"),
                         clEnumValN(Family::All, "all", "both (default)")),
              cl::cat(toolCategory()));
+static cl::opt<bool> Unguided("unguided",
+                              cl::desc("Keep no mutant, so that -seed and -runs fix the inputs"),
+                              cl::cat(toolCategory()));
 static cl::opt<bool> ListMutations("list-mutations",
                                    cl::desc("At the end, count the mutants of each mutation"),
                                    cl::cat(toolCategory()));
@@ -37,7 +40,7 @@ struct Session {
   Subject Tested;
   Examiner Judge;
   Mutator Mutate;
-  std::chrono::steady_clock::time_point Start = std::chrono::steady_clock::now();
+  Times Start = Times::now();
 };
 
 } // namespace
@@ -46,17 +49,18 @@ struct Session {
 static Session *Current;
 
 /// libLLVM is not instrumented, so it would not undo the poisoning that its inline functions do
-/// here, and its mutators leak. The small quarantine and short stacks keep forks and `new` cheap.
+/// here, and its mutators leak. Allocation is a quarter of the time, so it records no stacks and
+/// reuses memory while that is still in the cache. ci/fuzz replays inputs without these savings.
 extern "C" const char *__asan_default_options() {
   return "allow_user_poisoning=0:detect_container_overflow=0:detect_leaks=0:"
-         "quarantine_size_mb=16:malloc_context_size=2";
+         "quarantine_size_mb=4:malloc_context_size=0";
 }
 extern "C" const char *__ubsan_default_options() { return "print_stacktrace=1"; }
 
 static void printTotals() {
   Mutator::Count Mutants = Current->Mutate.total();
   const Examiner::Totals &Inputs = Current->Judge.totals();
-  std::chrono::duration<double> Time = std::chrono::steady_clock::now() - Current->Start;
+  Times Spent = Times::now() - Current->Start;
   if (ListMutations)
     for (const auto &[Name, Count] : Current->Mutate.counts())
       errs() << formatv("{0,-20} {1,8} made {2,8} valid\n", Name, Count.Made, Count.Valid);
@@ -67,9 +71,11 @@ static void printTotals() {
       "inputs: {0} examined, {1} executed and compared, {2} inconclusive, {3} dropped "
       "as invalid\n",
       Inputs.Examined, Inputs.Compared, Inputs.Inconclusive, Inputs.Invalid);
-  errs() << formatv("rate: {0:F0} a second; {1:F0} without the time in the pipeline\n",
-                    Inputs.Examined / Time.count(),
-                    Inputs.Examined / (Time - Inputs.InPipeline).count());
+  auto Count = double(Inputs.Examined);
+  Times Empty = Spent - Inputs.InPass;
+  errs() << formatv("rate: {0:F0} a second, {1:F0} with an empty pass; "
+                    "{2:F0} a CPU second, {3:F0} with an empty pass\n",
+                    Count / Spent.Wall, Count / Empty.Wall, Count / Spent.Cpu, Count / Empty.Cpu);
 }
 
 /// libFuzzer takes an ordinary exit during a run for a crash.
@@ -97,13 +103,15 @@ static void parseOwnOptions(ArrayRef<char *> Words) {
 /// without quoting anything, so the words that it only hands on are quoted here.
 static std::vector<char *> wordsForLibFuzzer(ArrayRef<char *> Given) {
   // The user's flags come later and so win.
-  static std::vector<std::string> Words = {shellWords({Given.front()}),
-                                           "-max_len=1048576",
-                                           "-detect_leaks=0",
-                                           "-timeout=60",
-                                           "-error_exitcode=1",
-                                           "-timeout_exitcode=1",
-                                           "-entropic_scale_per_exec_time=1"};
+  static std::vector<std::string> Words = {
+      shellWords({Given.front()}), "-max_len=1048576", "-detect_leaks=0", "-timeout=60",
+      "-error_exitcode=1", "-timeout_exitcode=1", "-entropic_scale_per_exec_time=1",
+      // How often an edge is taken mostly tells the size of a module. It would keep every second
+      // mutant, and libFuzzer would spend a third of the time on its books.
+      "-use_counters=0"};
+  // Coverage varies with the addresses in hash tables, so it must not weigh the seeds either.
+  if (Unguided)
+    Words.insert(Words.end(), {"-entropic=0", "-keep_seed=1", "-reload=0"});
   // With jobs, libFuzzer tells a timeout from a crash by the exit code, and ignores timeouts.
   if (any_of(Given, [](StringRef Word) { return Word.starts_with("-fork="); }))
     Words.emplace_back("-timeout_exitcode=70");
@@ -152,7 +160,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   if (!*Result)
     return KeepOutOfCorpus;
   if (!isFinding((*Result)->Outcome))
-    return 0;
+    return Unguided && Current->Mutate.total().Made ? KeepOutOfCorpus : 0;
 
   std::vector<std::string> Reduce = {"rm-struct-campaign", "reduce", "FILE", "--out=FOLDER"};
   append_range(Reduce, flagsFor(Current->Tested));

@@ -5,7 +5,6 @@
 
 #include "fuzz/support/Random.h"
 
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -35,9 +34,6 @@ Kind *anyInstruction(llvm::Module &M, Random &Choose, auto Accepts) {
         Found.push_back(Candidate);
   return Found.empty() ? nullptr : Choose.pick(Found);
 }
-
-/// A random operand that may be replaced by any other pointer of its type, or null.
-llvm::Use *anyPointerUse(llvm::Module &M, Random &Choose);
 
 } // namespace rmstruct
 

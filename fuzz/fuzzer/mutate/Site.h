@@ -9,6 +9,9 @@
 
 namespace rmstruct {
 
+/// A random operand that may be replaced by any other pointer of its type, or null.
+llvm::Use *anyPointerUse(llvm::Module &M, Random &Choose);
+
 /// Builds before one instruction.
 class Site : public llvm::IRBuilder<> {
 public:
