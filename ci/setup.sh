@@ -77,6 +77,13 @@ build_targets() {
   cmake --build "$build" --parallel "$(nproc)" --target "$@"
 }
 
+# Usage: seconds_in OPTION DURATION
+seconds_in() {
+  [[ $2 =~ ^([1-9][0-9]*)([smh])$ ]] || fail "$1=$2: expected a duration such as 90s, 30m or 1h"
+  local -A unit=([s]=1 [m]=60 [h]=3600)
+  echo $((BASH_REMATCH[1] * unit[${BASH_REMATCH[2]}]))
+}
+
 # Each script's help is the comment at its top.
 show_help_if_asked() {
   if [[ ${1:-} == -h || ${1:-} == --help ]]; then
