@@ -2,7 +2,7 @@
 
 RUN lines are bash, with the project's tools and LLVM's on PATH. `exits N COMMAND...` requires an
 exact exit code. Folders named Inputs and GoogleTest sources (*Test.cpp) are not tests.
-`REQUIRES: llvm-22` marks a test of IR that LLVM 19 does not have.
+`REQUIRES: llvm-22` or `llvm-19` marks a test of IR that the other version does not have.
 """
 
 import os
