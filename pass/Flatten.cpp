@@ -7,6 +7,7 @@
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
 #include "rewrite/Rewriter.h"
+#include "support/LLVMCompat.h"
 #include "verify/StructCensus.h"
 
 #include "llvm/IR/Module.h"
@@ -21,10 +22,8 @@ namespace {
 /// Whatever compiles or runs a module without a data layout gives it that of its target, or else
 /// of the host. The offsets that the pass works with must be those.
 void adoptTargetLayout(Module &M) {
-  const Triple Target =
-      M.getTargetTriple().empty() ? Triple(sys::getDefaultTargetTriple()) : M.getTargetTriple();
-  if (Target.getArch() != Triple::UnknownArch)
-    M.setDataLayout(Target.computeDataLayout());
+  const Triple Target(M.getTargetTriple());
+  setDataLayoutFor(M, Target.str().empty() ? Triple(sys::getDefaultTargetTriple()) : Target);
 }
 
 /// Optimised code may pass a struct in an integer and name no struct type at all.
@@ -37,6 +36,7 @@ bool hasCoercedPorts(Module &M, TypeShapes &Types, const Variables &Vars) {
 } // namespace
 
 Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
+  const DebugRecordScope AsRecords(M);
   Expected<Function *> Top = findTop(M, Opts);
   if (!Top)
     return Top.takeError();

@@ -2,8 +2,9 @@
 
 #include "RmStruct/RmStruct.h"
 
+#include "support/LLVMCompat.h"
+
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Plugins/PassPlugin.h"
 
 using namespace llvm;
 

@@ -195,7 +195,7 @@ Offset Addresses::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange) 
     return Offset::anyOf(Interval::all()).boundTo(Index);
   if (NeedsTightRange && (!Current || &Current->F != At->getFunction())) {
     if (!Library)
-      Library = std::make_unique<TargetLibraryInfoImpl>(At->getModule()->getTargetTriple());
+      Library = std::make_unique<TargetLibraryInfoImpl>(Triple(At->getModule()->getTargetTriple()));
     Current.reset();
     noteConstantArguments(*At->getFunction());
     Current = std::make_unique<Ranges>(*At->getFunction(), *Library);

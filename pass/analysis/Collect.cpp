@@ -10,6 +10,7 @@
 #include "analysis/Library.h"
 #include "layout/Initialiser.h"
 #include "prepare/Aggregates.h"
+#include "support/LLVMCompat.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -97,9 +98,7 @@ public:
       return relate(I, pointerBehind(I.getOperand(0), Bias), pointerBehind(I.getOperand(1), Bias));
     }
     for (Value *Operand : I.operands())
-      escape(Operand, {isa<PtrToIntInst, PtrToAddrInst>(I) ? Reason::AddressAsInteger
-                                                           : Reason::UnsupportedUse,
-                       &I});
+      escape(Operand, {isAddressCast(&I) ? Reason::AddressAsInteger : Reason::UnsupportedUse, &I});
     defineRaw(&I);
   }
 
@@ -444,7 +443,7 @@ private:
   void passAll(iterator_range<Use *> Operands, ArrayRef<NodeId> Nodes, Instruction &At) {
     for (Use &Operand : Operands)
       for (Use *Scalar : elementsUsedBy(Operand)) {
-        if (const NodeId To = Nodes.consume_front(); To != NoNode)
+        if (const NodeId To = consumeFront(Nodes); To != NoNode)
           flow(*Scalar, To, cast<Instruction>(Scalar->getUser()));
         else
           escape(*Scalar, {Reason::AddressAsInteger, &At});

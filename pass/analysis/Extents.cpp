@@ -111,7 +111,8 @@ Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
     if (Port.Extent > 0 || none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
       continue;
     const int64_t Certain =
-        std::min(certainOffset(Param, TargetLibraryInfoImpl(P.M.getTargetTriple()), MaxCallDepth),
+        std::min(certainOffset(Param, TargetLibraryInfoImpl(Triple(P.M.getTargetTriple())),
+                               MaxCallDepth),
                  Offset::Limit) /
             Size +
         1;

@@ -57,7 +57,8 @@ Suggestions gather(const FlowGraph &Graph, const PointsTo &Points,
       continue;
     SmallSetVector<const Shape *, 2> All;
     for (const Target &T : Points[A.Where.Node].Targets)
-      All.insert_range(Found.lookup(T.In->Var));
+      for (const Shape *Hint : Found.lookup(T.In->Var))
+        All.insert(Hint);
     for (const Target &T : Points[A.Where.Node].Targets)
       if (T.In->Var->WantsHint && !All.empty())
         Found[T.In->Var] = All;

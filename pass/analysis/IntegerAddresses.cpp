@@ -2,6 +2,8 @@
 
 #include "analysis/IntegerAddresses.h"
 
+#include "support/LLVMCompat.h"
+
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -17,7 +19,7 @@ Value *pointerBehind(Value *V, int64_t &Bias) {
     Bias += Added->getSExtValue();
     V = Inner;
   }
-  const bool IsAddress = isa<PtrToIntOperator, PtrToAddrOperator>(V) && V->getType()->isIntegerTy();
+  const bool IsAddress = isAddressCast(V) && V->getType()->isIntegerTy();
   return IsAddress ? cast<User>(V)->getOperand(0) : nullptr;
 }
 

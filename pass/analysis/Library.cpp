@@ -2,6 +2,8 @@
 
 #include "analysis/Library.h"
 
+#include "support/LLVMCompat.h"
+
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -112,12 +114,20 @@ HeapCall heapCallOf(const CallBase &Call) {
           .Case("calloc", {Calloc, "pss"})
           .Case("realloc", {Realloc, "pps"})
           .Case("free", {Free, "-p"})
-          .Cases({"_Znwm", "_Znam", "_Znwj", "_Znaj"}, {New, "ps"})
-          .Cases({"_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t", "_ZnwjRKSt9nothrow_t",
-                  "_ZnajRKSt9nothrow_t"},
-                 {New, "psp"})
-          .Cases({"_ZdlPv", "_ZdaPv"}, {Delete, "-p"})
-          .Cases({"_ZdlPvm", "_ZdaPvm", "_ZdlPvj", "_ZdaPvj"}, {Delete, "-ps"})
+          .Case("_Znwm", {New, "ps"})
+          .Case("_Znam", {New, "ps"})
+          .Case("_Znwj", {New, "ps"})
+          .Case("_Znaj", {New, "ps"})
+          .Case("_ZnwmRKSt9nothrow_t", {New, "psp"})
+          .Case("_ZnamRKSt9nothrow_t", {New, "psp"})
+          .Case("_ZnwjRKSt9nothrow_t", {New, "psp"})
+          .Case("_ZnajRKSt9nothrow_t", {New, "psp"})
+          .Case("_ZdlPv", {Delete, "-p"})
+          .Case("_ZdaPv", {Delete, "-p"})
+          .Case("_ZdlPvm", {Delete, "-ps"})
+          .Case("_ZdaPvm", {Delete, "-ps"})
+          .Case("_ZdlPvj", {Delete, "-ps"})
+          .Case("_ZdaPvj", {Delete, "-ps"})
           .Default({None, ""});
   if (Does == None || Call.isMustTailCall() || (isa<InvokeInst>(Call) && Does != New))
     return {};
@@ -132,9 +142,7 @@ HeapCall heapCallOf(const CallBase &Call) {
 }
 
 std::string heapNameOf(CallBase &Call) {
-  SmallVector<DbgVariableRecord *, 2> Records;
-  findDbgValues(&Call, Records);
-  for (DbgVariableRecord *Record : Records)
+  for (DbgVariableRecord *Record : debugValuesOf(Call))
     if (!Record->getVariable()->getName().empty())
       return Record->getVariable()->getName().str();
   return "heap";

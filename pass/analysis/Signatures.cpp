@@ -9,6 +9,7 @@
 
 #include "analysis/Places.h"
 #include "prepare/Aggregates.h"
+#include "support/LLVMCompat.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -88,7 +89,7 @@ bool describeParameters(const Function &F, MutableArrayRef<Channel> Channels, Ty
       return false;
     int64_t At = 0;
     do {
-      Channel &C = Channels.consume_front();
+      Channel &C = consumeFront(Channels);
       if (!Struct || !IsCoerced(C) || !C.Type->isSized() || C.Type->isScalableTy())
         break;
       At = static_cast<int64_t>(alignTo(At, DL.getABITypeAlign(C.Type)));
@@ -134,12 +135,12 @@ Signature emptySignature(FunctionType *Type, const DataLayout &DL) {
 void connect(Signature &S) {
   auto Receive = [](MutableArrayRef<Channel> &Channels, Value *Whole) {
     for (Value *Scalar : elementsDefinedBy(Whole))
-      Channels.consume_front().Receivers.push_back(Scalar);
+      consumeFront(Channels).Receivers.push_back(Scalar);
   };
   auto Send = [](MutableArrayRef<Channel> Channels, iterator_range<Use *> Operands) {
     for (Use &Operand : Operands)
       for (Use *Scalar : elementsUsedBy(Operand))
-        Channels.consume_front().Senders.push_back(Scalar);
+        consumeFront(Channels).Senders.push_back(Scalar);
   };
   for (Function *F : S.Members) {
     MutableArrayRef<Channel> Rest = S.Parameters;

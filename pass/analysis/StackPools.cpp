@@ -17,7 +17,8 @@ using Edges = DenseMap<unsigned, SmallVector<unsigned, 2>>;
 void close(Groups &Set, const Edges &Next, function_ref<bool(unsigned)> Admits) {
   for (size_t Index = 0; Index < Set.size(); ++Index)
     if (const auto Found = Next.find(Set[Index]); Found != Next.end())
-      Set.insert_range(make_filter_range(Found->second, Admits));
+      for (const unsigned Group : make_filter_range(Found->second, Admits))
+        Set.insert(Group);
 }
 
 /// Whether code that is entered from outside could find something on the stack.
@@ -78,7 +79,8 @@ void passStackPools(Round &R) {
 
   for (auto &[Pool, Needy] : Users) {
     const unsigned Owner = GroupOf(Pool->Var->function());
-    Groups Below(from_range, Callees.lookup(Owner));
+    const auto Direct = Callees.lookup(Owner);
+    Groups Below(Direct.begin(), Direct.end());
     close(Below, Callees, Any);
     bool IsSound = !Below.contains(Owner) &&
                    none_of(Needy, [&](unsigned Group) { return FromOutside.contains(Group); });

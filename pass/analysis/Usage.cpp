@@ -328,8 +328,9 @@ bool mayOverlap(const Round &R, const Access &Copy) {
     return false;
   const Pointer &To = R.Points[Copy.Where.Node];
   const Pointer &From = R.Points[Copy.Source.Node];
-  const SmallPtrSet<const Object *, 8> Written(from_range,
-                                               map_range(To.Targets, std::mem_fn(&Target::In)));
+  SmallPtrSet<const Object *, 8> Written;
+  for (const Target &T : To.Targets)
+    Written.insert(T.In);
   return (To.MayBeRaw && From.MayBeRaw) ||
          any_of(From.Targets, [&](const Target &T) { return Written.contains(T.In); });
 }

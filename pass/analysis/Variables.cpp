@@ -133,7 +133,7 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
   const auto Locals = to_vector<0>(map_range(M, storageIn));
   pairDeclaredTypes(M, Locals, Types);
   // Code generation calls some library functions by name, even those that the program defines.
-  const TargetLibraryInfoImpl Library(M.getTargetTriple());
+  const TargetLibraryInfoImpl Library{Triple(M.getTargetTriple())};
   for (Function &F : M)
     if (LibFunc Known; !F.isDeclaration() && Library.getLibFunc(F, Known))
       StandardFunctions.insert(&F);

@@ -4,6 +4,7 @@
 
 #include "prepare/Aggregates.h"
 #include "prepare/LargeValues.h"
+#include "support/LLVMCompat.h"
 #include "support/Types.h"
 
 #include "llvm/IR/DebugInfo.h"
@@ -169,7 +170,7 @@ void gatherStaticSlots(Function &F) {
   const BasicBlock::iterator Code = F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
   for (AllocaInst *Slot : slotsOf(F))
     if (Slot->isStaticAlloca() && Code->comesBefore(Slot))
-      Slot->moveBefore(Code);
+      Slot->moveBefore(F.getEntryBlock(), Code);
 }
 
 void promoteScalars(Function &F, std::optional<DominatorTree> &Tree) {
@@ -243,6 +244,21 @@ void bindDestructors(Module &M) {
         bindDestructor(*Call);
 }
 
+/// Pieces inherit only the markers of their whole variable, and would be dead where one that
+/// starts a lifetime was lost. Without any marker, a slot lives as long as its function.
+void dropUnreliableMarkers(Module &M) {
+  SmallPtrSet<Function *, 4> Affected;
+  for (Function &Declared : M)
+    if (isLifetimeIntrinsic(Declared.getIntrinsicID()))
+      for (User *U : Declared.users())
+        if (auto *Marker = dyn_cast<LifetimeIntrinsic>(U); Marker && isPartial(*Marker))
+          Affected.insert(Marker->getFunction());
+  for (Function *F : Affected)
+    for (Instruction &I : make_early_inc_range(instructions(*F)))
+      if (I.isLifetimeStartOrEnd())
+        I.eraseFromParent();
+}
+
 void normaliseBody(Function &F, bool HasAggregates) {
   if (&F.front() != &F.back())
     EliminateUnreachableBlocks(F);
@@ -270,6 +286,7 @@ void normaliseBody(Function &F, bool HasAggregates) {
 
 Error normalise(Module &M) {
   bindDestructors(M);
+  dropUnreliableMarkers(M);
   // All steps visit one function before the next, while it is in the cache.
   for (Function &F : M) {
     const bool HasAggregates = hasAggregateValues(F);

@@ -2,6 +2,7 @@
 
 #include "analysis/Usage.h"
 #include "rewrite/Rewriter.h"
+#include "support/LLVMCompat.h"
 #include "support/Types.h"
 
 #include "llvm/Analysis/ConstantFolding.h"

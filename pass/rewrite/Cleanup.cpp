@@ -2,6 +2,8 @@
 
 #include "rewrite/Rewriter.h"
 
+#include "support/LLVMCompat.h"
+
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -68,7 +70,7 @@ void removeDuplicates(ArrayRef<Clone> Clones) {
   MapVector<Function *, SmallVector<WeakVH, 2>> Families;
   DenseMap<Function *, Function *> Founder;
   for (const Clone &C : Clones) {
-    Function *First = Founder.lookup_or(C.Original, C.Original);
+    Function *First = lookupOr(Founder, C.Original, C.Original);
     Founder[C.Copy] = First;
     if (Families[First].empty())
       Families[First].emplace_back(First);

@@ -7,6 +7,7 @@
 #include "prepare/Aggregates.h"
 #include "rewrite/Rewriter.h"
 #include "rewrite/Successor.h"
+#include "support/LLVMCompat.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/AttributeMask.h"
@@ -23,8 +24,9 @@ AttributeMask layoutAttributes() {
   AttributeMask Mask;
   for (Attribute::AttrKind Kind :
        {Attribute::Alignment, Attribute::Dereferenceable, Attribute::DereferenceableOrNull,
-        Attribute::Initializes, Attribute::Writable, Attribute::DeadOnUnwind,
-        Attribute::DeadOnReturn})
+        Attribute::Initializes, Attribute::Writable})
+    Mask.addAttribute(Kind);
+  for (Attribute::AttrKind Kind : DeadTargetAttributes)
     Mask.addAttribute(Kind);
   return Mask;
 }
@@ -40,9 +42,7 @@ AttributeMask effectAttributes() {
 
 /// A variable that was in \p Whole is now in \p Parts, even if nothing joins them again.
 void describeInParts(Value *Whole, ArrayRef<Placed> Parts, const DataLayout &DL) {
-  SmallVector<DbgVariableRecord *, 2> Records;
-  findDbgValues(Whole, Records);
-  for (DbgVariableRecord *Record : Records) {
+  for (DbgVariableRecord *Record : debugValuesOf(*Whole)) {
     const std::optional<uint64_t> Size = Record->getFragmentSizeInBits();
     if (DL.isBigEndian() || !Size || !Record->isDbgValue() || Record->hasArgList() ||
         Record->getExpression()->isComplex())
@@ -199,7 +199,7 @@ void Rewriter::rewriteFunction(const Signature &S, Function &Old) {
   ArrayRef<Channel> Channels = S.Parameters;
   for (Argument &Param : Old.args())
     for (Value *Scalar : elementsDefinedBy(&Param)) {
-      const Channel &C = Channels.consume_front();
+      const Channel &C = consumeFront(Channels);
       receive(C, Scalar, Take(portsOf(R, C).size()));
     }
   for (const Object *Pool : S.Pools)
@@ -227,7 +227,7 @@ void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
   ArrayRef<Channel> Channels = S.Parameters;
   for (Use &Operand : Old.args())
     for (Use *Scalar : elementsUsedBy(Operand))
-      send(Channels.consume_front(), *Scalar, Arguments);
+      send(consumeFront(Channels), *Scalar, Arguments);
   for (const Object *Pool : S.Pools)
     Arguments.append(piecesOf(*Pool));
   const size_t FirstOutput = Arguments.size();
@@ -260,7 +260,7 @@ void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
     Values Ports;
     for (const Port &Own : portsOf(R, C))
       Ports.push_back(Outputs.empty() ? static_cast<Value *>(New)
-                                      : Builder.CreateLoad(Own.Type, Outputs.consume_front()));
+                                      : Builder.CreateLoad(Own.Type, consumeFront(Outputs)));
     receive(C, Scalar, Ports);
   }
 }

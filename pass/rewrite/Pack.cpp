@@ -4,6 +4,7 @@
 
 #include "layout/Initialiser.h"
 #include "rewrite/Successor.h"
+#include "support/LLVMCompat.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -50,7 +51,7 @@ bool retype(GlobalVariable &Global, Type *To) {
     return false;
   if (!Global.getAlign() && Global.getValueType()->isSized())
     Global.setAlignment(Global.getPointerAlignment(DL));
-  Global.replaceInitializer(Read);
+  replaceInitializer(Global, Read);
   if (!IsDefined)
     Global.setInitializer(nullptr);
   return true;
@@ -71,7 +72,7 @@ void packGlobal(GlobalVariable &Global) {
     if (Size % sizeOf(Word, DL) == 0 && retype(Global, ArrayOf(Word)))
       return;
   Global.setAlignment(Global.getPointerAlignment(DL));
-  Global.replaceInitializer(withUnalignedAddresses(Global.getInitializer(), DL));
+  replaceInitializer(Global, withUnalignedAddresses(Global.getInitializer(), DL));
 }
 
 void packAlias(GlobalAlias &Old) {

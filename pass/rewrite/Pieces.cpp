@@ -2,6 +2,7 @@
 
 #include "layout/Initialiser.h"
 #include "rewrite/Rewriter.h"
+#include "support/LLVMCompat.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfo.h"
@@ -146,7 +147,7 @@ void Rewriter::initialise(const Object &Own, GlobalVariable &Old) {
     };
     const Values Read = PieceReader(Whole, DL, ReadPointer).read(Own.Var->Current, Leaf, 0, Types);
     for (auto [Piece, Initial] : zip(drop_begin(Pieces, Part.FirstLane), Read))
-      cast<GlobalVariable>(Piece)->replaceInitializer(cast<Constant>(Initial));
+      replaceInitializer(*cast<GlobalVariable>(Piece), cast<Constant>(Initial));
   }
 }
 
@@ -168,14 +169,12 @@ void Rewriter::splitSlot(const Object &Own, AllocaInst &Old) {
     if (auto *Marker = dyn_cast<LifetimeIntrinsic>(U)) {
       Builder.SetInsertPoint(Marker);
       for (Value *Piece : Pieces)
-        Builder.CreateCall(Marker->getCalledFunction(), Piece);
+        Builder.CreateCall(Marker->getCalledFunction(), markerArguments(Piece));
       Dead.insert(Marker);
     }
 
-  SmallVector<DbgVariableRecord *, 2> Records;
-  findDbgUsers(&Old, Records);
   SmallDenseSet<std::pair<const void *, const void *>, 2> Described;
-  for (DbgVariableRecord *Record : Records) {
+  for (DbgVariableRecord *Record : debugUsersOf(Old)) {
     if (Record->isDbgValue() || Record->getAddress() != &Old)
       continue;
     if (Record->getExpression()->getNumElements() == 0 &&

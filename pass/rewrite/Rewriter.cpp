@@ -2,6 +2,8 @@
 
 #include "rewrite/Rewriter.h"
 
+#include "support/LLVMCompat.h"
+
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueSymbolTable.h"
@@ -218,7 +220,7 @@ void Rewriter::retire(Value *Old, bool IsGone) {
       auto *I = dyn_cast<Instruction>(U);
       if (auto *Call = dyn_cast<IntrinsicInst>(U); Call && dropHint(*Call, Dead))
         continue;
-      if (!P.Routes.isArithmetic(U) && !(IsGone && isa<PtrToIntOperator, PtrToAddrOperator>(U)))
+      if (!P.Routes.isArithmetic(U) && !(IsGone && isAddressCast(U)))
         continue;
       Work.push_back(U);
       auto IsStep = [&](User *Next) { return P.Routes.isArithmetic(Next); };
@@ -258,7 +260,7 @@ void Rewriter::finish() {
   }
   DenseMap<Function *, Function *> Successors(NewFunctions.begin(), NewFunctions.end());
   for (Clone &C : P.Clones)
-    C = {Successors.lookup_or(C.Original, C.Original), Successors.lookup_or(C.Copy, C.Copy)};
+    C = {lookupOr(Successors, C.Original, C.Original), lookupOr(Successors, C.Copy, C.Copy)};
   for (auto [Old, New] : NewFunctions) {
     for (Argument &Param : Old->args())
       Param.replaceAllUsesWith(PoisonValue::get(Param.getType()));

@@ -39,7 +39,7 @@ void Rewriter::makePort(const TopPort &Port) {
       // The old ABI has no way to report a failure.
       Builder.SetInsertPoint(
           SplitBlockAndInsertIfThen(Builder.CreateIsNull(Pieces.back()), P.Top.Call, true));
-      Builder.CreateIntrinsic(Intrinsic::trap, {});
+      Builder.CreateIntrinsic(Builder.getVoidTy(), Intrinsic::trap, {});
     }
     namePiece(Pieces.back(), Var.Name + Part.Path, Wrapper);
   }

@@ -59,7 +59,8 @@ struct DebugRecordScope {
 
 inline DebugRecords debugUsersOf(llvm::Value &V) {
   DebugRecords Records;
-  llvm::findDbgUsers(&V, Records);
+  if (V.isUsedByMetadata())
+    llvm::findDbgUsers(&V, Records);
   return Records;
 }
 
@@ -76,6 +77,9 @@ inline bool isAddressCast(const llvm::Value *V) {
 
 /// Whether \p Marker is on less than a whole `alloca`, or on a pointer that is derived from one.
 inline bool isPartial(const llvm::LifetimeIntrinsic & /*Marker*/) { return false; }
+
+/// The arguments of a lifetime marker on the whole of \p Slot.
+inline std::array<llvm::Value *, 1> markerArguments(llvm::Value *Slot) { return {Slot}; }
 
 /// Gives \p Global the value and the type of \p Initial.
 inline void replaceInitializer(llvm::GlobalVariable &Global, llvm::Constant *Initial) {
@@ -120,6 +124,10 @@ inline bool isPartial(const llvm::LifetimeIntrinsic &Marker) {
   const auto *Size = llvm::cast<llvm::ConstantInt>(Marker.getArgOperand(0));
   return !Slot || (!Size->isMinusOne() && Slot->getAllocationSize(Slot->getDataLayout()) !=
                                               llvm::TypeSize::getFixed(Size->getZExtValue()));
+}
+
+inline std::array<llvm::Value *, 2> markerArguments(llvm::Value *Slot) {
+  return {llvm::ConstantInt::getSigned(llvm::Type::getInt64Ty(Slot->getContext()), -1), Slot};
 }
 
 inline void replaceInitializer(llvm::GlobalVariable &Global, llvm::Constant *Initial) {

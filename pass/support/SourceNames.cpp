@@ -2,6 +2,8 @@
 
 #include "support/SourceNames.h"
 
+#include "support/LLVMCompat.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
@@ -12,16 +14,9 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-SmallVector<DbgVariableRecord *, 2> recordsOf(Value &V) {
-  SmallVector<DbgVariableRecord *, 2> Records;
-  if (V.isUsedByMetadata())
-    findDbgUsers(&V, Records);
-  return Records;
-}
-
 /// The parameter of \p F itself, and not of a function inlined into it, that \p V holds.
 const DILocalVariable *parameterIn(Value &V, const Function &F) {
-  for (DbgVariableRecord *Record : recordsOf(V))
+  for (DbgVariableRecord *Record : debugUsersOf(V))
     if (const DILocalVariable *Variable = Record->getVariable();
         Variable->isParameter() && Variable->getScope() == F.getSubprogram())
       return Variable;
@@ -66,7 +61,7 @@ const DIVariable *sourceVariableOf(Value &Storage) {
         return Description->getVariable();
     return nullptr;
   }
-  for (DbgVariableRecord *Record : recordsOf(Storage))
+  for (DbgVariableRecord *Record : debugUsersOf(Storage))
     if (!Record->isDbgValue() && Record->getAddress() == &Storage &&
         Record->getExpression()->getNumElements() == 0)
       return Record->getVariable();
