@@ -16,7 +16,8 @@ bool holdsBytes(const Shape *Node) {
 /// Whether \p S makes no sense inside \p Member: it is `container_of`, or takes the pointer for
 /// the enclosing struct, or steps to the same member of another element.
 bool outgrows(const Step &S, const Shape *Member) {
-  return (S.BacksOut && !holdsBytes(Member)) ||
+  return (S.BacksOut && !holdsBytes(Member)) || S.FromStart < 0 ||
+         (S.FromStart > 0 && S.FromStart >= Member->Size) ||
          std::max({S.NamedRecord, S.Move.stride(), std::abs(S.Move.Constant)}) > Member->Size;
 }
 

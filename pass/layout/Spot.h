@@ -22,6 +22,9 @@ struct Step {
   int64_t NamedRecord = 0;
   /// The move is a negative byte offset, as in `container_of`.
   bool BacksOut = false;
+  /// The constant byte offset beside an index that is subtracted, or 0. Taking off an element's
+  /// position leads to the start of its array, and the constant then counts from there.
+  int64_t FromStart = 0;
 };
 
 using Path = llvm::SmallVector<Step, 1>;
