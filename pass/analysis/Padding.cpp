@@ -187,7 +187,8 @@ private:
 /// Gives each run of bytes in \p Missing a field.
 void addFillers(Channel &C, APInt Missing) {
   for (const BitField &F : C.Fields)
-    Missing.insertBits(APInt::getZero(F.Type->getPrimitiveSizeInBits()), F.Position);
+    Missing &= ~APInt::getBitsSet(Missing.getBitWidth(), F.Position,
+                                  F.Position + F.Type->getPrimitiveSizeInBits());
   for (unsigned From = 0, To = 0; From < Missing.getBitWidth(); From = To + 8) {
     for (To = From; To < Missing.getBitWidth() && !Missing.extractBits(8, To).isZero();)
       To += 8;

@@ -1,5 +1,4 @@
 // Does what its first argument says. Each macro makes it wrong in one way.
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +29,7 @@ int main(int argc, char **argv) {
   if (!strcmp(mode, "hang"))
     pause();
   if (!strcmp(mode, "crash"))
-    raise(SIGSEGV);
+    *(volatile int *)0 = 0;
   while (!strcmp(mode, "flood"))
     puts("more and more and more and more");
   while (!strcmp(mode, "eat"))
