@@ -19,6 +19,9 @@
 #else
 #include "llvm-c/TargetMachine.h"
 #include "llvm/Passes/PassPlugin.h"
+#include "llvm/Support/CommandLine.h"
+
+extern llvm::cl::opt<bool> UseNewDbgInfoFormat;
 #endif
 
 #include <array>
@@ -99,8 +102,21 @@ inline constexpr std::array DeadTargetAttributes = {llvm::Attribute::DeadOnUnwin
 inline constexpr llvm::StringLiteral DestructiveReductions =
     "operands-nan,operands-to-args,function-bodies,global-initializers";
 
-struct DebugRecordScope : llvm::ScopedDbgInfoFormatSetter<llvm::Module> {
-  explicit DebugRecordScope(llvm::Module &M) : ScopedDbgInfoFormatSetter(M, true) {}
+/// LLVM's utilities follow the option and not the module, so the two change together.
+class DebugRecordScope {
+public:
+  explicit DebugRecordScope(llvm::Module &M) : Format(M, true) {
+    if (WasOff)
+      UseNewDbgInfoFormat = true;
+  }
+  ~DebugRecordScope() {
+    if (WasOff)
+      UseNewDbgInfoFormat = false;
+  }
+
+private:
+  const bool WasOff = !UseNewDbgInfoFormat;
+  llvm::ScopedDbgInfoFormatSetter<llvm::Module> Format;
 };
 
 inline DebugRecords debugUsersOf(llvm::Value &V) {
