@@ -42,12 +42,17 @@ std::string verifierErrors(const Module &M) {
   return verifyModule(M, &Stream) ? StringRef(Errors).rtrim().str() : "";
 }
 
-std::string whyNotRunnable(const Module &M) {
+static std::string whyForeign(const Triple &Target) {
   Triple Host(sys::getProcessTriple());
-  Triple Target(M.getTargetTriple());
   bool OtherSystem = Target.getOS() != Triple::UnknownOS && Target.getOS() != Host.getOS();
   if (!Target.str().empty() && (Target.getArch() != Host.getArch() || OtherSystem))
     return "it is for " + Target.str() + ", and this machine is " + Host.str();
+  return "";
+}
+
+std::string whyNotRunnable(const Module &M) {
+  if (std::string Why = whyForeign(Triple(M.getTargetTriple())); !Why.empty())
+    return Why;
   if (M.getNamedMetadata(NeverRunMarker))
     return "it is marked !" + NeverRunMarker.str();
   const Function *Main = M.getFunction("main");

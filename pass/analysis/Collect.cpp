@@ -351,7 +351,7 @@ private:
   void add(Access Made) {
     if (Made.Where.Node > NullNode || Made.Content != NoNode ||
         (Made.Does == Access::Kind::Copy && Made.Source.Node > NullNode))
-      Graph.Accesses.push_back(std::move(Made));
+      Graph.Accesses.push_back(Made);
   }
 
   /// The pointer in \p Operand stays one pointer, behind which \p Extent stays in order.
