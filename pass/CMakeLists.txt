@@ -8,6 +8,7 @@ add_library(RmStructLib STATIC
   analysis/Extents.cpp
   analysis/Forms.cpp
   analysis/Frames.cpp
+  analysis/GraphBuilder.cpp
   analysis/Hints.cpp
   analysis/IntegerAddresses.cpp
   analysis/Library.cpp

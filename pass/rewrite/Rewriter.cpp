@@ -250,7 +250,7 @@ void Rewriter::finish() {
       StandIn->deleteValue();
 
   for (Instruction *I : Dead) {
-    if (!I->use_empty() || I->isUsedByMetadata() || I->hasValueHandle())
+    if (!I->use_empty() || I->isUsedByMetadata())
       I->replaceAllUsesWith(PoisonValue::get(I->getType()));
     I->eraseFromParent();
   }
