@@ -4,6 +4,7 @@ add_library(RmStructOracle STATIC
   Executor.cpp
   JitExecutor.cpp
   MemoryAccess.cpp
+  Misalign.cpp
   Modules.cpp
   Oracle.cpp
   PassRunner.cpp

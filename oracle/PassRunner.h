@@ -55,8 +55,9 @@ private:
   std::string FirstError;
 };
 
-/// Knows LLVM's passes, `rm-struct`, the passes of its plugins, and two checks:
+/// Knows LLVM's passes, `rm-struct`, the passes of its plugins, and three of its own:
 ///  - `check-alignment` makes the program abort at an access less aligned than it claims;
+///  - `misalign` leaves no variable better aligned than it is declared;
 ///  - `unchanged-by(PIPELINE)` fails if PIPELINE changes the module.
 class PassRunner {
 public:

@@ -6,6 +6,7 @@
 
 #include "RmStruct/RmStruct.h"
 #include "oracle/MemoryAccess.h"
+#include "oracle/Misalign.h"
 #include "oracle/Modules.h"
 #include "oracle/PassRunner.h"
 #include "support/LLVMCompat.h"
@@ -23,11 +24,15 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-struct CheckAlignmentPass : PassInfoMixin<CheckAlignmentPass> {
-  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
-    insertAlignmentChecks(M);
+struct InstrumentationPass : PassInfoMixin<InstrumentationPass> {
+  explicit InstrumentationPass(void (*Instrument)(Module &)) : Instrument(Instrument) {}
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
+    Instrument(M);
     return PreservedAnalyses::none();
   }
+
+  void (*Instrument)(Module &);
 };
 
 struct UnchangedByPass : PassInfoMixin<UnchangedByPass> {
@@ -90,8 +95,9 @@ void PassRunner::registerPasses(PassBuilder &Builder) const {
   registerPipelineName(Builder);
   Builder.registerPipelineParsingCallback([&Builder](StringRef Name, ModulePassManager &Passes,
                                                      ArrayRef<PassBuilder::PipelineElement> Inner) {
-    if (Name == "check-alignment") {
-      Passes.addPass(CheckAlignmentPass());
+    if (Name == "check-alignment" || Name == "misalign") {
+      Passes.addPass(
+          InstrumentationPass(Name == "misalign" ? misalignVariables : insertAlignmentChecks));
       return true;
     }
     if (Name != "unchanged-by")

@@ -60,7 +60,8 @@ Expected<Judgement> Checker::examine(Evidence &Case, StringRef IR, const Executo
     return Without;
 
   if (FollowUp != SecondRunAfter) {
-    Expected<std::optional<std::string>> Control = prepare(IR, FollowUp);
+    Expected<std::optional<std::string>> Control =
+        prepare(IR, FollowUp == AlignmentAfter ? StringRef(AlignmentControl) : FollowUp);
     if (!Control)
       return Control.takeError();
     if (!*Control)

@@ -11,6 +11,8 @@ namespace rmstruct {
 /// Follow-ups: passes after the subject's that turn a quiet fault into a verdict.
 inline constexpr llvm::StringLiteral OptimiseAfter = "default<O2>";
 inline constexpr llvm::StringLiteral AlignmentAfter = "check-alignment";
+/// What the original must survive before the pass is blamed for a wrong alignment.
+inline constexpr llvm::StringLiteral AlignmentControl = "misalign,check-alignment";
 inline constexpr llvm::StringLiteral SecondRunAfter = "unchanged-by(rm-struct<whole-program>)";
 
 struct Checker {

@@ -54,7 +54,7 @@ std::optional<Behaviour> FaultTest::runFlattened(StringRef IR) const {
 
 /// Optimising the original brings out poison and false attributes, which the guards do not see.
 bool FaultTest::survivesControl(StringRef IR, const Behaviour &Reference) const {
-  StringRef Control = Info.FollowUp == AlignmentAfter ? AlignmentAfter : OptimiseAfter;
+  StringRef Control = Info.FollowUp == AlignmentAfter ? AlignmentControl : OptimiseAfter;
   std::optional<std::string> Changed =
       expectedToOptional(Tools.prepare(IR, Control)).value_or(std::nullopt);
   std::optional<Behaviour> Seen =

@@ -1,0 +1,18 @@
+//===- Misalign.h - Give variables no more alignment than they declare ----===//
+
+#ifndef RMSTRUCT_ORACLE_MISALIGN_H
+#define RMSTRUCT_ORACLE_MISALIGN_H
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace rmstruct {
+
+/// `misalign`: moves each variable to an odd multiple of its alignment, so that no pointer to it is
+/// better aligned by luck. The padding makes struct types.
+void misalignVariables(llvm::Module &M);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ORACLE_MISALIGN_H
