@@ -131,8 +131,11 @@ SmallVector<const Variable *, 0> adoptHints(const FlowGraph &Graph, ShapeTable &
   const PointsTo Points(Graph, Table);
   bool HasNewSlots = false;
   for (const auto &[Var, Shapes] : gather(Graph, Points, Displaced)) {
+    const Shape *Old = Var->Current;
     adopt(*Var, Shapes.getArrayRef(), Table);
-    HasNewSlots |= Var->Current->HasPointers;
+    // The pointers in a port come from outside, and lead to no variable.
+    HasNewSlots |= Var->Place != Variable::Kind::Port && Var->Current->HasPointers &&
+                   (!Old || Old->Layout != Var->Current->Layout);
   }
   SmallVector<const Variable *, 0> Hopeful;
   for (const Object &Own : Points.objects())

@@ -119,7 +119,10 @@ bool Plan::tryWholeGraph() {
 PaddingFacts Plan::findConflicts(Round &R) const {
   chooseFrames(R);
   chooseForms(R);
-  return checkUsage(R, Top.Flat, Slicer(R.Graph, R.Points).nodesAround(variablesInConflict(R)));
+  return checkUsage(R, Top.Flat,
+                    R.Conflicts.empty()
+                        ? BitVector(R.Graph.Nodes.size())
+                        : Slicer(R.Graph, R.Points).nodesAround(variablesInConflict(R)));
 }
 
 void Plan::resolveConflicts(const Round &R) {

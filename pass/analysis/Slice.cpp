@@ -58,7 +58,7 @@ private:
       return Renumbered[Old];
     Renumbered[Old] = Made.Nodes.size();
     Node &Border = Made.Nodes.emplace_back(Node{.Origin = Whole.Nodes[Old].Origin});
-    if (Old < From.NumSolved) {
+    if (From.Solved && Old < From.Border.size()) {
       const Pointer &Known = (*From.Solved)[Old];
       Border.MayBeRaw = Known.MayBeRaw;
       Border.MayBeNull = Known.MayBeNull;
@@ -129,9 +129,17 @@ private:
   FlowGraph Made;
 };
 
-bool Slicer::isBorder(NodeId Node) const {
-  return Node == NoNode || Node <= NullNode ||
-         (Node < NumSolved && (*Solved)[Node].Targets.empty());
+Slicer::Slicer(const FlowGraph &Whole, const PointsTo &Solved)
+    : Whole(Whole), Solved(&Solved), Border(Whole.Nodes.size()), NumSolvedFlows(Whole.Flows.size()),
+      NumSolvedAccesses(Whole.Accesses.size()), NumSolvedInterfaces(Whole.Interfaces.size()) {
+  for (NodeId Node : seq<NodeId>(Border.size()))
+    Border[Node] = Solved[Node].Targets.empty();
+  for (auto [Index, F] : enumerate(Whole.Flows))
+    if (!Border[F.From.Node])
+      OpenFlows.push_back(Index);
+  for (auto [Index, A] : enumerate(Whole.Accesses))
+    if (!Border[A.Where.Node] && !(isBorder(A.Content) && isBorder(A.Source.Node)))
+      OpenAccesses.push_back(Index);
 }
 
 void Slicer::forEachAlias(function_ref<void(NodeId, NodeId)> Visit) const {
@@ -150,22 +158,24 @@ BitVector Slicer::nodesAround(ArrayRef<const Variable *> Seeds) const {
   if (Seeds.empty())
     return Inside;
   Partition Parts(Whole.Nodes.size());
-  BitVector Open(Whole.Nodes.size());
-  for (NodeId Node : seq<NodeId>(Whole.Nodes.size()))
-    Open[Node] = !isBorder(Node);
   auto Connect = [&](NodeId Left, NodeId Right) {
-    if (Right != NoNode && Open[Right] && Open[Left])
+    if (!isBorder(Right) && !isBorder(Left))
       Parts.join(Left, Right);
   };
-  for (const Flow &F : Whole.Flows)
-    Connect(F.From.Node, F.To);
-  for (const Access &A : Whole.Accesses) {
+  auto ConnectFlow = [&](const Flow &F) { Connect(F.From.Node, F.To); };
+  auto ConnectAccess = [&](const Access &A) {
     Connect(A.Where.Node, A.Content);
     Connect(A.Where.Node, A.Source.Node);
-  }
+  };
+  for (unsigned Index : OpenFlows)
+    ConnectFlow(Whole.Flows[Index]);
+  for (unsigned Index : OpenAccesses)
+    ConnectAccess(Whole.Accesses[Index]);
+  for_each(drop_begin(Whole.Flows, NumSolvedFlows), ConnectFlow);
+  for_each(drop_begin(Whole.Accesses, NumSolvedAccesses), ConnectAccess);
   forEachAlias(Connect);
   for (auto [Node, Facts] : enumerate(Whole.Nodes))
-    if (Facts.Code && !isBorder(Node))
+    if (!isBorder(Node) && Facts.Code)
       for (NodeId Port : nodesOf(Whole.Interfaces[Whole.InterfaceOf.lookup(Facts.Code)]))
         Connect(Node, Port);
   for (const CallSite &Call : Whole.Calls)
@@ -178,7 +188,8 @@ BitVector Slicer::nodesAround(ArrayRef<const Variable *> Seeds) const {
     if (const NodeId Own = Whole.NodeOf.lookup(Seed->Storage); !isBorder(Own))
       Chosen.set(Parts.find(Own));
   for (NodeId Node : seq<NodeId>(Whole.Nodes.size()))
-    Inside[Node] = Chosen[Parts.find(Node)];
+    if (!isBorder(Node) && Chosen[Parts.find(Node)])
+      Inside.set(Node);
   return Inside;
 }
 

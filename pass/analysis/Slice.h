@@ -18,12 +18,10 @@ namespace rmstruct {
 class Slicer {
 public:
   /// A slice has all that is connected to its variables.
-  explicit Slicer(const FlowGraph &Whole) : Whole(Whole) {}
+  explicit Slicer(const FlowGraph &Whole) : Whole(Whole), Border(2, true) {}
   /// A slice also ends at the nodes that have no target in \p Solved, and takes their flags from
   /// there. \p Whole may grow afterwards.
-  Slicer(const FlowGraph &Whole, const PointsTo &Solved)
-      : Whole(Whole), Solved(&Solved), NumSolved(Whole.Nodes.size()),
-        NumSolvedInterfaces(Whole.Interfaces.size()) {}
+  Slicer(const FlowGraph &Whole, const PointsTo &Solved);
 
   llvm::BitVector nodesAround(llvm::ArrayRef<const Variable *> Seeds) const;
   FlowGraph sliceOf(llvm::BitVector Inside) const;
@@ -31,13 +29,22 @@ public:
 private:
   class Copier;
 
-  bool isBorder(NodeId Node) const;
+  bool isBorder(NodeId Node) const {
+    return Node == NoNode || (Node < Border.size() && Border[Node]);
+  }
   /// Also visits the pairs that \p Solved has unified because one call reaches both.
   void forEachAlias(llvm::function_ref<void(NodeId, NodeId)> Visit) const;
 
   const FlowGraph &Whole;
   const PointsTo *Solved = nullptr;
-  size_t NumSolved = 0;
+  /// The nodes at which a slice ends. Those that were added later are not among them.
+  llvm::BitVector Border;
+  /// The flows and accesses that start at no border, of those that `Solved` has seen. In a large
+  /// program they are few.
+  std::vector<unsigned> OpenFlows;
+  std::vector<unsigned> OpenAccesses;
+  size_t NumSolvedFlows = 0;
+  size_t NumSolvedAccesses = 0;
   size_t NumSolvedInterfaces = 0;
 };
 

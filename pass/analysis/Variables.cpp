@@ -4,7 +4,6 @@
 
 #include "analysis/Library.h"
 #include "prepare/Copies.h"
-#include "support/Functions.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -76,16 +75,6 @@ SmallVector<std::string, 4> spellingsOf(const Variable &V) {
   return Spellings;
 }
 
-/// The stack slots and the allocating calls of \p F.
-SmallVector<Instruction *, 0> storageIn(Function &F) {
-  SmallVector<Instruction *, 0> Found;
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I);
-        Call ? heapCallOf(*Call).allocates() : isa<AllocaInst>(I))
-      Found.push_back(&I);
-  return Found;
-}
-
 void pairDeclaredTypes(Module &M, ArrayRef<SmallVector<Instruction *, 0>> Locals,
                        TypeShapes &Types) {
   auto Pair = [&](Value &Storage, Type *Type) {
@@ -130,7 +119,7 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
       HasAnnotatedSlots(any_of(
           M, [](const Function &F) { return F.getIntrinsicID() == Intrinsic::var_annotation; })) {
   findAnnotated(M, Annotated);
-  const auto Locals = to_vector<0>(map_range(M, storageIn));
+  const auto Locals = to_vector<0>(map_range(M, [this](Function &F) { return survey(F); }));
   pairDeclaredTypes(M, Locals, Types);
   // Code generation calls some library functions by name, even those that the program defines.
   const TargetLibraryInfoImpl Library{Triple(M.getTargetTriple())};
@@ -144,6 +133,22 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
     addPort(*Port.StandIn, *Flat->getArg(Port.Outside->getArgNo()));
   for (auto [F, Storage] : zip_equal(M, Locals))
     addLocals(F, Storage);
+}
+
+SmallVector<Instruction *, 0> Variables::survey(Function &F) {
+  SmallVector<Instruction *, 0> Storage;
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallBase>(&I);
+    if (Call ? heapCallOf(*Call).allocates() : isa<AllocaInst>(I))
+      Storage.push_back(&I);
+    if (!Call || !Call->isMustTailCall())
+      continue;
+    TiedByTailCall.insert(&F);
+    for (Value *Operand : Call->operands())
+      if (auto *Callee = dyn_cast<Function>(Operand))
+        TiedByTailCall.insert(Callee);
+  }
+  return Storage;
 }
 
 bool Variables::ownsSymbol(const GlobalValue &Symbol) const {
@@ -161,7 +166,8 @@ bool Variables::mayChange(const Function &F) const {
   // An inline function has one address in all modules.
   const bool MayReplace = F.hasLinkOnceODRLinkage() && !F.hasAddressTaken();
   return canClone(F) && (ownsSymbol(F) || MayReplace) && F.getName() != "main" &&
-         !StandardFunctions.contains(&F) && none_of(F.args(), IsSpecial) && !isTiedByTailCall(F);
+         !StandardFunctions.contains(&F) && none_of(F.args(), IsSpecial) &&
+         !TiedByTailCall.contains(&F);
 }
 
 Variable &Variables::add(Variable::Kind Place, Value &Storage, StringRef Name) {
@@ -219,7 +225,7 @@ void Variables::addPort(Value &Storage, Argument &Param) {
   applyRequests(V);
 }
 
-void Variables::addLocals(Function &F) { addLocals(F, storageIn(F)); }
+void Variables::addLocals(Function &F) { addLocals(F, survey(F)); }
 
 void Variables::addLocals(Function &F, ArrayRef<Instruction *> Storage) {
   if (F.use_empty() && mayChange(F))

@@ -76,6 +76,8 @@ public:
   auto end() const { return All.end(); }
 
 private:
+  /// Returns the stack slots and the allocating calls of \p F, and notes its tail calls.
+  llvm::SmallVector<llvm::Instruction *, 0> survey(llvm::Function &F);
   bool ownsSymbol(const llvm::GlobalValue &Symbol) const;
   Variable &add(Variable::Kind Place, llvm::Value &Storage, llvm::StringRef Name);
   Variable *addTyped(Variable::Kind Place, llvm::Value &Storage, llvm::Type *Type);
@@ -93,6 +95,8 @@ private:
   llvm::DenseMap<const llvm::Value *, Variable *> ByStorage;
   llvm::SmallPtrSet<const llvm::Value *, 8> Annotated;
   llvm::SmallPtrSet<const llvm::Function *, 8> StandardFunctions;
+  /// A `musttail` call makes these share their signatures with others.
+  llvm::SmallPtrSet<const llvm::Function *, 8> TiedByTailCall;
 };
 
 } // namespace rmstruct

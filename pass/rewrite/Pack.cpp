@@ -101,7 +101,9 @@ Value *withoutStructs(GEPOperator &GEP, IRBuilderBase &Builder, const DataLayout
   Type *Stepped = unwrapped(GEP.getSourceElementType());
   if (!Stepped || GEP.getType()->isVectorTy() ||
       sizeOf(Stepped, DL) != sizeOf(GEP.getSourceElementType(), DL)) {
-    Value *Moved = emitGEPOffset(&Builder, DL, &GEP);
+    APInt Fixed(DL.getIndexTypeSizeInBits(GEP.getType()), 0);
+    const bool IsFixed = !GEP.getType()->isVectorTy() && GEP.accumulateConstantOffset(DL, Fixed);
+    Value *Moved = IsFixed ? Builder.getInt(Fixed) : emitGEPOffset(&Builder, DL, &GEP);
     const bool Stays = isa<Constant>(Moved) && cast<Constant>(Moved)->isNullValue() &&
                        !Moved->getType()->isVectorTy();
     return Stays ? GEP.getPointerOperand()

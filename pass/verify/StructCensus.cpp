@@ -2,7 +2,6 @@
 
 #include "verify/StructCensus.h"
 
-#include "support/Functions.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
@@ -22,6 +21,14 @@ bool namesStruct(AttributeList Attributes) {
       if (A.isTypeAttribute() && A.getValueAsType() && holdsStruct(A.getValueAsType()))
         return true;
   return false;
+}
+
+/// Whether a `musttail` call makes \p F share its signature with another function.
+bool isTiedByTailCall(const Function &F) {
+  return any_of(F, [](const BasicBlock &B) { return B.getTerminatingMustTailCall(); }) ||
+         any_of(F.users(), [](const User *U) {
+           return isa<CallInst>(U) && cast<CallInst>(U)->isMustTailCall();
+         });
 }
 
 /// Another module may call \p F, or be it, so its result stays in the registers that it is in.
