@@ -74,8 +74,10 @@ public:
     while (!Work.empty())
       passBack(Work.pop());
     for (NodeId Node : R.leaders())
-      if (!R.Points[Node].Targets.empty() && !R.viewOf(Node).Own)
+      if (!R.Points[Node].Targets.empty() && !R.viewOf(Node).Own) {
+        checkDoubts(Node);
         makeView(Node);
+      }
   }
 
 private:
@@ -247,6 +249,14 @@ private:
         }
       }
     }
+  }
+
+  /// A position that was held to its fence in doubt is of no use outside it.
+  void checkDoubts(NodeId Node) {
+    for (auto [T, S] : zip_equal(targetsOf(Node), R.Scopes[Node]))
+      if (T.Position.MayHaveLeft && S.Leaves)
+        R.Conflicts.push_back(
+            {T.In->Node, {Reason::BytesObserved, originOf(Node)}, nullptr, {}, true});
   }
 
   /// Pieces are aligned for their own type, and no better.

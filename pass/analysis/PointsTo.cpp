@@ -231,9 +231,11 @@ private:
     const std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Position);
     if (Known) {
       Target &T = Targets[*Known];
-      if (!join(T.Position, Position, T.Growths >= GrowthsBeforeSaturating))
+      const bool IsNewDoubt = Position.MayHaveLeft && !std::exchange(T.Position.MayHaveLeft, true);
+      if (join(T.Position, Position, T.Growths >= GrowthsBeforeSaturating))
+        T.Growths = std::min<int>(T.Growths + 1, GrowthsBeforeSaturating);
+      else if (!IsNewDoubt)
         return;
-      T.Growths = std::min<int>(T.Growths + 1, GrowthsBeforeSaturating);
     } else {
       Targets.push_back({In, Position});
       Result.Index.noteLast(Node, Targets);

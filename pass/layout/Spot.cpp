@@ -101,8 +101,10 @@ void Spot::widenTo(unsigned Depth) {
       Inner += Child.Index * Child.Node->Size;
     Trail.pop_back();
   }
-  if (Fence > Depth)
+  if (Fence > Depth) {
     Fence = 0;
+    MayHaveLeft = false;
+  }
 }
 
 Spot Spot::part(const Offset &Bytes, int64_t Width) const {
@@ -134,6 +136,7 @@ Travel Spot::follow(const Path &Steps) {
       Done.Left = true;
       Done.Confined = Interval::all();
     }
+    MayHaveLeft |= Fence > 0 && S.Move.isConstant() && !S.Move.isZero() && !fits(0);
     if (S.NamedArray == 0)
       continue;
 

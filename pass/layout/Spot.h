@@ -60,6 +60,9 @@ struct Spot {
   llvm::SmallVector<Level, 4> Trail;
   /// The depth of the array member that C's rules hold the pointer to; 0 for the root.
   unsigned Fence = 0;
+  /// A constant may have taken the pointer out of its fence. That is taken not to have happened,
+  /// so its offset is not to be trusted once a later use shows that it has.
+  bool MayHaveLeft = false;
   Offset Inner;
 
   Spot() = default;
