@@ -95,10 +95,15 @@ Constant *readByBytes(Constant *Whole, uint64_t At, Type *Type, const DataLayout
   APInt Bits(8 * Bytes.size(), 0);
   for (auto [Index, Byte] : enumerate(Bytes))
     Bits.insertBits(Byte, 8 * (DL.isBigEndian() ? Bytes.size() - 1 - Index : Index), 8);
-  if (Type->isPtrOrPtrVectorTy() || Type->isTargetExtTy())
-    return nullptr;
-  return ConstantExpr::getBitCast(
-      ConstantInt::get(Type->getContext(), Bits.trunc(DL.getTypeSizeInBits(Type))), Type);
+  // Bytes mean nothing to a type of the target's.
+  if (Type->isTargetExtTy())
+    return PoisonValue::get(Type);
+  Constant *Number = ConstantInt::get(Type->getContext(), Bits.trunc(DL.getTypeSizeInBits(Type)));
+  if (!Type->isPtrOrPtrVectorTy())
+    return ConstantExpr::getBitCast(Number, Type);
+  auto *Word = IntegerType::get(Type->getContext(), DL.getPointerTypeSizeInBits(Type));
+  return ConstantExpr::getIntToPtr(ConstantExpr::getBitCast(Number, Type->getWithNewType(Word)),
+                                   Type);
 }
 
 } // namespace
