@@ -123,7 +123,8 @@ private:
       From.replaceAllUsesWith(&To);
       To.takeName(&From);
     }
-    if (Result->isArrayTy())
+    // A tuple stays among the parameters only of a function that others may call.
+    if (Result->isArrayTy() && !takesStruct(New->getFunctionType()))
       internalise(*New);
     for (BasicBlock &Block : *New)
       if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
