@@ -18,6 +18,7 @@ add_library(RmStructLib STATIC
   analysis/Plan.cpp
   analysis/PointsTo.cpp
   analysis/Position.cpp
+  analysis/Region.cpp
   analysis/Signatures.cpp
   analysis/Slice.cpp
   analysis/SlotUse.cpp

@@ -44,11 +44,12 @@ public:
       visit(F);
   }
 
-  void collect(ArrayRef<Clone> Clones) {
+  void collect(ArrayRef<Clone> Clones, Seeds &Changed) {
     SmallPtrSet<const Function *, 8> Originals;
     const size_t NumVariables = Vars.size();
     for (const Clone &C : Clones) {
       Originals.insert(C.Original);
+      Changed.Interfaces.push_back(Graph.InterfaceOf.lookup(C.Original));
       Vars.addLocals(*C.Copy);
     }
     for (Variable &V : drop_begin(Vars, NumVariables))
@@ -62,8 +63,10 @@ public:
     for (Access &A : Graph.Accesses)
       if ((A.Does == Access::Kind::Fill || A.Does == Access::Kind::Copy) &&
           !isa<Constant>(cast<MemIntrinsic>(A.At)->getLength()) &&
-          Originals.contains(A.At->getFunction()))
+          Originals.contains(A.At->getFunction())) {
         A = blockAccess(cast<MemIntrinsic>(*A.At));
+        Changed.add(A);
+      }
     for (const Clone &C : Clones)
       visit(*C.Copy);
   }
@@ -407,8 +410,21 @@ FlowGraph collect(Module &M, Variables &Vars, TypeShapes &Types, Addresses &Rout
 }
 
 void collectClones(ArrayRef<Clone> Clones, FlowGraph &Graph, Variables &Vars, TypeShapes &Types,
-                   Addresses &Routes) {
-  Collector(Graph, Vars, Types, Routes).collect(Clones);
+                   Addresses &Routes, Seeds &Changed) {
+  const size_t OldNodes = Graph.Nodes.size();
+  const size_t OldInterfaces = Graph.Interfaces.size();
+  const size_t OldFlows = Graph.Flows.size();
+  const size_t OldAccesses = Graph.Accesses.size();
+  const size_t OldEscapes = Graph.Escapes.size();
+  Collector(Graph, Vars, Types, Routes).collect(Clones, Changed);
+  append_range(Changed.Nodes, seq<NodeId>(OldNodes, Graph.Nodes.size()));
+  append_range(Changed.Interfaces, seq<unsigned>(OldInterfaces, Graph.Interfaces.size()));
+  // A clone also uses globals and calls functions, whose nodes are old.
+  for (const Flow &F : drop_begin(Graph.Flows, OldFlows))
+    Changed.Nodes.push_back(F.To);
+  for (const Access &A : drop_begin(Graph.Accesses, OldAccesses))
+    Changed.add(A);
+  append_range(Changed.Nodes, make_first_range(drop_begin(Graph.Escapes, OldEscapes)));
 }
 
 } // namespace rmstruct

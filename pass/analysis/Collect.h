@@ -3,16 +3,17 @@
 #ifndef RMSTRUCT_ANALYSIS_COLLECT_H
 #define RMSTRUCT_ANALYSIS_COLLECT_H
 
-#include "analysis/FlowGraph.h"
+#include "analysis/Region.h"
 #include "prepare/Copies.h"
 
 namespace rmstruct {
 
 FlowGraph collect(llvm::Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes);
 
-/// Adds \p Clones and their variables to \p Graph, and moves the calls that are now theirs.
+/// Adds \p Clones and their variables to \p Graph, and moves the calls that are now theirs. Adds
+/// a seed to \p Changed for each island that this makes or alters.
 void collectClones(llvm::ArrayRef<Clone> Clones, FlowGraph &Graph, Variables &Vars,
-                   TypeShapes &Types, Addresses &Routes);
+                   TypeShapes &Types, Addresses &Routes, Seeds &Changed);
 
 } // namespace rmstruct
 

@@ -105,6 +105,8 @@ struct Interface {
   bool IsFixed = false;
   /// A direct call runs the body that is here.
   bool IsFollowed = false;
+
+  auto nodes() const { return llvm::concat<const NodeId>(Parameters, Results); }
 };
 
 struct CallSite {
@@ -145,8 +147,6 @@ struct FlowGraph {
   std::vector<NodeId> Choices;
   llvm::DenseMap<const llvm::Value *, NodeId> NodeOf;
   llvm::DenseMap<const llvm::Function *, unsigned> InterfaceOf;
-  /// It is only a part of the module's graph: see Slice.h.
-  bool IsSlice = false;
 
   NodeId nodeOrRaw(const llvm::Value *Base) const {
     const auto Found = NodeOf.find(Base);

@@ -6,7 +6,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "analysis/StackPools.h"
 #include "analysis/View.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -42,7 +41,7 @@ public:
   void run() {
     for (NodeId Node : R.leaders())
       findSlots(Node);
-    for (const Object &Own : R.Points.objects())
+    for (const Object &Own : R.Points.latestObjects())
       for (NodeId Slot : Own.Slots)
         if (Slot != NoNode)
           measure(R.Points.leader(Slot));
@@ -50,11 +49,8 @@ public:
       findImpossibleHandles();
       spreadHandles();
       numberPools();
-      // A slice lacks the call graph.
-      if (!R.Graph.IsSlice)
-        passStackPools(R);
     }
-    for (View &V : R.views())
+    for (View &V : R.openViews())
       keepChangedSlots(V);
   }
 
@@ -125,7 +121,7 @@ private:
           isAmbiguous(P.Targets))
         Work.push_back(Node);
     }
-    for (const Access &A : R.Graph.Accesses)
+    for (const Access &A : R.accesses())
       if (A.Does == Access::Kind::Release)
         Work.push_back(R.Points.leader(A.Where.Node));
     while (!Work.empty()) {

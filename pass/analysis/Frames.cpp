@@ -62,14 +62,14 @@ public:
         S = {Depth, bytesOf(T.Position, {0, 1}, Depth)};
         Work.insert(Node);
       }
-    for (const Access &A : R.Graph.Accesses) {
+    for (const Access &A : R.accesses()) {
       addAccess(A, A.Where);
       if (A.Does == Access::Kind::Copy)
         addAccess(A, A.Source);
     }
-    for (const Comparison &C : R.Graph.Comparisons)
+    for (const Comparison &C : R.comparisons())
       addComparison(C);
-    for (const Hint &H : R.Graph.Hints)
+    for (const Hint &H : R.hints())
       addHint(H);
     while (!Work.empty())
       passBack(Work.pop());

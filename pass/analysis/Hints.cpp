@@ -3,7 +3,8 @@
 #include "analysis/Hints.h"
 
 #include "analysis/Library.h"
-#include "analysis/Slice.h"
+#include "analysis/PointsTo.h"
+#include "support/Indices.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/PatternMatch.h"
@@ -20,11 +21,11 @@ constexpr unsigned MaxRounds = 4;
 using Suggestions = MapVector<Variable *, SmallSetVector<const Shape *, 2>>;
 
 /// \p Displaced gets an allocation that holds a struct somewhere other than at its start.
-Suggestions gather(const FlowGraph &Graph, const PointsTo &Points,
+Suggestions gather(const FlowGraph &Graph, const Region &Part, const PointsTo &Points,
                    MapVector<Variable *, const Shape *> &Displaced) {
   Suggestions Found;
   DenseSet<std::tuple<NodeId, const Shape *, unsigned>> Seen;
-  for (const Hint &H : Graph.Hints) {
+  for (const Hint &H : elementsAt(Graph.Hints, Part.Hints)) {
     Variable *Own = Graph.Nodes[H.Node].Object;
     if (!Own && Points[H.Node].Targets.empty())
       continue;
@@ -52,7 +53,7 @@ Suggestions gather(const FlowGraph &Graph, const PointsTo &Points,
       }
   }
   // What is grown or freed in one place has one type.
-  for (const Access &A : Graph.Accesses) {
+  for (const Access &A : elementsAt(Graph.Accesses, Part.Accesses)) {
     if (A.Does != Access::Kind::Release || !heapCallOf(*cast<CallBase>(A.At)).allocates())
       continue;
     SmallSetVector<const Shape *, 2> All;
@@ -126,21 +127,20 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
 
 /// Returns the variables that may get a hint from another round: they escaped, perhaps only through
 /// memory that has got its slots in this one.
-SmallVector<const Variable *, 0> adoptHints(const FlowGraph &Graph, ShapeTable &Table,
-                                            MapVector<Variable *, const Shape *> &Displaced) {
-  const PointsTo Points(Graph, Table);
+Seeds adoptHints(const FlowGraph &Graph, const Region &Part, const PointsTo &Points,
+                 ShapeTable &Table, MapVector<Variable *, const Shape *> &Displaced) {
   bool HasNewSlots = false;
-  for (const auto &[Var, Shapes] : gather(Graph, Points, Displaced)) {
+  for (const auto &[Var, Shapes] : gather(Graph, Part, Points, Displaced)) {
     const Shape *Old = Var->Current;
     adopt(*Var, Shapes.getArrayRef(), Table);
     // The pointers in a port come from outside, and lead to no variable.
     HasNewSlots |= Var->Place != Variable::Kind::Port && Var->Current->HasPointers &&
                    (!Old || Old->Layout != Var->Current->Layout);
   }
-  SmallVector<const Variable *, 0> Hopeful;
-  for (const Object &Own : Points.objects())
+  Seeds Hopeful;
+  for (const Object &Own : Points.latestObjects())
     if (HasNewSlots && Own.Escaped && Own.Var->WantsHint)
-      Hopeful.push_back(Own.Var);
+      Hopeful.Nodes.push_back(Own.Node);
   return Hopeful;
 }
 
@@ -148,17 +148,15 @@ SmallVector<const Variable *, 0> adoptHints(const FlowGraph &Graph, ShapeTable &
 
 void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table) {
   MapVector<Variable *, const Shape *> Displaced;
-  SmallVector<const Variable *, 0> Wanting;
+  Seeds Wanting;
   for (const Variable &Var : Vars)
     if (Var.WantsHint)
-      Wanting.push_back(&Var);
-  const Slicer Parts(Graph);
-  for (unsigned Round = 0; Round < MaxRounds && !Wanting.empty(); ++Round) {
-    BitVector Around = Parts.nodesAround(Wanting);
-    // Copying most of the graph would cost more than it saves.
-    Wanting = Around.count() > Graph.Nodes.size() / 2
-                  ? adoptHints(Graph, Table, Displaced)
-                  : adoptHints(Parts.sliceOf(std::move(Around)), Table, Displaced);
+      Wanting.add(Graph, Var);
+  PointsTo Points;
+  for (unsigned Round = 0; Round < MaxRounds && !Wanting.Nodes.empty(); ++Round) {
+    const Region Part(Graph, Wanting);
+    Points.solve(Graph, Part, Table);
+    Wanting = adoptHints(Graph, Part, Points, Table, Displaced);
   }
   for (auto [Var, Held] : Displaced)
     if (Var->WantsHint) {

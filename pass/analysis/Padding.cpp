@@ -19,15 +19,14 @@ namespace {
 
 class Liveness {
 public:
-  Liveness(Round &R, const PaddingFacts &Facts, std::deque<Signature> &All)
-      : DL(R.Table.dataLayout()), Classes(R.NumCells) {
-    for (auto [First, Second] : Facts.Same)
+  Liveness(Round &R, std::deque<Signature> &All) : DL(R.Table.dataLayout()), Classes(R.NumCells) {
+    for (auto [First, Second] : R.Padding.Same)
       Classes.join(First, Second);
     Classes.compress();
     Live.resize(Classes.getNumClasses());
-    for (auto [From, To] : Facts.Copies)
+    for (auto [From, To] : R.Padding.Copies)
       CopiedFrom[Classes[To]].push_back(From);
-    for (const PaddingPart &Part : Facts.Parts) {
+    for (const PaddingPart &Part : R.Padding.Parts) {
       PartsOf[Part.Access].push_back(&Part);
       if (auto *Store = dyn_cast<StoreInst>(Part.Access))
         StoredTo[Classes[Part.Cell]].push_back(Store->getValueOperand());
@@ -48,7 +47,7 @@ public:
       for (auto [Own, Part] : zip(V.Cells, V.space()->leaves()))
         if (V.Frame->isLeaf() || !Part.Node->IsPadding)
           revive(Own.Id);
-    for (unsigned Cell : Facts.Observed)
+    for (unsigned Cell : R.Padding.Observed)
       revive(Cell);
     while (!Work.empty())
       update(Work.pop_back_val());
@@ -200,9 +199,8 @@ void addFillers(Channel &C, APInt Missing) {
 
 } // namespace
 
-LivePadding findLivePadding(Round &R, const PaddingFacts &Facts, std::deque<Signature> &All,
-                            const Function *Top) {
-  Liveness Solved(R, Facts, All);
+LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const Function *Top) {
+  Liveness Solved(R, All);
   for (Signature &S : All) {
     for (Channel &C : S.Parameters)
       if (C.IsCut)

@@ -19,8 +19,7 @@ struct LivePadding {
 
 /// Follows the bits of padding through copies, wide values and ports. Adds a field to each cut
 /// port for the bits between its fields that matter.
-LivePadding findLivePadding(Round &R, const PaddingFacts &Facts, std::deque<Signature> &All,
-                            const llvm::Function *Top);
+LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const llvm::Function *Top);
 
 } // namespace rmstruct
 

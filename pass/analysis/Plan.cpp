@@ -6,6 +6,7 @@
 #include "analysis/Hints.h"
 #include "analysis/Padding.h"
 #include "analysis/Slice.h"
+#include "analysis/StackPools.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -61,17 +62,23 @@ void coarsen(const Round &R, bool OnlyPacking) {
       T.In->Var->pack(C.Cause);
 }
 
-void packAllShared(const Round &R) {
+/// Returns the variables that it packs.
+SmallVector<const Variable *, 0> packAllShared(const Round &R) {
+  SmallVector<const Variable *, 0> Packed;
   for (NodeId Node : R.leaders())
     if (!R.viewOf(Node).Own)
-      for (const Target &T : R.Points[Node].Targets)
+      for (const Target &T : R.Points[Node].Targets) {
         T.In->Var->pack({Reason::TooLarge, T.In->Var->Storage});
+        Packed.push_back(T.In->Var);
+      }
+  return Packed;
 }
 
 } // namespace
 
 Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top)
-    : M(M), Types(Types), Vars(Vars), Top(Top), Routes(M.getDataLayout()), Budget(M) {
+    : M(M), Types(Types), Vars(Vars), Top(Top), Routes(M.getDataLayout()),
+      Final(Graph, Types.table()), Budget(M) {
   {
     const TimeTraceScope Phase("rm-struct:collect");
     Clones = cloneAllocators(M, Top.Flat, Budget);
@@ -81,71 +88,85 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
   }
   const TimeTraceScope Phase("rm-struct:plan");
   applyHints(Graph, Vars, Types.table());
-  while (!tryWholeGraph())
-    continue;
+  planIslands(Region(Graph));
+  while (!Final.Conflicts.empty())
+    planIslands(Region(Graph, settleConflicts()));
+
+  Signatures = findSignatures(Final, Types);
+  LivePadding Live = findLivePadding(Final, Signatures, Top.Flat);
+  assignLanes(Final, [&](unsigned Cell) { return Live.Cells[Cell]; });
+  Flagged = std::move(Live.Flagged);
   Routes.stopAnalysing();
 }
 
-bool Plan::tryWholeGraph() {
-  Final.reset();
-  Final = std::make_unique<Round>(Graph, Types.table());
-  Round &R = *Final;
-  for (const Object &Own : R.Points.objects())
+void Plan::planIslands(Region Part) {
+  Final.open(std::move(Part));
+  for (const Object &Own : Final.Points.latestObjects())
     if (Own.Escaped)
       Own.Var->pack(Own.Escaped);
-  const PaddingFacts Padding = findConflicts(R);
-  if (R.Conflicts.empty()) {
-    Signatures = findSignatures(R, Types);
-    LivePadding Live = findLivePadding(R, Padding, Signatures, Top.Flat);
-    assignLanes(R, [&](unsigned Cell) { return Live.Cells[Cell]; });
-    Flagged = std::move(Live.Flagged);
-    return true;
-  }
+  findConflicts(Final);
+}
 
-  const Slicer Parts(Graph, R.Points);
-  SmallVector<const Variable *, 0> Unsettled = variablesInConflict(R);
-  resolveConflicts(R);
+void Plan::findConflicts(Round &R) const {
+  chooseFrames(R);
+  chooseForms(R);
+  // A slice lacks the call graph.
+  if (&R == &Final)
+    passStackPools(R);
+  checkUsage(R, Top.Flat,
+             R.Conflicts.empty() ? BitVector(R.Graph.Nodes.size())
+                                 : Slicer(R.Graph, R.Points).nodesAround(variablesInConflict(R)));
+}
+
+Seeds Plan::settleConflicts() {
+  const Slicer Parts(Graph, Final.Points);
+  // The nodes of clones must not take the numbers of slots.
+  Graph.Nodes.resize(Final.Points.size());
+  Seeds Changed;
+  for (const Conflict &C : Final.Conflicts)
+    if (Final.isRaw(C.Node))
+      Changed.Nodes.push_back(C.Node);
+  SmallVector<const Variable *, 0> Unsettled = resolveConflicts(Final, Changed);
   while (!Unsettled.empty()) {
     const FlowGraph Slice = Parts.sliceOf(Parts.nodesAround(Unsettled));
     Round Local(Slice, Types.table());
+    Local.open(Region(Slice));
     findConflicts(Local);
-    Unsettled = variablesInConflict(Local);
-    if (!Unsettled.empty())
-      resolveConflicts(Local);
+    Unsettled = resolveConflicts(Local, Changed);
   }
-  return false;
+  return Changed;
 }
 
-PaddingFacts Plan::findConflicts(Round &R) const {
-  chooseFrames(R);
-  chooseForms(R);
-  return checkUsage(R, Top.Flat,
-                    R.Conflicts.empty()
-                        ? BitVector(R.Graph.Nodes.size())
-                        : Slicer(R.Graph, R.Points).nodesAround(variablesInConflict(R)));
-}
-
-void Plan::resolveConflicts(const Round &R) {
+SmallVector<const Variable *, 0> Plan::resolveConflicts(const Round &R, Seeds &Changed) {
+  if (R.Conflicts.empty())
+    return {};
+  SmallVector<const Variable *, 0> AtFault = variablesInConflict(R);
+  for (const Variable *Var : AtFault)
+    Changed.add(Graph, *Var);
   const unsigned Number = RoundsWithConflicts++;
   if (Number >= RoundsWithMerging)
-    packAllShared(R);
+    for (const Variable *Var : packAllShared(R))
+      Changed.add(Graph, *Var);
   // What is packed in any case may leave fewer conflicts, or others.
   const bool MustPack = any_of(R.Conflicts, std::mem_fn(&Conflict::NeedsPacking));
   std::vector<Clone> Made;
   if (!MustPack && Number < RoundsWithCloning)
     Made = cloneForConflicts(R, Top.Flat, Budget);
-  if (Made.empty())
-    return coarsen(R, MustPack);
-  collectClones(Made, Graph, Vars, Types, Routes);
+  if (Made.empty()) {
+    coarsen(R, MustPack);
+    return AtFault;
+  }
+  collectClones(Made, Graph, Vars, Types, Routes, Changed);
   applyHints(Graph, Vars, Types.table());
   append_range(Clones, Made);
+  return AtFault;
 }
 
 const View *Plan::piecesOf(const Variable &Var) const {
   const NodeId Own = Graph.NodeOf.lookup(Var.Storage);
-  if (!Final->Points.objectAt(Own))
+  if (!Final.Points.objectAt(Own))
     return nullptr;
-  const View &Pieces = Final->viewOf(Own);
+  const View &Pieces = Final.viewOf(Own);
   return Pieces.isTuple() ? &Pieces : nullptr;
 }
 

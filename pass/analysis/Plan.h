@@ -10,8 +10,8 @@
 namespace rmstruct {
 
 /// Plans in rounds. A round that has conflicts clones functions, or else merges or packs the
-/// variables at fault. The first round on the whole graph without one is the plan. Apart from the
-/// clones, and facts noted as attributes, the module is not changed.
+/// variables at fault. The islands that this changes are planned again, until none has a conflict.
+/// Apart from the clones, and facts noted as attributes, the module is not changed.
 class Plan {
 public:
   Plan(llvm::Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top);
@@ -27,16 +27,19 @@ public:
   /// Instructions that must lose their poison flags.
   llvm::SmallVector<llvm::Instruction *, 0> Flagged;
 
-  const Round &round() const { return *Final; }
+  const Round &round() const { return Final; }
   /// The view that has a lane for each piece of \p Var; null if it stays in one piece.
   const View *piecesOf(const Variable &Var) const;
 
 private:
-  bool tryWholeGraph();
-  PaddingFacts findConflicts(Round &R) const;
-  void resolveConflicts(const Round &R);
+  void planIslands(Region Part);
+  void findConflicts(Round &R) const;
+  /// Returns the seeds of the islands that have changed.
+  Seeds settleConflicts();
+  /// Returns the variables that were at fault.
+  llvm::SmallVector<const Variable *, 0> resolveConflicts(const Round &R, Seeds &Changed);
 
-  std::unique_ptr<Round> Final;
+  Round Final;
   CloneBudget Budget;
   unsigned RoundsWithConflicts = 0;
 };

@@ -44,28 +44,17 @@ void TargetIndex::noteLast(NodeId Node, ArrayRef<Target> Targets) {
 
 class PointsTo::Solver {
 public:
-  Solver(PointsTo &Result, const FlowGraph &Graph, ShapeTable &Table)
-      : Result(Result), Graph(Graph), Table(Table), Pointers(Result.Pointers),
+  Solver(PointsTo &Result, const FlowGraph &Graph, const Region &Part, ShapeTable &Table)
+      : Result(Result), Graph(Graph), Part(Part), Table(Table), Pointers(Result.Pointers),
         Groups(Graph.Interfaces.size()), TouchesNoSlot(Graph.Accesses.size()) {}
 
   void solve() {
-    Result.ObjectAt.resize(Graph.Nodes.size());
-    NodeId NumNodes = Graph.Nodes.size();
-    for (auto [Index, Facts] : enumerate(Graph.Nodes))
-      if (Facts.Object && Facts.Object->isTracked())
-        addObject(Index, NumNodes);
-    Pointers.resize(NumNodes);
-    for (Pointer &Slot : drop_begin(Pointers, Graph.Nodes.size()))
-      Slot.MayBeNull = true;
-    States.resize(NumNodes);
-    Classes = Partition(NumNodes);
-    Result.Fixed.resize(Graph.Interfaces.size());
-
+    start();
     addConstraints();
     seed();
     drain();
     // One variable at a time keeps the work in the cache, and most escapes are known by now.
-    for (Object &Own : Result.Objects) {
+    for (Object &Own : Result.latestObjects()) {
       Spot Start(Own.Space);
       Start.narrow(1);
       addTarget(Own.Node, &Own, Start);
@@ -75,6 +64,28 @@ public:
   }
 
 private:
+  void start() {
+    Result.ObjectAt.resize(Graph.Nodes.size());
+    Result.LatestObjects.clear();
+    Result.Index = {};
+    FirstSlot = std::max(Pointers.size(), Graph.Nodes.size());
+    NodeId NumNodes = FirstSlot;
+    for (NodeId Node : Part.Nodes) {
+      Variable *Var = Graph.Nodes[Node].Object;
+      Result.ObjectAt[Node] = Var && Var->isTracked() ? addObject(*Var, Node, NumNodes) : nullptr;
+      if (Node < Pointers.size())
+        Pointers[Node] = {};
+    }
+    Pointers.resize(NumNodes);
+    for (Pointer &Slot : drop_begin(Pointers, FirstSlot))
+      Slot.MayBeNull = true;
+    States.resize(NumNodes);
+    Classes = Partition(NumNodes);
+    Result.Fixed.resize(Graph.Interfaces.size());
+    for (unsigned Index : Part.Interfaces)
+      Result.Fixed[Index] = false;
+  }
+
   void drain() {
     while (!Queue.empty() || !Unions.empty() || !Escaping.empty()) {
       // Escapes go first, since they spare the work on their objects.
@@ -119,17 +130,15 @@ private:
 
   NodeId find(NodeId Node) { return Classes.find(Node); }
 
-  void addObject(NodeId Node, NodeId &NextSlot) {
-    Variable &Var = *Graph.Nodes[Node].Object;
+  Object *addObject(Variable &Var, NodeId Node, NodeId &NextSlot) {
     const Shape *Whole = Var.Current ? Var.Current : Table.opaque(1);
-    Object &Made = Result.Objects.emplace_back(Object{&Var, Node, Table.open(Whole), {}, {}});
-    Result.ObjectAt[Node] = &Made;
-    Made.Slots.resize(Whole->NumLeaves, NoNode);
-    if (!Whole->HasPointers)
-      return;
-    for (auto [Slot, Part] : zip_equal(Made.Slots, Whole->leaves()))
-      if (Part.Node->HasPointers)
-        Slot = NextSlot++;
+    auto *Made = new (Result.Objects.Allocate()) Object{&Var, Node, Table.open(Whole), {}, {}};
+    Made->Slots.resize(Whole->NumLeaves, NoNode);
+    if (Whole->HasPointers)
+      for (auto [Slot, Held] : zip_equal(Made->Slots, Whole->leaves()))
+        if (Held.Node->HasPointers)
+          Slot = NextSlot++;
+    return Result.LatestObjects.emplace_back(Made);
   }
 
   void appendReaders(State &To, unsigned First, unsigned Last, unsigned Count) {
@@ -156,10 +165,11 @@ private:
   }
 
   void addConstraints() {
-    Readers.reserve(Graph.Flows.size() + Graph.Accesses.size());
-    for (auto [Index, F] : enumerate(Graph.Flows))
-      addReader(F.From.Node, Reader::OfFlow, Index, F.To);
-    for (auto [Index, A] : enumerate(Graph.Accesses)) {
+    Readers.reserve(Part.Flows.size() + Part.Accesses.size());
+    for (unsigned Index : Part.Flows)
+      addReader(Graph.Flows[Index].From.Node, Reader::OfFlow, Index, Graph.Flows[Index].To);
+    for (unsigned Index : Part.Accesses) {
+      const Access &A = Graph.Accesses[Index];
       const bool IsCopy = A.Does == Access::Kind::Copy;
       if (A.Content == NoNode && leadsToNoSlot(A.Where.Node) &&
           (!IsCopy || leadsToNoSlot(A.Source.Node)))
@@ -168,14 +178,14 @@ private:
       if (IsCopy)
         addReader(A.Source.Node, Reader::OfCopySource, Index);
     }
-    for (auto [Index, Call] : enumerate(Graph.Calls))
-      if (Call.Callee != NoNode)
-        addReader(Call.Callee, Reader::OfCall, Index);
-    Unions.assign(Graph.Aliases.begin(), Graph.Aliases.end());
+    for (unsigned Index : Part.Calls)
+      addReader(Graph.Calls[Index].Callee, Reader::OfCall, Index);
+    append_range(Unions, elementsAt(Graph.Aliases, Part.Aliases));
   }
 
   void seed() {
-    for (auto [Index, Facts] : enumerate(Graph.Nodes)) {
+    for (NodeId Index : Part.Nodes) {
+      const Node &Facts = Graph.Nodes[Index];
       Object *Own = Result.ObjectAt[Index];
       Pointers[Index].Pinned = Facts.Pinned;
       addFlags(Index, Facts.MayBeRaw || (Facts.Object && !Own), Facts.MayBeNull);
@@ -184,10 +194,10 @@ private:
       if (Own)
         seedSlots(*Own);
     }
-    for (auto [Index, Declared] : enumerate(Graph.Interfaces))
-      if (Declared.IsFixed)
+    for (unsigned Index : Part.Interfaces)
+      if (const Interface &Declared = Graph.Interfaces[Index]; Declared.IsFixed)
         fix(Index, {Reason::FixedSignature, Declared.Owner});
-    for (auto [Node, Cause] : Graph.Escapes)
+    for (auto [Node, Cause] : elementsAt(Graph.Escapes, Part.Escapes))
       escape(Node, Cause);
   }
 
@@ -198,10 +208,10 @@ private:
     if (Var.Place == Variable::Kind::Port && !isa<Argument>(Var.Storage))
       for (NodeId Slot : Own.Slots)
         expose(Slot, {Reason::PointerEscapes, Var.function()});
-    if (!Global || !Var.Current)
+    if (!Global || !Own.Space->HasPointers)
       return;
-    for (auto [Slot, Part] : zip_equal(Own.Slots, Var.Current->leaves()))
-      if (Slot != NoNode && holdsNumbers(*Global, *Var.Current, Part))
+    for (auto [Slot, Held] : zip_equal(Own.Slots, Var.Current->leaves()))
+      if (Slot != NoNode && holdsNumbers(*Global, *Var.Current, Held))
         expose(Slot, {Reason::PointerEscapes, Global});
   }
 
@@ -328,10 +338,7 @@ private:
       return;
     Groups.join(A, B);
     Result.Fixed[A] = Result.Fixed[A] || Result.Fixed[B];
-    const Interface &Left = Graph.Interfaces[A];
-    const Interface &Right = Graph.Interfaces[B];
-    for (auto [X, Y] : zip_equal(concat<const NodeId>(Left.Parameters, Left.Results),
-                                 concat<const NodeId>(Right.Parameters, Right.Results)))
+    for (auto [X, Y] : zip_equal(Graph.Interfaces[A].nodes(), Graph.Interfaces[B].nodes()))
       if (X != NoNode)
         Unions.emplace_back(X, Y);
   }
@@ -477,23 +484,37 @@ private:
     }
   }
 
+  void finish(NodeId Node) {
+    Result.Leaders[Node] = find(Node);
+    if (Result.Leaders[Node] != Node)
+      return;
+    Result.LatestLeaders.push_back(Node);
+    Pointer &P = Pointers[Node];
+    P.MayBeRaw |= std::erase_if(P.Targets, [](const Target &T) { return bool(T.In->Escaped); }) > 0;
+    P.MayBeRaw |= !States[Node].Functions.empty();
+    for (size_t Count : seq(P.Targets.size()))
+      Result.Index.noteLast(Node, ArrayRef(P.Targets).take_front(Count + 1));
+  }
+
   void finish() {
-    Result.Leaders = std::move(Classes).takeLeaders();
-    Result.Groups = std::move(Groups).takeLeaders();
     Result.Index = {};
-    for (auto [Node, P, S] : enumerate(Pointers, States)) {
-      P.MayBeRaw |=
-          std::erase_if(P.Targets, [](const Target &T) { return bool(T.In->Escaped); }) > 0;
-      P.MayBeRaw |= !S.Functions.empty();
-      for (size_t Count : seq(P.Targets.size()))
-        Result.Index.noteLast(Node, ArrayRef(P.Targets).take_front(Count + 1));
-    }
+    Result.LatestLeaders.clear();
+    Result.Leaders.resize(Pointers.size());
+    for (NodeId Node : Part.Nodes)
+      finish(Node);
+    for (NodeId Slot : seq<NodeId>(FirstSlot, Pointers.size()))
+      finish(Slot);
+    Result.Groups.resize(Graph.Interfaces.size());
+    for (unsigned Index : Part.Interfaces)
+      Result.Groups[Index] = Groups.find(Index);
   }
 
   PointsTo &Result;
   const FlowGraph &Graph;
+  const Region &Part;
   ShapeTable &Table;
   std::vector<Pointer> &Pointers;
+  NodeId FirstSlot = 0;
   Partition Classes;
   Partition Groups;
   std::vector<Reader> Readers;
@@ -508,8 +529,8 @@ private:
   BitVector TouchesNoSlot;
 };
 
-PointsTo::PointsTo(const FlowGraph &Graph, ShapeTable &Table) {
-  Solver(*this, Graph, Table).solve();
+void PointsTo::solve(const FlowGraph &Graph, const Region &Part, ShapeTable &Table) {
+  Solver(*this, Graph, Part, Table).solve();
 }
 
 Object *PointsTo::objectAt(NodeId Node) const {

@@ -10,7 +10,9 @@
 #ifndef RMSTRUCT_ANALYSIS_POINTSTO_H
 #define RMSTRUCT_ANALYSIS_POINTSTO_H
 
-#include "analysis/FlowGraph.h"
+#include "analysis/Region.h"
+
+#include "llvm/Support/Allocator.h"
 
 namespace rmstruct {
 
@@ -63,13 +65,16 @@ struct Pointer {
 /// After solving, an object that has escaped is no target any more: it is raw memory.
 class PointsTo {
 public:
-  PointsTo(const FlowGraph &Graph, ShapeTable &Table);
+  /// Solves \p Part afresh, and keeps what is known of the other islands. Slots are numbered after
+  /// the nodes of \p Graph, so if that grows, it must leave out the numbers below `size`.
+  void solve(const FlowGraph &Graph, const Region &Part, ShapeTable &Table);
 
-  /// The graph's nodes come first, then the slots.
   size_t size() const { return Pointers.size(); }
+  /// The leaders among the nodes and slots that were solved last.
+  llvm::ArrayRef<NodeId> latestLeaders() const { return LatestLeaders; }
   NodeId leader(NodeId Node) const { return Leaders[Node]; }
   const Pointer &operator[](NodeId Node) const { return Pointers[Leaders[Node]]; }
-  /// The index of the target of \p Leader that covers \p Position in \p In.
+  /// The index of the target of a latest \p Leader that covers \p Position in \p In.
   std::optional<unsigned> findTarget(NodeId Leader, const Object *In, const Spot &Position) const {
     return Index.find(Leader, Pointers[Leader].Targets, In, Position);
   }
@@ -78,15 +83,20 @@ public:
   unsigned groupOf(unsigned Interface) const { return Groups[Interface]; }
   bool isFixed(unsigned Interface) const { return Fixed[Groups[Interface]]; }
 
-  std::deque<Object> &objects() { return Objects; }
-  const std::deque<Object> &objects() const { return Objects; }
+  auto objects() const {
+    return llvm::make_pointee_range(
+        llvm::make_filter_range(ObjectAt, [](const Object *Own) { return Own != nullptr; }));
+  }
+  auto latestObjects() const { return llvm::make_pointee_range(LatestObjects); }
   /// The variable whose address \p Node is; null if that is not tracked or has escaped.
   Object *objectAt(NodeId Node) const;
 
 private:
   class Solver;
 
-  std::deque<Object> Objects;
+  llvm::SpecificBumpPtrAllocator<Object> Objects;
+  std::vector<Object *> LatestObjects;
+  std::vector<NodeId> LatestLeaders;
   /// For each of the graph's nodes that is a tracked variable's address.
   std::vector<Object *> ObjectAt;
   TargetIndex Index;

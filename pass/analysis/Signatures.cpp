@@ -255,8 +255,7 @@ std::deque<Signature> findSignatures(const Round &R, TypeShapes &Types) {
     Signature *&S = ByGroup[R.Points.groupOf(Index)];
     if (!S) {
       S = &All.emplace_back(emptySignature(Declared.Type, R.Table.dataLayout()));
-      for (auto [C, Node] : zip_equal(concat<Channel>(S->Parameters, S->Results),
-                                      concat<const NodeId>(Declared.Parameters, Declared.Results)))
+      for (auto [C, Node] : zip_equal(concat<Channel>(S->Parameters, S->Results), Declared.nodes()))
         C.Node = Node;
       if (auto Found = R.PassedPools.find(R.Points.groupOf(Index)); Found != R.PassedPools.end())
         S->Pools = Found->second;

@@ -7,13 +7,6 @@
 using namespace llvm;
 
 namespace rmstruct {
-namespace {
-
-auto nodesOf(const Interface &Declared) {
-  return concat<const NodeId>(Declared.Parameters, Declared.Results);
-}
-
-} // namespace
 
 class Slicer::Copier {
 public:
@@ -22,7 +15,6 @@ public:
         Renumbered(Whole.Nodes.size(), NoNode) {}
 
   FlowGraph copy() && {
-    Made.IsSlice = true;
     Made.Nodes = {Whole.Nodes[RawNode], Whole.Nodes[NullNode]};
     Renumbered[RawNode] = RawNode;
     Renumbered[NullNode] = NullNode;
@@ -58,8 +50,8 @@ private:
       return Renumbered[Old];
     Renumbered[Old] = Made.Nodes.size();
     Node &Border = Made.Nodes.emplace_back(Node{.Origin = Whole.Nodes[Old].Origin});
-    if (From.Solved && Old < From.Border.size()) {
-      const Pointer &Known = (*From.Solved)[Old];
+    if (Old < From.Border.size()) {
+      const Pointer &Known = From.Solved[Old];
       Border.MayBeRaw = Known.MayBeRaw;
       Border.MayBeNull = Known.MayBeNull;
       Border.Pinned = Known.Pinned;
@@ -100,7 +92,7 @@ private:
     Interface &Copy = Made.Interfaces.emplace_back(Whole.Interfaces[Index]);
     for (NodeId &Node : concat<NodeId>(Copy.Parameters, Copy.Results))
       Node = nodeFor(Node);
-    Copy.IsFixed |= Index < From.NumSolvedInterfaces && From.Solved->isFixed(Index);
+    Copy.IsFixed |= Index < From.NumSolvedInterfaces && From.Solved.isFixed(Index);
     if (Copy.Owner)
       Made.InterfaceOf[Copy.Owner] = Made.Interfaces.size() - 1;
     return Made.Interfaces.size() - 1;
@@ -108,7 +100,7 @@ private:
 
   void copyInterfaces() {
     auto HasNodeInside = [&](unsigned Index) {
-      return any_of(nodesOf(Whole.Interfaces[Index]), [&](NodeId N) { return isInside(N); });
+      return any_of(Whole.Interfaces[Index].nodes(), [&](NodeId N) { return isInside(N); });
     };
     for (NodeId Node : Inside.set_bits())
       if (const Function *Code = Whole.Nodes[Node].Code)
@@ -130,7 +122,7 @@ private:
 };
 
 Slicer::Slicer(const FlowGraph &Whole, const PointsTo &Solved)
-    : Whole(Whole), Solved(&Solved), Border(Whole.Nodes.size()), NumSolvedFlows(Whole.Flows.size()),
+    : Whole(Whole), Solved(Solved), Border(Whole.Nodes.size()), NumSolvedFlows(Whole.Flows.size()),
       NumSolvedAccesses(Whole.Accesses.size()), NumSolvedInterfaces(Whole.Interfaces.size()) {
   for (NodeId Node : seq<NodeId>(Border.size()))
     Border[Node] = Solved[Node].Targets.empty();
@@ -146,9 +138,9 @@ void Slicer::forEachAlias(function_ref<void(NodeId, NodeId)> Visit) const {
   for (auto [Left, Right] : Whole.Aliases)
     Visit(Left, Right);
   for (unsigned Index : seq<unsigned>(NumSolvedInterfaces))
-    if (const unsigned Group = Solved->groupOf(Index); Group != Index)
+    if (const unsigned Group = Solved.groupOf(Index); Group != Index)
       for (auto [Left, Right] :
-           zip_equal(nodesOf(Whole.Interfaces[Index]), nodesOf(Whole.Interfaces[Group])))
+           zip_equal(Whole.Interfaces[Index].nodes(), Whole.Interfaces[Group].nodes()))
         if (Left != NoNode)
           Visit(Left, Right);
 }
@@ -176,11 +168,11 @@ BitVector Slicer::nodesAround(ArrayRef<const Variable *> Seeds) const {
   forEachAlias(Connect);
   for (auto [Node, Facts] : enumerate(Whole.Nodes))
     if (!isBorder(Node) && Facts.Code)
-      for (NodeId Port : nodesOf(Whole.Interfaces[Whole.InterfaceOf.lookup(Facts.Code)]))
+      for (NodeId Port : Whole.Interfaces[Whole.InterfaceOf.lookup(Facts.Code)].nodes())
         Connect(Node, Port);
   for (const CallSite &Call : Whole.Calls)
     if (!isBorder(Call.Callee))
-      for (NodeId Port : nodesOf(Whole.Interfaces[Call.Interface]))
+      for (NodeId Port : Whole.Interfaces[Call.Interface].nodes())
         Connect(Call.Callee, Port);
 
   BitVector Chosen(Whole.Nodes.size());

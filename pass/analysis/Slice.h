@@ -1,8 +1,8 @@
 //===- Slice.h - The part of a flow graph that a few variables are in -----===//
 //
-// Conflicts and hints concern few variables, and take several rounds to settle.
-// Those rounds run on a slice. They only choose shapes and clones: the plan is
-// always a round on the whole graph, so a poor slice cannot make it wrong.
+// Conflicts concern few variables, and take several rounds to settle. Those
+// rounds run on a slice. They only choose shapes and clones: the plan comes from
+// rounds on whole islands, so a poor slice cannot make it wrong.
 //
 //===----------------------------------------------------------------------===//
 
@@ -17,10 +17,8 @@ namespace rmstruct {
 
 class Slicer {
 public:
-  /// A slice has all that is connected to its variables.
-  explicit Slicer(const FlowGraph &Whole) : Whole(Whole), Border(2, true) {}
-  /// A slice also ends at the nodes that have no target in \p Solved, and takes their flags from
-  /// there. \p Whole may grow afterwards.
+  /// A slice has what is connected to its variables, up to the nodes that have no target in
+  /// \p Solved, and takes their flags from there. \p Whole may grow afterwards.
   Slicer(const FlowGraph &Whole, const PointsTo &Solved);
 
   llvm::BitVector nodesAround(llvm::ArrayRef<const Variable *> Seeds) const;
@@ -36,16 +34,16 @@ private:
   void forEachAlias(llvm::function_ref<void(NodeId, NodeId)> Visit) const;
 
   const FlowGraph &Whole;
-  const PointsTo *Solved = nullptr;
+  const PointsTo &Solved;
   /// The nodes at which a slice ends. Those that were added later are not among them.
   llvm::BitVector Border;
   /// The flows and accesses that start at no border, of those that `Solved` has seen. In a large
   /// program they are few.
   std::vector<unsigned> OpenFlows;
   std::vector<unsigned> OpenAccesses;
-  size_t NumSolvedFlows = 0;
-  size_t NumSolvedAccesses = 0;
-  size_t NumSolvedInterfaces = 0;
+  size_t NumSolvedFlows;
+  size_t NumSolvedAccesses;
+  size_t NumSolvedInterfaces;
 };
 
 } // namespace rmstruct

@@ -39,6 +39,7 @@ void passStackPools(Round &R) {
     return any_of(make_first_range(Numbers.Bases),
                   [](const Object *Pool) { return Pool->Var->Place == Variable::Kind::Stack; });
   };
+  R.PassedPools.clear();
   if (none_of(R.Numberings, HasStackPool))
     return;
   auto GroupOf = [&](const Function *F) { return R.Points.groupOf(R.Graph.InterfaceOf.lookup(F)); };

@@ -34,25 +34,24 @@ class UsageChecker {
 public:
   UsageChecker(Round &R, const BitVector &Unfit) : R(R), Unfit(Unfit), Work(R.Points.size()) {}
 
-  PaddingFacts run(const Function *Top) {
+  void run(const Function *Top) {
     for (NodeId Node : R.leaders())
       seed(Node);
     if (R.Graph.InterfaceOf.contains(Top))
       keepAllPorts(*Top);
-    for (const Comparison &C : R.Graph.Comparisons)
+    for (const Comparison &C : R.comparisons())
       if (isFit(C.Meeting))
         checkComparison(C);
-    for (const Access &A : R.Graph.Accesses)
+    for (const Access &A : R.accesses())
       if (isFit(A.Where.Node) && isFit(A.Source.Node))
         check(A);
-    for (const Flow &F : R.Graph.Flows)
+    for (const Flow &F : R.flows())
       if (isFit(F.To))
         checkByValue(F);
     while (!Work.empty())
       for (unsigned Index : R.flowsInto(Work.pop()))
         if (const Flow &F = R.Graph.Flows[Index]; isFit(F.To))
           checkFlow(F);
-    return std::move(Facts);
   }
 
 private:
@@ -71,7 +70,7 @@ private:
 
   void observe(const View &V, unsigned Leaf) {
     if (isPadding(V, Leaf))
-      Facts.Observed.push_back(V.Cells[Leaf].Id);
+      R.Padding.Observed.push_back(V.Cells[Leaf].Id);
   }
 
   void seed(NodeId Node) {
@@ -110,7 +109,7 @@ private:
     const int64_t Width = A.length().Constant;
     if (const View &V = R.viewOf(A.Where.Node); V.isPlain())
       return mark(A.Where.Node, V, 0, IsLoad ? UseRead : UseWrite);
-    const size_t FirstPart = Facts.Parts.size();
+    const size_t FirstPart = R.Padding.Parts.size();
     Cutter Pools;
     bool Branched = false;
     forEachPlace(R, Pools, A.Where, nullptr, [&](const Place &P) {
@@ -120,7 +119,7 @@ private:
           const unsigned Leaf = Part.firstLeaf();
           mark(A.Where.Node, *P.Through, Leaf, IsLoad ? UseRead : UseWrite);
           if (isPadding(*P.Through, Leaf))
-            Facts.Parts.push_back({A.At, P.Through->Cells[Leaf].Id, Within.Constant, Size});
+            R.Padding.Parts.push_back({A.At, P.Through->Cells[Leaf].Id, Within.Constant, Size});
         });
       });
       Branched |= Cut.branched();
@@ -133,7 +132,7 @@ private:
       R.Conflicts.push_back({A.Where.Node, {Reason::TooLarge, A.At}, nullptr, {}, true});
     // What one case stores to padding, another stores to a field.
     if (!IsLoad && (Branched || Pools.branched()))
-      Facts.Parts.resize(FirstPart);
+      R.Padding.Parts.resize(FirstPart);
   }
 
   void checkFill(const Access &A) {
@@ -163,8 +162,8 @@ private:
                    mark(A.Where.Node, *To.Through, Target.Leaf, UseWrite);
                    mark(A.Source.Node, *From.Through, Source.Leaf, UseRead);
                    if (isPadding(*From.Through, Source.Leaf))
-                     Facts.Copies.emplace_back(From.Through->Cells[Source.Leaf].Id,
-                                               To.Through->Cells[Target.Leaf].Id);
+                     R.Padding.Copies.emplace_back(From.Through->Cells[Source.Leaf].Id,
+                                                   To.Through->Cells[Target.Leaf].Id);
                  });
       });
     });
@@ -253,7 +252,7 @@ private:
                                     tupleSlotOf(Wanted) == tupleSlotOf(Given);
                            mark(F.From.Node, Through, Source.Leaf, Wanted.Use);
                            if (isPadding(To, Leaf) || isPadding(Through, Source.Leaf))
-                             Facts.Same.emplace_back(Wanted.Id, Given.Id);
+                             R.Padding.Same.emplace_back(Wanted.Id, Given.Id);
                          }
                        }) &&
                Works;
@@ -268,7 +267,6 @@ private:
 
   Round &R;
   const BitVector &Unfit;
-  PaddingFacts Facts;
   Worklist Work;
 };
 
@@ -319,8 +317,8 @@ private:
 
 } // namespace
 
-PaddingFacts checkUsage(Round &R, const Function *Top, const BitVector &Unfit) {
-  return UsageChecker(R, Unfit).run(Top);
+void checkUsage(Round &R, const Function *Top, const BitVector &Unfit) {
+  UsageChecker(R, Unfit).run(Top);
 }
 
 bool mayOverlap(const Round &R, const Access &Copy) {

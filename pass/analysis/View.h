@@ -16,6 +16,8 @@
 #include "analysis/PointsTo.h"
 #include "support/Indices.h"
 
+#include <list>
+
 namespace rmstruct {
 
 /// What is done with a leaf, as a bit set.
@@ -64,6 +66,8 @@ struct View {
   bool HasLanes = false;
   /// No alignment above this may be claimed. It is relative to the pointer if that is plain.
   llvm::MaybeAlign AlignmentLimit;
+  /// A node of the graph on the same island.
+  NodeId Anchor = NoNode;
   /// The object, if this is the view from its own address.
   Object *Own = nullptr;
   const Numbering *Numbers = nullptr;
@@ -99,23 +103,53 @@ struct Scope {
   bool Leaves = false;
 };
 
-/// One round of planning: what follows from the variables' present shapes.
+/// Bytes of a loaded or stored value that belong to a padding cell.
+struct PaddingPart {
+  llvm::Instruction *Access;
+  unsigned Cell;
+  int64_t Offset;
+  int64_t Size;
+};
+
+/// All that decides whether a padding cell matters.
+struct PaddingFacts {
+  /// Cells that stand for the same memory.
+  std::vector<std::pair<unsigned, unsigned>> Same;
+  /// The first cell is copied to the second.
+  std::vector<std::pair<unsigned, unsigned>> Copies;
+  std::vector<PaddingPart> Parts;
+  std::vector<unsigned> Observed;
+};
+
+/// What follows from the variables' present shapes. Each phase works on the part that was opened
+/// last; the other islands keep what they were given before.
 class Round {
 public:
   Round(const FlowGraph &Graph, ShapeTable &Table);
+
+  /// Forgets the conflicts and all that was decided for \p Next, and finds its targets anew.
+  void open(Region Next);
 
   const FlowGraph &Graph;
   ShapeTable &Table;
   PointsTo Points;
   std::vector<Conflict> Conflicts;
-  std::deque<Numbering> Numberings;
+  std::list<Numbering> Numberings;
+  PaddingFacts Padding;
   /// The pools on the stack that each group of interfaces gets as extra parameters.
   llvm::DenseMap<unsigned, llvm::SmallVector<Object *, 1>> PassedPools;
   /// For each leader, one entry for each of its targets.
   std::vector<llvm::MutableArrayRef<Scope>> Scopes;
   unsigned NumCells = 0;
 
-  /// The indices of the flows into and out of a leader.
+  /// These are of the open part.
+  llvm::ArrayRef<NodeId> leaders() const { return Points.latestLeaders(); }
+  auto flows() const { return elementsAt(Graph.Flows, Part.Flows); }
+  auto accesses() const { return elementsAt(Graph.Accesses, Part.Accesses); }
+  auto comparisons() const { return elementsAt(Graph.Comparisons, Part.Comparisons); }
+  auto hints() const { return elementsAt(Graph.Hints, Part.Hints); }
+  auto openViews() { return llvm::make_pointee_range(llvm::drop_begin(Views, NumKeptViews)); }
+  /// The indices of the flows into and out of one of its leaders.
   llvm::ArrayRef<unsigned> flowsInto(NodeId Leader) const { return Incoming[Leader]; }
   llvm::ArrayRef<unsigned> flowsFrom(NodeId Leader) const { return Outgoing[Leader]; }
 
@@ -123,26 +157,28 @@ public:
   const View &viewOf(NodeId Node) const { return *NodeViews[Points.leader(Node)]; }
   View &viewOf(const Object &Own) { return *ObjectViews[Own.Node]; }
   const View &viewOf(const Object &Own) const { return *ObjectViews[Own.Node]; }
-  std::deque<View> &views() { return Views; }
+  auto views() { return llvm::make_pointee_range(Views); }
 
   /// Pointers without targets share one view, so what is done through each is kept apart from it.
-  bool isRaw(NodeId Node) const { return &viewOf(Node) == &Views.front(); }
+  bool isRaw(NodeId Node) const { return &viewOf(Node) == Views.front(); }
   uint8_t &useOfPlain(NodeId Node) {
     return isRaw(Node) ? RawUses[Points.leader(Node)] : viewOf(Node).Cells.front().Use;
   }
   uint8_t useOfPlain(NodeId Node) const { return const_cast<Round *>(this)->useOfPlain(Node); }
 
-  auto leaders() const {
-    return llvm::make_filter_range(llvm::seq<NodeId>(Points.size()),
-                                   [this](NodeId Node) { return Points.leader(Node) == Node; });
-  }
-
 private:
-  std::deque<View> Views;
+  void forget();
+  View &addView(const Shape *Space, NodeId Anchor);
+  void addViews();
+
+  Region Part;
+  llvm::SpecificBumpPtrAllocator<View> ViewMemory;
+  llvm::BumpPtrAllocator ScopeMemory;
+  std::vector<View *> Views;
+  size_t NumKeptViews = 0;
   std::vector<View *> NodeViews;
   std::vector<View *> ObjectViews;
   std::vector<uint8_t> RawUses;
-  std::vector<Scope> AllScopes;
   Buckets Incoming;
   Buckets Outgoing;
 };

@@ -66,8 +66,7 @@ template <typename FunctionOrCall>
 void Rewriter::dropStaleAttributes(const Interface &Declared, FunctionOrCall &Holder) const {
   LLVMContext &Context = M.getContext();
   auto IsStale = [&](NodeId Node) { return Node != NoNode && R.viewOf(Node).AlignmentLimit; };
-  if (R.Numberings.empty() &&
-      none_of(concat<const NodeId>(Declared.Parameters, Declared.Results), IsStale))
+  if (R.Numberings.empty() && none_of(Declared.nodes(), IsStale))
     return;
   AttributeList Attributes = Holder.getAttributes();
   ArrayRef<NodeId> Nodes = Declared.Parameters;
@@ -94,8 +93,7 @@ void Rewriter::updateAttributes() {
     dropStaleAttributes(Declared, *Declared.Owner);
     // The plan has seen all that an inline function is passed here, but not in other modules.
     if (!R.Points.isFixed(Index) && Declared.Owner->hasLinkOnceODRLinkage() &&
-        any_of(concat<const NodeId>(Declared.Parameters, Declared.Results),
-               [](NodeId Node) { return Node != NoNode; }))
+        any_of(Declared.nodes(), [](NodeId Node) { return Node != NoNode; }))
       internalise(*Declared.Owner);
   }
   for (const CallSite &Call : P.Graph.Calls)

@@ -234,7 +234,7 @@ void Rewriter::retire(Value *Old, bool IsGone) {
 
 void Rewriter::finish() {
   for (auto [Node, Facts] : enumerate(P.Graph.Nodes))
-    if (R.viewOf(Node).isPlain() && R.viewOf(Node).AlignmentLimit && Facts.Origin &&
+    if (Facts.Origin && R.viewOf(Node).isPlain() && R.viewOf(Node).AlignmentLimit &&
         P.Graph.NodeOf.lookup(Facts.Origin) == Node)
       retire(Facts.Origin, false);
   for (Value *Old : make_first_range(Defined))

@@ -12,6 +12,11 @@
 
 namespace rmstruct {
 
+/// The elements of \p All at \p Indices.
+template <typename T> auto elementsAt(const std::vector<T> &All, llvm::ArrayRef<unsigned> Indices) {
+  return llvm::map_range(Indices, [&All](unsigned Index) -> const T & { return All[Index]; });
+}
+
 /// A stack that holds each number below its limit at most once.
 class Worklist {
 public:
@@ -33,15 +38,17 @@ private:
   llvm::SmallVector<unsigned, 0> Stack;
 };
 
-/// The numbers below \p Count, grouped by their keys and otherwise in order.
+/// Numbers, grouped by their keys and otherwise in order.
 class Buckets {
 public:
+  Buckets() = default;
   template <typename KeyFunction>
-  Buckets(size_t NumKeys, unsigned Count, KeyFunction KeyOf) : Starts(NumKeys + 1), Numbers(Count) {
-    for (unsigned Number : llvm::seq(Count))
+  Buckets(size_t NumKeys, llvm::ArrayRef<unsigned> All, KeyFunction KeyOf)
+      : Starts(NumKeys + 1), Numbers(All.size()) {
+    for (unsigned Number : All)
       ++Starts[KeyOf(Number)];
     std::partial_sum(Starts.begin(), Starts.end(), Starts.begin());
-    for (unsigned Number : llvm::reverse(llvm::seq(Count)))
+    for (unsigned Number : llvm::reverse(All))
       Numbers[--Starts[KeyOf(Number)]] = Number;
   }
 
