@@ -23,6 +23,7 @@ add_library(RmStructLib STATIC
   analysis/Slice.cpp
   analysis/SlotUse.cpp
   analysis/StackPools.cpp
+  analysis/Survey.cpp
   analysis/Usage.cpp
   analysis/Variables.cpp
   analysis/View.cpp
@@ -47,6 +48,7 @@ add_library(RmStructLib STATIC
   rewrite/Functions.cpp
   rewrite/Heap.cpp
   rewrite/KeptResults.cpp
+  rewrite/Lanes.cpp
   rewrite/Pack.cpp
   rewrite/Pieces.cpp
   rewrite/Pointers.cpp

@@ -57,14 +57,17 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   }
 
   TopFunction Kernel;
+  Survey Walk;
   {
     const TimeTraceScope Phase("rm-struct:normalise");
-    if (Error Failure = normalise(M))
+    if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
       return std::move(Failure);
-    if (*Top)
+    if (*Top) {
       Kernel = separateTop(**Top, Opts);
+      Walk = {};
+    }
   }
-  Variables Vars(M, Types, Opts, Kernel);
+  Variables Vars(M, Types, Opts, Kernel, std::move(Walk));
   Plan Planned(M, Types, Vars, Kernel);
   if (Error Failure = joinErrors(Vars.checkRequests(), settleExtents(Planned, Kernel, Opts.Top)))
     return std::move(Failure);
@@ -72,13 +75,14 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     const TimeTraceScope Phase("rm-struct:report");
     Result = {describePlan(Planned, Wanted), true};
   }
+  Packer Remains;
   {
     const TimeTraceScope Phase("rm-struct:rewrite");
     retypeSingleLeaves(Planned);
-    reconcile(Result.Done, M, Rewriter(Planned, Wanted).run());
+    reconcile(Result.Done, M, Rewriter(Planned, Remains, Wanted).run());
   }
   const TimeTraceScope Phase("rm-struct:pack");
-  retypeKeptResults(M, packRemaining(M), Opts.WholeProgram);
+  retypeKeptResults(M, Remains.packSymbols(M), Opts.WholeProgram);
   return Result;
 }
 

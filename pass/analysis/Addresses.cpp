@@ -152,10 +152,10 @@ uint64_t largestConstant(Value *Length) {
   return Largest;
 }
 
-/// Whether \p GEP goes from a struct to one of its own members.
-bool namesMember(const GEPOperator &GEP) {
+/// Whether \p GEP goes from a struct or an array to one fixed part of it.
+bool namesPart(const GEPOperator &GEP) {
   const auto *First = GEP.getNumIndices() == 2 ? dyn_cast<ConstantInt>(GEP.getOperand(1)) : nullptr;
-  return First && First->isZero() && GEP.getSourceElementType()->isStructTy();
+  return First && First->isZero() && isa<ConstantInt>(GEP.getOperand(2));
 }
 
 /// The constant of \p Fixed if that is a byte offset and \p Variable subtracts an index, or else 0.
@@ -251,7 +251,7 @@ LazyPath Addresses::pathOf(Offset Move) {
   Entry *Unshared = nullptr;
   Entry *&Known = Move.isConstant() ? ConstantMoves[Move.Constant] : Unshared;
   if (!Known)
-    Known = &Paths.emplace_back(Entry{{{std::move(Move)}}});
+    Known = add({{{std::move(Move)}}});
   return Known;
 }
 
@@ -264,7 +264,7 @@ LazyPath Addresses::pathToBlock(LazyPath Steps, Value *Length) {
   const uint64_t Largest = isa<Constant>(Length) ? 0 : largestConstant(Length);
   if (Largest == 0)
     return Steps;
-  Entry &Extended = Paths.emplace_back(Entry{*Steps});
+  Entry &Extended = *add({*Steps});
   Extended.Steps.emplace_back().NamedRecord = static_cast<int64_t>(Largest);
   return &Extended;
 }
@@ -279,7 +279,7 @@ bool Addresses::isArithmetic(const Value *V) const {
       (GEP->getPointerAddressSpace() != 0 &&
        DL.getIndexTypeSizeInBits(GEP->getType()) != DL.getIndexSizeInBits(0)))
     return false;
-  if (namesMember(*GEP))
+  if (GEP->getSourceElementType()->isStructTy() && namesPart(*GEP))
     return DL.getStructLayout(cast<StructType>(GEP->getSourceElementType()))->getSizeInBytes() <
            Offset::Limit;
   for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step) {
@@ -356,19 +356,17 @@ LazyPath::Entry *Addresses::pathAfter(Entry *Before, GEPOperator &GEP) {
   if (Last && (Before->Pending || (GEP.getNumIndices() > 0 && !isa<Constant>(GEP.getOperand(1)))))
     return postpone(Before, *Last);
   Entry *Unshared = nullptr;
-  Entry *&Known = namesMember(GEP)
-                      ? Members[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}]
-                      : Unshared;
+  Entry *&Known =
+      namesPart(GEP) ? Parts[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}] : Unshared;
   if (!Known) {
-    Known = &Paths.emplace_back(Entry{Before->Steps});
+    Known = add({Before->Steps});
     extend(Known->Steps, GEP);
   }
   return Known;
 }
 
 LazyPath::Entry *Addresses::postpone(Entry *Before, Instruction &Last) {
-  return Unsettled[Last.getFunction()].emplace_back(
-      &Paths.emplace_back(Entry{{}, this, Before, &Last}));
+  return Unsettled[Last.getFunction()].emplace_back(add({{}, this, Before, &Last}));
 }
 
 /// All of one function are settled together, since they share its analyses.

@@ -8,8 +8,8 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/Allocator.h"
 
-#include <deque>
 #include <memory>
 
 namespace llvm {
@@ -70,7 +70,7 @@ public:
   bool isArithmetic(const llvm::Value *V) const;
 
   LazyPath pathOf(Offset Move);
-  LazyPath emptyPath() { return &Paths.front(); }
+  LazyPath emptyPath() { return Empty; }
 
   /// Must come before the module's instructions change. A path that is first read afterwards has
   /// no ranges, which is right for the pointers that the plan had no need to follow.
@@ -83,6 +83,7 @@ private:
   using Entry = LazyPath::Entry;
   struct Ranges;
 
+  Entry *add(Entry Made) { return new (Paths.Allocate()) Entry(std::move(Made)); }
   Entry *pathAfter(Entry *Before, llvm::GEPOperator &GEP);
   Entry *postpone(Entry *Before, llvm::Instruction &Last);
   void settle(Entry &Wanted);
@@ -90,12 +91,13 @@ private:
   Offset valuesOf(llvm::Value *Index, llvm::Instruction *At, bool NeedsTightRange);
 
   const llvm::DataLayout &DL;
-  std::deque<Entry> Paths = {Entry()};
+  llvm::SpecificBumpPtrAllocator<Entry> Paths;
+  Entry *Empty = add({});
   /// In the order of their making, so that each comes after the one that it extends.
   llvm::DenseMap<const llvm::Function *, llvm::SmallVector<Entry *, 0>> Unsettled;
   llvm::DenseMap<llvm::Value *, Route> Routes;
-  /// A path, a struct type and a member's number lead to the same path wherever they are used.
-  llvm::DenseMap<std::tuple<Entry *, llvm::Type *, llvm::Value *>, Entry *> Members;
+  /// A path, an aggregate type and a part's number lead to the same path wherever they are used.
+  llvm::DenseMap<std::tuple<Entry *, llvm::Type *, llvm::Value *>, Entry *> Parts;
   llvm::DenseMap<int64_t, Entry *> ConstantMoves;
   std::unique_ptr<llvm::TargetLibraryInfoImpl> Library;
   std::unique_ptr<Ranges> Current;

@@ -41,7 +41,8 @@ public:
         for (Value *Operand : Symbol.operands())
           escape(Operand, {Reason::FixedPlacement, &Symbol});
     for (Function &F : M)
-      visit(F);
+      if (!F.isDeclaration())
+        addBody(F);
   }
 
   void collect(ArrayRef<Clone> Clones, Seeds &Changed) {
@@ -68,12 +69,7 @@ public:
         Changed.add(A);
       }
     for (const Clone &C : Clones)
-      visit(*C.Copy);
-  }
-
-  void visitFunction(Function &F) {
-    Routes.forgetRoutes();
-    HasDebugInfo = F.getSubprogram();
+      addBody(*C.Copy);
   }
 
   /// Debug info knows what a pointer variable points to where no instruction names a type.
@@ -230,6 +226,19 @@ public:
   }
 
 private:
+  void addBody(Function &F) {
+    auto Now = [&] {
+      auto Length = [](const auto &List) { return static_cast<unsigned>(List.size()); };
+      return Lengths{Length(Graph.Flows), Length(Graph.Accesses), Length(Graph.Comparisons),
+                     Length(Graph.Calls), Length(Graph.Choices)};
+    };
+    Routes.forgetRoutes();
+    HasDebugInfo = F.getSubprogram();
+    const Lengths From = Now();
+    visit(F);
+    Graph.Bodies.push_back({Graph.InterfaceOf.lookup(&F), From, Now()});
+  }
+
   /// Whether the value of a load or store can be put together from integers.
   bool isCuttable(Instruction &I) const {
     Type *T = getLoadStoreType(&I);
@@ -405,6 +414,14 @@ private:
 
 FlowGraph collect(Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes) {
   FlowGraph Graph;
+  // Unused room is never touched, whereas growing would copy each list to fresh pages.
+  const size_t Room = Vars.numInstructions() / 2;
+  Graph.Nodes.reserve(Room);
+  Graph.Flows.reserve(Room);
+  Graph.Accesses.reserve(Room);
+  Graph.Calls.reserve(Room / 4);
+  Graph.Hints.reserve(Room / 4);
+  Graph.Comparisons.reserve(Room / 8);
   Collector(Graph, Vars, Types, Routes).collect(M);
   return Graph;
 }

@@ -132,6 +132,27 @@ struct Hint {
   }
 };
 
+/// The length of each list that instructions add to, at some time.
+struct Lengths {
+  unsigned Flows;
+  unsigned Accesses;
+  unsigned Comparisons;
+  unsigned Calls;
+  unsigned Choices;
+};
+
+/// What the instructions of one function have added.
+struct Body {
+  unsigned Interface;
+  Lengths From;
+  Lengths To;
+
+  template <typename T>
+  llvm::ArrayRef<T> partOf(const std::vector<T> &All, unsigned Lengths::*List) const {
+    return llvm::ArrayRef(All).slice(From.*List, To.*List - From.*List);
+  }
+};
+
 struct FlowGraph {
   std::vector<Node> Nodes;
   std::vector<Flow> Flows;
@@ -145,8 +166,21 @@ struct FlowGraph {
   std::vector<std::pair<NodeId, NodeId>> Aliases;
   /// The phis, selects and freezes of pointers.
   std::vector<NodeId> Choices;
+  std::vector<Body> Bodies;
   llvm::DenseMap<const llvm::Value *, NodeId> NodeOf;
   llvm::DenseMap<const llvm::Function *, unsigned> InterfaceOf;
+
+  llvm::ArrayRef<Flow> flowsOf(const Body &B) const { return B.partOf(Flows, &Lengths::Flows); }
+  llvm::ArrayRef<Access> accessesOf(const Body &B) const {
+    return B.partOf(Accesses, &Lengths::Accesses);
+  }
+  llvm::ArrayRef<Comparison> comparisonsOf(const Body &B) const {
+    return B.partOf(Comparisons, &Lengths::Comparisons);
+  }
+  llvm::ArrayRef<CallSite> callsOf(const Body &B) const { return B.partOf(Calls, &Lengths::Calls); }
+  llvm::ArrayRef<NodeId> choicesOf(const Body &B) const {
+    return B.partOf(Choices, &Lengths::Choices);
+  }
 
   NodeId nodeOrRaw(const llvm::Value *Base) const {
     const auto Found = NodeOf.find(Base);

@@ -3,7 +3,6 @@
 #include "analysis/Hints.h"
 
 #include "analysis/Library.h"
-#include "analysis/PointsTo.h"
 #include "support/Indices.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -146,13 +145,12 @@ Seeds adoptHints(const FlowGraph &Graph, const Region &Part, const PointsTo &Poi
 
 } // namespace
 
-void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table) {
+void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table, PointsTo &Points) {
   MapVector<Variable *, const Shape *> Displaced;
   Seeds Wanting;
   for (const Variable &Var : Vars)
     if (Var.WantsHint)
       Wanting.add(Graph, Var);
-  PointsTo Points;
   for (unsigned Round = 0; Round < MaxRounds && !Wanting.Nodes.empty(); ++Round) {
     const Region Part(Graph, Wanting);
     Points.solve(Graph, Part, Table);

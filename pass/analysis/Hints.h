@@ -3,13 +3,14 @@
 #ifndef RMSTRUCT_ANALYSIS_HINTS_H
 #define RMSTRUCT_ANALYSIS_HINTS_H
 
-#include "analysis/FlowGraph.h"
+#include "analysis/PointsTo.h"
 
 namespace rmstruct {
 
 /// Gives allocations, ports and globals of literal type the shape that their uses name. Afterwards
 /// no variable wants a hint.
-void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table);
+/// \p Points is left as it was solved for their islands, with the shapes that they had before.
+void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table, PointsTo &Points);
 
 } // namespace rmstruct
 

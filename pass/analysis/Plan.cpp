@@ -87,7 +87,7 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
     Graph = collect(M, Vars, Types, Routes);
   }
   const TimeTraceScope Phase("rm-struct:plan");
-  applyHints(Graph, Vars, Types.table());
+  applyHints(Graph, Vars, Types.table(), Final.Points);
   planIslands(Region(Graph));
   while (!Final.Conflicts.empty())
     planIslands(Region(Graph, settleConflicts()));
@@ -120,8 +120,6 @@ void Plan::findConflicts(Round &R) const {
 
 Seeds Plan::settleConflicts() {
   const Slicer Parts(Graph, Final.Points);
-  // The nodes of clones must not take the numbers of slots.
-  Graph.Nodes.resize(Final.Points.size());
   Seeds Changed;
   for (const Conflict &C : Final.Conflicts)
     if (Final.isRaw(C.Node))
@@ -156,8 +154,10 @@ SmallVector<const Variable *, 0> Plan::resolveConflicts(const Round &R, Seeds &C
     coarsen(R, MustPack);
     return AtFault;
   }
+  // The nodes of clones must not take the numbers of slots.
+  Graph.Nodes.resize(std::max(Graph.Nodes.size(), Final.Points.size()));
   collectClones(Made, Graph, Vars, Types, Routes, Changed);
-  applyHints(Graph, Vars, Types.table());
+  applyHints(Graph, Vars, Types.table(), Final.Points);
   append_range(Clones, Made);
   return AtFault;
 }

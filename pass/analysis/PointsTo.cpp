@@ -42,11 +42,26 @@ void TargetIndex::noteLast(NodeId Node, ArrayRef<Target> Targets) {
     Table[{Node, Targets[Index].In, keyOf(Targets[Index].Position)}] = Index;
 }
 
+/// What solving keeps beside a `Pointer`.
+struct PointsTo::State {
+  unsigned FirstReader = NoReader;
+  unsigned LastReader = NoReader;
+  /// Readers from here on have seen nothing yet.
+  unsigned FirstNewReader = NoReader;
+  unsigned NumReaders = 0;
+  SmallVector<unsigned, 0> ChangedTargets;
+  SmallVector<Function *, 0> Functions;
+  unsigned FirstNewFunction = 0;
+  bool FlagsChanged = false;
+  bool Queued = false;
+};
+
 class PointsTo::Solver {
 public:
   Solver(PointsTo &Result, const FlowGraph &Graph, const Region &Part, ShapeTable &Table)
       : Result(Result), Graph(Graph), Part(Part), Table(Table), Pointers(Result.Pointers),
-        Groups(Graph.Interfaces.size()), TouchesNoSlot(Graph.Accesses.size()) {}
+        States(Result.States), Groups(Graph.Interfaces.size()),
+        TouchesNoSlot(Graph.Accesses.size()) {}
 
   void solve() {
     start();
@@ -73,8 +88,15 @@ private:
     for (NodeId Node : Part.Nodes) {
       Variable *Var = Graph.Nodes[Node].Object;
       Result.ObjectAt[Node] = Var && Var->isTracked() ? addObject(*Var, Node, NumNodes) : nullptr;
-      if (Node < Pointers.size())
+      if (Node < Pointers.size()) {
         Pointers[Node] = {};
+        States[Node] = {};
+      }
+    }
+    // Room for the slots of later rounds, which costs nothing until it is used.
+    if (Pointers.empty()) {
+      Pointers.reserve(2 * NumNodes);
+      States.reserve(2 * NumNodes);
     }
     Pointers.resize(NumNodes);
     for (Pointer &Slot : drop_begin(Pointers, FirstSlot))
@@ -107,19 +129,6 @@ private:
     NodeId Other;
     /// The next that depends on the same class.
     unsigned Next = NoReader;
-  };
-
-  struct State {
-    unsigned FirstReader = NoReader;
-    unsigned LastReader = NoReader;
-    /// Readers from here on have seen nothing yet.
-    unsigned FirstNewReader = NoReader;
-    unsigned NumReaders = 0;
-    SmallVector<unsigned, 0> ChangedTargets;
-    SmallVector<Function *, 0> Functions;
-    unsigned FirstNewFunction = 0;
-    bool FlagsChanged = false;
-    bool Queued = false;
   };
 
   /// The slots that an access must treat alike, whichever target it has.
@@ -514,11 +523,11 @@ private:
   const Region &Part;
   ShapeTable &Table;
   std::vector<Pointer> &Pointers;
+  std::vector<State> &States;
   NodeId FirstSlot = 0;
   Partition Classes;
   Partition Groups;
   std::vector<Reader> Readers;
-  std::vector<State> States;
   std::deque<NodeId> Queue;
   SmallVector<std::pair<NodeId, NodeId>, 0> Unions;
   SmallVector<Object *, 0> Escaping;
@@ -528,6 +537,9 @@ private:
   DenseMap<unsigned, Pattern> Patterns;
   BitVector TouchesNoSlot;
 };
+
+PointsTo::PointsTo() = default;
+PointsTo::~PointsTo() = default;
 
 void PointsTo::solve(const FlowGraph &Graph, const Region &Part, ShapeTable &Table) {
   Solver(*this, Graph, Part, Table).solve();

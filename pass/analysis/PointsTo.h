@@ -65,6 +65,9 @@ struct Pointer {
 /// After solving, an object that has escaped is no target any more: it is raw memory.
 class PointsTo {
 public:
+  PointsTo();
+  ~PointsTo();
+
   /// Solves \p Part afresh, and keeps what is known of the other islands. Slots are numbered after
   /// the nodes of \p Graph, so if that grows, it must leave out the numbers below `size`.
   void solve(const FlowGraph &Graph, const Region &Part, ShapeTable &Table);
@@ -93,6 +96,7 @@ public:
 
 private:
   class Solver;
+  struct State;
 
   llvm::SpecificBumpPtrAllocator<Object> Objects;
   std::vector<Object *> LatestObjects;
@@ -101,6 +105,7 @@ private:
   std::vector<Object *> ObjectAt;
   TargetIndex Index;
   std::vector<Pointer> Pointers;
+  std::vector<State> States;
   std::vector<NodeId> Leaders;
   std::vector<unsigned> Groups;
   std::vector<bool> Fixed;

@@ -255,6 +255,7 @@ std::deque<Signature> findSignatures(const Round &R, TypeShapes &Types) {
     Signature *&S = ByGroup[R.Points.groupOf(Index)];
     if (!S) {
       S = &All.emplace_back(emptySignature(Declared.Type, R.Table.dataLayout()));
+      S->Group = R.Points.groupOf(Index);
       for (auto [C, Node] : zip_equal(concat<Channel>(S->Parameters, S->Results), Declared.nodes()))
         C.Node = Node;
       if (auto Found = R.PassedPools.find(R.Points.groupOf(Index)); Found != R.PassedPools.end())
@@ -332,11 +333,11 @@ std::vector<NamedPort> namedPortsOf(const Round &R, const Signature &S, Function
   }
   for (const Object *Pool : S.Pools)
     for (const Lane &Own : R.viewOf(*Pool).Lanes)
-      Named.push_back({{Pool->Var->Storage->getType(), Own.Path, &Own, false,
-                        R.viewOf(*Pool).Cells[Own.Leaf].Use},
-                       Pool->Var->Name + Own.Path,
-                       nullptr,
-                       false});
+      Named.push_back(
+          {{Pool->Var->AddressType, Own.Path, &Own, false, R.viewOf(*Pool).Cells[Own.Leaf].Use},
+           Pool->Var->Name + Own.Path,
+           nullptr,
+           false});
   for (auto [Index, C] : enumerate(S.Results))
     for (const Port &Own : portsOf(R, C)) {
       const bool IsNumbered = S.Results.size() > 1 && !C.IsCut;

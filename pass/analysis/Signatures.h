@@ -50,6 +50,7 @@ struct Port {
 
 /// The functions and calls of one group of interfaces.
 struct Signature {
+  unsigned Group = 0;
   llvm::FunctionType *Type = nullptr;
   llvm::SmallVector<llvm::Function *, 1> Members;
   llvm::SmallVector<llvm::CallBase *, 2> Calls;

@@ -44,19 +44,21 @@ void passStackPools(Round &R) {
     return;
   auto GroupOf = [&](const Function *F) { return R.Points.groupOf(R.Graph.InterfaceOf.lookup(F)); };
   MapVector<Object *, Groups> Users;
-  auto NoteUse = [&](NodeId Node, const Instruction *At) {
-    if (At && Node != NoNode && R.viewOf(Node).isHandle())
+  auto NoteUse = [&](NodeId Node, const Body &In) {
+    if (Node != NoNode && R.viewOf(Node).isHandle())
       for (const Target &T : R.Points[Node].Targets)
         if (T.In->Var->Place == Variable::Kind::Stack)
-          Users[T.In].insert(GroupOf(At->getFunction()));
+          Users[T.In].insert(R.Points.groupOf(In.Interface));
   };
-  for (const Access &A : R.Graph.Accesses) {
-    NoteUse(A.Where.Node, A.At);
-    NoteUse(A.Source.Node, A.At);
-  }
-  for (const Flow &F : R.Graph.Flows)
-    if (!R.viewOf(F.To).isHandle())
-      NoteUse(F.From.Node, F.At);
+  for (const Body &In : R.Graph.Bodies)
+    for (const Access &A : R.Graph.accessesOf(In)) {
+      NoteUse(A.Where.Node, In);
+      NoteUse(A.Source.Node, In);
+    }
+  for (const Body &In : R.Graph.Bodies)
+    for (const Flow &F : R.Graph.flowsOf(In))
+      if (F.At && !R.viewOf(F.To).isHandle())
+        NoteUse(F.From.Node, In);
   // Even handles that are never followed may be compared with those of another activation.
   for (const Numbering &Numbers : R.Numberings)
     for (Object *Pool : make_first_range(Numbers.Bases))
@@ -65,10 +67,11 @@ void passStackPools(Round &R) {
 
   Edges Callees;
   Edges Callers;
-  for (const CallSite &Call : R.Graph.Calls) {
-    Callees[GroupOf(Call.At->getFunction())].push_back(R.Points.groupOf(Call.Interface));
-    Callers[R.Points.groupOf(Call.Interface)].push_back(GroupOf(Call.At->getFunction()));
-  }
+  for (const Body &In : R.Graph.Bodies)
+    for (const CallSite &Call : R.Graph.callsOf(In)) {
+      Callees[R.Points.groupOf(In.Interface)].push_back(R.Points.groupOf(Call.Interface));
+      Callers[R.Points.groupOf(Call.Interface)].push_back(R.Points.groupOf(In.Interface));
+    }
   auto Any = [](unsigned) { return true; };
   Groups FromOutside;
   if (isStackPublished(R))

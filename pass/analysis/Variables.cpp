@@ -9,7 +9,6 @@
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
@@ -75,16 +74,15 @@ SmallVector<std::string, 4> spellingsOf(const Variable &V) {
   return Spellings;
 }
 
-void pairDeclaredTypes(Module &M, ArrayRef<SmallVector<Instruction *, 0>> Locals,
-                       TypeShapes &Types) {
+void pairDeclaredTypes(Module &M, Survey &Walk, TypeShapes &Types) {
   auto Pair = [&](Value &Storage, Type *Type) {
     if (const DIVariable *Source = holdsStruct(Type) ? sourceVariableOf(Storage) : nullptr)
       Types.pair(Type, Source->getType());
   };
   for (GlobalVariable &Global : M.globals())
     Pair(Global, Global.getValueType());
-  for (ArrayRef<Instruction *> OfFunction : Locals)
-    for (Instruction *I : OfFunction)
+  for (Function &F : M)
+    for (Instruction *I : Walk.storageOf(F))
       if (auto *Slot = dyn_cast<AllocaInst>(I))
         Pair(*Slot, Slot->getAllocatedType());
 }
@@ -113,14 +111,15 @@ void Variable::setShape(const Shape *Proposed) {
     pack({Reason::TooLarge, Storage});
 }
 
-Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top)
+Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top,
+                     Survey Begun)
     : Types(Types), Opts(Opts), Flat(Top.Flat),
       WholeProgram(Opts.WholeProgram && M.getModuleInlineAsm().empty()),
       HasAnnotatedSlots(any_of(
-          M, [](const Function &F) { return F.getIntrinsicID() == Intrinsic::var_annotation; })) {
+          M, [](const Function &F) { return F.getIntrinsicID() == Intrinsic::var_annotation; })),
+      Walk(std::move(Begun)) {
   findAnnotated(M, Annotated);
-  const auto Locals = to_vector<0>(map_range(M, [this](Function &F) { return survey(F); }));
-  pairDeclaredTypes(M, Locals, Types);
+  pairDeclaredTypes(M, Walk, Types);
   // Code generation calls some library functions by name, even those that the program defines.
   const TargetLibraryInfoImpl Library{Triple(M.getTargetTriple())};
   for (Function &F : M)
@@ -131,24 +130,8 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
     addGlobal(Global);
   for (const TopPort &Port : Top.Ports)
     addPort(*Port.StandIn, *Flat->getArg(Port.Outside->getArgNo()));
-  for (auto [F, Storage] : zip_equal(M, Locals))
-    addLocals(F, Storage);
-}
-
-SmallVector<Instruction *, 0> Variables::survey(Function &F) {
-  SmallVector<Instruction *, 0> Storage;
-  for (Instruction &I : instructions(F)) {
-    auto *Call = dyn_cast<CallBase>(&I);
-    if (Call ? heapCallOf(*Call).allocates() : isa<AllocaInst>(I))
-      Storage.push_back(&I);
-    if (!Call || !Call->isMustTailCall())
-      continue;
-    TiedByTailCall.insert(&F);
-    for (Value *Operand : Call->operands())
-      if (auto *Callee = dyn_cast<Function>(Operand))
-        TiedByTailCall.insert(Callee);
-  }
-  return Storage;
+  for (Function &F : M)
+    addLocals(F);
 }
 
 bool Variables::ownsSymbol(const GlobalValue &Symbol) const {
@@ -167,13 +150,14 @@ bool Variables::mayChange(const Function &F) const {
   const bool MayReplace = F.hasLinkOnceODRLinkage() && !F.hasAddressTaken();
   return canClone(F) && (ownsSymbol(F) || MayReplace) && F.getName() != "main" &&
          !StandardFunctions.contains(&F) && none_of(F.args(), IsSpecial) &&
-         !TiedByTailCall.contains(&F);
+         !Walk.isTiedByTailCall(F);
 }
 
 Variable &Variables::add(Variable::Kind Place, Value &Storage, StringRef Name) {
   Variable &V = All.emplace_back();
   V.Place = Place;
   V.Storage = &Storage;
+  V.AddressType = Storage.getType();
   V.Name = Name;
   ByStorage[&Storage] = &V;
   return V;
@@ -225,9 +209,8 @@ void Variables::addPort(Value &Storage, Argument &Param) {
   applyRequests(V);
 }
 
-void Variables::addLocals(Function &F) { addLocals(F, survey(F)); }
-
-void Variables::addLocals(Function &F, ArrayRef<Instruction *> Storage) {
+void Variables::addLocals(Function &F) {
+  const ArrayRef<Instruction *> Storage = Walk.storageOf(F);
   if (F.use_empty() && mayChange(F))
     for (Argument &Param : F.args())
       if (Param.getType()->isPointerTy())

@@ -4,6 +4,7 @@
 #define RMSTRUCT_ANALYSIS_VARIABLES_H
 
 #include "RmStruct/RmStruct.h"
+#include "analysis/Survey.h"
 #include "layout/TypeShapes.h"
 #include "prepare/TopFunction.h"
 #include "report/Reason.h"
@@ -26,6 +27,8 @@ struct Variable {
   Kind Place = Kind::Global;
   /// The global, the `alloca`, the allocating call, or the port's stand-in or parameter.
   llvm::Value *Storage = nullptr;
+  /// The type of `Storage`, which the rewrite still needs when that is gone.
+  llvm::Type *AddressType = nullptr;
   /// What the pieces are named after.
   std::string Name;
   const llvm::DIVariable *Source = nullptr;
@@ -58,7 +61,8 @@ struct Variable {
 
 class Variables {
 public:
-  Variables(llvm::Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top);
+  Variables(llvm::Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top,
+            Survey Begun = {});
 
   /// Adds those of a function that was made later.
   void addLocals(llvm::Function &F);
@@ -68,6 +72,8 @@ public:
   /// Whether the pass may change the signature of \p F, provided that it sees every call.
   bool mayChange(const llvm::Function &F) const;
 
+  size_t numInstructions() const { return Walk.numInstructions(); }
+
   Variable *find(const llvm::Value *Storage) const { return ByStorage.lookup(Storage); }
   size_t size() const { return All.size(); }
   auto begin() { return All.begin(); }
@@ -76,12 +82,9 @@ public:
   auto end() const { return All.end(); }
 
 private:
-  /// Returns the stack slots and the allocating calls of \p F, and notes its tail calls.
-  llvm::SmallVector<llvm::Instruction *, 0> survey(llvm::Function &F);
   bool ownsSymbol(const llvm::GlobalValue &Symbol) const;
   Variable &add(Variable::Kind Place, llvm::Value &Storage, llvm::StringRef Name);
   Variable *addTyped(Variable::Kind Place, llvm::Value &Storage, llvm::Type *Type);
-  void addLocals(llvm::Function &F, llvm::ArrayRef<llvm::Instruction *> Storage);
   void addGlobal(llvm::GlobalVariable &Global);
   void addPort(llvm::Value &Storage, llvm::Argument &Param);
   void applyRequests(Variable &V);
@@ -95,8 +98,7 @@ private:
   llvm::DenseMap<const llvm::Value *, Variable *> ByStorage;
   llvm::SmallPtrSet<const llvm::Value *, 8> Annotated;
   llvm::SmallPtrSet<const llvm::Function *, 8> StandardFunctions;
-  /// A `musttail` call makes these share their signatures with others.
-  llvm::SmallPtrSet<const llvm::Function *, 8> TiedByTailCall;
+  Survey Walk;
 };
 
 } // namespace rmstruct

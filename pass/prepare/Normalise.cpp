@@ -284,7 +284,7 @@ void normaliseBody(Function &F, bool HasAggregates) {
 
 } // namespace
 
-Error normalise(Module &M) {
+Error normalise(Module &M, function_ref<void(Function &)> Done) {
   bindDestructors(M);
   dropUnreliableMarkers(M);
   // All steps visit one function before the next, while it is in the cache.
@@ -295,6 +295,7 @@ Error normalise(Module &M) {
         return Failure;
     if (!F.isDeclaration())
       normaliseBody(F, HasAggregates);
+    Done(F);
   }
   return Error::success();
 }

@@ -15,7 +15,8 @@ namespace rmstruct {
 /// removes unreachable blocks, gives each `invoke` with a result a block of its own to return to,
 /// makes `byval` copies explicit, scalarises aggregates, and promotes scalar stack slots along with
 /// the temporaries through which clang coerces structs. Fails for a struct value that is too large.
-llvm::Error normalise(llvm::Module &M);
+/// Calls \p Done for each function that it has finished.
+llvm::Error normalise(llvm::Module &M, llvm::function_ref<void(llvm::Function &)> Done);
 
 } // namespace rmstruct
 

@@ -253,6 +253,9 @@ void Bits::fold() {
       if (Value *Simple = simplify(I); Simple != &I)
         I.replaceAllUsesWith(Simple);
   }
+  Joins.clear();
+  Cuts.clear();
+  OwnFreezes.clear();
 }
 
 } // namespace rmstruct

@@ -31,7 +31,7 @@ public:
   llvm::Value *join(llvm::ArrayRef<Placed> Parts, llvm::Type *Whole);
   /// The bits of \p Whole from \p Position on, as \p Part.
   llvm::Value *cut(llvm::Value *Whole, unsigned Position, llvm::Type *Part);
-  /// Leaves dead code behind.
+  /// Folds what was made since the last call. Leaves dead code behind.
   void fold();
 
 private:

@@ -17,6 +17,22 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
+bool isOnlyCalledByItself(const Function &F) {
+  return all_of(F.users(), [&](const User *U) {
+    return isa<Instruction>(U) && cast<Instruction>(U)->getFunction() == &F;
+  });
+}
+
+} // namespace
+
+void promoteTemporaries(Function &F, ArrayRef<AllocaInst *> Temporaries) {
+  const auto Slots = to_vector<8>(make_filter_range(Temporaries, isAllocaPromotable));
+  if (Slots.empty())
+    return;
+  DominatorTree Tree(F);
+  PromoteMemToReg(Slots, Tree);
+}
+
 void removeDeadCode(Function &F) {
   SmallVector<WeakTrackingVH, 32> Unused;
   // A variable that the program itself never used is not the pass's to remove.
@@ -27,43 +43,22 @@ void removeDeadCode(Function &F) {
   RecursivelyDeleteTriviallyDeadInstructions(Unused);
 }
 
+bool isInUse(GlobalVariable &Global) {
+  if (any_of(Global.users(), IsaPred<Instruction>))
+    return true;
+  Global.removeDeadConstantUsers();
+  return !Global.use_empty();
+}
+
 void removeIfUnused(Value &Piece) {
   if (auto *Global = dyn_cast<GlobalVariable>(&Piece)) {
-    Global->removeDeadConstantUsers();
-    if (Global->use_empty())
+    if (!isInUse(*Global))
       Global->eraseFromParent();
   } else if (onlyUsedByLifetimeMarkers(&Piece)) {
     while (!Piece.use_empty())
       cast<Instruction>(Piece.user_back())->eraseFromParent();
     cast<Instruction>(Piece).eraseFromParent();
   }
-}
-
-bool isOnlyCalledByItself(const Function &F) {
-  return all_of(F.users(), [&](const User *U) {
-    return isa<Instruction>(U) && cast<Instruction>(U)->getFunction() == &F;
-  });
-}
-
-} // namespace
-
-void tidyUp(Module &M, ArrayRef<AllocaInst *> Temporaries, Bits &Wide,
-            ArrayRef<WeakVH> Disposable) {
-  MapVector<Function *, SmallVector<AllocaInst *, 8>> Promotable;
-  for (AllocaInst *Slot : Temporaries)
-    if (isAllocaPromotable(Slot))
-      Promotable[Slot->getFunction()].push_back(Slot);
-  for (auto &[F, Slots] : Promotable) {
-    DominatorTree Tree(*F);
-    PromoteMemToReg(Slots, Tree);
-  }
-  Wide.fold();
-  for (Function &F : M)
-    removeDeadCode(F);
-  // A piece may be kept only by the initialiser of one that goes; those come later, as a rule.
-  for (Value *Piece : reverse(Disposable))
-    if (Piece)
-      removeIfUnused(*Piece);
 }
 
 void removeDuplicates(ArrayRef<Clone> Clones) {

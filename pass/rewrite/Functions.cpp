@@ -62,6 +62,17 @@ void describeInParts(Value *Whole, ArrayRef<Placed> Parts, const DataLayout &DL)
 
 } // namespace
 
+void Rewriter::findChanges() {
+  for (const Signature &S : P.Signatures) {
+    if (!changes(R, S))
+      continue;
+    Changes[S.Group] = &S;
+    // New calls name the old function until the end, and must not be taken for dead.
+    for (Function *Member : S.Members)
+      Member->removeFnAttrs(effectAttributes());
+  }
+}
+
 template <typename FunctionOrCall>
 void Rewriter::dropStaleAttributes(const Interface &Declared, FunctionOrCall &Holder) const {
   LLVMContext &Context = M.getContext();
@@ -86,17 +97,14 @@ void Rewriter::dropStaleAttributes(const Interface &Declared, FunctionOrCall &Ho
   Holder.setAttributes(Attributes);
 }
 
-void Rewriter::updateAttributes() {
-  for (auto [Index, Declared] : enumerate(P.Graph.Interfaces)) {
-    if (!Declared.Owner)
-      continue;
-    dropStaleAttributes(Declared, *Declared.Owner);
-    // The plan has seen all that an inline function is passed here, but not in other modules.
-    if (!R.Points.isFixed(Index) && Declared.Owner->hasLinkOnceODRLinkage() &&
-        any_of(Declared.nodes(), [](NodeId Node) { return Node != NoNode; }))
-      internalise(*Declared.Owner);
-  }
-  for (const CallSite &Call : P.Graph.Calls)
+void Rewriter::updateAttributes(const Body &Own) {
+  const Interface &Declared = P.Graph.Interfaces[Own.Interface];
+  dropStaleAttributes(Declared, *Declared.Owner);
+  // The plan has seen all that an inline function is passed here, but not in other modules.
+  if (!R.Points.isFixed(Own.Interface) && Declared.Owner->hasLinkOnceODRLinkage() &&
+      any_of(Declared.nodes(), [](NodeId Node) { return Node != NoNode; }))
+    internalise(*Declared.Owner);
+  for (const CallSite &Call : P.Graph.callsOf(Own))
     dropStaleAttributes(P.Graph.Interfaces[Call.Interface], *Call.At);
 }
 
@@ -107,7 +115,7 @@ FunctionType *Rewriter::typeOf(const Signature &S) const {
     for (const Port &Own : portsOf(R, C))
       Parameters.push_back(Own.Type);
   for (const Object *Pool : S.Pools)
-    Parameters.append(R.viewOf(*Pool).numValues(), Pool->Var->Storage->getType());
+    Parameters.append(R.viewOf(*Pool).numValues(), Pool->Var->AddressType);
   const bool ThroughPorts = returnsThroughPorts(R, S);
   for (const Channel &C : S.Results)
     for (const Port &Own : portsOf(R, C)) {
@@ -171,7 +179,7 @@ void Rewriter::receive(const Channel &C, Value *Old, Values Ports) {
   define(Old, R.viewOf(C.Node == NoNode ? RawNode : C.Node), Ports);
 }
 
-void Rewriter::rewriteFunction(const Signature &S, Function &Old) {
+Function *Rewriter::rewriteFunction(const Signature &S, Function &Old) {
   const std::vector<NamedPort> Ports = namedPortsOf(R, S, Old);
   Function *New = makeSuccessor(Old, typeOf(S));
   New->setAttributes(attributesOf(S, Old.getAttributes()));
@@ -185,7 +193,7 @@ void Rewriter::rewriteFunction(const Signature &S, Function &Old) {
   for (auto [Param, Own] : zip(New->args(), Ports))
     Param.setName(Own.Name);
   New->splice(New->end(), &Old);
-  NewFunctions.emplace_back(&Old, New);
+  Successors[&Old] = New;
 
   Builder.SetInsertPointPastAllocas(New);
   Builder.SetCurrentDebugLocation({});
@@ -201,14 +209,16 @@ void Rewriter::rewriteFunction(const Signature &S, Function &Old) {
       receive(C, Scalar, Take(portsOf(R, C).size()));
     }
   for (const Object *Pool : S.Pools)
-    PoolsIn[{New, Pool}] = Take(R.viewOf(*Pool).numValues());
+    StackPieces[Pool] = Take(R.viewOf(*Pool).numValues());
   for (BasicBlock &Block : *New)
     if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
         Return && Return->getReturnValue())
-      Returns[&S].emplace_back(Return, Values(Rest));
+      Returns.push_back(Return);
+  Outputs = Values(Rest);
+  return New;
 }
 
-void Rewriter::rewriteReturn(const Signature &S, ReturnInst &Old, ArrayRef<Value *> Outputs) {
+void Rewriter::rewriteReturn(const Signature &S, ReturnInst &Old) {
   Builder.SetInsertPoint(&Old);
   Values Ports;
   for (auto [C, Scalar] : zip_equal(S.Results, elementsUsedBy(Old.getOperandUse(0))))
@@ -253,21 +263,14 @@ void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
     New->takeName(&Old);
   Dead.insert(&Old);
 
-  ArrayRef<Value *> Outputs = ArrayRef(Arguments).drop_front(FirstOutput);
+  ArrayRef<Value *> Homes = ArrayRef(Arguments).drop_front(FirstOutput);
   for (auto [C, Scalar] : zip_equal(S.Results, elementsDefinedBy(&Old))) {
     Values Ports;
     for (const Port &Own : portsOf(R, C))
-      Ports.push_back(Outputs.empty() ? static_cast<Value *>(New)
-                                      : Builder.CreateLoad(Own.Type, consumeFront(Outputs)));
+      Ports.push_back(Homes.empty() ? static_cast<Value *>(New)
+                                    : Builder.CreateLoad(Own.Type, consumeFront(Homes)));
     receive(C, Scalar, Ports);
   }
-}
-
-void Rewriter::rewriteSignature(const Signature &S) {
-  for (auto &[Return, Outputs] : Returns.lookup(&S))
-    rewriteReturn(S, *Return, Outputs);
-  for (CallBase *Call : S.Calls)
-    rewriteCall(S, *Call);
 }
 
 } // namespace rmstruct

@@ -9,7 +9,6 @@
 #include "analysis/Library.h"
 #include "rewrite/Rewriter.h"
 
-#include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -108,9 +107,14 @@ Values Rewriter::allocate(CallBase &Old, const View &V, bool IsCounted, Value *&
   return Pieces;
 }
 
-void Rewriter::rewriteAllocation(CallBase &Old, const View &V, bool IsCounted) {
+void Rewriter::rewriteAllocation(const Object &Own) {
+  auto &Old = *cast<CallBase>(Own.Var->Storage);
+  const View &V = R.viewOf(Own);
+  if (!V.isTuple() || heapCallOf(Old).releases())
+    return;
+  Builder.SetInsertPoint(&Old);
   Value *Count = nullptr;
-  const Values Pieces = allocate(Old, V, IsCounted, Count);
+  const Values Pieces = allocate(Old, V, Counted.isEquivalent(&Own, nullptr), Count);
   define(&Old, V, Pieces);
   if (!throwsOnFailure(Old)) {
     Dead.insert(&Old);
@@ -155,36 +159,28 @@ void Rewriter::rewriteReallocation(CallBase &Old, const View &V) {
   Dead.insert(&Old);
 }
 
-void Rewriter::rewriteHeap() {
-  auto Releases = make_filter_range(P.Graph.Accesses, [&](const Access &A) {
-    return A.Does == Access::Kind::Release && R.viewOf(A.Where.Node).isTuple();
-  });
-  // Arrays that are freed in one place agree on having a header; null stands for `realloc`.
-  EquivalenceClasses<const Object *> Together;
-  for (const Access &A : Releases) {
-    ArrayRef<Target> Targets = R.Points[A.Where.Node].Targets;
-    for (const Target &T : Targets)
-      Together.unionSets(T.In, heapCallOf(*cast<CallBase>(A.At)).allocates() ? nullptr
-                                                                             : Targets.front().In);
-  }
-
-  for (const Object &Own : R.Points.objects())
-    if (auto *Call = dyn_cast<CallBase>(Own.Var->Storage);
-        Call && P.piecesOf(*Own.Var) && !heapCallOf(*Call).releases()) {
-      Builder.SetInsertPoint(Call);
-      rewriteAllocation(*Call, R.viewOf(Own), Together.isEquivalent(&Own, nullptr));
-    }
-  for (const Access &A : Releases) {
-    auto &Call = *cast<CallBase>(A.At);
-    Builder.SetInsertPoint(&Call);
-    if (heapCallOf(Call).allocates()) {
-      rewriteReallocation(Call, R.viewOf(A.Where.Node));
+void Rewriter::findCountedArrays() {
+  for (const Access &A : P.Graph.Accesses) {
+    if (A.Does != Access::Kind::Release || !R.viewOf(A.Where.Node).isTuple())
       continue;
-    }
-    release(deallocatorOf(Call), valuesOf(Call.getArgOperandUse(0)),
-            Together.isEquivalent(R.Points[A.Where.Node].Targets.front().In, nullptr));
-    Dead.insert(&Call);
+    ArrayRef<Target> Targets = R.Points[A.Where.Node].Targets;
+    const bool Grows = heapCallOf(*cast<CallBase>(A.At)).allocates();
+    for (const Target &T : Targets)
+      Counted.unionSets(T.In, Grows ? nullptr : Targets.front().In);
   }
+}
+
+void Rewriter::rewriteRelease(const Access &A) {
+  const View &V = R.viewOf(A.Where.Node);
+  if (!V.isTuple())
+    return;
+  auto &Call = *cast<CallBase>(A.At);
+  Builder.SetInsertPoint(&Call);
+  if (heapCallOf(Call).allocates())
+    return rewriteReallocation(Call, V);
+  release(deallocatorOf(Call), valuesOf(Call.getArgOperandUse(0)),
+          Counted.isEquivalent(R.Points[A.Where.Node].Targets.front().In, nullptr));
+  Dead.insert(&Call);
 }
 
 } // namespace rmstruct

@@ -138,38 +138,6 @@ AttributeList withoutStructs(AttributeList Attributes, LLVMContext &Context, con
   return Attributes;
 }
 
-/// Finds constant expressions from both ends: those that only debug info uses have no other user.
-class ExpressionFinder {
-public:
-  void searchUsers(Constant &C) {
-    for (User *U : C.users())
-      if (auto *Expression = dyn_cast<ConstantExpr>(U);
-          Expression && Upwards.insert(Expression).second) {
-        searchOperands(Expression);
-        searchUsers(*Expression);
-      }
-  }
-
-  void searchOperands(Value *V) {
-    if (isa_and_nonnull<ConstantExpr, ConstantAggregate>(V) && Downwards.insert(V).second)
-      searchInside(*cast<User>(V));
-  }
-
-  /// Operands come before their users, which are made anew when an operand is replaced.
-  std::vector<WeakTrackingVH> Found;
-
-private:
-  void searchInside(User &Whole) {
-    for (Value *Operand : Whole.operands())
-      searchOperands(Operand);
-    if (stepsThroughStruct(&Whole))
-      Found.emplace_back(&Whole);
-  }
-
-  SmallPtrSet<Value *, 32> Upwards;
-  SmallPtrSet<Value *, 32> Downwards;
-};
-
 void packInstruction(Instruction &I, const DataLayout &DL) {
   // A value that is lost need not keep its type alive.
   for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
@@ -229,27 +197,50 @@ void retypeSingleLeaves(const Plan &P) {
   }
 }
 
-std::vector<CallBase *> packRemaining(Module &M) {
+void ExpressionFinder::searchUsers(Constant &C) {
+  for (User *U : C.users())
+    if (auto *Expression = dyn_cast<ConstantExpr>(U);
+        Expression && Upwards.insert(Expression).second) {
+      searchInside(*Expression);
+      searchUsers(*Expression);
+    }
+}
+
+void ExpressionFinder::searchInside(User &Whole) {
+  if (!Downwards.insert(&Whole).second)
+    return;
+  for (Value *Operand : Whole.operands())
+    searchOperands(Operand);
+  if (stepsThroughStruct(&Whole))
+    Found.emplace_back(&Whole);
+}
+
+void Packer::packBody(Function &F) {
+  const DataLayout &DL = F.getDataLayout();
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    for (Value *Operand : I.operands())
+      Finder.searchOperands(Operand);
+    if (isa<CallBase>(I) && holdsStruct(I.getType()))
+      TupleCalls.emplace_back(&I);
+    packInstruction(I, DL);
+  }
+  Finder.forgetSearched();
+}
+
+std::vector<CallBase *> Packer::packSymbols(Module &M) {
   const DataLayout &DL = M.getDataLayout();
-  ExpressionFinder Finder;
-  std::vector<CallBase *> TupleCalls;
   for (GlobalValue &Symbol : M.global_values()) {
-    Finder.searchUsers(Symbol);
+    if (!isa<Function>(Symbol) && !Fresh.contains(&Symbol))
+      Finder.searchUsers(Symbol);
     for (Value *Operand : Symbol.operands())
       Finder.searchOperands(Operand);
   }
-  for (Function &F : M) {
+  for (Function &F : M)
     F.setAttributes(withoutStructs(F.getAttributes(), M.getContext(), DL));
-    for (Instruction &I : make_early_inc_range(instructions(F))) {
-      for (Value *Operand : I.operands())
-        Finder.searchOperands(Operand);
-      if (auto *Call = dyn_cast<CallBase>(&I); Call && holdsStruct(Call->getType()))
-        TupleCalls.push_back(Call);
-      packInstruction(I, DL);
-    }
-  }
   IRBuilder<> Folder(M.getContext());
   for (Value *Expression : Finder.Found) {
+    if (!Expression)
+      continue;
     auto *GEP = stepsThroughStruct(Expression) ? cast<GEPOperator>(Expression) : nullptr;
     APInt Moved(DL.getIndexTypeSizeInBits(Expression->getType()), 0);
     if (GEP && !GEP->getType()->isVectorTy() && GEP->accumulateConstantOffset(DL, Moved))
@@ -264,7 +255,11 @@ std::vector<CallBase *> packRemaining(Module &M) {
   for (GlobalAlias &Alias : make_early_inc_range(M.aliases()))
     if (holdsStruct(Alias.getValueType()))
       packAlias(Alias);
-  return TupleCalls;
+  std::vector<CallBase *> Calls;
+  for (Value *Call : TupleCalls)
+    if (Call)
+      Calls.push_back(cast<CallBase>(Call));
+  return Calls;
 }
 
 } // namespace rmstruct

@@ -5,16 +5,51 @@
 
 #include "analysis/Plan.h"
 
+#include "llvm/IR/ValueHandle.h"
+
 namespace rmstruct {
 
 /// Gives each variable that is a single leaf, such as a union or a struct of one field, the type
 /// and the name of that leaf. Its bytes stay where they are.
 void retypeSingleLeaves(const Plan &P);
 
+/// Finds constant expressions from both ends: those that only debug info uses have no other user.
+/// No constant may be destroyed between two searches, unless `forgetSearched` is called.
+class ExpressionFinder {
+public:
+  void searchUsers(llvm::Constant &C);
+  void searchOperands(llvm::Value *V) {
+    if (llvm::isa_and_nonnull<llvm::ConstantExpr, llvm::ConstantAggregate>(V))
+      searchInside(*llvm::cast<llvm::User>(V));
+  }
+  void forgetSearched() { Downwards.clear(); }
+
+  /// Those that step through a struct. Operands come before their users, which are made anew when
+  /// an operand is replaced.
+  std::vector<llvm::WeakTrackingVH> Found;
+
+private:
+  void searchInside(llvm::User &Whole);
+
+  llvm::SmallPtrSet<llvm::Value *, 32> Upwards;
+  llvm::SmallPtrSet<llvm::Value *, 32> Downwards;
+};
+
 /// Makes an integer array of each variable that still has a struct type, and takes struct types
-/// out of address arithmetic and attributes. No byte moves and no ABI changes. Returns the calls
-/// whose result is still a struct.
-std::vector<llvm::CallBase *> packRemaining(llvm::Module &M);
+/// out of address arithmetic and attributes. No byte moves and no ABI changes.
+class Packer {
+public:
+  /// Spares the search among the users of \p Piece, none of which can name a struct.
+  void notePiece(const llvm::GlobalValue &Piece) { Fresh.insert(&Piece); }
+  void packBody(llvm::Function &F);
+  /// Must follow all bodies. Returns the calls whose result is still a struct.
+  std::vector<llvm::CallBase *> packSymbols(llvm::Module &M);
+
+private:
+  ExpressionFinder Finder;
+  llvm::DenseSet<const llvm::GlobalValue *> Fresh;
+  std::vector<llvm::WeakVH> TupleCalls;
+};
 
 /// The integer array that a variable of type \p Whole is packed into.
 llvm::Type *packedType(llvm::Type *Whole, const llvm::DataLayout &DL);

@@ -76,26 +76,20 @@ private:
 
 } // namespace
 
-void Rewriter::splitVariables() {
-  auto Objects =
-      make_filter_range(R.Points.objects(), [](const Object &Own) { return !Own.Escaped; });
-  for (const Object &Own : Objects) {
-    if (!R.viewOf(Own).isTuple())
-      continue;
-    if (auto *Global = dyn_cast<GlobalVariable>(Own.Var->Storage))
-      splitGlobal(Own, *Global);
-    else if (Own.Var->Place == Variable::Kind::Stack)
-      splitSlot(Own, *cast<AllocaInst>(Own.Var->Storage));
-  }
+void Rewriter::splitGlobals() {
+  auto Globals = make_filter_range(R.Points.objects(), [](const Object &Own) {
+    return !Own.Escaped && Own.Var->Place == Variable::Kind::Global;
+  });
+  for (const Object &Own : Globals)
+    if (R.viewOf(Own).isTuple())
+      splitGlobal(Own, *cast<GlobalVariable>(Own.Var->Storage));
   // Without an insertion point, addresses are worked out as constants.
-  Builder.ClearInsertionPoint();
-  for (const Object &Own : Objects)
-    if (auto *Global = dyn_cast<GlobalVariable>(Own.Var->Storage))
-      initialise(Own, *Global);
+  for (const Object &Own : Globals)
+    initialise(Own, *cast<GlobalVariable>(Own.Var->Storage));
 }
 
-void Rewriter::definePieces(const Object &Own, const Values &Pieces) {
-  define(Own.Var->Storage, R.viewOf(Own), Pieces);
+void Rewriter::notePieces(const Object &Own, const Values &Pieces) {
+  (Own.Var->Place == Variable::Kind::Global ? GlobalPieces : StackPieces)[&Own] = Pieces;
   if (PiecesMade)
     (*PiecesMade)[Own.Var].assign(Pieces.begin(), Pieces.end());
 }
@@ -103,7 +97,7 @@ void Rewriter::definePieces(const Object &Own, const Values &Pieces) {
 void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
   const View &V = R.viewOf(Own);
   const auto *Source = dyn_cast_or_null<DIGlobalVariable>(Own.Var->Source);
-  Old.removeDeadConstantUsers();
+  const bool IsUsed = isInUse(Old);
   Old.setName("");
   Values Pieces;
   for (const Lane &Part : V.Lanes) {
@@ -115,11 +109,12 @@ void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
     if (DIExpression *Fragment = Source ? fragmentOf(V, Part, *Source) : nullptr)
       Piece->addDebugInfo(DIGlobalVariableExpression::get(
           M.getContext(), const_cast<DIGlobalVariable *>(Source), Fragment));
-    if (!Old.use_empty())
-      Disposable.emplace_back(Piece);
+    if (IsUsed)
+      DisposableGlobals.push_back(Piece);
+    Remains.notePiece(*Piece);
     Pieces.push_back(Piece);
   }
-  definePieces(Own, Pieces);
+  notePieces(Own, Pieces);
   OldGlobals.push_back(&Old);
 }
 
@@ -151,8 +146,13 @@ void Rewriter::initialise(const Object &Own, GlobalVariable &Old) {
   }
 }
 
-void Rewriter::splitSlot(const Object &Own, AllocaInst &Old) {
+void Rewriter::splitSlot(const Object &Own) {
+  auto &Old = *cast<AllocaInst>(Own.Var->Storage);
   const View &V = R.viewOf(Own);
+  if (!V.isTuple()) {
+    StackPieces[&Own] = {&Old};
+    return;
+  }
   Builder.SetInsertPoint(&Old);
   Old.setName("");
   Values Pieces;
@@ -160,9 +160,10 @@ void Rewriter::splitSlot(const Object &Own, AllocaInst &Old) {
     Pieces.push_back(Builder.CreateAlloca(Part.Pointee, Old.getAddressSpace(), Old.getArraySize()));
     namePiece(Pieces.back(), Own.Var->Name + Part.Path, *Old.getFunction());
     if (!Old.use_empty())
-      Disposable.emplace_back(Pieces.back());
+      DisposableSlots.emplace_back(Pieces.back());
   }
-  definePieces(Own, Pieces);
+  notePieces(Own, Pieces);
+  define(&Old, V, Pieces);
   Dead.insert(&Old);
 
   for (User *U : Old.users())

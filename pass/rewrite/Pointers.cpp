@@ -56,10 +56,10 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
   return Lanes;
 }
 
-void Rewriter::rewriteFlows() {
+void Rewriter::rewriteFlows(ArrayRef<Flow> Flows) {
   // A phi may list one predecessor twice, and then needs the same value twice.
   DenseMap<std::pair<User *, Instruction *>, Values> AtEdge;
-  for (const Flow &F : P.Graph.Flows) {
+  for (const Flow &F : Flows) {
     const View &To = R.viewOf(F.To);
     if (!F.Operand || (To.isPlain() && R.viewOf(F.From.Node).isPlain()))
       continue;

@@ -1,8 +1,10 @@
 //===- Rewriter.h - Carry out a plan --------------------------------------===//
 //
-// New code is written beside the old, in any order, and may use old values.
-// Those are replaced and erased together at the end, so the plan's references
-// stay good throughout. Each group of methods has its own source file.
+// One function is finished before the next begins, while it is in the cache. In
+// it, new code is written beside the old, in any order, and may use old values.
+// Those are replaced and erased together at its end, and old symbols after the
+// last function, so the plan's references stay good for as long as they are
+// needed. Each group of methods has its own source file.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,7 +15,9 @@
 #include "analysis/Plan.h"
 #include "report/Report.h"
 #include "rewrite/Bits.h"
+#include "rewrite/Pack.h"
 
+#include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace rmstruct {
@@ -39,7 +43,7 @@ private:
 
 class Rewriter {
 public:
-  Rewriter(Plan &P, Detail Wanted);
+  Rewriter(Plan &P, Packer &Remains, Detail Wanted);
   MadePieces run();
 
 private:
@@ -51,7 +55,15 @@ private:
   };
   using LocatedCallback = llvm::function_ref<void(const Located &)>;
 
-  // Rewriter.cpp: the values of pointers, and the end of the old code.
+  // Rewriter.cpp: the order of the work, and the end of the old code.
+  Buckets findLocalNodes() const;
+  void rewriteBody(const Body &Own, llvm::ArrayRef<NodeId> Locals);
+  void retire(llvm::Value *Old, bool IsGone);
+  void removeOldCode();
+  void tidyUp(llvm::Function &F);
+  void removeOldSymbols();
+
+  // Lanes.cpp: the values of pointers.
   llvm::SmallVector<llvm::Type *, 4> typesOf(const View &V, llvm::Type *Pointer) const;
   Values valuesOf(llvm::Value *Base, const View &V);
   Values promise(llvm::Value *Old, const View &V);
@@ -63,20 +75,18 @@ private:
   llvm::Value *addressOf(const Located &In, const Span &At, unsigned Sublane = 0);
   llvm::Align alignmentOf(const Located &In, const Span &At, llvm::Align Claimed = {}) const;
   llvm::AllocaInst *makeTemporary(llvm::Type *T);
-  void retire(llvm::Value *Old, bool IsGone);
-  void finish();
 
   // Pieces.cpp: globals and stack slots.
-  void splitVariables();
-  void definePieces(const Object &Own, const Values &Pieces);
+  void splitGlobals();
+  void notePieces(const Object &Own, const Values &Pieces);
   void splitGlobal(const Object &Own, llvm::GlobalVariable &Old);
   void initialise(const Object &Own, llvm::GlobalVariable &Old);
   Values readScalar(const Cell &Own, llvm::Constant *Pointer);
-  void splitSlot(const Object &Own, llvm::AllocaInst &Old);
+  void splitSlot(const Object &Own);
 
   // Pointers.cpp: flows, choices and comparisons.
   Values convert(const Address &From, llvm::Value *Operand, const View &To);
-  void rewriteFlows();
+  void rewriteFlows(llvm::ArrayRef<Flow> Flows);
   Values valuesOf(llvm::Use &Operand) const;
   void rewriteChoice(llvm::Instruction &Old);
   void fillPhi(llvm::PHINode &Old);
@@ -97,24 +107,28 @@ private:
                 const Offset &Length, const llvm::MemTransferInst *Old);
 
   // Functions.cpp: signatures, calls and returns.
-  void rewriteSignature(const Signature &S);
+  void findChanges();
+  /// Null if the signature stays as it is.
+  const Signature *changeOf(unsigned Interface) const {
+    return Changes[R.Points.groupOf(Interface)];
+  }
   llvm::FunctionType *typeOf(const Signature &S) const;
   llvm::AttributeList attributesOf(const Signature &S, llvm::AttributeList Old) const;
   template <typename FunctionOrCall>
   void dropStaleAttributes(const Interface &Declared, FunctionOrCall &Holder) const;
-  void rewriteFunction(const Signature &S, llvm::Function &Old);
-  void rewriteReturn(const Signature &S, llvm::ReturnInst &Old,
-                     llvm::ArrayRef<llvm::Value *> Outputs);
+  llvm::Function *rewriteFunction(const Signature &S, llvm::Function &Old);
+  void rewriteReturn(const Signature &S, llvm::ReturnInst &Old);
   void rewriteCall(const Signature &S, llvm::CallBase &Old);
   void send(const Channel &C, llvm::Use &Operand, Values &Ports);
   void receive(const Channel &C, llvm::Value *Old, Values Ports);
-  void updateAttributes();
+  void updateAttributes(const Body &Own);
 
   // Heap.cpp: allocation and release.
-  void rewriteHeap();
+  void findCountedArrays();
+  void rewriteRelease(const Access &A);
   Values allocate(llvm::CallBase &Old, const View &V, bool IsCounted, llvm::Value *&Count);
   void release(llvm::FunctionCallee Free, Values Pieces, bool IsCounted);
-  void rewriteAllocation(llvm::CallBase &Old, const View &V, bool IsCounted);
+  void rewriteAllocation(const Object &Own);
   void rewriteReallocation(llvm::CallBase &Old, const View &V);
 
   // Wrapper.cpp: the ports of the top function.
@@ -122,6 +136,7 @@ private:
 
   Plan &P;
   const Round &R;
+  Packer &Remains;
   llvm::Module &M;
   const llvm::DataLayout &DL;
   llvm::IRBuilder<> Builder;
@@ -129,23 +144,34 @@ private:
   Cutter Cut;
   Bits Wide;
 
+  /// Null without a top function.
+  const llvm::Function *Wrapper;
+  /// For each group of interfaces.
+  std::vector<const Signature *> Changes;
+  /// Arrays that are freed in one place agree on having a header. Those with one are with null.
+  llvm::EquivalenceClasses<const Object *> Counted;
+  llvm::DenseMap<const Object *, Values> GlobalPieces;
+  std::vector<llvm::GlobalVariable *> OldGlobals;
+  /// The pieces of globals that were in use, which go if nothing needs them.
+  std::vector<llvm::GlobalVariable *> DisposableGlobals;
+  llvm::MapVector<llvm::Function *, llvm::Function *> Successors;
+  /// Only a full report needs them.
+  std::optional<MadePieces> PiecesMade;
+
+  // The rest concerns one function.
+  /// Its own stack variables, and the pools that it is passed.
+  llvm::DenseMap<const Object *, Values> StackPieces;
   llvm::MapVector<llvm::Value *, Values> Defined;
   /// Stand-ins for the values of pointers that were used before they were defined.
   llvm::MapVector<llvm::Value *, Values> Promised;
-  llvm::DenseMap<std::pair<const llvm::Function *, const Object *>, Values> PoolsIn;
   llvm::DenseMap<const llvm::Use *, Values> Converted;
   std::vector<std::pair<llvm::Value *, llvm::WeakTrackingVH>> Replacements;
   llvm::SetVector<llvm::Instruction *> Dead;
-  std::vector<llvm::GlobalVariable *> OldGlobals;
-  std::vector<std::pair<llvm::Function *, llvm::Function *>> NewFunctions;
-  /// The returns of each signature's functions, with their output pointers.
-  llvm::DenseMap<const Signature *, llvm::SmallVector<std::pair<llvm::ReturnInst *, Values>, 0>>
-      Returns;
+  llvm::SmallVector<llvm::ReturnInst *, 4> Returns;
+  /// The parameters that its results go through.
+  Values Outputs;
   std::vector<llvm::AllocaInst *> Temporaries;
-  /// Only a full report needs them.
-  std::optional<MadePieces> PiecesMade;
-  /// The pieces of variables that were in use, which go if nothing needs them.
-  std::vector<llvm::WeakVH> Disposable;
+  std::vector<llvm::WeakVH> DisposableSlots;
 };
 
 /// Emits \p Body to run only if \p Condition holds.
@@ -154,9 +180,12 @@ void emitIf(llvm::IRBuilderBase &Builder, llvm::Value *Condition, llvm::function
 /// Names \p Piece, giving way to a port or a piece that has the name already.
 void namePiece(llvm::Value *Piece, const llvm::Twine &Name, const llvm::Function &In);
 
-/// Removes what the rewrite has left dead, and promotes its \p Temporaries.
-void tidyUp(llvm::Module &M, llvm::ArrayRef<llvm::AllocaInst *> Temporaries, Bits &Wide,
-            llvm::ArrayRef<llvm::WeakVH> Disposable);
+void promoteTemporaries(llvm::Function &F, llvm::ArrayRef<llvm::AllocaInst *> Temporaries);
+void removeDeadCode(llvm::Function &F);
+/// Constants that nothing uses do not count.
+bool isInUse(llvm::GlobalVariable &Global);
+/// \p Piece is a global or a stack slot.
+void removeIfUnused(llvm::Value &Piece);
 /// Removes each function that has become equal to an earlier one of its family, and each that
 /// lost its callers to its copies.
 void removeDuplicates(llvm::ArrayRef<Clone> Clones);
