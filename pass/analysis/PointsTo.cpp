@@ -401,7 +401,7 @@ private:
         expose(A.Content, Cause);
       for (NodeId Slot : Used.Slots)
         Unions.emplace_back(A.Content, Slot);
-      if (!Used.IsOnePointer && !A.At && !canHoldAddress(*In, A))
+      if (!A.At && !canHoldAddress(*In, A))
         escape(*In, {Reason::AddressAsInteger, A.Where.Base});
       return;
     }

@@ -129,7 +129,13 @@ bool canHoldAddress(const Object &In, const Access &A) {
   if (!At.node()->isLeaf())
     return false;
   Type *Word = stripArrays(At.node()->Type);
-  return Word->isIntegerTy(A.length().Constant * 8) && isMultiple(At.Inner, A.length().Constant);
+  auto &Global = *cast<GlobalVariable>(In.Var->Storage);
+  // Some pointers have no number, and no cast to another address space.
+  return (At.node()->HasPointers || Word->isIntegerTy()) &&
+         Global.getDataLayout().getTypeSizeInBits(Word) == 8 * uint64_t(A.length().Constant) &&
+         isMultiple(At.Inner, A.length().Constant) &&
+         readConstant(Global.getInitializer(), totalOf(*A.Where.Steps).Constant, Word,
+                      Global.getDataLayout());
 }
 
 } // namespace rmstruct

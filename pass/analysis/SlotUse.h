@@ -35,7 +35,8 @@ bool keepsPointers(const Access &A);
 /// Whether the initialiser has something other than pointers and zeros in the leaf \p Part.
 bool holdsNumbers(llvm::GlobalVariable &Global, const Shape &Whole, const Leaf &Part);
 
-/// Whether the address that \p A takes from an initialiser is one word of a leaf of \p In.
+/// Whether the address that \p A takes from an initialiser is one word of a leaf of \p In, and
+/// can be written as such.
 bool canHoldAddress(const Object &In, const Access &A);
 
 } // namespace rmstruct
