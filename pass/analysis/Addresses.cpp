@@ -123,7 +123,7 @@ void noteConstantArguments(Function &F) {
 /// integer count as none.
 Offset withinIndexType(Offset Bytes, const DataLayout &DL) {
   const int64_t Limit = int64_t(1) << (std::clamp(DL.getIndexSizeInBits(0), 8U, 32U) - 4);
-  for (Term &T : Bytes.Terms) {
+  for (Term &T : Bytes.mutableTerms()) {
     const Interval Reach = T.Count * T.Stride;
     T.Count = {Reach.Min < -Limit ? -Interval::Infinity : T.Count.Min,
                Reach.Max > Limit ? Interval::Infinity : T.Count.Max};

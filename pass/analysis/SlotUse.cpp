@@ -52,8 +52,8 @@ void addFixedLength(const Object &In, const Spot &At, int64_t Length, int64_t Wo
         return;
       Used.Slots.push_back(Slot);
       Used.IsIrregular |= !IsWhole;
-      Used.Placement.append({Within.Constant, Size, static_cast<int64_t>(Within.Terms.size())});
-      for (const Term &Loop : Within.Terms)
+      Used.Placement.append({Within.Constant, Size, static_cast<int64_t>(Within.terms().size())});
+      for (const Term &Loop : Within.terms())
         Used.Placement.append({Loop.Stride, Loop.Count.Max});
     });
   });

@@ -63,7 +63,7 @@ std::optional<Span> Cutter::soleSpan(Spot At, int64_t Width) {
   return At.node()->isLeaf() ? std::optional(Span{At.firstLeaf(), At.inPiece()}) : std::nullopt;
 }
 
-void Cutter::descend(Spot At, int64_t Width, SpotCallback Body) {
+void Cutter::descend(Spot &&At, int64_t Width, SpotCallback Body) {
   At.narrow(Width);
   if (!spend())
     return;
@@ -166,7 +166,7 @@ void Cutter::cutFrom(const Spot &At, int64_t Width, const Offset &Done, bool Loo
 
 /// How many bytes of \p Leaf's piece lie in the first \p Bytes of \p Node.
 Offset Cutter::prefix(const Shape *Node, unsigned Leaf, const Offset &Bytes) {
-  if (Node->isLeaf())
+  if (Node->isLeaf() || Bytes.isZero())
     return Bytes;
   if (Node->isArray()) {
     auto [Count, Rest] = divide(Bytes, Node->Element->Size);
@@ -182,13 +182,16 @@ void Cutter::spansOfNode(const Spot &At, const Offset &Length, SpanCallback Body
     return Body({At.firstLeaf(), At.inPiece()}, Length);
   auto [Skipped, Start] =
       Node->isArray() ? divide(At.Inner, Node->Element->Size) : std::pair(Offset(), At.Inner);
+  const bool IsOneUnit =
+      Start.isZero() && Length.isConstant() && Length.Constant == Node->unit()->Size;
   for (unsigned Index = 0; Index < Node->NumLeaves; ++Index) {
+    const int64_t PerUnit = bytesInPiece(Node->unit(), Index);
     const Offset From = prefix(Node, Index, Start);
-    const Offset Bytes = subtract(prefix(Node, Index, Start + Length), From);
+    const Offset Bytes = IsOneUnit ? PerUnit : subtract(prefix(Node, Index, Start + Length), From);
     if (Bytes.range().Max <= 0)
       continue;
     const unsigned Leaf = At.firstLeaf() + Index;
-    Body({Leaf, At.baseInPiece(Leaf) + Skipped * bytesInPiece(Node->unit(), Index) + From}, Bytes);
+    Body({Leaf, At.baseInPiece(Leaf) + Skipped * PerUnit + From}, Bytes);
   }
 }
 

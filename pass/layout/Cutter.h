@@ -73,7 +73,7 @@ public:
 private:
   struct Case;
 
-  void descend(Spot At, int64_t Width, SpotCallback Body);
+  void descend(Spot &&At, int64_t Width, SpotCallback Body);
   void branch(const Spot &At, llvm::ArrayRef<Case> Cases, SpotCallback Body);
   void repeat(const Offset &Count, llvm::function_ref<void(const Offset &)> Body);
   void cutFrom(const Spot &At, int64_t Width, const Offset &Done, bool Loop, PartCallback Body);

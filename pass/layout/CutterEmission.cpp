@@ -50,7 +50,7 @@ Value *Cutter::evaluate(const Offset &Sum) {
     return nullptr;
   Value *Total = nullptr;
   auto Add = [&](Value *Part) { Total = Total ? Builder->CreateAdd(Total, Part) : Part; };
-  for (const Term &T : Sum.Terms) {
+  for (const Term &T : Sum.terms()) {
     Value *Count = countOf(*Builder, IndexType, T);
     Add(T.Stride == 1 ? Count : Builder->CreateMul(Count, constantOf(IndexType, T.Stride)));
   }

@@ -40,16 +40,37 @@ Offset Offset::anyOf(Interval Range, int64_t Stride, int64_t Residue) {
   return {Residue, Term{nullptr, Stride, Count}};
 }
 
+SmallVectorImpl<Term> &Offset::ownTerms() {
+  if (!Shared)
+    Shared = makeIntrusiveRefCnt<SharedTerms>();
+  else if (Shared.useCount() > 1)
+    Shared = makeIntrusiveRefCnt<SharedTerms>(*Shared);
+  return Shared->Terms;
+}
+
+MutableArrayRef<Term> Offset::mutableTerms() {
+  return isConstant() ? MutableArrayRef<Term>() : ownTerms();
+}
+
+void Offset::addTermsOf(const Offset &Other) {
+  // The reference also keeps an offset that is added to itself from changing.
+  const IntrusiveRefCntPtr<SharedTerms> Added = Other.Shared;
+  if (isConstant())
+    Shared = Added;
+  else
+    ownTerms().append(Added->Terms);
+}
+
 int64_t Offset::stride() const {
   int64_t Stride = 0;
-  for (const Term &T : Terms)
+  for (const Term &T : terms())
     Stride = std::gcd(Stride, T.Stride);
   return Stride;
 }
 
 Offset Offset::boundTo(Value *Actual) const {
   Offset Bound = *this;
-  for (Term &T : Bound.Terms)
+  for (Term &T : Bound.mutableTerms())
     T = {Actual, T.Stride, T.Count, Constant, T.Stride};
   return Bound;
 }
@@ -66,30 +87,29 @@ void Offset::add(const Term &Variable) {
   if (Bytes.isExact() && std::abs(Bytes.Min) < Limit)
     Constant += Bytes.Min;
   else
-    Terms.push_back(Variable);
+    ownTerms().push_back(Variable);
 }
 
 Offset Offset::operator*(int64_t Factor) const {
   Offset Product = *this;
   Product.Constant = scale(Constant, Factor);
-  for (Term &T : Product.Terms)
-    T.Stride = scale(T.Stride, Factor);
+  if (Factor != 1)
+    for (Term &T : Product.mutableTerms())
+      T.Stride = scale(T.Stride, Factor);
   return Product;
 }
 
-std::pair<Offset, Offset> Offset::split(int64_t Divisor) const {
-  if (isConstant())
-    return {divideFloorSigned(Constant, Divisor), mod(Constant, Divisor)};
+std::pair<Offset, Offset> Offset::splitTerms(int64_t Divisor) const {
+  auto Divides = [&](const Term &T) { return T.Stride % Divisor == 0; };
   Offset Quotient;
   Offset Rest(Constant);
-  for (Term T : Terms) {
-    if (T.Stride % Divisor != 0) {
-      Rest.Terms.push_back(T);
-      continue;
-    }
+  if (none_of(terms(), Divides))
+    Rest.Shared = Shared;
+  else
+    for (const Term &T : terms())
+      (Divides(T) ? Quotient : Rest).ownTerms().push_back(T);
+  for (Term &T : Quotient.mutableTerms())
     T.Stride /= Divisor;
-    Quotient.Terms.push_back(T);
-  }
   const Interval Range = Rest.range();
   Quotient.Constant = divideFloorSigned(Range.isBounded() ? Range.Min : Constant, Divisor);
   Rest.Constant -= Quotient.Constant * Divisor;

@@ -3,6 +3,8 @@
 #ifndef RMSTRUCT_LAYOUT_OFFSET_H
 #define RMSTRUCT_LAYOUT_OFFSET_H
 
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -65,7 +67,6 @@ struct Offset {
   static constexpr int64_t Limit = int64_t(1) << 48;
 
   int64_t Constant = 0;
-  llvm::SmallVector<Term, 0> Terms;
 
   Offset(int64_t Constant = 0) : Constant(Constant) {}
   Offset(int64_t Constant, const Term &Variable) : Constant(Constant) { add(Variable); }
@@ -73,11 +74,17 @@ struct Offset {
   /// Any value of \p Range that is congruent to \p Residue modulo \p Stride.
   static Offset anyOf(Interval Range, int64_t Stride = 1, int64_t Residue = 0);
 
-  bool isConstant() const { return Terms.empty(); }
+  llvm::ArrayRef<Term> terms() const {
+    return Shared ? llvm::ArrayRef(Shared->Terms) : llvm::ArrayRef<Term>();
+  }
+  /// They are then this offset's alone.
+  llvm::MutableArrayRef<Term> mutableTerms();
+
+  bool isConstant() const { return !Shared; }
   bool isZero() const { return isConstant() && Constant == 0; }
   Interval range() const {
     Interval Sum = Interval::exactly(Interval::saturate(Constant));
-    for (const Term &T : Terms)
+    for (const Term &T : terms())
       Sum = Sum + T.Count * T.Stride;
     return Sum;
   }
@@ -94,7 +101,7 @@ struct Offset {
   Offset &operator+=(const Offset &Other) {
     Constant = Interval::saturate(Constant + Other.Constant);
     if (!Other.isConstant())
-      Terms.append(Other.Terms);
+      addTermsOf(Other);
     return *this;
   }
   friend Offset operator+(Offset Left, const Offset &Right) {
@@ -105,7 +112,24 @@ struct Offset {
 
   /// Q and R with `*this == Q * Divisor + R`. Q takes every term that it can, and the least value
   /// of a bounded R is in [0, Divisor).
-  std::pair<Offset, Offset> split(int64_t Divisor) const;
+  std::pair<Offset, Offset> split(int64_t Divisor) const {
+    if (isConstant())
+      return {llvm::divideFloorSigned(Constant, Divisor), llvm::mod(Constant, Divisor)};
+    return splitTerms(Divisor);
+  }
+
+private:
+  /// Offsets are copied far more often than they are changed.
+  struct SharedTerms : llvm::RefCountedBase<SharedTerms> {
+    llvm::SmallVector<Term, 1> Terms;
+  };
+
+  llvm::SmallVectorImpl<Term> &ownTerms();
+  void addTermsOf(const Offset &Other);
+  std::pair<Offset, Offset> splitTerms(int64_t Divisor) const;
+
+  /// Null, or not empty.
+  llvm::IntrusiveRefCntPtr<SharedTerms> Shared;
 };
 
 } // namespace rmstruct

@@ -54,46 +54,49 @@ SmallVector<Type *, 4> Rewriter::typesOf(const View &V, Type *Pointer) const {
   return Types;
 }
 
-Values Rewriter::valuesOf(Value *Base, const View &V) {
+ValuesRef Rewriter::valuesOf(Value *Base, const View &V) {
   if (V.Own)
     return piecesOf(*V.Own);
   if (V.isPlain())
-    return {Base};
+    return keep(Base);
   return promise(Base, V);
 }
 
-Values Rewriter::promise(Value *Old, const View &V) {
+ValuesRef Rewriter::promise(Value *Old, const View &V) {
   if (const auto *Found = Defined.find(Old); Found != Defined.end())
     return Found->second;
   auto [Entry, IsNew] = Promised.try_emplace(Old);
   if (IsNew)
-    for (Type *T : typesOf(V, Old->getType()))
-      Entry->second.push_back(new Argument(T));
+    Entry->second = keep(
+        Values(map_range(typesOf(V, Old->getType()), [](Type *T) { return new Argument(T); })));
   return Entry->second;
 }
 
-Values Rewriter::piecesOf(const Object &Own) {
+ValuesRef Rewriter::piecesOf(const Object &Own) {
   const Variable &Var = *Own.Var;
   const View &V = R.viewOf(Own);
   if (Var.Place == Variable::Kind::Stack) {
     const auto Found = StackPieces.find(&Own);
-    return Found != StackPieces.end() ? Found->second
-                                      : Values(V.numValues(), PoisonValue::get(Var.AddressType));
+    return Found != StackPieces.end()
+               ? Found->second
+               : keep(Values(V.numValues(), PoisonValue::get(Var.AddressType)));
   }
   if (Var.Place != Variable::Kind::Global)
-    return V.isPlain() ? Values{Var.Storage} : promise(Var.Storage, V);
-  Values Pieces = V.isPlain() ? Values{Var.Storage} : GlobalPieces.lookup(&Own);
-  if (cast<GlobalVariable>(Var.Storage)->isThreadLocal() && Builder.GetInsertBlock())
-    for (Value *&Piece : Pieces)
-      Piece = Builder.CreateThreadLocalAddress(Piece);
-  return Pieces;
+    return V.isPlain() ? ValuesRef(Var.Storage) : promise(Var.Storage, V);
+  const ValuesRef Pieces = V.isPlain() ? ValuesRef(Var.Storage) : GlobalPieces.lookup(&Own);
+  if (!cast<GlobalVariable>(Var.Storage)->isThreadLocal() || !Builder.GetInsertBlock())
+    return Pieces;
+  Values Here;
+  for (Value *Piece : Pieces)
+    Here.push_back(Builder.CreateThreadLocalAddress(Piece));
+  return keep(Here);
 }
 
-void Rewriter::define(Value *Old, const View &V, const Values &New) {
+void Rewriter::define(Value *Old, const View &V, ValuesRef New) {
   if (V.isPlain())
     replace(Old, New.front());
   else
-    Defined[Old] = New;
+    Defined[Old] = keep(New);
 }
 
 void Rewriter::locate(const Address &At, Value *Operand, MaybeAlign Claimed, LocatedCallback Body) {
@@ -102,12 +105,13 @@ void Rewriter::locate(const Address &At, Value *Operand, MaybeAlign Claimed, Loc
     Align Known = Claimed.valueOrOne();
     if (V.AlignmentLimit)
       Known = std::min(Known, alignmentAfter(*V.AlignmentLimit, totalOf(*At.Steps)));
-    return Body({{&V, Spot(V.space())}, {Operand}, Known});
+    return Body({&V, Spot(V.space()), Operand, Known});
   }
-  const Values Own = valuesOf(At.Base, V);
-  forEachPlace(
-      R, Cut, At, V.isHandle() || V.HasCursor ? Own.back() : nullptr,
-      [&](const Place &In) { Body({In, V.isHandle() ? piecesOf(*In.Through->Own) : Own, {}}); });
+  const ValuesRef Own = valuesOf(At.Base, V);
+  forEachPlace(R, Cut, At, V.isHandle() || V.HasCursor ? Own.back() : nullptr,
+               [&](const Place &In) {
+                 Body({In.Through, In.At, V.isHandle() ? piecesOf(*In.Through->Own) : Own, {}});
+               });
 }
 
 /// Each part of the offset goes to the outermost dimension that it is a multiple of.

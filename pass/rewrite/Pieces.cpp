@@ -88,8 +88,8 @@ void Rewriter::splitGlobals() {
     initialise(Own, *cast<GlobalVariable>(Own.Var->Storage));
 }
 
-void Rewriter::notePieces(const Object &Own, const Values &Pieces) {
-  (Own.Var->Place == Variable::Kind::Global ? GlobalPieces : StackPieces)[&Own] = Pieces;
+void Rewriter::notePieces(const Object &Own, ValuesRef Pieces) {
+  (Own.Var->Place == Variable::Kind::Global ? GlobalPieces : StackPieces)[&Own] = keep(Pieces);
   if (PiecesMade)
     (*PiecesMade)[Own.Var].assign(Pieces.begin(), Pieces.end());
 }
@@ -129,7 +129,7 @@ Values Rewriter::readScalar(const Cell &Own, Constant *Pointer) {
 
 void Rewriter::initialise(const Object &Own, GlobalVariable &Old) {
   const View &V = R.viewOf(Own);
-  const Values Pieces = piecesOf(Own);
+  const ValuesRef Pieces = piecesOf(Own);
   Constant *Whole = Old.getInitializer();
   for (auto [Leaf, Part] : enumerate(V.Cells)) {
     if (Part.NumLanes == 0)
@@ -150,7 +150,7 @@ void Rewriter::splitSlot(const Object &Own) {
   auto &Old = *cast<AllocaInst>(Own.Var->Storage);
   const View &V = R.viewOf(Own);
   if (!V.isTuple()) {
-    StackPieces[&Own] = {&Old};
+    StackPieces[&Own] = Own.Var->Storage;
     return;
   }
   Builder.SetInsertPoint(&Old);

@@ -31,7 +31,7 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
   Value *Witness = nullptr;
   bool KeepsNull = !Source.isHandle() && !To.HasCursor;
   locate(From, Operand, {}, [&](const Located &In) {
-    project(Cut, In, To, [&](const Projection &Made) {
+    project(Cut, {In.Through, In.At}, To, [&](const Projection &Made) {
       Values Lanes;
       for (const auto &[Leaf, At] : Made.Leaves)
         for (unsigned Sublane : seq(To.Cells[Leaf].NumLanes)) {
@@ -72,13 +72,13 @@ void Rewriter::rewriteFlows(ArrayRef<Flow> Flows) {
     if (To.isPlain())
       F.Operand->set(New.front());
     else
-      Converted[F.Operand] = New;
+      Converted[F.Operand] = keep(New);
   }
 }
 
 Values Rewriter::valuesOf(Use &Operand) const {
   const auto Found = Converted.find(&Operand);
-  return Found != Converted.end() ? Found->second : Values{Operand};
+  return Found != Converted.end() ? Values(Found->second) : Values{Operand};
 }
 
 void Rewriter::rewriteChoice(Instruction &Old) {

@@ -160,7 +160,7 @@ void Rewriter::removeOldCode() {
       replace(StandIn, Actual);
   for (auto &[Old, New] : Replacements)
     Old->replaceAllUsesWith(New);
-  for (const Values &StandIns : make_second_range(Promised))
+  for (ValuesRef StandIns : make_second_range(Promised))
     for (Value *StandIn : StandIns)
       StandIn->deleteValue();
 

@@ -24,6 +24,7 @@ namespace rmstruct {
 
 /// The scalars that stand for one pointer: its lanes and its cursor, or its handle, or itself.
 using Values = llvm::SmallVector<llvm::Value *, 4>;
+using ValuesRef = llvm::ArrayRef<llvm::Value *>;
 
 /// Brings together what the branches of a cut have computed.
 class Merger {
@@ -48,8 +49,10 @@ public:
 
 private:
   /// A place, with the values of its view.
-  struct Located : Place {
-    Values Lanes;
+  struct Located {
+    const View *Through;
+    const Spot &At;
+    ValuesRef Lanes;
     /// For a plain pointer, which is located at the address itself.
     llvm::Align Known;
   };
@@ -65,10 +68,12 @@ private:
 
   // Lanes.cpp: the values of pointers.
   llvm::SmallVector<llvm::Type *, 4> typesOf(const View &V, llvm::Type *Pointer) const;
-  Values valuesOf(llvm::Value *Base, const View &V);
-  Values promise(llvm::Value *Old, const View &V);
-  Values piecesOf(const Object &Own);
-  void define(llvm::Value *Old, const View &V, const Values &New);
+  /// A copy that lasts as long as the rewriter.
+  ValuesRef keep(ValuesRef Scalars) { return Scalars.copy(Kept); }
+  ValuesRef valuesOf(llvm::Value *Base, const View &V);
+  ValuesRef promise(llvm::Value *Old, const View &V);
+  ValuesRef piecesOf(const Object &Own);
+  void define(llvm::Value *Old, const View &V, ValuesRef New);
   void replace(llvm::Value *Old, llvm::Value *New) { Replacements.emplace_back(Old, New); }
   void locate(const Address &At, llvm::Value *Operand, llvm::MaybeAlign Claimed,
               LocatedCallback Body);
@@ -78,7 +83,7 @@ private:
 
   // Pieces.cpp: globals and stack slots.
   void splitGlobals();
-  void notePieces(const Object &Own, const Values &Pieces);
+  void notePieces(const Object &Own, ValuesRef Pieces);
   void splitGlobal(const Object &Own, llvm::GlobalVariable &Old);
   void initialise(const Object &Own, llvm::GlobalVariable &Old);
   Values readScalar(const Cell &Own, llvm::Constant *Pointer);
@@ -143,6 +148,7 @@ private:
   llvm::IntegerType *IndexType;
   Cutter Cut;
   Bits Wide;
+  llvm::BumpPtrAllocator Kept;
 
   /// Null without a top function.
   const llvm::Function *Wrapper;
@@ -150,7 +156,7 @@ private:
   std::vector<const Signature *> Changes;
   /// Arrays that are freed in one place agree on having a header. Those with one are with null.
   llvm::EquivalenceClasses<const Object *> Counted;
-  llvm::DenseMap<const Object *, Values> GlobalPieces;
+  llvm::DenseMap<const Object *, ValuesRef> GlobalPieces;
   std::vector<llvm::GlobalVariable *> OldGlobals;
   /// The pieces of globals that were in use, which go if nothing needs them.
   std::vector<llvm::GlobalVariable *> DisposableGlobals;
@@ -160,11 +166,11 @@ private:
 
   // The rest concerns one function.
   /// Its own stack variables, and the pools that it is passed.
-  llvm::DenseMap<const Object *, Values> StackPieces;
-  llvm::MapVector<llvm::Value *, Values> Defined;
+  llvm::DenseMap<const Object *, ValuesRef> StackPieces;
+  llvm::MapVector<llvm::Value *, ValuesRef> Defined;
   /// Stand-ins for the values of pointers that were used before they were defined.
-  llvm::MapVector<llvm::Value *, Values> Promised;
-  llvm::DenseMap<const llvm::Use *, Values> Converted;
+  llvm::MapVector<llvm::Value *, ValuesRef> Promised;
+  llvm::DenseMap<const llvm::Use *, ValuesRef> Converted;
   std::vector<std::pair<llvm::Value *, llvm::WeakTrackingVH>> Replacements;
   llvm::SetVector<llvm::Instruction *> Dead;
   llvm::SmallVector<llvm::ReturnInst *, 4> Returns;

@@ -18,7 +18,7 @@ constexpr int64_t Infinity = Interval::Infinity;
 /// Every value of a bounded offset, with its terms taken as independent.
 std::set<int64_t> valuesOf(const Offset &Sum) {
   std::set<int64_t> Values = {Sum.Constant};
-  for (const Term &T : Sum.Terms) {
+  for (const Term &T : Sum.terms()) {
     std::set<int64_t> Next;
     for (int64_t Value : Values)
       for (int64_t Count = T.Count.Min; Count <= T.Count.Max; ++Count)
