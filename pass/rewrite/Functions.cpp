@@ -9,7 +9,6 @@
 #include "rewrite/Successor.h"
 #include "support/LLVMCompat.h"
 
-#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
@@ -186,9 +185,7 @@ Function *Rewriter::rewriteFunction(const Signature &S, Function &Old) {
   New->eraseMetadata(LLVMContext::MD_callback);
   if (&Old != P.Top.Flat)
     internalise(*New);
-  if (DISubprogram *Source = New->getSubprogram(); Source && Source->getType())
-    Source->replaceType(
-        MDNode::replaceWithPermanent(Source->getType()->cloneWithCC(dwarf::DW_CC_nocall)));
+  markSignatureChanged(*New);
   // The ports get the first pick of names.
   for (auto [Param, Own] : zip(New->args(), Ports))
     Param.setName(Own.Name);
@@ -209,7 +206,7 @@ Function *Rewriter::rewriteFunction(const Signature &S, Function &Old) {
       receive(C, Scalar, Take(portsOf(R, C).size()));
     }
   for (const Object *Pool : S.Pools)
-    StackPieces[Pool] = Take(R.viewOf(*Pool).numValues());
+    StackPieces[Pool] = keep(Take(R.viewOf(*Pool).numValues()));
   for (BasicBlock &Block : *New)
     if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
         Return && Return->getReturnValue())
@@ -237,7 +234,7 @@ void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
     for (Use *Scalar : elementsUsedBy(Operand))
       send(consumeFront(Channels), *Scalar, Arguments);
   for (const Object *Pool : S.Pools)
-    Arguments.append(piecesOf(*Pool));
+    append_range(Arguments, piecesOf(*Pool));
   const size_t FirstOutput = Arguments.size();
   if (returnsThroughPorts(R, S))
     for (const Channel &C : S.Results)

@@ -123,6 +123,8 @@ private:
       From.replaceAllUsesWith(&To);
       To.takeName(&From);
     }
+    if (Result->isArrayTy())
+      markSignatureChanged(*New);
     // A tuple stays among the parameters only of a function that others may call.
     if (Result->isArrayTy() && !takesStruct(New->getFunctionType()))
       internalise(*New);

@@ -3,6 +3,8 @@
 #ifndef RMSTRUCT_REWRITE_SUCCESSOR_H
 #define RMSTRUCT_REWRITE_SUCCESSOR_H
 
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Module.h"
 
 namespace rmstruct {
@@ -17,6 +19,13 @@ inline llvm::Function *makeSuccessor(llvm::Function &Old, llvm::FunctionType *Ty
   New->takeName(&Old);
   Old.clearMetadata();
   return New;
+}
+
+/// Tells debuggers, and later runs of the pass, that \p F is not called as its source says.
+inline void markSignatureChanged(llvm::Function &F) {
+  if (llvm::DISubprogram *Source = F.getSubprogram(); Source && Source->getType())
+    Source->replaceType(llvm::MDNode::replaceWithPermanent(
+        Source->getType()->cloneWithCC(llvm::dwarf::DW_CC_nocall)));
 }
 
 inline void internalise(llvm::GlobalObject &Symbol) {
