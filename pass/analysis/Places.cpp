@@ -17,7 +17,7 @@ Spot locate(Cutter &Cut, const Spot &Position, Offset Bytes, Value **Holds) {
     if (Holds) {
       IRBuilderBase &Builder = *Cut.builder();
       const Interval Range = Values.range().clampedTo({-(1 << 30), 1 << 30});
-      Value *Above = Builder.CreateSub(Found, Cut.evaluate(Range.Min));
+      Value *Above = Range.Min == 0 ? Found : Builder.CreateSub(Found, Cut.evaluate(Range.Min));
       *Holds = Builder.CreateAnd(*Holds,
                                  Builder.CreateICmpULE(Above, Cut.evaluate(Range.Max - Range.Min)));
     }

@@ -64,11 +64,13 @@ std::pair<Offset, Offset> Cutter::divide(const Offset &Dividend, int64_t Divisor
   const Interval Range = Rest.range();
   if (Interval{0, Divisor - 1}.contains(Range))
     return {Quotient, Rest};
+  // What all values have in common with the divisor need not be computed.
+  const int64_t Common = std::gcd(std::gcd(Rest.stride(), Rest.Constant), Divisor);
   Value *Whole = nullptr;
   Value *Left = nullptr;
   if (Builder) {
-    Value *Actual = evaluate(Rest);
-    Constant *By = constantOf(IndexType, Divisor);
+    Value *Actual = evaluate(Rest.split(Common).first);
+    Constant *By = constantOf(IndexType, Divisor / Common);
     Whole = Builder->CreateSDiv(Actual, By);
     if (Range.Min < 0) {
       Value *RoundedUp = Builder->CreateIsNeg(Builder->CreateSRem(Actual, By));
@@ -76,9 +78,10 @@ std::pair<Offset, Offset> Cutter::divide(const Offset &Dividend, int64_t Divisor
     }
     Left = Builder->CreateSub(Actual, Builder->CreateMul(Whole, By));
   }
-  const Offset Remainders =
-      Offset::anyOf({0, Divisor - 1}, std::gcd(Rest.stride(), Divisor), Rest.Constant);
-  return {Quotient + Offset::anyOf(Range / Divisor).boundTo(Whole), Remainders.boundTo(Left)};
+  const Offset Remainders = Offset::anyOf(
+      {0, Divisor / Common - 1}, std::gcd(Rest.stride(), Divisor) / Common, Rest.Constant / Common);
+  return {Quotient + Offset::anyOf(Range / Divisor).boundTo(Whole),
+          Remainders.boundTo(Left) * Common};
 }
 
 Offset Cutter::clamp(const Offset &Sum, int64_t Max) {
