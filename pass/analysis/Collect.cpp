@@ -103,7 +103,10 @@ public:
   void visitAllocaInst(AllocaInst &Slot) { escapeConstants(Slot); }
 
   void visitGetElementPtrInst(GetElementPtrInst &GEP) {
-    visitInstruction(GEP);
+    if (Routes.routeOf(&GEP).Base != &GEP)
+      escapeConstants(GEP, 1);
+    else
+      visitInstruction(GEP);
     Type *Stepped = stripArrays(GEP.getSourceElementType());
     auto *Struct = dyn_cast<StructType>(Stepped);
     if ((Struct && !Struct->isLiteral()) || Stepped->isPointerTy())

@@ -226,12 +226,16 @@ Report describePlan(const Plan &P, Detail Wanted) {
         !(IsCovered(Var.function() ? Var.function() : Var.Storage) ||
           (IsPort && isa<AllocaInst>(Var.Storage))))
       continue;
+    const bool IsListed = Wanted == Detail::Full || Var.isPacked() || Var.Merged;
+    if (!IsListed && !WantsRemarks)
+      continue;
+    VariableReport Described = describeVariable(P, Var);
     if (WantsRemarks)
-      emitRemark(P, Var, describeVariable(P, Var));
-    if (Wanted == Detail::Full || Var.isPacked() || Var.Merged)
-      Made.Variables.push_back(describeVariable(P, Var));
+      emitRemark(P, Var, Described);
     if (Wanted == Detail::Full)
-      Made.Variables.back().Pieces = describePieces(P, Var);
+      Described.Pieces = describePieces(P, Var);
+    if (IsListed)
+      Made.Variables.push_back(std::move(Described));
   }
   if (Wanted == Detail::Outcomes)
     return Made;
