@@ -10,6 +10,7 @@ add_library(RmStructLib STATIC
   analysis/Frames.cpp
   analysis/GraphBuilder.cpp
   analysis/Hints.cpp
+  analysis/IndexRanges.cpp
   analysis/IntegerAddresses.cpp
   analysis/Library.cpp
   analysis/Origins.cpp
@@ -54,6 +55,7 @@ add_library(RmStructLib STATIC
   rewrite/Pointers.cpp
   rewrite/Rewriter.cpp
   rewrite/Wrapper.cpp
+  support/HugePages.cpp
   support/SourceNames.cpp
   verify/StructCensus.cpp
 )

@@ -2,122 +2,19 @@
 
 #include "analysis/Addresses.h"
 
-#include "analysis/LoopFacts.h"
+#include "analysis/Variables.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Analysis/LazyValueInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Support/KnownBits.h"
-
-#include <numeric>
 
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
-
-/// The values `Residue + k * Modulus`; a modulus of 0 leaves one.
-struct Congruence {
-  int64_t Residue = 0;
-  int64_t Modulus = 1;
-
-  Congruence join(Congruence Other) const {
-    return {Residue, std::gcd(std::gcd(Modulus, Other.Modulus), Residue - Other.Residue)};
-  }
-};
-
-constexpr int64_t MaxFactor = 1 << 24;
-
-/// The range of a value where an instruction uses it.
-using RangeQuery = function_ref<ConstantRange(Value *, Instruction *)>;
-
-Congruence congruenceOf(Value *V, RangeQuery RangeOf, unsigned Depth);
-
-/// Only powers of two survive wrapping, and known bits finds those.
-Congruence congruenceOfArithmetic(BinaryOperator &Op, RangeQuery RangeOf, unsigned Depth) {
-  const Congruence Left = congruenceOf(Op.getOperand(0), RangeOf, Depth);
-  Congruence Right = congruenceOf(Op.getOperand(1), RangeOf, Depth);
-  if (Left.Modulus == 1 && Right.Modulus == 1)
-    return {};
-  if (auto *Or = dyn_cast<PossiblyDisjointInst>(&Op); Or && Or->isDisjoint())
-    return {Left.Residue + Right.Residue, std::gcd(Left.Modulus, Right.Modulus)};
-  if (!isa<OverflowingBinaryOperator>(Op))
-    return {};
-  if (!Op.hasNoSignedWrap() &&
-      !ConstantRange::makeGuaranteedNoWrapRegion(Op.getOpcode(), RangeOf(Op.getOperand(1), &Op),
-                                                 OverflowingBinaryOperator::NoSignedWrap)
-           .contains(RangeOf(Op.getOperand(0), &Op)))
-    return {};
-  if (Op.getOpcode() == Instruction::Add || Op.getOpcode() == Instruction::Sub)
-    return {Left.Residue + (Op.getOpcode() == Instruction::Add ? Right.Residue : -Right.Residue),
-            std::gcd(Left.Modulus, Right.Modulus)};
-  if (Op.getOpcode() == Instruction::Shl) {
-    if (Right.Modulus != 0 || Right.Residue < 0 || Right.Residue > Log2_64(MaxFactor))
-      return {};
-    Right.Residue = int64_t(1) << Right.Residue;
-  }
-  return {Left.Residue * Right.Residue,
-          std::gcd(std::gcd(Left.Modulus * Right.Residue, Right.Modulus * Left.Residue),
-                   Left.Modulus * Right.Modulus)};
-}
-
-Congruence congruenceOfInstruction(Instruction &I, RangeQuery RangeOf, unsigned Depth) {
-  if (auto *Op = dyn_cast<BinaryOperator>(&I))
-    return congruenceOfArithmetic(*Op, RangeOf, Depth);
-  if (isa<SExtInst>(I) ||
-      (isa<ZExtInst>(I) && (I.hasNonNeg() || RangeOf(I.getOperand(0), &I).isAllNonNegative())))
-    return congruenceOf(I.getOperand(0), RangeOf, Depth);
-  if (isa<SelectInst>(I))
-    return congruenceOf(I.getOperand(1), RangeOf, Depth)
-        .join(congruenceOf(I.getOperand(2), RangeOf, Depth));
-  auto *Phi = dyn_cast<PHINode>(&I);
-  if (!Phi)
-    return {};
-  // Only constants are followed through a wide phi, so that the search stays small.
-  const unsigned Remaining = Phi->getNumIncomingValues() > 2 ? 0 : Depth / 2;
-  std::optional<Congruence> All;
-  for (Value *Incoming : Phi->incoming_values()) {
-    const Congruence One = congruenceOf(Incoming, RangeOf, Remaining);
-    All = All ? All->join(One) : One;
-  }
-  return All.value_or(Congruence());
-}
-
-Congruence congruenceOf(Value *V, RangeQuery RangeOf, unsigned Depth) {
-  Congruence Found;
-  if (auto *Number = dyn_cast<ConstantInt>(V); Number && Number->getBitWidth() <= 64)
-    Found = {Number->getSExtValue(), 0};
-  else if (auto *I = dyn_cast<Instruction>(V); I && Depth > 0)
-    Found = congruenceOfInstruction(*I, RangeOf, Depth - 1);
-  const bool IsSmall =
-      Found.Modulus <= MaxFactor && -MaxFactor <= Found.Residue && Found.Residue <= MaxFactor;
-  return IsSmall ? Found : Congruence();
-}
-
-/// A parameter of a function that is only ever called with constants has their range.
-void noteConstantArguments(Function &F) {
-  if (F.use_empty() || !F.hasLocalLinkage() || F.hasAddressTaken())
-    return;
-  for (Argument &Param : F.args()) {
-    if (!Param.getType()->isIntegerTy() || Param.hasAttribute(Attribute::Range))
-      continue;
-    ConstantRange Seen = ConstantRange::getEmpty(Param.getType()->getIntegerBitWidth());
-    for (User *U : F.users()) {
-      auto *Call = dyn_cast<CallBase>(U);
-      auto *Given = Call ? dyn_cast<ConstantInt>(Call->getArgOperand(Param.getArgNo())) : nullptr;
-      Seen = Given ? Seen.unionWith(Given->getValue()) : ConstantRange::getFull(Seen.getBitWidth());
-      if (Seen.isFullSet())
-        break;
-    }
-    if (!Seen.isFullSet())
-      Param.addAttr(Attribute::get(F.getContext(), Attribute::Range, Seen));
-  }
-}
 
 /// Emitted code computes with the bounds of an offset, so those that only reflect the width of an
 /// integer count as none.
@@ -169,82 +66,14 @@ int64_t offsetBesideSubtraction(const GEPOperator &Fixed, const GEPOperator &Var
   return Matches ? Bytes->trySExtValue().value_or(0) : 0;
 }
 
-int64_t saturated(const APInt &Bound) {
-  if (Bound.getSignificantBits() > 56)
-    return Bound.isNegative() ? -Interval::Infinity : Interval::Infinity;
-  return Bound.getSExtValue();
-}
-
 } // namespace
 
-/// The costly analyses, for the one function that is being read.
-struct Addresses::Ranges : LoopFacts {
-  Ranges(Function &F, const TargetLibraryInfoImpl &Known)
-      : LoopFacts(F, Known), Lazy(&Assumptions, &F.getDataLayout()) {}
-  ~Ranges() { Lazy.releaseMemory(); }
-
-  ConstantRange of(Value *V, Instruction *At) {
-    return Lazy.getConstantRange(V, At, /*UndefAllowed=*/true)
-        .intersectWith(Evolution.getSignedRange(Evolution.getSCEV(V)), ConstantRange::Signed);
-  }
-
-  LazyValueInfo Lazy;
-};
-
-Addresses::Addresses(const DataLayout &DL) : DL(DL) {}
-Addresses::~Addresses() = default;
-
 void Addresses::stopAnalysing() {
-  Current.reset();
+  Ranges.forget();
   for (ArrayRef<Entry *> OfFunction : make_second_range(Unsettled))
     for (Entry *Unread : OfFunction)
-      *Unread = {{{Offset::anyOf(Interval::all())}}};
+      *Unread = *Anywhere;
   Unsettled.clear();
-}
-
-Offset Addresses::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange) {
-  if (!At || Index->getType()->getIntegerBitWidth() > DL.getIndexSizeInBits(0))
-    return Offset::anyOf(Interval::all()).boundTo(Index);
-  if (NeedsTightRange && (!Current || &Current->F != At->getFunction())) {
-    if (!Library)
-      Library = std::make_unique<TargetLibraryInfoImpl>(Triple(At->getModule()->getTargetTriple()));
-    Current.reset();
-    noteConstantArguments(*At->getFunction());
-    Current = std::make_unique<Ranges>(*At->getFunction(), *Library);
-  }
-  auto RangeOf = [&](Value *V, Instruction *User) {
-    return NeedsTightRange ? Current->of(V, User) : computeConstantRange(V, /*ForSigned=*/true);
-  };
-  const KnownBits Bits = computeKnownBits(Index, DL);
-  ConstantRange Range = RangeOf(Index, At);
-  if (!Bits.hasConflict())
-    Range = Range.intersectWith(ConstantRange::fromKnownBits(Bits, true), ConstantRange::Signed);
-  if (Range.isEmptySet())
-    return 0;
-
-  constexpr unsigned MaxDepth = 5;
-  Congruence Known = congruenceOf(Index, RangeOf, MaxDepth);
-  const unsigned LowBits =
-      std::min({(Bits.Zero | Bits.One).countr_one(), Bits.getBitWidth() - 1, Log2_64(MaxFactor)});
-  if (Known.Modulus != 0 && Known.Modulus < int64_t(1) << LowBits)
-    Known = {static_cast<int64_t>(Bits.One.getLoBits(LowBits).getZExtValue()), int64_t(1)
-                                                                                   << LowBits};
-  return Offset::anyOf({saturated(Range.getSignedMin()), saturated(Range.getSignedMax())},
-                       Known.Modulus, Known.Residue)
-      .boundTo(Index);
-}
-
-Offset Addresses::lengthOf(Value *Length, Instruction &At) {
-  if (auto *Fixed = dyn_cast<ConstantInt>(Length))
-    return static_cast<int64_t>(Fixed->getLimitedValue(Offset::Limit));
-  const Offset Values = valuesOf(Length, &At, true);
-  // A negative number is a huge length, which no object has.
-  const Interval Range = Values.range();
-  const bool IsNarrow = Length->getType()->getIntegerBitWidth() < DL.getIndexSizeInBits(0);
-  return Values
-      .within(IsNarrow && Range.Min < 0 ? Interval{0, Interval::Infinity}
-                                        : Range.clampedTo({0, Interval::Infinity}))
-      .boundTo(Length);
 }
 
 LazyPath Addresses::pathOf(Offset Move) {
@@ -256,7 +85,7 @@ LazyPath Addresses::pathOf(Offset Move) {
 }
 
 LazyPath Addresses::extentOf(MemIntrinsic &Block) {
-  return isa<ConstantInt>(Block.getLength()) ? pathOf(lengthOf(Block.getLength(), Block))
+  return isa<ConstantInt>(Block.getLength()) ? pathOf(Ranges.lengthOf(Block.getLength(), Block))
                                              : postpone(nullptr, Block);
 }
 
@@ -339,7 +168,8 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
       Move(Fixed->getSExtValue() * Stride,
            Fixed->isNegative() && GEP.getSourceElementType()->isIntegerTy(8));
     else if (!Fixed && Stride > 0)
-      Move(withinIndexType(valuesOf(Index, dyn_cast<Instruction>(&GEP), IsFirst) * Stride, DL),
+      Move(withinIndexType(Ranges.valuesOf(Index, dyn_cast<Instruction>(&GEP), IsFirst) * Stride,
+                           DL),
            false);
     if (IsFirst && GEP.getNumIndices() > 1 && Fixed && Fixed->isZero())
       Name(GEP.getSourceElementType(), true);
@@ -374,7 +204,7 @@ void Addresses::settle(Entry &Wanted) {
   for (Entry *Next : std::exchange(Unsettled[Wanted.Last->getFunction()], {})) {
     Next->Pending = nullptr;
     if (auto *Block = dyn_cast<MemIntrinsic>(Next->Last)) {
-      Next->Steps = {{lengthOf(Block->getLength(), *Block)}};
+      Next->Steps = {{Ranges.lengthOf(Block->getLength(), *Block)}};
       continue;
     }
     Next->Steps = Next->Before->Steps;
@@ -395,8 +225,11 @@ Route Addresses::routeOf(Value *Pointer) {
     Chain.push_back(cast<User>(Found.Base));
     Found.Base = Chain.back()->getOperand(0);
   }
+  if (!Chain.empty() && isa<AllocaInst, GlobalVariable>(Found.Base) && Found.Steps.Own == Empty &&
+      !Vars.find(Found.Base))
+    Found.Steps = Anywhere;
   for (User *Link : reverse(Chain)) {
-    if (auto *GEP = dyn_cast<GEPOperator>(Link))
+    if (auto *GEP = dyn_cast<GEPOperator>(Link); GEP && Found.Steps.Own != Anywhere)
       Found.Steps = pathAfter(Found.Steps.Own, *GEP);
     Routes[Link] = Found;
   }

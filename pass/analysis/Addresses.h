@@ -3,6 +3,7 @@
 #ifndef RMSTRUCT_ANALYSIS_ADDRESSES_H
 #define RMSTRUCT_ANALYSIS_ADDRESSES_H
 
+#include "analysis/IndexRanges.h"
 #include "layout/Spot.h"
 
 #include "llvm/ADT/DenseMap.h"
@@ -10,15 +11,10 @@
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/Allocator.h"
 
-#include <memory>
-
-namespace llvm {
-class TargetLibraryInfoImpl;
-} // namespace llvm
-
 namespace rmstruct {
 
 class Addresses;
+class Variables;
 
 /// A path whose ranges are worked out when it is first read. That takes LLVM's loop analyses, and
 /// most pointers of a large program never reach a struct.
@@ -55,12 +51,12 @@ struct Route {
 
 class Addresses {
 public:
-  explicit Addresses(const llvm::DataLayout &DL);
-  ~Addresses();
+  Addresses(const llvm::DataLayout &DL, const Variables &Vars) : DL(DL), Vars(Vars), Ranges(DL) {}
 
   Route routeOf(llvm::Value *Pointer);
-  /// The number of bytes \p Length, as it can be at \p At.
-  Offset lengthOf(llvm::Value *Length, llvm::Instruction &At);
+  Offset lengthOf(llvm::Value *Length, llvm::Instruction &At) {
+    return Ranges.lengthOf(Length, At);
+  }
   /// One move over the bytes that \p Block fills or copies.
   LazyPath extentOf(llvm::MemIntrinsic &Block);
   /// \p Steps to a block of \p Length bytes. A constant length that is handed to the function, and
@@ -81,26 +77,26 @@ public:
 private:
   friend class LazyPath;
   using Entry = LazyPath::Entry;
-  struct Ranges;
 
   Entry *add(Entry Made) { return new (Paths.Allocate()) Entry(std::move(Made)); }
   Entry *pathAfter(Entry *Before, llvm::GEPOperator &GEP);
   Entry *postpone(Entry *Before, llvm::Instruction &Last);
   void settle(Entry &Wanted);
   void extend(Path &Steps, llvm::GEPOperator &GEP);
-  Offset valuesOf(llvm::Value *Index, llvm::Instruction *At, bool NeedsTightRange);
 
   const llvm::DataLayout &DL;
+  const Variables &Vars;
+  IndexRanges Ranges;
   llvm::SpecificBumpPtrAllocator<Entry> Paths;
   Entry *Empty = add({});
+  /// For a pointer whose offset nobody needs, such as one into a global or a slot that is raw.
+  Entry *Anywhere = add({{{Offset::anyOf(Interval::all())}}});
   /// In the order of their making, so that each comes after the one that it extends.
   llvm::DenseMap<const llvm::Function *, llvm::SmallVector<Entry *, 0>> Unsettled;
   llvm::DenseMap<llvm::Value *, Route> Routes;
   /// A path, an aggregate type and a part's number lead to the same path wherever they are used.
   llvm::DenseMap<std::tuple<Entry *, llvm::Type *, llvm::Value *>, Entry *> Parts;
   llvm::DenseMap<int64_t, Entry *> ConstantMoves;
-  std::unique_ptr<llvm::TargetLibraryInfoImpl> Library;
-  std::unique_ptr<Ranges> Current;
 };
 
 inline const Path &LazyPath::operator*() const {

@@ -75,7 +75,8 @@ bool isElementUsed(const GetElementPtrInst &Address) {
 /// A byte offset from \p Param that every call of its function uses.
 int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, unsigned Depth) {
   Function &F = *Param.getParent();
-  LoopFacts Facts(F, Library);
+  AssumptionCache Assumptions(F);
+  LoopFacts Facts(F, Library, Assumptions);
   const PostDominatorTree After(F);
   int64_t Furthest = 0;
   for (Use &U : Param.uses()) {

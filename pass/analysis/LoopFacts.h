@@ -13,13 +13,11 @@ namespace rmstruct {
 
 /// It must not outlive a change to its function.
 struct LoopFacts {
-  LoopFacts(llvm::Function &F, const llvm::TargetLibraryInfoImpl &Known)
-      : F(F), Library(Known), Assumptions(F), Tree(F), Loops(Tree),
-        Evolution(F, Library, Assumptions, Tree, Loops) {}
+  LoopFacts(llvm::Function &F, const llvm::TargetLibraryInfoImpl &Known,
+            llvm::AssumptionCache &Assumptions)
+      : Library(Known), Tree(F), Loops(Tree), Evolution(F, Library, Assumptions, Tree, Loops) {}
 
-  llvm::Function &F;
   llvm::TargetLibraryInfo Library;
-  llvm::AssumptionCache Assumptions;
   llvm::DominatorTree Tree;
   llvm::LoopInfo Loops;
   llvm::ScalarEvolution Evolution;

@@ -77,7 +77,7 @@ SmallVector<const Variable *, 0> packAllShared(const Round &R) {
 } // namespace
 
 Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top)
-    : M(M), Types(Types), Vars(Vars), Top(Top), Routes(M.getDataLayout()),
+    : M(M), Types(Types), Vars(Vars), Top(Top), Routes(M.getDataLayout(), Vars),
       Final(Graph, Types.table()), Budget(M) {
   {
     const TimeTraceScope Phase("rm-struct:collect");

@@ -5,6 +5,7 @@
 #include "analysis/Position.h"
 #include "analysis/SlotUse.h"
 #include "layout/Initialiser.h"
+#include "support/HugePages.h"
 #include "support/Indices.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -93,10 +94,10 @@ private:
         States[Node] = {};
       }
     }
-    // Room for the slots of later rounds, which costs nothing until it is used.
+    // With room for the slots of later rounds.
     if (Pointers.empty()) {
-      Pointers.reserve(2 * NumNodes);
-      States.reserve(2 * NumNodes);
+      reserveLarge(Pointers, 2 * NumNodes);
+      reserveLarge(States, 2 * NumNodes);
     }
     Pointers.resize(NumNodes);
     for (Pointer &Slot : drop_begin(Pointers, FirstSlot))
