@@ -48,6 +48,7 @@ add_library(RmStructLib STATIC
   rewrite/Cleanup.cpp
   rewrite/Functions.cpp
   rewrite/Heap.cpp
+  rewrite/Joins.cpp
   rewrite/KeptResults.cpp
   rewrite/Lanes.cpp
   rewrite/Pack.cpp

@@ -136,9 +136,15 @@ void Rewriter::rewriteLoad(const Access &A, LoadInst &Old) {
                seq(std::min(Held.numValues(), In.Through->Cells[Here.Leaf].NumLanes)))
             Lanes[Sublane] = Load(Types[Sublane], Sublane);
       });
-      Cases.add(Held.isPlain() ? Values{Wide.join(Parts, Old.getType())} : Lanes);
+      // In a branch, the builder is not at the old load.
+      if (Parts.size() > 1 && Builder.GetInsertPoint() == Old.getIterator())
+        defineInParts(&Old, Parts);
+      else
+        Cases.add(Held.isPlain() ? Values{Wide.join(Parts, Old.getType())} : Lanes);
     });
   });
+  if (Unjoined.contains(&Old))
+    return;
   const Values New = Cases.finish(Types);
   if (New.size() == 1 && isa<Instruction>(New.front()))
     New.front()->takeName(&Old);
@@ -154,7 +160,7 @@ void Rewriter::rewriteStore(const Access &A, StoreInst &Old) {
         // Only zeros are stored to a slot of several lanes other than as a pointer.
         const unsigned Lanes = In.Through->Cells[Here.Leaf].NumLanes;
         const Values Parts =
-            IsPlain ? Values(Lanes, Wide.cut(Stored.front(), Position, Own)) : Stored;
+            IsPlain ? Values(Lanes, partOf(Stored.front(), Position, Own)) : Stored;
         for (auto [Sublane, Part] : zip(seq(Lanes), Parts))
           Builder.CreateAlignedStore(Part, addressOf(In, Here, Sublane), Known, Old.isVolatile());
       });

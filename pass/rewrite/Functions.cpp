@@ -147,7 +147,7 @@ AttributeList Rewriter::attributesOf(const Signature &S, AttributeList Old) cons
 
 void Rewriter::send(const Channel &C, Use &Operand, Values &Ports) {
   for (const BitField &F : C.Fields)
-    Ports.push_back(Wide.cut(Operand, F.Position, F.Type));
+    Ports.push_back(partOf(Operand, F.Position, F.Type));
   if (C.IsCut)
     return;
   for (auto [Own, Scalar] : zip_equal(portsOf(R, C), valuesOf(Operand))) {
@@ -167,7 +167,7 @@ void Rewriter::receive(const Channel &C, Value *Old, Values Ports) {
       Parts.push_back({Scalar, F.Position});
     if (isa<Argument>(Old) && Parts.size() > 1)
       describeInParts(Old, Parts, DL);
-    return replace(Old, Wide.join(Parts, C.Type));
+    return defineInParts(Old, Parts);
   }
   for (auto [Own, Scalar] : zip_equal(portsOf(R, C), Ports))
     if (Own.IsLoaded) {

@@ -118,6 +118,7 @@ void Rewriter::rewriteBody(const Body &Own, ArrayRef<NodeId> Locals) {
   for (Instruction *Choice : Choices)
     if (auto *Phi = dyn_cast<PHINode>(Choice))
       fillPhi(*Phi);
+  joinWhereNeeded(*F);
 
   for (NodeId Node : Locals)
     if (entersPiece(R.viewOf(Node)))

@@ -111,6 +111,11 @@ private:
   void copySpan(const Located &To, const Span &Target, const Located &From, const Span &Source,
                 const Offset &Length, const llvm::MemTransferInst *Old);
 
+  // Joins.cpp: wide values that are put together only if something needs them whole.
+  void defineInParts(llvm::Value *Old, llvm::ArrayRef<Placed> Parts);
+  llvm::Value *partOf(llvm::Value *Whole, unsigned Position, llvm::Type *Part);
+  void joinWhereNeeded(llvm::Function &F);
+
   // Functions.cpp: signatures, calls and returns.
   void findChanges();
   /// Null if the signature stays as it is.
@@ -171,6 +176,7 @@ private:
   /// Stand-ins for the values of pointers that were used before they were defined.
   llvm::MapVector<llvm::Value *, ValuesRef> Promised;
   llvm::DenseMap<const llvm::Use *, ValuesRef> Converted;
+  llvm::MapVector<llvm::Value *, llvm::ArrayRef<Placed>> Unjoined;
   std::vector<std::pair<llvm::Value *, llvm::WeakTrackingVH>> Replacements;
   llvm::SetVector<llvm::Instruction *> Dead;
   llvm::SmallVector<llvm::ReturnInst *, 4> Returns;
