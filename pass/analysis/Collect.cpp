@@ -90,12 +90,14 @@ public:
   }
 
   void visitInstruction(Instruction &I) {
-    if (Routes.isArithmetic(&I) || isOnlyRelated(I))
-      return escapeConstants(I, 1);
     if (relatesAddresses(&I)) {
       int64_t Bias = 0;
       return relate(I, pointerBehind(I.getOperand(0), Bias), pointerBehind(I.getOperand(1), Bias));
     }
+    if (!mayHoldAddress(&I) && none_of(I.operand_values(), mayHoldAddress))
+      return;
+    if (Routes.isArithmetic(&I) || isOnlyRelated(I))
+      return escapeConstants(I, 1);
     for (Value *Operand : I.operands())
       escape(Operand, {isAddressCast(&I) ? Reason::AddressAsInteger : Reason::UnsupportedUse, &I});
     defineRaw(&I);

@@ -78,6 +78,8 @@ struct Access {
   NodeId Content = NoNode;
   /// What a copy reads.
   Address Source = {};
+  /// `Content` is in another address space than the slots are.
+  bool HasFarContent = false;
 
   const Offset &length() const { return Extent->front().Move; }
 };

@@ -67,7 +67,7 @@ void GraphBuilder::suggestConstant(GEPOperator &GEP) {
 }
 
 void GraphBuilder::escape(Value *V, Blame Cause) {
-  if (isa<ConstantInt, BasicBlock>(V))
+  if (!mayHoldAddress(V))
     return;
   if (isa<InsertValueInst>(V) && isSmallAggregate(V->getType()))
     for (auto *Insert = dyn_cast<InsertValueInst>(V); Insert;
@@ -89,7 +89,7 @@ void GraphBuilder::escapeInside(Constant &C, Blame Cause) {
 
 void GraphBuilder::escapeConstants(Instruction &I, unsigned Skipped) {
   for (Value *Operand : drop_begin(I.operands(), Skipped))
-    if (!isPointer(Operand))
+    if (!isPointer(Operand) && mayHoldAddress(Operand))
       escape(Operand, {Reason::AddressAsInteger, &I});
 }
 
@@ -108,6 +108,8 @@ void GraphBuilder::flow(Use &Operand, NodeId To, Instruction *At) {
 }
 
 void GraphBuilder::add(Access Made) {
+  Made.HasFarContent =
+      Made.Content != NoNode && Made.At && getLoadStoreType(Made.At)->getPointerAddressSpace() != 0;
   if (Made.Where.Node > NullNode || Made.Content != NoNode ||
       (Made.Does == Access::Kind::Copy && Made.Source.Node > NullNode))
     Graph.Accesses.push_back(Made);

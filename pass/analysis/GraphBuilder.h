@@ -9,6 +9,12 @@ namespace rmstruct {
 
 inline bool isPointer(const llvm::Value *V) { return V->getType()->isPointerTy(); }
 
+/// Whether \p V can be an address or have one inside, other than as a number that code computes.
+inline bool mayHoldAddress(const llvm::Value *V) {
+  return isPointer(V) || V->getType()->isAggregateType() ||
+         (llvm::isa<llvm::Constant>(V) && !llvm::isa<llvm::ConstantData>(V));
+}
+
 /// What the collector says of any use, whichever instruction makes it.
 class GraphBuilder {
 protected:

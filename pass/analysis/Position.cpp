@@ -28,6 +28,8 @@ Interval innerBounds(const Spot &At) {
 bool isElement(const Spot &At, unsigned Depth) { return At.Trail[Depth - 1].Node->isArray(); }
 
 bool grow(Offset &Into, const Offset &Other, Interval Bounds, bool Saturate) {
+  if (Into.isConstant() && Other.isConstant() && Into.Constant == Other.Constant)
+    return false;
   const Offset Both = hull(Into, Other);
   if (Both.range() == Into.range() && Both.stride() == Into.stride())
     return false;

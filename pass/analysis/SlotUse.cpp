@@ -96,8 +96,7 @@ SlotUse slotsUsed(const Access &A, const Address &At, const Target &T, int64_t W
     addRunTimeLength(*T.In, Where, A.length(), Word, Used);
   else if (A.length().Constant > 0)
     addFixedLength(*T.In, Where, A.length().Constant, Word, Used);
-  if (A.Content != NoNode && A.At)
-    Used.IsOnePointer &= getLoadStoreType(A.At)->getPointerAddressSpace() == 0;
+  Used.IsOnePointer &= !A.HasFarContent;
   return Used;
 }
 

@@ -144,21 +144,29 @@ void Cutter::enumerate(Spot At, SpotCallback Body) {
 }
 
 void Cutter::cut(const Spot &At, int64_t Width, bool Loop, PartCallback Body) {
-  cutFrom(At, Width, 0, Loop, Body);
+  if (At.node()->isLeaf())
+    return Body(At, 0, Width);
+  Spot Walker = At;
+  cutFrom(Walker, Width, 0, Loop, Body);
 }
 
-void Cutter::cutFrom(const Spot &At, int64_t Width, const Offset &Done, bool Loop,
-                     PartCallback Body) {
+/// Moves \p At about, and gives it back with its old trail.
+void Cutter::cutFrom(Spot &At, int64_t Width, const Offset &Done, bool Loop, PartCallback Body) {
   if (At.node()->isLeaf())
     return Body(At, Done, Width);
+  const Offset Start = At.Inner;
+  const size_t Levels = At.Trail.size();
   for (int64_t Skip = 0; Skip < Width && spend();) {
-    Spot Rest = At;
-    Rest.Inner += Skip;
-    const int64_t Chunk = firstChunk(Rest, Width - Skip);
+    At.Inner = Start + Skip;
+    const int64_t Chunk = firstChunk(At, Width - Skip);
     const bool IsWhole = At.node()->isArray() && Chunk == At.node()->Element->Size;
     const int64_t Count = Loop && IsWhole ? (Width - Skip) / Chunk : 1;
     repeat(Count, [&](const Offset &Turn) {
-      cutFrom(Rest.part(Turn * Chunk, Chunk), Chunk, Done + Skip + Turn * Chunk, Loop, Body);
+      const Offset Passed = Turn * Chunk;
+      At.Inner += Passed;
+      At.narrow(Chunk);
+      cutFrom(At, Chunk, Done + Skip + Passed, Loop, Body);
+      At.Trail.truncate(Levels);
     });
     Skip += Count * Chunk;
   }

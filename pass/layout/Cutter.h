@@ -76,7 +76,7 @@ private:
   void descend(Spot &&At, int64_t Width, SpotCallback Body);
   void branch(const Spot &At, llvm::ArrayRef<Case> Cases, SpotCallback Body);
   void repeat(const Offset &Count, llvm::function_ref<void(const Offset &)> Body);
-  void cutFrom(const Spot &At, int64_t Width, const Offset &Done, bool Loop, PartCallback Body);
+  void cutFrom(Spot &At, int64_t Width, const Offset &Done, bool Loop, PartCallback Body);
   void copyResolved(const Spot &To, const Spot &From, int64_t Length, CopyCallback Body);
   void copyInParts(const Spot &To, const Spot &From, const Offset &Skip, int64_t Length,
                    CopyCallback Body);

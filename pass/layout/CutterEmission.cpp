@@ -20,18 +20,22 @@ Constant *constantOf(IntegerType *Type, int64_t Value) {
   return ConstantInt::get(Type, APInt(64, Value, true).sextOrTrunc(Type->getBitWidth()));
 }
 
-Value *countOf(IRBuilderBase &Builder, IntegerType *Type, const Term &T) {
+Value *valueOf(IRBuilderBase &Builder, IntegerType *Type, const Term &T) {
+  auto Times = [&](Value *Count, int64_t Stride) {
+    return Stride == 1 ? Count : Builder.CreateMul(Count, constantOf(Type, Stride));
+  };
   Value *Factor = nullptr;
   if (T.Bias == 0 && T.Divisor > 1 && T.Index->getType() == Type &&
       match(T.Index, m_NSWMul(m_Value(Factor), m_SpecificInt(T.Divisor))))
-    return Factor;
+    return Times(Factor, T.Stride);
   Value *Count = Builder.CreateSExtOrTrunc(T.Index, Type);
   if (T.Bias != 0)
     Count = Builder.CreateSub(Count, constantOf(Type, T.Bias));
-  if (T.Divisor == 1)
-    return Count;
-  return isPowerOf2_64(T.Divisor) ? Builder.CreateAShr(Count, Log2_64(T.Divisor))
-                                  : Builder.CreateSDiv(Count, constantOf(Type, T.Divisor));
+  if (T.Stride % T.Divisor == 0)
+    return Times(Count, T.Stride / T.Divisor);
+  return Times(isPowerOf2_64(T.Divisor) ? Builder.CreateAShr(Count, Log2_64(T.Divisor))
+                                        : Builder.CreateSDiv(Count, constantOf(Type, T.Divisor)),
+               T.Stride);
 }
 
 /// Ends the block at the insertion point, and returns the block that holds the rest.
@@ -50,10 +54,8 @@ Value *Cutter::evaluate(const Offset &Sum) {
     return nullptr;
   Value *Total = nullptr;
   auto Add = [&](Value *Part) { Total = Total ? Builder->CreateAdd(Total, Part) : Part; };
-  for (const Term &T : Sum.terms()) {
-    Value *Count = countOf(*Builder, IndexType, T);
-    Add(T.Stride == 1 ? Count : Builder->CreateMul(Count, constantOf(IndexType, T.Stride)));
-  }
+  for (const Term &T : Sum.terms())
+    Add(valueOf(*Builder, IndexType, T));
   if (!Total || Sum.Constant != 0)
     Add(constantOf(IndexType, Sum.Constant));
   return Total;

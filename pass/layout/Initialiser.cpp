@@ -23,23 +23,6 @@ bool isData(const Constant *C) {
          (isa<ConstantVector>(C) && all_of(C->operand_values(), IsaPred<ConstantData>));
 }
 
-/// The smallest part of \p Whole that holds the range. \p At becomes the offset in that part.
-Constant *innermost(Constant *Whole, uint64_t &At, uint64_t Size, const DataLayout &DL) {
-  while (!isBlank(Whole) && Whole->getType()->isAggregateType() && Size > 0) {
-    Type *Outer = Whole->getType();
-    auto *Struct = dyn_cast<StructType>(Outer);
-    const uint64_t Index = Struct ? DL.getStructLayout(Struct)->getElementContainingOffset(At)
-                                  : At / offsetOfElement(Outer, 1, DL);
-    Constant *Element = Whole->getAggregateElement(Index);
-    const uint64_t Within = At - offsetOfElement(Outer, Index, DL);
-    if (!Element || Within + Size > DL.getTypeAllocSize(Element->getType()))
-      break;
-    Whole = Element;
-    At = Within;
-  }
-  return Whole;
-}
-
 void visitAddresses(Constant *Part, uint64_t At, const DataLayout &DL,
                     function_ref<void(Constant *, uint64_t)> Visit) {
   if (isData(Part))
@@ -107,6 +90,22 @@ Constant *readByBytes(Constant *Whole, uint64_t At, Type *Type, const DataLayout
 }
 
 } // namespace
+
+Constant *innermost(Constant *Whole, uint64_t &At, uint64_t Size, const DataLayout &DL) {
+  while (!isBlank(Whole) && Whole->getType()->isAggregateType() && Size > 0) {
+    auto *Struct = dyn_cast<StructType>(Whole->getType());
+    const StructLayout *Layout = Struct ? DL.getStructLayout(Struct) : nullptr;
+    const uint64_t Stride = Struct ? 0 : offsetOfElement(Whole->getType(), 1, DL);
+    const uint64_t Index = Struct ? Layout->getElementContainingOffset(At) : At / Stride;
+    const uint64_t Within = Struct ? At - Layout->getElementOffset(Index) : At % Stride;
+    Constant *Element = Whole->getAggregateElement(Index);
+    if (!Element || Within + Size > (Struct ? DL.getTypeAllocSize(Element->getType()) : Stride))
+      break;
+    Whole = Element;
+    At = Within;
+  }
+  return Whole;
+}
 
 bool isZeroRange(Constant *Whole, uint64_t At, uint64_t Size, const DataLayout &DL) {
   return isBlank(innermost(Whole, At, Size, DL));

@@ -8,6 +8,10 @@
 
 namespace rmstruct {
 
+/// The smallest part of \p Whole that holds the range. \p At becomes the offset in that part.
+llvm::Constant *innermost(llvm::Constant *Whole, uint64_t &At, uint64_t Size,
+                          const llvm::DataLayout &DL);
+
 /// Whether the \p Size bytes at \p At are known to be zero without looking at each.
 bool isZeroRange(llvm::Constant *Whole, uint64_t At, uint64_t Size, const llvm::DataLayout &DL);
 

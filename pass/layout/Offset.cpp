@@ -61,6 +61,13 @@ void Offset::addTermsOf(const Offset &Other) {
     ownTerms().append(Added->Terms);
 }
 
+Interval Offset::rangeOfTerms() const {
+  Interval Sum = Interval::exactly(Interval::saturate(Constant));
+  for (const Term &T : terms())
+    Sum = Sum + T.Count * T.Stride;
+  return Sum;
+}
+
 int64_t Offset::stride() const {
   int64_t Stride = 0;
   for (const Term &T : terms())
@@ -90,12 +97,11 @@ void Offset::add(const Term &Variable) {
     ownTerms().push_back(Variable);
 }
 
-Offset Offset::operator*(int64_t Factor) const {
+Offset Offset::scaled(int64_t Factor) const {
   Offset Product = *this;
   Product.Constant = scale(Constant, Factor);
-  if (Factor != 1)
-    for (Term &T : Product.mutableTerms())
-      T.Stride = scale(T.Stride, Factor);
+  for (Term &T : Product.mutableTerms())
+    T.Stride = scale(T.Stride, Factor);
   return Product;
 }
 

@@ -83,10 +83,7 @@ struct Offset {
   bool isConstant() const { return !Shared; }
   bool isZero() const { return isConstant() && Constant == 0; }
   Interval range() const {
-    Interval Sum = Interval::exactly(Interval::saturate(Constant));
-    for (const Term &T : terms())
-      Sum = Sum + T.Count * T.Stride;
-    return Sum;
+    return isConstant() ? Interval::exactly(Interval::saturate(Constant)) : rangeOfTerms();
   }
   /// All values are congruent to `Constant` modulo this; 0 for a constant.
   int64_t stride() const;
@@ -108,7 +105,9 @@ struct Offset {
     Left += Right;
     return Left;
   }
-  Offset operator*(int64_t Factor) const;
+  Offset operator*(int64_t Factor) const {
+    return isZero() || Factor == 1 ? *this : scaled(Factor);
+  }
 
   /// Q and R with `*this == Q * Divisor + R`. Q takes every term that it can, and the least value
   /// of a bounded R is in [0, Divisor).
@@ -126,6 +125,8 @@ private:
 
   llvm::SmallVectorImpl<Term> &ownTerms();
   void addTermsOf(const Offset &Other);
+  Offset scaled(int64_t Factor) const;
+  Interval rangeOfTerms() const;
   std::pair<Offset, Offset> splitTerms(int64_t Divisor) const;
 
   /// Null, or not empty.

@@ -34,13 +34,25 @@ void promoteTemporaries(Function &F, ArrayRef<AllocaInst *> Temporaries) {
 }
 
 void removeDeadCode(Function &F) {
-  SmallVector<WeakTrackingVH, 32> Unused;
+  SmallVector<Instruction *, 32> Unused;
   // A variable that the program itself never used is not the pass's to remove.
   for (Instruction &I : instructions(F))
     if (I.use_empty() && !isa<AllocaInst, StoreInst>(I) && !I.isTerminator() &&
         isInstructionTriviallyDead(&I))
-      Unused.emplace_back(&I);
-  RecursivelyDeleteTriviallyDeadInstructions(Unused);
+      Unused.push_back(&I);
+  // LLVM's utility for this keeps a value handle on each, which doubles the cost.
+  while (!Unused.empty()) {
+    Instruction *Gone = Unused.pop_back_val();
+    if (Gone->isUsedByMetadata())
+      salvageDebugInfo(*Gone);
+    for (Use &Operand : Gone->operands()) {
+      auto *Source = dyn_cast<Instruction>(Operand);
+      Operand.set(nullptr);
+      if (Source && Source->use_empty() && isInstructionTriviallyDead(Source))
+        Unused.push_back(Source);
+    }
+    Gone->eraseFromParent();
+  }
 }
 
 bool isInUse(GlobalVariable &Global) {

@@ -151,8 +151,6 @@ void packInstruction(Instruction &I, const DataLayout &DL) {
   }
   if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && holdsStruct(Slot->getAllocatedType()))
     Slot->setAllocatedType(packedType(Slot->getAllocatedType(), DL));
-  if (auto *Call = dyn_cast<CallBase>(&I))
-    Call->setAttributes(withoutStructs(Call->getAttributes(), I.getContext(), DL));
   if (!stepsThroughStruct(&I))
     return;
   IRBuilder<> Builder(&I);
@@ -215,13 +213,23 @@ void ExpressionFinder::searchInside(User &Whole) {
     Found.emplace_back(&Whole);
 }
 
+AttributeList Packer::packAttributes(AttributeList Old, const Function &In) {
+  auto [Entry, IsNew] = PackedAttributes.try_emplace(Old);
+  if (IsNew)
+    Entry->second = withoutStructs(Old, In.getContext(), In.getDataLayout());
+  return Entry->second;
+}
+
 void Packer::packBody(Function &F) {
   const DataLayout &DL = F.getDataLayout();
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     for (Value *Operand : I.operands())
       Finder.searchOperands(Operand);
-    if (isa<CallBase>(I) && holdsStruct(I.getType()))
-      TupleCalls.emplace_back(&I);
+    if (auto *Call = dyn_cast<CallBase>(&I)) {
+      Call->setAttributes(packAttributes(Call->getAttributes(), F));
+      if (holdsStruct(I.getType()))
+        TupleCalls.emplace_back(&I);
+    }
     packInstruction(I, DL);
   }
   Finder.forgetSearched();
@@ -236,7 +244,7 @@ std::vector<CallBase *> Packer::packSymbols(Module &M) {
       Finder.searchOperands(Operand);
   }
   for (Function &F : M)
-    F.setAttributes(withoutStructs(F.getAttributes(), M.getContext(), DL));
+    F.setAttributes(packAttributes(F.getAttributes(), F));
   IRBuilder<> Folder(M.getContext());
   for (Value *Expression : Finder.Found) {
     if (!Expression)

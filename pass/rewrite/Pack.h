@@ -46,7 +46,10 @@ public:
   std::vector<llvm::CallBase *> packSymbols(llvm::Module &M);
 
 private:
+  llvm::AttributeList packAttributes(llvm::AttributeList Old, const llvm::Function &In);
+
   ExpressionFinder Finder;
+  llvm::DenseMap<llvm::AttributeList, llvm::AttributeList> PackedAttributes;
   llvm::DenseSet<const llvm::GlobalValue *> Fresh;
   std::vector<llvm::WeakVH> TupleCalls;
 };

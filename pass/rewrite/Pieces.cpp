@@ -32,27 +32,28 @@ class PieceReader {
 public:
   using PointerReader = function_ref<Values(Constant *)>;
 
-  PieceReader(Constant *Whole, const DataLayout &DL, PointerReader ReadPointer)
-      : Whole(Whole), DL(DL), ReadPointer(ReadPointer) {}
+  PieceReader(const DataLayout &DL, PointerReader ReadPointer) : DL(DL), ReadPointer(ReadPointer) {}
 
   /// \p Types are those of the lanes without the dimensions that lie above \p Node.
-  Values read(const Shape *Node, unsigned Leaf, int64_t At, ArrayRef<Type *> Types) {
+  Values read(Constant *Whole, uint64_t At, const Shape *Node, unsigned Leaf,
+              ArrayRef<Type *> Types) {
     if (Node->isRecord()) {
       const Field &F = Node->fieldWithLeaf(Leaf);
-      return read(F.Type, Leaf - F.FirstLeaf, At + F.Offset, Types);
+      return read(Whole, At + F.Offset, F.Type, Leaf - F.FirstLeaf, Types);
     }
     if (Node->isLeaf() && !Node->HasPointers)
       return {readConstant(Whole, At, Types.front(), DL)};
-    return readRows(Node, Leaf, At, Node->Size, 0, Types);
+    return readRows(Whole, At, Node->Size, Node, Leaf, 0, Types);
   }
 
 private:
-  Values readRows(const Shape *Node, unsigned Leaf, int64_t At, int64_t Size, unsigned Dimension,
-                  ArrayRef<Type *> Types) {
+  Values readRows(Constant *Whole, uint64_t At, int64_t Size, const Shape *Node, unsigned Leaf,
+                  unsigned Dimension, ArrayRef<Type *> Types) {
+    Whole = innermost(Whole, At, Size, DL);
     if (isZeroRange(Whole, At, Size, DL))
       return Values(map_range(Types, Constant::getNullValue));
     if (Node->isArray() && Dimension == Node->Dimensions.size())
-      return read(Node->Element, Leaf, At, Types);
+      return read(Whole, At, Node->Element, Leaf, Types);
     if (Node->isLeaf() && !Types.front()->isArrayTy())
       return ReadPointer(readConstant(Whole, At, PointerType::get(Whole->getContext(), 0), DL));
 
@@ -60,8 +61,9 @@ private:
     const SmallVector<Type *, 4> Inner(map_range(Types, std::mem_fn(&Type::getArrayElementType)));
     SmallVector<SmallVector<Constant *, 0>, 1> Rows(Types.size());
     for (int64_t Index = 0; Index < Count; ++Index)
-      for (auto [Row, Element] : zip_equal(Rows, readRows(Node, Leaf, At + Index * (Size / Count),
-                                                          Size / Count, Dimension + 1, Inner)))
+      for (auto [Row, Element] :
+           zip_equal(Rows, readRows(Whole, At + Index * (Size / Count), Size / Count, Node, Leaf,
+                                    Dimension + 1, Inner)))
         Row.push_back(cast<Constant>(Element));
     Values Arrays;
     for (auto [Array, Row] : zip_equal(Types, Rows))
@@ -69,7 +71,6 @@ private:
     return Arrays;
   }
 
-  Constant *Whole;
   const DataLayout &DL;
   PointerReader ReadPointer;
 };
@@ -140,7 +141,7 @@ void Rewriter::initialise(const Object &Own, GlobalVariable &Old) {
       return Pointer && !R.Points[Own.Slots[Leaf]].Escapes ? readScalar(Part, Pointer)
                                                            : Values{Pointer};
     };
-    const Values Read = PieceReader(Whole, DL, ReadPointer).read(Own.Var->Current, Leaf, 0, Types);
+    const Values Read = PieceReader(DL, ReadPointer).read(Whole, 0, Own.Var->Current, Leaf, Types);
     for (auto [Piece, Initial] : zip(drop_begin(Pieces, Part.FirstLane), Read))
       replaceInitializer(*cast<GlobalVariable>(Piece), cast<Constant>(Initial));
   }
