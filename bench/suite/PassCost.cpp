@@ -8,14 +8,17 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/TimeProfiler.h"
+#include "llvm/Support/thread.h"
 
 #include <climits>
 #include <ctime>
-#include <malloc.h>
 
 using namespace llvm;
 
 namespace rmstruct {
+
+/// As much as the main thread of `opt` usually has.
+static constexpr std::optional<unsigned> StackBytes = 8 << 20;
 
 /// The size after \p Key in this process's status file.
 static int64_t statusBytes(StringRef Key) {
@@ -26,7 +29,7 @@ static int64_t statusBytes(StringRef Key) {
 }
 
 /// Replies with the peak memory, a space and the time trace.
-static int profileHere(const PassRunner &Runner, StringRef Pipeline, StringRef Bitcode) {
+static void profileHere(const PassRunner &Runner, StringRef Pipeline, StringRef Bitcode) {
   const int64_t Inherited = statusBytes("RssAnon:");
   LLVMContext Context;
   const std::unique_ptr<Module> M = cantFail(parseModule(Bitcode, Context));
@@ -41,7 +44,6 @@ static int profileHere(const PassRunner &Runner, StringRef Pipeline, StringRef B
   OS << std::max<int64_t>(Peak, 0) << ' ';
   timeTraceProfilerWrite(OS);
   reply(Answer);
-  return 0;
 }
 
 static std::map<std::string, double> phasesIn(const json::Value &Trace) {
@@ -56,10 +58,11 @@ static std::map<std::string, double> phasesIn(const json::Value &Trace) {
 }
 
 Expected<Profile> profilePipeline(const PassRunner &Runner, StringRef Pipeline, StringRef Bitcode) {
-  // Otherwise the child would reuse this process's free memory without it being counted.
-  malloc_trim(0);
-  Expected<ChildResult> Child =
-      runForked({benchmarkLimits()}, [&] { return profileHere(Runner, Pipeline, Bitcode); });
+  Expected<ChildResult> Child = runForked({benchmarkLimits()}, [&] {
+    // A new thread gets a heap of its own. In the inherited one, holes would be filled uncounted.
+    llvm::thread(StackBytes, [&] { profileHere(Runner, Pipeline, Bitcode); }).join();
+    return 0;
+  });
   if (!Child)
     return Child.takeError();
   if (!Child->succeeded())
