@@ -89,9 +89,7 @@ unsigned scopeOf(const Spot &Position, Interval Reach, bool Left) {
     const bool MayBePastEnd = Left && Depth > Position.Fence && !Position.isSolid();
     if (!MayBePastEnd && Interval{0, Here.Node->Size}.contains(Inner + Reach))
       break;
-    Inner = Inner + (isElement(Position, Depth)
-                         ? Here.Index.range() * Here.Node->Size
-                         : Interval::exactly(Here.Start - Position.Trail[Depth - 1].Start));
+    Inner = Inner + Position.rangeInParent(Depth);
   }
   return Depth;
 }

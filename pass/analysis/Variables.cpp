@@ -96,10 +96,10 @@ bool Variable::isPacked() const {
   return Packed && (KeepsName || !Declared || !Declared->isLeaf());
 }
 
-Function *Variable::function() const {
-  if (auto *I = dyn_cast<Instruction>(Storage))
+Function *functionOf(Value &V) {
+  if (auto *I = dyn_cast<Instruction>(&V))
     return I->getFunction();
-  auto *Param = dyn_cast<Argument>(Storage);
+  auto *Param = dyn_cast<Argument>(&V);
   return Param ? Param->getParent() : nullptr;
 }
 

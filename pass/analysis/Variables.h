@@ -13,6 +13,9 @@
 
 namespace rmstruct {
 
+/// Null for a global.
+llvm::Function *functionOf(llvm::Value &V);
+
 /// Memory that holds structs, or pointers that may lead to them. The decisions recorded here only
 /// ever get coarser, which is why planning ends.
 struct Variable {
@@ -51,8 +54,7 @@ struct Variable {
   }
   /// A struct of one field is split by giving it that field's name and type.
   bool isPacked() const;
-  /// Null for a global.
-  llvm::Function *function() const;
+  llvm::Function *function() const { return functionOf(*Storage); }
   std::string sourceName() const { return Source ? Source->getName().str() : Name; }
 
   void setShape(const Shape *Proposed);

@@ -51,14 +51,17 @@ bool Spot::isSolid() const {
   return depth() == 0 || fits(1);
 }
 
+Interval Spot::rangeInParent(unsigned Depth) const {
+  const Level &Child = Trail[Depth];
+  const Level &Parent = Trail[Depth - 1];
+  return Parent.Node->isArray() ? Child.Index.range() * Child.Node->Size
+                                : Interval::exactly(Child.Start - Parent.Start);
+}
+
 Interval Spot::rangeAt(unsigned Depth) const {
   Interval Range = Inner.range();
-  for (unsigned Below = depth(); Below > Depth; --Below) {
-    const Level &Child = Trail[Below];
-    const Level &Parent = Trail[Below - 1];
-    Range = Range + (Parent.Node->isArray() ? Child.Index.range() * Child.Node->Size
-                                            : Interval::exactly(Child.Start - Parent.Start));
-  }
+  for (unsigned Below = depth(); Below > Depth; --Below)
+    Range = Range + rangeInParent(Below);
   return Range;
 }
 

@@ -80,6 +80,8 @@ struct Spot {
   /// Whether the byte here belongs to the node; a pointer one past an array's end is not solid.
   bool isSolid() const;
 
+  /// The offsets that the node at \p Depth can have in the one above it.
+  Interval rangeInParent(unsigned Depth) const;
   /// The offsets that this spot can have in the node at \p Depth.
   Interval rangeAt(unsigned Depth) const;
 

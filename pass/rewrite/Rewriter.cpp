@@ -33,11 +33,6 @@ bool dropHint(IntrinsicInst &Call, SetVector<Instruction *> &Dead) {
 /// A plain pointer that may now lead into a piece.
 bool entersPiece(const View &V) { return V.isPlain() && V.AlignmentLimit; }
 
-const Function *functionOf(const Value &Local) {
-  const auto *Param = dyn_cast<Argument>(&Local);
-  return Param ? Param->getParent() : cast<Instruction>(Local).getFunction();
-}
-
 } // namespace
 
 Rewriter::Rewriter(Plan &P, Packer &Remains, Detail Wanted)
@@ -207,8 +202,7 @@ void Rewriter::removeOldSymbols() {
 
   for (Clone &C : P.Clones)
     for (Function **F : {&C.Original, &C.Copy})
-      if (Function *New = Successors.lookup(*F))
-        *F = New;
+      *F = lookupOr(Successors, *F, *F);
   for (auto [Old, New] : Successors) {
     Old->replaceAllUsesWith(New);
     Old->eraseFromParent();
