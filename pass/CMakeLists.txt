@@ -28,6 +28,7 @@ add_library(RmStructLib STATIC
   analysis/Usage.cpp
   analysis/Variables.cpp
   analysis/View.cpp
+  analysis/WaysOut.cpp
   layout/Cutter.cpp
   layout/CutterEmission.cpp
   layout/Initialiser.cpp

@@ -3,13 +3,13 @@
 #include "analysis/Addresses.h"
 
 #include "analysis/Variables.h"
+#include "analysis/WaysOut.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -53,17 +53,6 @@ uint64_t largestConstant(Value *Length) {
 bool namesPart(const GEPOperator &GEP) {
   const auto *First = GEP.getNumIndices() == 2 ? dyn_cast<ConstantInt>(GEP.getOperand(1)) : nullptr;
   return First && First->isZero() && isa<ConstantInt>(GEP.getOperand(2));
-}
-
-/// The constant of \p Fixed if that is a byte offset and \p Variable subtracts an index, or else 0.
-int64_t offsetBesideSubtraction(const GEPOperator &Fixed, const GEPOperator &Variable) {
-  using namespace PatternMatch;
-  const APInt *Bytes = nullptr;
-  const bool Matches = Fixed.getNumIndices() == 1 && Fixed.getSourceElementType()->isIntegerTy(8) &&
-                       match(Fixed.getOperand(1), m_APInt(Bytes)) &&
-                       Variable.getNumIndices() == 1 &&
-                       match(Variable.getOperand(1), m_SExtOrSelf(m_Neg(m_Value())));
-  return Matches ? Bytes->trySExtValue().value_or(0) : 0;
 }
 
 } // namespace
@@ -174,11 +163,7 @@ void Addresses::extend(Path &Steps, GEPOperator &GEP) {
     if (IsFirst && GEP.getNumIndices() > 1 && Fixed && Fixed->isZero())
       Name(GEP.getSourceElementType(), true);
   }
-  // Optimisation leaves no more than this of `container_of` on an element and its position.
-  if (const auto *Before = dyn_cast<GEPOperator>(GEP.getPointerOperand()))
-    if (const int64_t Bytes =
-            offsetBesideSubtraction(GEP, *Before) + offsetBesideSubtraction(*Before, GEP))
-      Steps.emplace_back().FromStart = Bytes;
+  addWaysOut(Steps, GEP);
 }
 
 LazyPath::Entry *Addresses::pathAfter(Entry *Before, GEPOperator &GEP) {

@@ -83,7 +83,13 @@ public:
     return Found.node()->isLeaf();
   }
 
-  bool toFixedOffset(const Spot &At) {
+  bool toFixedOffset(Spot At) {
+    // Of a run-time move's values, the fence may have left only one.
+    if (At.Fence && To.Where.Fence) {
+      At.widenTo(At.Fence);
+      if (!At.Inner.isConstant())
+        At.Inner = To.Where.Inner;
+    }
     Spot Frame = To.Where;
     Frame.widenTo(0);
     Made.Leaves.clear();

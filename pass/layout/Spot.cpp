@@ -13,10 +13,13 @@ bool holdsBytes(const Shape *Node) {
   return Node->isLeaf() && stripArrays(Node->Type)->isIntegerTy(8);
 }
 
-/// Whether \p S makes no sense inside \p Member: it is `container_of`, or takes the pointer for
-/// the enclosing struct, or steps to the same member of another element.
-bool outgrows(const Step &S, const Shape *Member) {
-  return (S.BacksOut && !holdsBytes(Member)) || S.FromStart < 0 ||
+/// Whether \p S makes no sense at \p From in \p Member: it is `container_of`, or takes the pointer
+/// for the enclosing struct, or steps to the same member of another element.
+bool outgrows(const Step &S, const Shape *Member, const Offset &From) {
+  // Only from a known start does the member's size lead to its end.
+  const bool PassesEnd =
+      S.Move.isConstant() && S.Move.Constant == Member->Size && !From.isConstant();
+  return PassesEnd || (S.BacksOut && !holdsBytes(Member)) || S.FromStart < 0 ||
          (S.FromStart > 0 && S.FromStart >= Member->Size) ||
          std::max({S.NamedRecord, S.Move.stride(), std::abs(S.Move.Constant)}) > Member->Size;
 }
@@ -130,9 +133,9 @@ Travel Spot::follow(const Path &Steps) {
   Travel Done;
   widenTo(Fence);
   for (const Step &S : Steps) {
+    const bool BacksOut = Fence > 0 && outgrows(S, node(), Inner);
     Inner += S.Move;
     Done.Moved = Done.Moved + S.Move.range();
-    const bool BacksOut = Fence > 0 && outgrows(S, node());
     if (BacksOut)
       widenTo(0);
     if (BacksOut || makeRoom(S.NamedArray)) {

@@ -15,15 +15,15 @@ namespace rmstruct {
 
 /// A stretch of pointer arithmetic.
 struct Step {
-  Offset Move;
+  Offset Move = 0;
   /// The size of the array that the pointer then names, or 0.
   int64_t NamedArray = 0;
   /// The size of the struct or block that the pointer is taken for, or 0.
   int64_t NamedRecord = 0;
   /// The move is a negative byte offset, as in `container_of`.
   bool BacksOut = false;
-  /// The constant byte offset beside an index that is subtracted, or 0. Taking off an element's
-  /// position leads to the start of its array, and the constant then counts from there.
+  /// A constant byte offset beside a run-time one, or 0. If that takes off an element's position,
+  /// it leads to the start of the array, and the constant counts from there.
   int64_t FromStart = 0;
 };
 
