@@ -57,7 +57,6 @@ add_library(RmStructLib STATIC
   rewrite/Pointers.cpp
   rewrite/Rewriter.cpp
   rewrite/Wrapper.cpp
-  support/HugePages.cpp
   support/SourceNames.cpp
   verify/StructCensus.cpp
 )

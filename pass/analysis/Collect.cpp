@@ -11,7 +11,6 @@
 #include "analysis/Library.h"
 #include "layout/Initialiser.h"
 #include "prepare/Aggregates.h"
-#include "support/HugePages.h"
 #include "support/LLVMCompat.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
@@ -420,13 +419,14 @@ private:
 
 FlowGraph collect(Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes) {
   FlowGraph Graph;
+  // Unused room is never touched, whereas growing would copy each list to fresh pages.
   const size_t Room = Vars.numInstructions() / 2;
-  reserveLarge(Graph.Nodes, Room);
-  reserveLarge(Graph.Flows, Room);
-  reserveLarge(Graph.Accesses, Room);
-  reserveLarge(Graph.Calls, Room / 4);
-  reserveLarge(Graph.Hints, Room / 4);
-  reserveLarge(Graph.Comparisons, Room / 8);
+  Graph.Nodes.reserve(Room);
+  Graph.Flows.reserve(Room);
+  Graph.Accesses.reserve(Room);
+  Graph.Calls.reserve(Room / 4);
+  Graph.Hints.reserve(Room / 4);
+  Graph.Comparisons.reserve(Room / 8);
   Collector(Graph, Vars, Types, Routes).collect(M);
   return Graph;
 }

@@ -5,7 +5,6 @@
 #include "analysis/Position.h"
 #include "analysis/SlotUse.h"
 #include "layout/Initialiser.h"
-#include "support/HugePages.h"
 #include "support/Indices.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -94,10 +93,10 @@ private:
         States[Node] = {};
       }
     }
-    // With room for the slots of later rounds.
+    // Room for the slots of later rounds, which costs nothing until it is used.
     if (Pointers.empty()) {
-      reserveLarge(Pointers, 2 * NumNodes);
-      reserveLarge(States, 2 * NumNodes);
+      Pointers.reserve(2 * NumNodes);
+      States.reserve(2 * NumNodes);
     }
     Pointers.resize(NumNodes);
     for (Pointer &Slot : drop_begin(Pointers, FirstSlot))
