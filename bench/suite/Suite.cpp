@@ -21,6 +21,9 @@ namespace rmstruct {
 /// on the machine then has little effect.
 static constexpr double TurnSeconds = 0.01;
 static constexpr unsigned TurnsPerSample = 12;
+/// On a busy machine, single runs of the pass scatter by more than a regression does. It therefore
+/// takes turns with stock until this much time has been measured, or TurnsPerSample are over.
+static constexpr double ModuleSampleSeconds = 0.5;
 /// A first run pays for paging in code, which matters only beside a module smaller than this.
 static constexpr uint64_t LargestWarmUp = 50'000;
 
@@ -152,6 +155,19 @@ static Counter bytes(double Count) { return {Count, Counter::kDefaults, Counter:
 
 static double ratio(double Part, double Whole) { return Whole > 0 ? Part / Whole : 1; }
 
+namespace {
+struct ModuleTurn {
+  double Ours = 0;
+  double Stock = 0;
+};
+} // namespace
+
+/// A whole turn, because the best times of the two sides may stem from a calm and a busy moment.
+static ModuleTurn withMedianRatio(MutableArrayRef<ModuleTurn> Turns) {
+  std::ranges::sort(Turns, {}, [](const ModuleTurn &Each) { return ratio(Each.Ours, Each.Stock); });
+  return Turns[Turns.size() / 2];
+}
+
 void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
   const PreparedModule &Module = Modules.at(Name);
   Measurement &Result = Measurements.at(Name);
@@ -166,11 +182,23 @@ void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
     for (const StringRef Passes : {StringRef(Pipeline), StringRef(StockPipeline)})
       OnFreshCopy([&](llvm::Module &M) { Time(M, Passes); });
 
-  OnFreshCopy([&](llvm::Module &M) {
-    while (State.KeepRunning())
-      Result.Ours.Seconds.push_back(Time(M, Pipeline));
-  });
-  OnFreshCopy([&](llvm::Module &M) { Result.Reference.Seconds.push_back(Time(M, StockPipeline)); });
+  SmallVector<ModuleTurn, TurnsPerSample> Turns;
+  for (double Spent = 0; Spent < ModuleSampleSeconds && Turns.size() < TurnsPerSample;) {
+    ModuleTurn &Next = Turns.emplace_back();
+    OnFreshCopy([&](llvm::Module &M) {
+      // The library's own columns show the first turn.
+      if (Turns.size() > 1)
+        Next.Ours = Time(M, Pipeline);
+      else
+        while (State.KeepRunning())
+          Next.Ours = Time(M, Pipeline);
+    });
+    OnFreshCopy([&](llvm::Module &M) { Next.Stock = Time(M, StockPipeline); });
+    Spent += Next.Ours + Next.Stock;
+  }
+  const ModuleTurn Sample = withMedianRatio(Turns);
+  Result.Ours.Seconds.push_back(Sample.Ours);
+  Result.Reference.Seconds.push_back(Sample.Stock);
 
   State.counters["time_vs_stock"] = Result.ratios().back();
   State.counters["memory_vs_stock"] = ratio(Result.Ours.PeakBytes, Result.Reference.PeakBytes);
