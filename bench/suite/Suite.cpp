@@ -22,8 +22,9 @@ namespace rmstruct {
 static constexpr double TurnSeconds = 0.01;
 static constexpr unsigned TurnsPerSample = 12;
 /// On a busy machine, single runs of the pass scatter by more than a regression does. It therefore
-/// takes turns with stock until this much time has been measured, or TurnsPerSample are over.
+/// takes turns with stock until this much time has been measured, or the turns are used up.
 static constexpr double ModuleSampleSeconds = 0.5;
+static constexpr unsigned MostModuleTurns = 11;
 /// A first run pays for paging in code, which matters only beside a module smaller than this.
 static constexpr uint64_t LargestWarmUp = 50'000;
 
@@ -182,8 +183,10 @@ void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
     for (const StringRef Passes : {StringRef(Pipeline), StringRef(StockPipeline)})
       OnFreshCopy([&](llvm::Module &M) { Time(M, Passes); });
 
-  SmallVector<ModuleTurn, TurnsPerSample> Turns;
-  for (double Spent = 0; Spent < ModuleSampleSeconds && Turns.size() < TurnsPerSample;) {
+  SmallVector<ModuleTurn, MostModuleTurns> Turns;
+  double Spent = 0;
+  // An even number has no middle turn, and either neighbour would bias the ratio.
+  while (Turns.size() % 2 == 0 || (Spent < ModuleSampleSeconds && Turns.size() < MostModuleTurns)) {
     ModuleTurn &Next = Turns.emplace_back();
     OnFreshCopy([&](llvm::Module &M) {
       // The library's own columns show the first turn.
