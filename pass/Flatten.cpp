@@ -2,7 +2,7 @@
 
 #include "Flatten.h"
 
-#include "analysis/Extents.h"
+#include "plan/Extents.h"
 #include "prepare/Normalise.h"
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"

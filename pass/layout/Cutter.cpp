@@ -13,18 +13,18 @@ constexpr unsigned MaxBranches = 96;
 constexpr unsigned MaxParts = 4 * Shape::MaxLeaves;
 
 /// The offset in an element, or in the record, at which a resolved range starts.
-int64_t phaseOf(const Spot &At) {
+int64_t phaseOf(const Location &At) {
   return At.node()->isArray() ? At.Inner.split(At.node()->Element->Size).second.Constant
                               : At.Inner.Constant;
 }
 
-bool hasKnownPhase(const Spot &At) {
+bool hasKnownPhase(const Location &At) {
   return At.node()->isArray() ? At.Inner.stride() % At.node()->Element->Size == 0
                               : At.Inner.isConstant();
 }
 
-/// How many of \p Length bytes from a resolved spot lie in its first field or element.
-int64_t firstChunk(const Spot &At, int64_t Length) {
+/// How many of \p Length bytes from a resolved location lie in its first field or element.
+int64_t firstChunk(const Location &At, int64_t Length) {
   const int64_t Phase = phaseOf(At);
   if (At.node()->isArray())
     return std::min(Length, At.node()->Element->Size - Phase);
@@ -34,7 +34,7 @@ int64_t firstChunk(const Spot &At, int64_t Length) {
 
 } // namespace
 
-/// Some of the offsets that a spot can have, and the field that they lead into.
+/// Some of the offsets that a location can have, and the field that they lead into.
 struct Cutter::Case {
   Interval Offsets;
   const Field *Into;
@@ -46,24 +46,24 @@ bool Cutter::spend() {
   return !Failed;
 }
 
-void Cutter::anchor(Spot &At, int64_t MinWidth, int64_t MaxWidth) {
+void Cutter::anchor(Location &At, int64_t MinWidth, int64_t MaxWidth) {
   At.makeRoom(MinWidth);
   const bool Unbounded = At.node()->IsOpen || (At.depth() == 0 && At.node()->isLeaf());
   Assumed |= !Unbounded && !At.fits(MaxWidth);
 }
 
-void Cutter::resolve(Spot At, int64_t Width, SpotCallback Body) {
+void Cutter::resolve(Location At, int64_t Width, LocationCallback Body) {
   anchor(At, Width, Width);
   descend(std::move(At), Width, Body);
 }
 
-std::optional<Span> Cutter::soleSpan(Spot At, int64_t Width) {
+std::optional<Span> Cutter::soleSpan(Location At, int64_t Width) {
   anchor(At, Width, Width);
   At.narrow(Width);
   return At.node()->isLeaf() ? std::optional(Span{At.firstLeaf(), At.inPiece()}) : std::nullopt;
 }
 
-void Cutter::descend(Spot &&At, int64_t Width, SpotCallback Body) {
+void Cutter::descend(Location &&At, int64_t Width, LocationCallback Body) {
   At.narrow(Width);
   if (!spend())
     return;
@@ -97,8 +97,8 @@ void Cutter::descend(Spot &&At, int64_t Width, SpotCallback Body) {
   }
 
   unsigned Next = 0;
-  branch(At, Cases, [&](const Spot &Chosen) {
-    Spot Here = Chosen;
+  branch(At, Cases, [&](const Location &Chosen) {
+    Location Here = Chosen;
     const Field *Into = Cases[Next++].Into;
     if (Node->isRecord() && Into)
       Here.enterField(*Into);
@@ -110,7 +110,7 @@ void Cutter::descend(Spot &&At, int64_t Width, SpotCallback Body) {
   });
 }
 
-void Cutter::branch(const Spot &At, ArrayRef<Case> Cases, SpotCallback Body) {
+void Cutter::branch(const Location &At, ArrayRef<Case> Cases, LocationCallback Body) {
   Value *Actual = Cases.empty() ? nullptr : evaluate(At.Inner);
   choose(
       Cases.size(),
@@ -119,14 +119,14 @@ void Cutter::branch(const Spot &At, ArrayRef<Case> Cases, SpotCallback Body) {
                                       ConstantInt::get(IndexType, Cases[Index].Offsets.Max));
       },
       [&](unsigned Index) {
-        Spot Chosen = At;
+        Location Chosen = At;
         const Interval Offsets = Cases[Index].Offsets;
         Chosen.Inner = Offsets.isExact() ? Offsets.Min : At.Inner.within(Offsets).boundTo(Actual);
         Body(Chosen);
       });
 }
 
-void Cutter::enumerate(Spot At, SpotCallback Body) {
+void Cutter::enumerate(Location At, LocationCallback Body) {
   At.widenTo(At.Fence);
   At.narrow(1);
   while (At.node()->isArray()) {
@@ -143,15 +143,16 @@ void Cutter::enumerate(Spot At, SpotCallback Body) {
   branch(At, Cases, Body);
 }
 
-void Cutter::cut(const Spot &At, int64_t Width, bool Loop, PartCallback Body) {
+void Cutter::cut(const Location &At, int64_t Width, bool Loop, PartCallback Body) {
   if (At.node()->isLeaf())
     return Body(At, 0, Width);
-  Spot Walker = At;
+  Location Walker = At;
   cutFrom(Walker, Width, 0, Loop, Body);
 }
 
 /// Moves \p At about, and gives it back with its old trail.
-void Cutter::cutFrom(Spot &At, int64_t Width, const Offset &Done, bool Loop, PartCallback Body) {
+void Cutter::cutFrom(Location &At, int64_t Width, const Offset &Done, bool Loop,
+                     PartCallback Body) {
   if (At.node()->isLeaf())
     return Body(At, Done, Width);
   const Offset Start = At.Inner;
@@ -184,7 +185,7 @@ Offset Cutter::prefix(const Shape *Node, unsigned Leaf, const Offset &Bytes) {
   return prefix(F.Type, Leaf - F.FirstLeaf, clamp(Bytes + -F.Offset, F.Type->Size));
 }
 
-void Cutter::spansOfNode(const Spot &At, const Offset &Length, SpanCallback Body) {
+void Cutter::spansOfNode(const Location &At, const Offset &Length, SpanCallback Body) {
   const Shape *Node = At.node();
   if (Node->isLeaf())
     return Body({At.firstLeaf(), At.inPiece()}, Length);
@@ -203,14 +204,15 @@ void Cutter::spansOfNode(const Spot &At, const Offset &Length, SpanCallback Body
   }
 }
 
-void Cutter::spans(Spot At, const Offset &Length, SpanCallback Body) {
+void Cutter::spans(Location At, const Offset &Length, SpanCallback Body) {
   const Interval Width = Length.range();
   anchor(At, Width.Min, Width.Max);
   At.narrow(std::max<int64_t>(Width.Max, 1));
   spansOfNode(At, Length, Body);
 }
 
-bool Cutter::copyAlike(const Spot &To, const Spot &From, const Offset &Length, CopyCallback Body) {
+bool Cutter::copyAlike(const Location &To, const Location &From, const Offset &Length,
+                       CopyCallback Body) {
   if (To.node()->isLeaf() || From.node()->isLeaf()) {
     if (!To.node()->isLeaf() || !From.node()->isLeaf())
       return false;
@@ -228,22 +230,23 @@ bool Cutter::copyAlike(const Spot &To, const Spot &From, const Offset &Length, C
   return true;
 }
 
-void Cutter::copyInParts(const Spot &To, const Spot &From, const Offset &Skip, int64_t Length,
-                         CopyCallback Body) {
-  descend(To.part(Skip, Length), Length, [&](const Spot &Target) {
+void Cutter::copyInParts(const Location &To, const Location &From, const Offset &Skip,
+                         int64_t Length, CopyCallback Body) {
+  descend(To.part(Skip, Length), Length, [&](const Location &Target) {
     descend(From.part(Skip, Length), Length,
-            [&](const Spot &Source) { copyResolved(Target, Source, Length, Body); });
+            [&](const Location &Source) { copyResolved(Target, Source, Length, Body); });
   });
 }
 
-void Cutter::copyResolved(const Spot &To, const Spot &From, int64_t Length, CopyCallback Body) {
+void Cutter::copyResolved(const Location &To, const Location &From, int64_t Length,
+                          CopyCallback Body) {
   if (copyAlike(To, From, Length, Body))
     return;
   // Records are cut first, so that a loop has the same thing on both sides in every turn.
   const bool FollowsSource =
       To.node()->isLeaf() || (From.node()->isRecord() && !To.node()->isRecord());
-  const Spot &Guide = FollowsSource ? From : To;
-  const Spot &Other = FollowsSource ? To : From;
+  const Location &Guide = FollowsSource ? From : To;
+  const Location &Other = FollowsSource ? To : From;
   const int64_t Unit = Guide.node()->unit()->Size;
   const int64_t OtherUnit = Other.node()->isArray() ? Other.node()->Element->Size : 1;
   const int64_t Period = Unit / std::gcd(Unit, OtherUnit) <= Length / OtherUnit
@@ -251,7 +254,7 @@ void Cutter::copyResolved(const Spot &To, const Spot &From, int64_t Length, Copy
                              : Interval::Infinity;
 
   for (int64_t Skip = 0; Skip < Length && spend();) {
-    Spot Rest = Guide;
+    Location Rest = Guide;
     Rest.Inner += Skip;
     const int64_t Chunk = firstChunk(Rest, Length - Skip);
     const int64_t Turns = Guide.node()->isArray() && Chunk == Unit ? (Length - Skip) / Period : 0;
@@ -268,11 +271,12 @@ void Cutter::copyResolved(const Spot &To, const Spot &From, int64_t Length, Copy
   }
 }
 
-void Cutter::copy(Spot To, Spot From, const Offset &Length, bool MayOverlap, CopyCallback Body) {
+void Cutter::copy(Location To, Location From, const Offset &Length, bool MayOverlap,
+                  CopyCallback Body) {
   const Interval Width = Length.range();
   if (Width.Max <= 0)
     return;
-  for (Spot *Side : {&To, &From}) {
+  for (Location *Side : {&To, &From}) {
     anchor(*Side, Width.Min, Width.Max);
     Side->narrow(Width.Max);
   }
@@ -283,7 +287,7 @@ void Cutter::copy(Spot To, Spot From, const Offset &Length, bool MayOverlap, Cop
 
   // A run-time number of whole elements, on either side.
   int64_t Unit = 1;
-  for (const Spot *Side : {&To, &From}) {
+  for (const Location *Side : {&To, &From}) {
     Failed |= Side->node()->isRecord();
     if (Side->node()->isArray() && Side->node()->Element->Size <= MaxParts)
       Unit = std::lcm(Unit, Side->node()->Element->Size);

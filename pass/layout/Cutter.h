@@ -10,7 +10,7 @@
 #ifndef RMSTRUCT_LAYOUT_CUTTER_H
 #define RMSTRUCT_LAYOUT_CUTTER_H
 
-#include "layout/Spot.h"
+#include "layout/Location.h"
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -24,9 +24,9 @@ struct Span {
 
 class Cutter {
 public:
-  using SpotCallback = llvm::function_ref<void(const Spot &)>;
+  using LocationCallback = llvm::function_ref<void(const Location &)>;
   /// A part in one leaf, its offset in the whole range, and its size.
-  using PartCallback = llvm::function_ref<void(const Spot &, const Offset &, int64_t)>;
+  using PartCallback = llvm::function_ref<void(const Location &, const Offset &, int64_t)>;
   using SpanCallback = llvm::function_ref<void(const Span &, const Offset &Length)>;
   using CopyCallback = llvm::function_ref<void(const Span &To, const Span &From, const Offset &)>;
 
@@ -39,19 +39,19 @@ public:
 
   /// Calls \p Body for each place that \p Width bytes at \p At can have. In each, the range is
   /// within a leaf or starts at a known offset of a record or of an element.
-  void resolve(Spot At, int64_t Width, SpotCallback Body);
+  void resolve(Location At, int64_t Width, LocationCallback Body);
   /// Where `resolve` would find \p Width bytes at \p At in one leaf without a choice, that place.
-  std::optional<Span> soleSpan(Spot At, int64_t Width);
+  std::optional<Span> soleSpan(Location At, int64_t Width);
   /// Calls \p Body for each of a few offsets that the pointer \p At can have in a record.
-  void enumerate(Spot At, SpotCallback Body);
+  void enumerate(Location At, LocationCallback Body);
   /// Calls \p Body for each leaf in a resolved range. With \p Loop, it sees the elements of an
   /// array once and not one by one.
-  void cut(const Spot &At, int64_t Width, bool Loop, PartCallback Body);
+  void cut(const Location &At, int64_t Width, bool Loop, PartCallback Body);
   /// Any range is one span in each piece, because pieces keep the order of their elements.
-  void spans(Spot At, const Offset &Length, SpanCallback Body);
+  void spans(Location At, const Offset &Length, SpanCallback Body);
   /// Pairs the spans of two ranges. If they \p MayOverlap, only a copy that each piece can do by
   /// itself will do.
-  void copy(Spot To, Spot From, const Offset &Length, bool MayOverlap, CopyCallback Body);
+  void copy(Location To, Location From, const Offset &Length, bool MayOverlap, CopyCallback Body);
 
   /// Runs \p Body for the first case whose \p Test holds, or else for the last.
   void choose(unsigned Cases, llvm::function_ref<llvm::Value *(unsigned)> Test,
@@ -73,19 +73,19 @@ public:
 private:
   struct Case;
 
-  void descend(Spot &&At, int64_t Width, SpotCallback Body);
-  void branch(const Spot &At, llvm::ArrayRef<Case> Cases, SpotCallback Body);
+  void descend(Location &&At, int64_t Width, LocationCallback Body);
+  void branch(const Location &At, llvm::ArrayRef<Case> Cases, LocationCallback Body);
   void repeat(const Offset &Count, llvm::function_ref<void(const Offset &)> Body);
-  void cutFrom(Spot &At, int64_t Width, const Offset &Done, bool Loop, PartCallback Body);
-  void copyResolved(const Spot &To, const Spot &From, int64_t Length, CopyCallback Body);
-  void copyInParts(const Spot &To, const Spot &From, const Offset &Skip, int64_t Length,
+  void cutFrom(Location &At, int64_t Width, const Offset &Done, bool Loop, PartCallback Body);
+  void copyResolved(const Location &To, const Location &From, int64_t Length, CopyCallback Body);
+  void copyInParts(const Location &To, const Location &From, const Offset &Skip, int64_t Length,
                    CopyCallback Body);
-  bool copyAlike(const Spot &To, const Spot &From, const Offset &Length, CopyCallback Body);
-  void spansOfNode(const Spot &At, const Offset &Length, SpanCallback Body);
+  bool copyAlike(const Location &To, const Location &From, const Offset &Length, CopyCallback Body);
+  void spansOfNode(const Location &At, const Offset &Length, SpanCallback Body);
   Offset prefix(const Shape *Node, unsigned Leaf, const Offset &Bytes);
   Offset clamp(const Offset &Sum, int64_t Max);
   Offset subtract(const Offset &Left, const Offset &Right);
-  void anchor(Spot &At, int64_t MinWidth, int64_t MaxWidth);
+  void anchor(Location &At, int64_t MinWidth, int64_t MaxWidth);
   bool spend();
 
   llvm::IRBuilderBase *Builder = nullptr;

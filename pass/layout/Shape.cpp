@@ -281,4 +281,16 @@ const Shape *ShapeTable::merge(const Shape *Root, int64_t From, int64_t To) {
   return record(std::move(Fields), Root->Size);
 }
 
+Type *packedType(Type *Whole, const DataLayout &DL) {
+  const uint64_t Size = Whole->isSized() ? DL.getTypeAllocSize(Whole).getKnownMinValue() : 0;
+
+  Type *Word = Type::getInt8Ty(Whole->getContext());
+  if (Size > 0)
+    if (Type *Wide = stripArrays(wordsType(
+            Whole->getContext(), Size, std::min<uint64_t>(DL.getABITypeAlign(Whole).value(), 8)));
+        DL.getTypeAllocSize(Wide) == DL.getTypeStoreSize(Wide))
+      Word = Wide;
+  return ArrayType::get(Word, Size / DL.getTypeStoreSize(Word));
+}
+
 } // namespace rmstruct

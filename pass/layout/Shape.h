@@ -138,6 +138,9 @@ private:
 /// tile them.
 llvm::Type *wordsType(llvm::LLVMContext &Context, uint64_t Size, uint64_t MaxWord = 8);
 
+/// The integer array that a variable of type \p Whole is packed into.
+llvm::Type *packedType(llvm::Type *Whole, const llvm::DataLayout &DL);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_LAYOUT_SHAPE_H

@@ -2,8 +2,7 @@
 
 #include "report/Report.h"
 
-#include "analysis/Plan.h"
-#include "rewrite/Pack.h"
+#include "plan/Plan.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -93,7 +92,7 @@ std::vector<ScalarReport> describePieces(const Plan &P, const Variable &Var) {
   else if (const auto *Global = dyn_cast<GlobalVariable>(Var.Storage))
     Pieces.push_back(
         describeScalar(Global->getName().str(), "", packedType(Global->getValueType(), DL)));
-  else if (Var.Place == Variable::Kind::Stack)
+  else if (Var.Home == Variable::Kind::Stack)
     Pieces.push_back(describeScalar(
         Var.Name, "", packedType(cast<AllocaInst>(Var.Storage)->getAllocatedType(), DL)));
   else
@@ -110,8 +109,8 @@ VariableReport describeVariable(const Plan &P, const Variable &Var) {
   Made.Planned = &Var;
   Made.Name = Var.sourceName();
   Made.Function = Var.function() ? Var.function()->getName() : "";
-  Made.Storage = Storages[static_cast<size_t>(Var.Place)];
-  const bool IsTopPort = Var.Place == Variable::Kind::Port && isa<AllocaInst>(Var.Storage);
+  Made.Storage = Storages[static_cast<size_t>(Var.Home)];
+  const bool IsTopPort = Var.Home == Variable::Kind::Port && isa<AllocaInst>(Var.Storage);
   Made.Declared = Var.Source ? SourceLine{Var.Source->getFilename().str(), Var.Source->getLine()}
                              : lineOf(IsTopPort ? P.Top.Flat : Var.Storage);
   if (!Var.isPacked() && !Var.Merged)
@@ -220,7 +219,7 @@ Report describePlan(const Plan &P, Detail Wanted) {
   for (const Variable &Var : P.Vars) {
     // A port that is split shows among its function's ports, and the constant that initialises a
     // local is no variable of the user's.
-    const bool IsPort = Var.Place == Variable::Kind::Port;
+    const bool IsPort = Var.Home == Variable::Kind::Port;
     const bool IsInitialiser = Var.Name.starts_with("__const.") && !Var.isPacked();
     if (!Var.IsStruct || IsInitialiser || (IsPort && !Var.isPacked() && !Var.Merged) ||
         !(IsCovered(Var.function() ? Var.function() : Var.Storage) ||

@@ -1,6 +1,6 @@
 //===- Accesses.cpp - Loads, stores, fills and copies, piece by piece -----===//
 
-#include "analysis/Usage.h"
+#include "liveness/Usage.h"
 #include "rewrite/Rewriter.h"
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
@@ -52,7 +52,7 @@ void Rewriter::rewriteAccess(const Access &A) {
 void Rewriter::keepAccess(const Access &A) {
   auto Lower = [&](const Address &At, MaybeAlign Claimed) {
     Align Lowered;
-    locate(At, nullptr, Claimed, [&](const Located &In) { Lowered = In.Known; });
+    locate(At, nullptr, Claimed, [&](const EmittedLocation &In) { Lowered = In.Known; });
     return Lowered;
   };
   auto IsLimited = [&](NodeId Node) { return Node != NoNode && R.viewOf(Node).AlignmentLimit; };
@@ -77,9 +77,10 @@ bool Rewriter::redirect(const Access &A) {
     return false;
   Use &Pointer = A.At->getOperandUse(isa<LoadInst>(A.At) ? 0 : 1);
   bool IsInField = false;
-  locate(A.Where, Pointer, {}, [&](const Located &In) {
+  locate(A.Where, Pointer, {}, [&](const EmittedLocation &In) {
     const std::optional<Span> Field = Cut.soleSpan(In.At, A.length().Constant);
-    IsInField = Field && V.Cells[Field->Leaf].NumLanes == 1 && V.Cells[Field->Leaf].Slot == NoNode;
+    IsInField =
+        Field && V.Cells[Field->Leaf].NumLanes == 1 && V.Cells[Field->Leaf].Holder == NoNode;
     if (!IsInField)
       return;
     Pointer = addressOf(In, *Field);
@@ -91,13 +92,13 @@ bool Rewriter::redirect(const Access &A) {
 }
 
 /// Calls \p Body with the type and the bit position of each part that has a piece.
-void Rewriter::forEachPart(const Located &In, const Spot &At, Instruction &Old,
+void Rewriter::forEachPart(const EmittedLocation &In, const Location &At, Instruction &Old,
                            function_ref<void(const Span &, Type *, unsigned, Align)> Body) {
   Type *Whole = getLoadStoreType(&Old);
   const int64_t Width = DL.getTypeStoreSize(Whole);
   const int64_t LaneBits =
       Whole->isVectorTy() && !Old.isVolatile() ? Whole->getScalarSizeInBits() : 0;
-  Cut.cut(At, Width, false, [&](const Spot &Part, const Offset &Within, int64_t Size) {
+  Cut.cut(At, Width, false, [&](const Location &Part, const Offset &Within, int64_t Size) {
     if (In.Through->Cells[Part.firstLeaf()].NumLanes == 0)
       return;
     // A vector that covers several fields is put together from its elements.
@@ -120,8 +121,8 @@ void Rewriter::rewriteLoad(const Access &A, LoadInst &Old) {
   const View &Held = R.viewOf(A.Content == NoNode ? RawNode : A.Content);
   const SmallVector<Type *, 4> Types = typesOf(Held, Old.getType());
   Merger Cases(Builder);
-  locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const Located &In) {
-    Cut.resolve(In.At, A.length().Constant, [&](const Spot &At) {
+  locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const EmittedLocation &In) {
+    Cut.resolve(In.At, A.length().Constant, [&](const Location &At) {
       SmallVector<Placed, 4> Parts;
       Values Lanes(map_range(Types, PoisonValue::get));
       forEachPart(In, At, Old, [&](const Span &Here, Type *Own, unsigned Position, Align Known) {
@@ -154,8 +155,8 @@ void Rewriter::rewriteLoad(const Access &A, LoadInst &Old) {
 void Rewriter::rewriteStore(const Access &A, StoreInst &Old) {
   const bool IsPlain = A.Content == NoNode || R.viewOf(A.Content).isPlain();
   const Values Stored = valuesOf(Old.getOperandUse(0));
-  locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const Located &In) {
-    Cut.resolve(In.At, A.length().Constant, [&](const Spot &At) {
+  locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const EmittedLocation &In) {
+    Cut.resolve(In.At, A.length().Constant, [&](const Location &At) {
       forEachPart(In, At, Old, [&](const Span &Here, Type *Own, unsigned Position, Align Known) {
         // Only zeros are stored to a slot of several lanes other than as a pointer.
         const unsigned Lanes = In.Through->Cells[Here.Leaf].NumLanes;
@@ -170,7 +171,7 @@ void Rewriter::rewriteStore(const Access &A, StoreInst &Old) {
 
 void Rewriter::rewriteFill(const Access &A, MemSetInst &Old) {
   auto *Byte = dyn_cast<ConstantInt>(Old.getValue());
-  locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const Located &In) {
+  locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const EmittedLocation &In) {
     Cut.spans(In.At, A.length(), [&](const Span &Here, const Offset &Length) {
       for (unsigned Sublane : seq(In.Through->Cells[Here.Leaf].NumLanes)) {
         Value *Address = addressOf(In, Here, Sublane);
@@ -189,7 +190,7 @@ void Rewriter::rewriteFill(const Access &A, MemSetInst &Old) {
   });
 }
 
-void Rewriter::copySpan(const Located &To, const Span &Target, const Located &From,
+void Rewriter::copySpan(const EmittedLocation &To, const Span &Target, const EmittedLocation &From,
                         const Span &Source, const Offset &Length, const MemTransferInst *Old) {
   const bool IsVolatile = Old && Old->isVolatile();
   const Align TargetAlign = alignmentOf(To, Target);
@@ -217,8 +218,8 @@ void Rewriter::copySpan(const Located &To, const Span &Target, const Located &Fr
 
 void Rewriter::rewriteCopy(const Access &A, MemTransferInst &Old) {
   const bool Overlaps = mayOverlap(R, A);
-  locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const Located &To) {
-    locate(A.Source, Old.getRawSource(), Old.getSourceAlign(), [&](const Located &From) {
+  locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const EmittedLocation &To) {
+    locate(A.Source, Old.getRawSource(), Old.getSourceAlign(), [&](const EmittedLocation &From) {
       Cut.copy(To.At, From.At, A.length(), Overlaps,
                [&](const Span &Target, const Span &Source, const Offset &Length) {
                  copySpan(To, Target, From, Source, Length, &Old);

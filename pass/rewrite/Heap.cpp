@@ -6,7 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "analysis/Library.h"
+#include "objects/Library.h"
 #include "rewrite/Rewriter.h"
 
 #include "llvm/IR/Module.h"
@@ -75,7 +75,7 @@ Values Rewriter::allocate(CallBase &Old, const View &V, bool IsCounted, Value *&
     return Builder.CreateIntrinsic(Intrinsic::umul_fix_sat, IndexType,
                                    {Left, Right, Builder.getInt32(0)});
   };
-  Value *Element = Cut.evaluate(V.Frame->Size);
+  Value *Element = Cut.evaluate(V.Record->Size);
   Count = Old.getArgOperand(Heap.releases() ? 1 : 0);
   if (Heap.Does != Kind::Calloc || Old.getArgOperand(1) != Element) {
     Value *Bytes = Heap.Does == Kind::Calloc ? Product(Count, Old.getArgOperand(1)) : Count;
@@ -143,7 +143,7 @@ void Rewriter::rewriteReallocation(CallBase &Old, const View &V) {
     Value *Header = Builder.CreatePtrAdd(Before.front(), Cut.evaluate(-HeaderBytes));
     Value *Kept = Builder.CreateBinaryIntrinsic(
         Intrinsic::umin, Count,
-        Builder.CreateUDiv(Builder.CreateLoad(IndexType, Header), Cut.evaluate(V.Frame->Size)));
+        Builder.CreateUDiv(Builder.CreateLoad(IndexType, Header), Cut.evaluate(V.Record->Size)));
     for (auto [Part, To, From] : zip_equal(V.Lanes, After, Before))
       Builder.CreateMemCpy(To, {}, From, {},
                            Builder.CreateMul(Kept, Cut.evaluate(static_cast<int64_t>(

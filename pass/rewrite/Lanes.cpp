@@ -75,13 +75,13 @@ ValuesRef Rewriter::promise(Value *Old, const View &V) {
 ValuesRef Rewriter::piecesOf(const Object &Own) {
   const Variable &Var = *Own.Var;
   const View &V = R.viewOf(Own);
-  if (Var.Place == Variable::Kind::Stack) {
+  if (Var.Home == Variable::Kind::Stack) {
     const auto Found = StackPieces.find(&Own);
     return Found != StackPieces.end()
                ? Found->second
                : keep(Values(V.numValues(), PoisonValue::get(Var.AddressType)));
   }
-  if (Var.Place != Variable::Kind::Global)
+  if (Var.Home != Variable::Kind::Global)
     return V.isPlain() ? ValuesRef(Var.Storage) : promise(Var.Storage, V);
   const ValuesRef Pieces = V.isPlain() ? ValuesRef(Var.Storage) : GlobalPieces.lookup(&Own);
   if (!cast<GlobalVariable>(Var.Storage)->isThreadLocal() || !Builder.GetInsertBlock())
@@ -99,23 +99,23 @@ void Rewriter::define(Value *Old, const View &V, ValuesRef New) {
     Defined[Old] = keep(New);
 }
 
-void Rewriter::locate(const Address &At, Value *Operand, MaybeAlign Claimed, LocatedCallback Body) {
+void Rewriter::locate(const Address &At, Value *Operand, MaybeAlign Claimed, EmittedCallback Body) {
   const View &V = R.viewOf(At.Node);
   if (V.isPlain()) {
     Align Known = Claimed.valueOrOne();
     if (V.AlignmentLimit)
       Known = std::min(Known, alignmentAfter(*V.AlignmentLimit, totalOf(*At.Steps)));
-    return Body({&V, Spot(V.space()), Operand, Known});
+    return Body({&V, Location(V.space()), Operand, Known});
   }
   const ValuesRef Own = valuesOf(At.Base, V);
-  forEachPlace(R, Cut, At, V.isHandle() || V.HasCursor ? Own.back() : nullptr,
-               [&](const Place &In) {
-                 Body({In.Through, In.At, V.isHandle() ? piecesOf(*In.Through->Own) : Own, {}});
-               });
+  forEachLocation(R, Cut, At, V.isHandle() || V.HasCursor ? Own.back() : nullptr,
+                  [&](const ViewedLocation &In) {
+                    Body({In.Through, In.At, V.isHandle() ? piecesOf(*In.Through->Own) : Own, {}});
+                  });
 }
 
 /// Each part of the offset goes to the outermost dimension that it is a multiple of.
-Value *Rewriter::addressOf(const Located &In, const Span &At, unsigned Sublane) {
+Value *Rewriter::addressOf(const EmittedLocation &In, const Span &At, unsigned Sublane) {
   const unsigned Index = In.Through->Cells[At.Leaf].FirstLane + Sublane;
   Value *Address = In.Lanes[Index];
   Type *Stepped = In.Through->Lanes[Index].Pointee;
@@ -137,7 +137,7 @@ Value *Rewriter::addressOf(const Located &In, const Span &At, unsigned Sublane) 
 }
 
 /// \p Claimed is what the old layout gave these bytes, which holds wherever that is kept.
-Align Rewriter::alignmentOf(const Located &In, const Span &At, Align Claimed) const {
+Align Rewriter::alignmentOf(const EmittedLocation &In, const Span &At, Align Claimed) const {
   const View &V = *In.Through;
   if (V.isPlain())
     return alignmentAfter(In.Known, At.Start);

@@ -163,18 +163,6 @@ void packInstruction(Instruction &I, const DataLayout &DL) {
 
 } // namespace
 
-Type *packedType(Type *Whole, const DataLayout &DL) {
-  const uint64_t Size = sizeOf(Whole, DL);
-
-  Type *Word = Type::getInt8Ty(Whole->getContext());
-  if (Size > 0)
-    if (Type *Wide = stripArrays(wordsType(
-            Whole->getContext(), Size, std::min<uint64_t>(DL.getABITypeAlign(Whole).value(), 8)));
-        DL.getTypeAllocSize(Wide) == DL.getTypeStoreSize(Wide))
-      Word = Wide;
-  return ArrayType::get(Word, Size / DL.getTypeStoreSize(Word));
-}
-
 void retypeSingleLeaves(const Plan &P) {
   for (const Variable &Var : P.Vars) {
     const Shape *Whole = Var.Declared;
@@ -183,7 +171,7 @@ void retypeSingleLeaves(const Plan &P) {
     auto *Global = dyn_cast<GlobalVariable>(Var.Storage);
     if (Global && holdsStruct(Global->getValueType()) && !retype(*Global, Whole->Type))
       continue;
-    if (Var.Place == Variable::Kind::Stack)
+    if (Var.Home == Variable::Kind::Stack)
       cast<AllocaInst>(Var.Storage)->setAllocatedType(Whole->Type);
     else if (!Global)
       continue;

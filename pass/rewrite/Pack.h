@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_REWRITE_PACK_H
 #define RMSTRUCT_REWRITE_PACK_H
 
-#include "analysis/Plan.h"
+#include "plan/Plan.h"
 
 #include "llvm/IR/ValueHandle.h"
 
@@ -53,9 +53,6 @@ private:
   llvm::DenseSet<const llvm::GlobalValue *> Fresh;
   std::vector<llvm::WeakVH> TupleCalls;
 };
-
-/// The integer array that a variable of type \p Whole is packed into.
-llvm::Type *packedType(llvm::Type *Whole, const llvm::DataLayout &DL);
 
 } // namespace rmstruct
 

@@ -21,7 +21,7 @@ DIExpression *fragmentOf(const View &V, const Lane &Piece, const DIVariable &Sou
   const std::optional<uint64_t> Whole = Source.getSizeInBits();
   const uint64_t Start = Part.Start * 8;
   const uint64_t Size = Part.Node->Size * 8;
-  if (!Part.Dimensions.empty() || V.Cells[Piece.Leaf].Slot != NoNode || Part.Node->IsPadding ||
+  if (!Part.Dimensions.empty() || V.Cells[Piece.Leaf].Holder != NoNode || Part.Node->IsPadding ||
       !Whole || Start + Size > *Whole || Size == *Whole)
     return nullptr;
   return DIExpression::get(Source.getContext(), {dwarf::DW_OP_LLVM_fragment, Start, Size});
@@ -79,7 +79,7 @@ private:
 
 void Rewriter::splitGlobals() {
   auto Globals = make_filter_range(R.Points.objects(), [](const Object &Own) {
-    return !Own.Escaped && Own.Var->Place == Variable::Kind::Global;
+    return !Own.Escaped && Own.Var->Home == Variable::Kind::Global;
   });
   for (const Object &Own : Globals)
     if (R.viewOf(Own).isTuple())
@@ -90,7 +90,7 @@ void Rewriter::splitGlobals() {
 }
 
 void Rewriter::notePieces(const Object &Own, ValuesRef Pieces) {
-  (Own.Var->Place == Variable::Kind::Global ? GlobalPieces : StackPieces)[&Own] = keep(Pieces);
+  (Own.Var->Home == Variable::Kind::Global ? GlobalPieces : StackPieces)[&Own] = keep(Pieces);
   if (PiecesMade)
     (*PiecesMade)[Own.Var].assign(Pieces.begin(), Pieces.end());
 }
@@ -124,7 +124,7 @@ Values Rewriter::readScalar(const Cell &Own, Constant *Pointer) {
   const NodeId From =
       isa<ConstantPointerNull, UndefValue>(Pointer) ? NullNode : P.Graph.nodeOrRaw(Found.Base);
   const Values Scalars = convert({Found.Base, From, Found.Steps}, Pointer,
-                                 R.viewOf(Own.Slot == NoNode ? RawNode : Own.Slot));
+                                 R.viewOf(Own.Holder == NoNode ? RawNode : Own.Holder));
   return Scalars.empty() ? Values{Constant::getNullValue(Pointer->getType())} : Scalars;
 }
 
@@ -138,8 +138,8 @@ void Rewriter::initialise(const Object &Own, GlobalVariable &Old) {
     const SmallVector<Type *, 4> Types(map_range(
         ArrayRef(V.Lanes).slice(Part.FirstLane, Part.NumLanes), std::mem_fn(&Lane::Pointee)));
     auto ReadPointer = [&](Constant *Pointer) {
-      return Pointer && !R.Points[Own.Slots[Leaf]].Escapes ? readScalar(Part, Pointer)
-                                                           : Values{Pointer};
+      return Pointer && !R.Points[Own.Holders[Leaf]].Escapes ? readScalar(Part, Pointer)
+                                                             : Values{Pointer};
     };
     const Values Read = PieceReader(DL, ReadPointer).read(Whole, 0, Own.Var->Current, Leaf, Types);
     for (auto [Piece, Initial] : zip(drop_begin(Pieces, Part.FirstLane), Read))

@@ -1,7 +1,7 @@
 //===- Pointers.cpp - Flows, choices and comparisons of pointers ----------===//
 
-#include "analysis/IntegerAddresses.h"
-#include "analysis/Usage.h"
+#include "graph/IntegerAddresses.h"
+#include "liveness/Usage.h"
 #include "rewrite/Rewriter.h"
 
 using namespace llvm;
@@ -30,7 +30,7 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
   // The lane that is null if the pointer is, and whether all lanes are passed on as they are.
   Value *Witness = nullptr;
   bool KeepsNull = !Source.isHandle() && !To.HasCursor;
-  locate(From, Operand, {}, [&](const Located &In) {
+  locate(From, Operand, {}, [&](const EmittedLocation &In) {
     project(Cut, {In.Through, In.At}, To, [&](const Projection &Made) {
       Values Lanes;
       for (const auto &[Leaf, At] : Made.Leaves)
@@ -131,10 +131,10 @@ void Rewriter::rewriteComparison(const Comparison &C) {
     Result = Builder.CreateSub(Number(Left.front()), Number(Right.front()));
     if (V.isHandle())
       Result = Builder.CreateMul(Result, Constant(V.Numbers->Unit));
-    else if (!V.Frame->isLeaf())
+    else if (!V.Record->isLeaf())
       Result = Builder.CreateMul(
-          Builder.CreateSDiv(Result, Constant(bytesInPiece(V.Frame, V.Lanes.front().Leaf))),
-          Constant(V.Frame->Size));
+          Builder.CreateSDiv(Result, Constant(bytesInPiece(V.Record, V.Lanes.front().Leaf))),
+          Constant(V.Record->Size));
     if (HasCursor)
       Result = Builder.CreateAdd(Result, Builder.CreateSub(Left.back(), Right.back()));
     int64_t Added = 0;

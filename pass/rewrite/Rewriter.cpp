@@ -62,7 +62,7 @@ Buckets Rewriter::findLocalNodes() const {
   std::vector<NodeId> Nodes;
   auto NeedsWork = [&](NodeId Node, const Value *Origin) {
     if (const Object *Own = R.Points.objectAt(Node))
-      return Own->Var->Place != Variable::Kind::Global;
+      return Own->Var->Home != Variable::Kind::Global;
     return entersPiece(R.viewOf(Node)) && P.Graph.NodeOf.lookup(Origin) == Node;
   };
   for (auto [Node, Facts] : enumerate(P.Graph.Nodes))
@@ -77,9 +77,9 @@ void Rewriter::rewriteBody(const Body &Own, ArrayRef<NodeId> Locals) {
   const FlowGraph &Graph = P.Graph;
   Function *F = Graph.Interfaces[Own.Interface].Owner;
   const bool IsWrapper = F == Wrapper;
-  auto ForEachVariable = [&](Variable::Kind Place, auto Rewrite) {
+  auto ForEachVariable = [&](Variable::Kind Home, auto Rewrite) {
     for (NodeId Node : Locals)
-      if (const Object *Local = R.Points.objectAt(Node); Local && Local->Var->Place == Place)
+      if (const Object *Local = R.Points.objectAt(Node); Local && Local->Var->Home == Home)
         Rewrite(*Local);
   };
 

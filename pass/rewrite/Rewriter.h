@@ -11,9 +11,9 @@
 #ifndef RMSTRUCT_REWRITE_REWRITER_H
 #define RMSTRUCT_REWRITE_REWRITER_H
 
-#include "analysis/Places.h"
-#include "analysis/Plan.h"
+#include "plan/Plan.h"
 #include "report/Report.h"
+#include "representation/Projection.h"
 #include "rewrite/Bits.h"
 #include "rewrite/Pack.h"
 
@@ -49,14 +49,14 @@ public:
 
 private:
   /// A place, with the values of its view.
-  struct Located {
+  struct EmittedLocation {
     const View *Through;
-    const Spot &At;
+    const Location &At;
     ValuesRef Lanes;
     /// For a plain pointer, which is located at the address itself.
     llvm::Align Known;
   };
-  using LocatedCallback = llvm::function_ref<void(const Located &)>;
+  using EmittedCallback = llvm::function_ref<void(const EmittedLocation &)>;
 
   // Rewriter.cpp: the order of the work, and the end of the old code.
   Buckets findLocalNodes() const;
@@ -76,9 +76,10 @@ private:
   void define(llvm::Value *Old, const View &V, ValuesRef New);
   void replace(llvm::Value *Old, llvm::Value *New) { Replacements.emplace_back(Old, New); }
   void locate(const Address &At, llvm::Value *Operand, llvm::MaybeAlign Claimed,
-              LocatedCallback Body);
-  llvm::Value *addressOf(const Located &In, const Span &At, unsigned Sublane = 0);
-  llvm::Align alignmentOf(const Located &In, const Span &At, llvm::Align Claimed = {}) const;
+              EmittedCallback Body);
+  llvm::Value *addressOf(const EmittedLocation &In, const Span &At, unsigned Sublane = 0);
+  llvm::Align alignmentOf(const EmittedLocation &In, const Span &At,
+                          llvm::Align Claimed = {}) const;
   llvm::AllocaInst *makeTemporary(llvm::Type *T);
 
   // Pieces.cpp: globals and stack slots.
@@ -104,12 +105,12 @@ private:
   void rewriteLoad(const Access &A, llvm::LoadInst &Old);
   void rewriteStore(const Access &A, llvm::StoreInst &Old);
   void
-  forEachPart(const Located &In, const Spot &At, llvm::Instruction &Old,
+  forEachPart(const EmittedLocation &In, const Location &At, llvm::Instruction &Old,
               llvm::function_ref<void(const Span &, llvm::Type *, unsigned, llvm::Align)> Body);
   void rewriteFill(const Access &A, llvm::MemSetInst &Old);
   void rewriteCopy(const Access &A, llvm::MemTransferInst &Old);
-  void copySpan(const Located &To, const Span &Target, const Located &From, const Span &Source,
-                const Offset &Length, const llvm::MemTransferInst *Old);
+  void copySpan(const EmittedLocation &To, const Span &Target, const EmittedLocation &From,
+                const Span &Source, const Offset &Length, const llvm::MemTransferInst *Old);
 
   // Joins.cpp: wide values that are put together only if something needs them whole.
   void defineInParts(llvm::Value *Old, llvm::ArrayRef<Placed> Parts);

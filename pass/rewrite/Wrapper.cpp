@@ -46,9 +46,9 @@ void Rewriter::makePort(const TopPort &Port) {
   define(Port.StandIn, *Own, Pieces);
 
   const View &Raw = R.viewOf(RawNode);
-  const Located Inside = {Own, Own->Where, Pieces, {}};
+  const EmittedLocation Inside = {Own, Own->Where, Pieces, {}};
   Value *const Caller = Port.Outside;
-  const Located Outside = {&Raw, Raw.Where, Caller, {}};
+  const EmittedLocation Outside = {&Raw, Raw.Where, Caller, {}};
   Builder.SetInsertPoint(P.Top.Call);
   // A field that is written in some elements only must keep its value in the others.
   Cut.copy(Inside.At, Outside.At, Bytes, false,

@@ -214,8 +214,8 @@ TEST_F(CutterTest, CutGivesEachByteItsHomeInOrder) {
   forEachRange([](const Shape *Root, int64_t Start, int64_t Length) {
     std::vector<Home> Found;
     Cutter Cut;
-    Cut.resolve(Spot(Root, Start), Length, [&](const Spot &At) {
-      Cut.cut(At, Length, false, [&](const Spot &Part, const Offset &Done, int64_t Size) {
+    Cut.resolve(Location(Root, Start), Length, [&](const Location &At) {
+      Cut.cut(At, Length, false, [&](const Location &Part, const Offset &Done, int64_t Size) {
         ASSERT_TRUE(Done.isConstant() && Part.inPiece().isConstant());
         EXPECT_EQ(Done.Constant, std::ssize(Found));
         for (int64_t Byte = 0; Byte < Size; ++Byte)
@@ -232,8 +232,8 @@ TEST_F(CutterTest, LoopsTouchEachByteOnce) {
   forEachRange([](const Shape *Root, int64_t Start, int64_t Length) {
     std::multiset<Home> Touched;
     Cutter Cut;
-    Cut.resolve(Spot(Root, Start), Length, [&](const Spot &At) {
-      Cut.cut(At, Length, true, [&](const Spot &Part, const Offset &, int64_t Size) {
+    Cut.resolve(Location(Root, Start), Length, [&](const Location &At) {
+      Cut.cut(At, Length, true, [&](const Location &Part, const Offset &, int64_t Size) {
         collect(Touched, {Part.firstLeaf(), Part.inPiece()}, Size);
       });
     });
@@ -245,7 +245,7 @@ TEST_F(CutterTest, ARangeIsOneSpanInEachPiece) {
   forEachRange([](const Shape *Root, int64_t Start, int64_t Length) {
     std::multiset<Home> Touched;
     std::set<unsigned> Leaves;
-    Cutter().spans(Spot(Root, Start), Length, [&](const Span &Part, const Offset &Size) {
+    Cutter().spans(Location(Root, Start), Length, [&](const Span &Part, const Offset &Size) {
       ASSERT_TRUE(Part.Start.isConstant() && Size.isConstant());
       EXPECT_TRUE(Leaves.insert(Part.Leaf).second);
       collect(Touched, Part, Size.Constant);
@@ -265,7 +265,7 @@ TEST_F(CutterTest, CopyPairsTheBytesOfLikeAndUnlikeShapes) {
     std::multimap<Home, Home> Copied;
     bool HasLoops = false;
     Cutter Cut;
-    Cut.copy(Spot(To, ToStart), Spot(From, FromStart), Length, false,
+    Cut.copy(Location(To, ToStart), Location(From, FromStart), Length, false,
              [&](const Span &Target, const Span &Source, const Offset &Size) {
                // Without a builder, nothing ties the turn on one side to that on the other.
                HasLoops |= !Target.Start.isConstant() || !Source.Start.isConstant();
@@ -291,7 +291,7 @@ TEST_F(CutterTest, TheCostOfACopyDoesNotGrowWithTheArray) {
   const Shape *Halves = Table.record({{0, integer(2), "low"}, {2, integer(2), "high"}}, 4);
   auto CountParts = [&](uint64_t Count, const Shape *Source) {
     unsigned Parts = 0;
-    Cutter().copy(Spot(Table.array(Count, item())), Spot(Table.array(3 * Count, Source)),
+    Cutter().copy(Location(Table.array(Count, item())), Location(Table.array(3 * Count, Source)),
                   static_cast<int64_t>(12 * Count), false,
                   [&](const Span &, const Span &, const Offset &) { ++Parts; });
     return Parts;
@@ -304,8 +304,8 @@ TEST_F(CutterTest, ARunTimeOffsetBranchesOnlyBetweenFields) {
   auto LeavesAt = [&](const Offset &At) {
     std::vector<unsigned> Leaves;
     Cutter Cut;
-    Cut.resolve(Spot(Table.array(9, item()), At), 2,
-                [&](const Spot &Place) { Leaves.push_back(Place.firstLeaf()); });
+    Cut.resolve(Location(Table.array(9, item()), At), 2,
+                [&](const Location &Place) { Leaves.push_back(Place.firstLeaf()); });
     EXPECT_EQ(Cut.branched(), Leaves.size() > 1);
     return Leaves;
   };
@@ -318,7 +318,7 @@ TEST_F(CutterTest, AnOverlappingCopyNeedsLikeLayouts) {
   auto Fails = [&](int64_t Shift) {
     const Shape *Items = Table.array(9, item());
     Cutter Cut;
-    Cut.copy(Spot(Items, Shift), Spot(Items), 48, true,
+    Cut.copy(Location(Items, Shift), Location(Items), 48, true,
              [](const Span &, const Span &, const Offset &) {});
     return Cut.failed();
   };

@@ -31,6 +31,8 @@ struct Options {
   std::map<std::string, uint64_t> PortExtents;
   /// Variables to keep packed, as `NAME` or `FUNCTION:NAME`.
   std::vector<std::string> Pack;
+  /// A subscript of an array stays in that array, as C requires.
+  bool AssumeSubscripts = true;
 };
 
 /// Reasons are optimisation remarks; errors go to the context's diagnostic handler.

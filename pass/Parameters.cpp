@@ -1,0 +1,98 @@
+//===- Parameters.cpp - The options of the pass as text -------------------===//
+
+#include "Parameters.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+template <bool Options::*Member> constexpr Parameter toggle(StringRef Name, StringRef Help) {
+  return {Name, "", Help, [](Options &Into, StringRef) { return Into.*Member = true; },
+          [](const Options &From) { return Texts(From.*Member ? 1 : 0); }};
+}
+
+template <Texts Options::*Member>
+constexpr Parameter list(StringRef Name, StringRef Form, StringRef Help) {
+  return {
+      Name, Form, Help,
+      [](Options &Into, StringRef Value) { return !(Into.*Member).emplace_back(Value).empty(); },
+      [](const Options &From) { return From.*Member; }};
+}
+
+bool readPort(Options &Into, StringRef Value) {
+  auto [Name, Number] = Value.rsplit('=');
+  uint64_t &Extent = Into.PortExtents[Name.str()];
+  return !Name.empty() && !Number.getAsInteger(10, Extent) && Extent > 0;
+}
+
+Texts writePorts(const Options &From) {
+  Texts Ports;
+  for (const auto &[Name, Extent] : From.PortExtents)
+    Ports.push_back(Name + "=" + utostr(Extent));
+  return Ports;
+}
+
+constexpr Parameter Table[] = {
+    toggle<&Options::WholeProgram>("whole-program", "Change everything but main"),
+    toggle<&Options::Strict>("strict", "Fail on any merge or pack that was not requested"),
+    {"top", "F", "Make F.flat with one port per field, and F its wrapper",
+     [](Options &Into, StringRef Value) { return !(Into.Top = Value).empty(); },
+     [](const Options &From) { return Texts(From.Top.empty() ? 0 : 1, From.Top); }},
+    {"port", "NAME=EXTENT", "The number of elements behind a pointer of the top function", readPort,
+     writePorts},
+    list<&Options::Pack>("pack", "NAME", "Keep a variable packed; FUNCTION:NAME for a local"),
+    {"assume", "subscripts|none", "With none, do not rely on subscripts to stay in their arrays",
+     [](Options &Into, StringRef Value) {
+       Into.AssumeSubscripts = Value == "subscripts";
+       return Into.AssumeSubscripts || Value == "none";
+     },
+     [](const Options &From) { return Texts(From.AssumeSubscripts ? 0 : 1, "none"); }},
+};
+
+std::string spell(const Parameter &P, StringRef Value) {
+  return P.Form.empty() ? P.Name.str() : (P.Name + "=" + Value).str();
+}
+
+} // namespace
+
+ArrayRef<Parameter> allParameters() { return Table; }
+
+const Parameter *findParameter(StringRef Name) {
+  const Parameter *Found = find_if(Table, [&](const Parameter &P) { return P.Name == Name; });
+  return Found == std::end(Table) ? nullptr : Found;
+}
+
+Expected<Options> parseParameters(StringRef Text) {
+  Options Parsed;
+  while (!Text.empty()) {
+    StringRef Given;
+    std::tie(Given, Text) = Text.split(';');
+    auto [Name, Value] = Given.split('=');
+    const Parameter *Known = findParameter(Name);
+    if (!Known || spell(*Known, Value) != Given || !Known->Read(Parsed, Value))
+      return createStringError(
+          "invalid parameter '" + Given + "'; expected one of " +
+          join(map_range(Table, [](const Parameter &P) { return spell(P, P.Form); }), ", "));
+  }
+  return Parsed;
+}
+
+Texts parametersOf(const Options &Opts) {
+  Texts Given;
+  for (const Parameter &P : Table)
+    for (const std::string &Value : P.Write(Opts))
+      Given.push_back(spell(P, Value));
+  return Given;
+}
+
+std::string pipelineOf(const Options &Opts) {
+  const Texts Given = parametersOf(Opts);
+  return Given.empty() ? "rm-struct" : "rm-struct<" + join(Given, ";") + ">";
+}
+
+} // namespace rmstruct

@@ -1,0 +1,110 @@
+//===- Addresses.h - Read pointer arithmetic as a base and a path ---------===//
+
+#ifndef RMSTRUCT_GRAPH_ADDRESSES_H
+#define RMSTRUCT_GRAPH_ADDRESSES_H
+
+#include "graph/IndexRanges.h"
+#include "layout/Location.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Support/Allocator.h"
+
+namespace rmstruct {
+
+class Addresses;
+class Variables;
+
+/// A path whose ranges are worked out when it is first read. That takes LLVM's loop analyses, and
+/// most pointers of a large program never reach a struct.
+class LazyPath {
+public:
+  LazyPath() = default;
+
+  bool isPending() const { return Own->Pending; }
+  const AccessPath &operator*() const;
+  const AccessPath *operator->() const { return &**this; }
+
+private:
+  friend class Addresses;
+
+  struct Entry {
+    AccessPath Steps;
+    /// Null once `Steps` is known. Until then, it is `Before` followed by the GEP `Last`, or else
+    /// the extent of the block `Last`.
+    Addresses *Pending = nullptr;
+    Entry *Before = nullptr;
+    llvm::Instruction *Last = nullptr;
+  };
+
+  LazyPath(Entry *Own) : Own(Own) {}
+
+  Entry *Own = nullptr;
+};
+
+struct Route {
+  /// The first value on the way back that is not plain arithmetic.
+  llvm::Value *Base;
+  LazyPath Steps;
+};
+
+class Addresses {
+public:
+  Addresses(const llvm::DataLayout &DL, const Variables &Vars) : DL(DL), Vars(Vars), Ranges(DL) {}
+
+  Route routeOf(llvm::Value *Pointer);
+  Offset lengthOf(llvm::Value *Length, llvm::Instruction &At) {
+    return Ranges.lengthOf(Length, At);
+  }
+  /// One move over the bytes that \p Block fills or copies.
+  LazyPath extentOf(llvm::MemIntrinsic &Block);
+  /// \p Steps to a block of \p Length bytes. A constant length that is handed to the function, and
+  /// is more than the member that the pointer is in, takes the block out of that member.
+  LazyPath pathToBlock(LazyPath Steps, llvm::Value *Length);
+  /// Whether `routeOf` looks through \p V to its first operand.
+  bool isArithmetic(const llvm::Value *V) const;
+
+  LazyPath pathOf(Offset Move);
+  LazyPath emptyPath() { return Empty; }
+
+  /// Must come before the module's instructions change. A path that is first read afterwards has
+  /// no ranges, which is right for the pointers that the plan had no need to follow.
+  void stopAnalysing();
+  /// Routes are rarely asked for outside their function, and a small table is a fast one.
+  void forgetRoutes() { Routes.clear(); }
+
+private:
+  friend class LazyPath;
+  using Entry = LazyPath::Entry;
+
+  Entry *add(Entry Made) { return new (Paths.Allocate()) Entry(std::move(Made)); }
+  Entry *pathAfter(Entry *Before, llvm::GEPOperator &GEP);
+  Entry *postpone(Entry *Before, llvm::Instruction &Last);
+  void settle(Entry &Wanted);
+  void extend(AccessPath &Steps, llvm::GEPOperator &GEP);
+
+  const llvm::DataLayout &DL;
+  const Variables &Vars;
+  IndexRanges Ranges;
+  llvm::SpecificBumpPtrAllocator<Entry> Paths;
+  Entry *Empty = add({});
+  /// For a pointer whose offset nobody needs, such as one into a global or a slot that is raw.
+  Entry *Anywhere = add({{{Offset::anyOf(Interval::all())}}});
+  /// In the order of their making, so that each comes after the one that it extends.
+  llvm::DenseMap<const llvm::Function *, llvm::SmallVector<Entry *, 0>> Unsettled;
+  llvm::DenseMap<llvm::Value *, Route> Routes;
+  /// A path, an aggregate type and a part's number lead to the same path wherever they are used.
+  llvm::DenseMap<std::tuple<Entry *, llvm::Type *, llvm::Value *>, Entry *> Parts;
+  llvm::DenseMap<int64_t, Entry *> ConstantMoves;
+};
+
+inline const AccessPath &LazyPath::operator*() const {
+  if (Own->Pending)
+    Own->Pending->settle(*Own);
+  return Own->Steps;
+}
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_GRAPH_ADDRESSES_H

@@ -1,0 +1,452 @@
+//===- Collect.cpp - Read the flow graph off a module ---------------------===//
+//
+// Any use of a pointer that has no visitor here is an escape.
+//
+//===----------------------------------------------------------------------===//
+
+#include "graph/Collect.h"
+
+#include "graph/GraphBuilder.h"
+#include "graph/IntegerAddresses.h"
+#include "layout/Initialiser.h"
+#include "objects/Library.h"
+#include "prepare/Aggregates.h"
+#include "support/LLVMCompat.h"
+#include "support/SourceNames.h"
+#include "support/Types.h"
+
+#include "llvm/IR/InstVisitor.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+class Collector : public InstVisitor<Collector>, GraphBuilder {
+public:
+  Collector(FlowGraph &Graph, Variables &Vars, TypeShapes &Types, Addresses &Routes)
+      : GraphBuilder(Graph, Types, Routes), Vars(Vars) {}
+
+  void collect(Module &M) {
+    Graph.Nodes = {{.MayBeRaw = true}, {.MayBeNull = true}};
+    for (Variable &V : Vars)
+      addVariable(V);
+    for (Function &F : M)
+      addInterface(F);
+    for (GlobalVariable &Global : M.globals())
+      if (Global.hasInitializer())
+        addInitialiser(Global);
+    for (GlobalValue &Symbol : M.global_values())
+      if (!isa<GlobalVariable>(Symbol))
+        for (Value *Operand : Symbol.operands())
+          escape(Operand, {Reason::FixedPlacement, &Symbol});
+    for (Function &F : M)
+      if (!F.isDeclaration())
+        addBody(F);
+  }
+
+  void collect(ArrayRef<Clone> Clones, Seeds &Changed) {
+    SmallPtrSet<const Function *, 8> Originals;
+    const size_t NumVariables = Vars.size();
+    for (const Clone &C : Clones) {
+      Originals.insert(C.Original);
+      Changed.Interfaces.push_back(Graph.InterfaceOf.lookup(C.Original));
+      Vars.addLocals(*C.Copy);
+    }
+    for (Variable &V : drop_begin(Vars, NumVariables))
+      addVariable(V);
+    for (const Clone &C : Clones)
+      addInterface(*C.Copy);
+    for (CallSite &Call : Graph.Calls)
+      if (Originals.contains(Graph.Interfaces[Call.Interface].Owner))
+        redirect(Call, Graph.InterfaceOf[Call.At->getCalledFunction()]);
+    // With fewer callers, more is known of the lengths that they pass.
+    for (Access &A : Graph.Accesses)
+      if ((A.Does == Access::Kind::Fill || A.Does == Access::Kind::Copy) &&
+          !isa<Constant>(cast<MemIntrinsic>(A.At)->getLength()) &&
+          Originals.contains(A.At->getFunction())) {
+        A = blockAccess(cast<MemIntrinsic>(*A.At));
+        Changed.add(A);
+      }
+    for (const Clone &C : Clones)
+      addBody(*C.Copy);
+  }
+
+  /// Debug info knows what a pointer variable points to where no instruction names a type.
+  void visitBasicBlock(BasicBlock &Block) {
+    if (!HasDebugInfo)
+      return;
+    for (Instruction &I : Block)
+      for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
+        Value *Held = Record.isDbgValue() && !Record.hasArgList() ? Record.getValue() : nullptr;
+        if (!isa_and_nonnull<Argument, CallBase, PHINode, LoadInst>(Held) || !isPointer(Held) ||
+            Record.getExpression()->getNumElements() > 0)
+          continue;
+        if (const DIType *Pointee = pointeeOf(Record.getVariable()->getType());
+            describesStruct(Pointee))
+          suggest(Held, Types.of(Pointee));
+      }
+  }
+
+  void visitInstruction(Instruction &I) {
+    if (relatesAddresses(&I)) {
+      int64_t Bias = 0;
+      return relate(I, pointerBehind(I.getOperand(0), Bias), pointerBehind(I.getOperand(1), Bias));
+    }
+    if (!mayHoldAddress(&I) && none_of(I.operand_values(), mayHoldAddress))
+      return;
+    if (Routes.isArithmetic(&I) || isOnlyRelated(I))
+      return escapeConstants(I, 1);
+    for (Value *Operand : I.operands())
+      escape(Operand, {isAddressCast(&I) ? Reason::AddressAsInteger : Reason::UnsupportedUse, &I});
+    defineRaw(&I);
+  }
+
+  void visitAllocaInst(AllocaInst &Slot) { escapeConstants(Slot); }
+
+  void visitGetElementPtrInst(GetElementPtrInst &GEP) {
+    if (Routes.routeOf(&GEP).Base != &GEP)
+      escapeConstants(GEP, 1);
+    else
+      visitInstruction(GEP);
+    Type *Stepped = stripArrays(GEP.getSourceElementType());
+    auto *Struct = dyn_cast<StructType>(Stepped);
+    if ((Struct && !Struct->isLiteral()) || Stepped->isPointerTy())
+      suggest(GEP.getPointerOperand(), Types.of(Struct ? GEP.getSourceElementType() : Stepped));
+  }
+
+  void visitPHINode(PHINode &Phi) {
+    // There must be room for a conversion at the end of each predecessor.
+    auto HasNoRoom = [](BasicBlock *From) {
+      return isa<CatchSwitchInst, CallBrInst>(From->back());
+    };
+    if (!isPointer(&Phi) || any_of(Phi.blocks(), HasNoRoom))
+      return visitInstruction(Phi);
+    Graph.Choices.push_back(nodeFor(&Phi));
+    for (Use &Incoming : Phi.incoming_values())
+      flow(Incoming, nodeFor(&Phi), Phi.getIncomingBlock(Incoming)->getTerminator());
+  }
+
+  void visitSelectInst(SelectInst &Select) {
+    if (!isPointer(&Select))
+      return visitInstruction(Select);
+    Graph.Choices.push_back(nodeFor(&Select));
+    escape(Select.getCondition(), {Reason::AddressAsInteger, &Select});
+    flow(Select.getOperandUse(1), nodeFor(&Select), &Select);
+    flow(Select.getOperandUse(2), nodeFor(&Select), &Select);
+  }
+
+  void visitFreezeInst(FreezeInst &Freeze) {
+    if (!isPointer(&Freeze))
+      return visitInstruction(Freeze);
+    Graph.Choices.push_back(nodeFor(&Freeze));
+    flow(Freeze.getOperandUse(0), nodeFor(&Freeze), &Freeze);
+  }
+
+  void visitICmpInst(ICmpInst &Compare) {
+    if (!isPointer(Compare.getOperand(0)))
+      return visitInstruction(Compare);
+    relate(Compare, Compare.getOperand(0), Compare.getOperand(1));
+  }
+
+  void visitLoadInst(LoadInst &Load) {
+    if (!isCuttable(Load))
+      return pinAccess(Load, Load.getPointerOperandIndex(), Load.getType());
+    add({Access::Kind::Load, &Load, addressOf(Load.getPointerOperand()), extentOf(Load.getType()),
+         isPointer(&Load) ? nodeFor(&Load) : NoNode});
+  }
+
+  void visitStoreInst(StoreInst &Store) {
+    Value *Stored = Store.getValueOperand();
+    if (!isCuttable(Store))
+      return pinAccess(Store, Store.getPointerOperandIndex(), Stored->getType());
+    const NodeId Content = isPointer(Stored) ? newNode(&Store) : NoNode;
+    if (Content != NoNode)
+      flow(Store.getOperandUse(0), Content, &Store);
+    else
+      escape(Stored, {Reason::AddressAsInteger, &Store});
+    add({Access::Kind::Store, &Store, addressOf(Store.getPointerOperand()),
+         extentOf(Stored->getType()), Content});
+  }
+
+  void visitAtomicRMWInst(AtomicRMWInst &I) { pinAccess(I, 0, I.getType()); }
+  void visitAtomicCmpXchgInst(AtomicCmpXchgInst &I) {
+    pinAccess(I, 0, I.getCompareOperand()->getType());
+  }
+
+  void visitMemSetInst(MemSetInst &Fill) {
+    escapeConstants(Fill, 1);
+    add(blockAccess(Fill));
+  }
+
+  void visitMemTransferInst(MemTransferInst &Copy) {
+    escapeConstants(Copy, 2);
+    add(blockAccess(Copy));
+  }
+
+  /// A scalar of an aggregate that goes out is seen where the aggregate is used.
+  void visitInsertValueInst(InsertValueInst &Insert) {
+    if (!isSmallAggregate(Insert.getType()))
+      visitInstruction(Insert);
+  }
+
+  void visitExtractValueInst(ExtractValueInst &Extract) {
+    if (!isa<Argument, CallBase>(Extract.getAggregateOperand()) ||
+        !isSmallAggregate(Extract.getAggregateOperand()->getType()))
+      visitInstruction(Extract);
+  }
+
+  void visitReturnInst(ReturnInst &Return) {
+    if (Return.getReturnValue())
+      passAll(Return.operands(), Graph.Interfaces[Graph.InterfaceOf[Return.getFunction()]].Results,
+              Return);
+  }
+
+  void visitIntrinsicInst(IntrinsicInst &Call) {
+    if (Routes.isArithmetic(&Call))
+      return;
+    if (Call.isLifetimeStartOrEnd() ||
+        is_contained({Intrinsic::assume, Intrinsic::prefetch, Intrinsic::invariant_start,
+                      Intrinsic::invariant_end, Intrinsic::objectsize},
+                     Call.getIntrinsicID()))
+      return defineRaw(&Call);
+    visitInstruction(Call);
+  }
+
+  void visitCallBase(CallBase &Call) {
+    for (Use &Extra : make_range(Call.arg_end(), Call.data_operands_end()))
+      escape(Extra, {Reason::UnsupportedUse, &Call});
+    if (const HeapCall Heap = heapCallOf(Call); Heap.Does != HeapCall::Kind::None)
+      return addHeapCall(Call, Heap);
+    auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+    const bool IsOrdinary = !Call.isInlineAsm() && !Call.isMustTailCall() &&
+                            !Call.getFunctionType()->isVarArg() && !isa<CallBrInst>(Call);
+    if (IsOrdinary && !Callee)
+      return addCall(Call, addInterface(Call.getFunctionType(), nullptr),
+                     addressOf(Call.getCalledOperand()).Node);
+    if (const auto Own = Graph.InterfaceOf.find(Call.getCalledFunction());
+        IsOrdinary && Own != Graph.InterfaceOf.end() && Graph.Interfaces[Own->second].IsFollowed)
+      return addCall(Call, Own->second, NoNode);
+    addForeignCall(Call);
+  }
+
+private:
+  void addBody(Function &F) {
+    auto Now = [&] {
+      auto Length = [](const auto &List) { return static_cast<unsigned>(List.size()); };
+      return Lengths{Length(Graph.Flows), Length(Graph.Accesses), Length(Graph.Comparisons),
+                     Length(Graph.Calls), Length(Graph.Choices)};
+    };
+    Routes.forgetRoutes();
+    HasDebugInfo = F.getSubprogram();
+    const Lengths From = Now();
+    visit(F);
+    Graph.Bodies.push_back({Graph.InterfaceOf.lookup(&F), From, Now()});
+  }
+
+  /// Whether the value of a load or store can be put together from integers.
+  bool isCuttable(Instruction &I) const {
+    Type *T = getLoadStoreType(&I);
+    return !I.isAtomic() && !T->isScalableTy() &&
+           (T->isPointerTy() || T->isIntOrIntVectorTy() || T->isFPOrFPVectorTy());
+  }
+
+  Access blockAccess(MemIntrinsic &Block) {
+    auto AddressOf = [&](Value *Pointer) {
+      Address At = addressOf(Pointer);
+      At.Steps = Routes.pathToBlock(At.Steps, Block.getLength());
+      return At;
+    };
+    auto *Copy = dyn_cast<MemTransferInst>(&Block);
+    return {Copy ? Access::Kind::Copy : Access::Kind::Fill,
+            &Block,
+            AddressOf(Block.getRawDest()),
+            Routes.extentOf(Block),
+            NoNode,
+            Copy ? AddressOf(Copy->getRawSource()) : Address()};
+  }
+
+  void pinAccess(Instruction &I, unsigned PointerIndex, Type *Accessed) {
+    for (Use &Operand : I.operands())
+      if (Operand.getOperandNo() != PointerIndex)
+        escape(Operand, {Reason::PointerEscapes, &I});
+    pin(I.getOperandUse(PointerIndex), extentOf(Accessed), !isa<LoadInst>(I),
+        I.isAtomic() ? Reason::AtomicAccess : Reason::UnsupportedUse);
+    defineRaw(&I);
+  }
+
+  unsigned addInterface(FunctionType *Type, Function *Owner) {
+    Interface Made = {Type, Owner, {}, {}};
+    auto AddNodes = [&](llvm::Type *Whole, SmallVectorImpl<NodeId> &Nodes) {
+      for (const Element &E : elementsOf(Whole, DL))
+        Nodes.push_back(E.Type->isPointerTy() ? newNode(Owner) : NoNode);
+    };
+    AddNodes(Type->getReturnType(), Made.Results);
+    if (!Owner)
+      for (llvm::Type *Param : Type->params())
+        AddNodes(Param, Made.Parameters);
+    Graph.Interfaces.push_back(std::move(Made));
+    return Graph.Interfaces.size() - 1;
+  }
+
+  void addInterface(Function &F) {
+    if (F.isDeclaration())
+      return;
+    const unsigned Index = Graph.InterfaceOf[&F] = addInterface(F.getFunctionType(), &F);
+    Graph.Interfaces[Index].IsFollowed = canClone(F);
+    Graph.Interfaces[Index].IsFixed = !Vars.mayChange(F);
+    if (!Graph.Interfaces[Index].IsFixed)
+      Graph.Nodes[nodeFor(&F)].Code = &F;
+    for (Argument &Param : F.args()) {
+      for (Value *Scalar : elementsDefinedBy(&Param))
+        Graph.Interfaces[Index].Parameters.push_back(isPointer(Scalar) ? nodeFor(Scalar) : NoNode);
+      if (Type *Pointee = Param.getPointeeInMemoryValueType())
+        suggest(&Param, Types.of(Pointee));
+    }
+  }
+
+  void addInitialiser(GlobalVariable &Global) {
+    forEachAddress(Global.getInitializer(), DL, [&](Constant *Scalar, uint64_t At) {
+      const bool IsFollowed = isPointer(Scalar) && Vars.find(&Global);
+      if (!IsFollowed)
+        escape(Scalar, {Global.getName().starts_with("llvm.") ? Reason::FixedPlacement
+                                                              : Reason::PointerEscapes,
+                        &Global});
+      if (!Vars.find(&Global))
+        return;
+      const NodeId Content = newNode(&Global);
+      Graph.Flows.push_back(
+          {IsFollowed ? addressOf(Scalar) : Address{Scalar, RawNode, Routes.emptyPath()}, Content});
+      add({Access::Kind::Store,
+           nullptr,
+           {&Global, nodeFor(&Global), Routes.pathOf(static_cast<int64_t>(At))},
+           extentOf(Scalar->getType()),
+           Content});
+    });
+  }
+
+  void passAll(iterator_range<Use *> Operands, ArrayRef<NodeId> Nodes, Instruction &At) {
+    for (Use &Operand : Operands)
+      for (Use *Scalar : elementsUsedBy(Operand)) {
+        if (const NodeId To = consumeFront(Nodes); To != NoNode)
+          flow(*Scalar, To, cast<Instruction>(Scalar->getUser()));
+        else
+          escape(*Scalar, {Reason::AddressAsInteger, &At});
+      }
+  }
+
+  void addCall(CallBase &Call, unsigned Index, NodeId Callee) {
+    Graph.Calls.push_back({&Call, Index, Callee, static_cast<unsigned>(Graph.Flows.size()),
+                           static_cast<unsigned>(Graph.Aliases.size())});
+    passAll(Call.args(), Graph.Interfaces[Index].Parameters, Call);
+    for (auto [Scalar, Result] : zip(elementsDefinedBy(&Call), Graph.Interfaces[Index].Results))
+      if (Result != NoNode)
+        Graph.Aliases.emplace_back(Result, nodeFor(Scalar));
+  }
+
+  void redirect(CallSite &Call, unsigned Index) {
+    Call.Interface = Index;
+    unsigned NextFlow = Call.FirstFlow;
+    unsigned NextAlias = Call.FirstAlias;
+    for (NodeId Param : Graph.Interfaces[Index].Parameters)
+      if (Param != NoNode)
+        Graph.Flows[NextFlow++].To = Param;
+    for (NodeId Result : Graph.Interfaces[Index].Results)
+      if (Result != NoNode)
+        Graph.Aliases[NextAlias++].first = Result;
+  }
+
+  Offset lengthOf(const BlockArgument &Block, CallBase &Call) {
+    if (!Block.Size)
+      return Offset::anyOf({0, Block.MaxBytes});
+    const int64_t Count = Block.Count ? Routes.lengthOf(Block.Count, Call).range().Max : 1;
+    const Interval Size = Routes.lengthOf(Block.Size, Call).range();
+    const Interval Bytes = Size * std::max<int64_t>(Count, 1);
+    // Only a constant length can take the block out of the member that is named.
+    const bool IsConstant = Size.isExact() && (!Block.Count || isa<ConstantInt>(Block.Count));
+    return Offset::anyOf({IsConstant && Bytes.Max < Offset::Limit ? Bytes.Min : 0, Bytes.Max});
+  }
+
+  void addForeignCall(CallBase &Call) {
+    const LibraryCall Known = libraryCallOf(Call);
+    auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+    const Blame Cause = {
+        Callee && !Callee->isDeclaration() ? Reason::FixedSignature : Reason::ForeignCall, &Call};
+    escape(Call.getCalledOperand(), Cause);
+    if (!Known.ReturnsIntoFirst)
+      defineRaw(&Call);
+    for (Use &Argument : Call.args()) {
+      const unsigned Index = Argument.getOperandNo();
+      const auto *Block = find_if(Known.Blocks, [&](auto &B) { return B.Index == Index; });
+      if (Block == Known.Blocks.end()) {
+        if (Call.isByValArgument(Index))
+          pin(Argument, extentOf(Call.getParamByValType(Index)), false, Cause.Why);
+        else
+          escape(Argument, Cause);
+        continue;
+      }
+      const Offset Length = lengthOf(*Block, Call);
+      const NodeId Pin = pin(Argument, Routes.pathOf(Length), Block->Writes, Reason::BytesObserved);
+      if (Index > 0 || !Known.ReturnsIntoFirst)
+        continue;
+      const NodeId Result = nodeFor(&Call);
+      Graph.Nodes[Result].MayBeNull = true;
+      Graph.Nodes[Result].Pinned = {Reason::BytesObserved, &Call};
+      const Offset Within = Offset::anyOf({0, std::max<int64_t>(Length.range().Max - 1, 0)});
+      Graph.Flows.push_back({{nullptr, Pin, Routes.pathOf(Within)}, Result});
+    }
+  }
+
+  void addHeapCall(CallBase &Call, HeapCall Heap) {
+    for (Use &Argument : drop_begin(Call.args(), Heap.releases()))
+      escape(Argument, {Reason::ForeignCall, &Call});
+    if (!Heap.releases())
+      return;
+    // What `realloc` returns is what it was given, or else its own new variable.
+    const NodeId Released = Heap.allocates() ? nodeFor(&Call) : newNode(&Call);
+    flow(Call.getArgOperandUse(0), Released, &Call);
+    add({Access::Kind::Release,
+         &Call,
+         {nullptr, Released, Routes.emptyPath()},
+         Routes.pathOf(Offset::anyOf({0, Interval::Infinity}))});
+  }
+
+  Variables &Vars;
+  bool HasDebugInfo = false;
+};
+
+} // namespace
+
+FlowGraph collect(Module &M, Variables &Vars, TypeShapes &Types, Addresses &Routes) {
+  FlowGraph Graph;
+  // Unused room is never touched, whereas growing would copy each list to fresh pages.
+  const size_t Room = Vars.numInstructions() / 2;
+  Graph.Nodes.reserve(Room);
+  Graph.Flows.reserve(Room);
+  Graph.Accesses.reserve(Room);
+  Graph.Calls.reserve(Room / 4);
+  Graph.Hints.reserve(Room / 4);
+  Graph.Comparisons.reserve(Room / 8);
+  Collector(Graph, Vars, Types, Routes).collect(M);
+  return Graph;
+}
+
+void collectClones(ArrayRef<Clone> Clones, FlowGraph &Graph, Variables &Vars, TypeShapes &Types,
+                   Addresses &Routes, Seeds &Changed) {
+  const size_t OldNodes = Graph.Nodes.size();
+  const size_t OldInterfaces = Graph.Interfaces.size();
+  const size_t OldFlows = Graph.Flows.size();
+  const size_t OldAccesses = Graph.Accesses.size();
+  const size_t OldEscapes = Graph.Escapes.size();
+  Collector(Graph, Vars, Types, Routes).collect(Clones, Changed);
+  append_range(Changed.Nodes, seq<NodeId>(OldNodes, Graph.Nodes.size()));
+  append_range(Changed.Interfaces, seq<unsigned>(OldInterfaces, Graph.Interfaces.size()));
+  // A clone also uses globals and calls functions, whose nodes are old.
+  for (const Flow &F : drop_begin(Graph.Flows, OldFlows))
+    Changed.Nodes.push_back(F.To);
+  for (const Access &A : drop_begin(Graph.Accesses, OldAccesses))
+    Changed.add(A);
+  append_range(Changed.Nodes, make_first_range(drop_begin(Graph.Escapes, OldEscapes)));
+}
+
+} // namespace rmstruct

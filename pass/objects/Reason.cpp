@@ -1,0 +1,48 @@
+//===- Reason.cpp - Why a variable is merged or packed --------------------===//
+
+#include "objects/Reason.h"
+
+#include <iterator>
+
+namespace rmstruct {
+
+const ReasonText &describe(Reason Why) {
+  static constexpr ReasonText Texts[] = {
+      {"", "", ""},
+      {"requested", "packing was requested", "remove the request to have it split"},
+      {"va-list", "the ABI fixes the layout of a va_list", "nothing needs to change"},
+      {"visible-symbol", "other modules can see it",
+       "make it static, or flatten the whole program at once"},
+      {"fixed-placement", "a section, an alias or an attribute fixes its place in memory",
+       "remove the attribute, or copy the variable to an ordinary one"},
+      {"foreign-call",
+       "its address goes to code outside this module, or to an unknown or virtual callee",
+       "link that code in, pass it a copy, or call the function directly"},
+      {"fixed-signature", "it is passed to a function whose signature cannot change",
+       "make the function static and not variadic, or call it directly"},
+      {"address-as-integer", "its address is used as an integer",
+       "keep a pointer or an array index instead"},
+      {"pointer-escapes", "a pointer to it is kept where the pass cannot follow it",
+       "keep the pointer in a pointer variable or field that is not itself packed or in a union"},
+      {"bytes-observed", "bytes of several fields are used as one block",
+       "work on one member at a time, and name the member"},
+      {"atomic-access", "one atomic operation covers several fields",
+       "make each field atomic by itself"},
+      {"unlike-copy", "a copy of run-time length, or one that may overlap, joins unlike layouts",
+       "copy whole elements of one type, or give the copy a constant length"},
+      {"mixed-layouts", "one pointer walks over it and over memory of another layout",
+       "use one pointer for each type, or remove what packs the other variable"},
+      {"unpooled-links", "its type links to itself, and not every node is in a fixed pool",
+       "take the nodes from static arrays, or from local ones outside recursion"},
+      {"irregular-allocation", "the allocation is not an array of one type",
+       "allocate a whole number of elements, with no header or flexible array member"},
+      {"too-large", "its type is beyond the limits of size, fields or nesting",
+       "turn repeated members into an array"},
+      {"unsupported-use", "its address is used in a way that the pass does not model",
+       "make that use work on a copy"},
+  };
+  static_assert(std::size(Texts) == static_cast<size_t>(Reason::UnsupportedUse) + 1);
+  return Texts[static_cast<size_t>(Why)];
+}
+
+} // namespace rmstruct

@@ -1,0 +1,60 @@
+//===- Reason.h - Why a variable is merged or packed ----------------------===//
+
+#ifndef RMSTRUCT_OBJECTS_REASON_H
+#define RMSTRUCT_OBJECTS_REASON_H
+
+#include "llvm/ADT/StringRef.h"
+
+#include <cstdint>
+
+namespace llvm {
+class Value;
+} // namespace llvm
+
+namespace rmstruct {
+
+enum class Reason : uint8_t {
+  None,
+  Requested,
+  VaList,
+  VisibleSymbol,
+  FixedPlacement,
+  ForeignCall,
+  FixedSignature,
+  AddressAsInteger,
+  PointerEscapes,
+  BytesObserved,
+  AtomicAccess,
+  UnlikeCopy,
+  MixedLayouts,
+  UnpooledLinks,
+  IrregularAllocation,
+  TooLarge,
+  UnsupportedUse,
+};
+
+struct ReasonText {
+  /// Stable: users match on it.
+  llvm::StringRef Code;
+  /// Completes "'x' is packed: ...".
+  llvm::StringRef Cause;
+  /// What the user can change.
+  llvm::StringRef Advice;
+};
+
+const ReasonText &describe(Reason Why);
+
+/// Whether `--strict` accepts a variable that is packed for this reason.
+inline bool isAccepted(Reason Why) { return Why == Reason::Requested || Why == Reason::VaList; }
+
+/// A reason, and the instruction or global that gave it.
+struct Blame {
+  Reason Why = Reason::None;
+  const llvm::Value *Use = nullptr;
+
+  explicit operator bool() const { return Why != Reason::None; }
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_OBJECTS_REASON_H

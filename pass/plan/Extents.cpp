@@ -1,0 +1,129 @@
+//===- Extents.cpp - How many elements lie behind the top function's ports ===//
+
+#include "plan/Extents.h"
+
+#include "graph/LoopFacts.h"
+#include "prepare/Copies.h"
+
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+constexpr unsigned MaxCallDepth = 4;
+
+/// The bytes of a port, from its start, that \p At can touch through \p T.
+Interval possibleReach(const Target &T, const Address &At, Interval Width) {
+  Location End = T.Where;
+  End.follow(*At.Steps);
+  End.makeRoom(Width.Min);
+  if (End.Fence == 0)
+    return End.Inner.range() + Interval{0, Width.Max};
+  const int64_t Element = End.Trail[1].Node->Size;
+  return End.Trail[1].Index.range() * Element + Interval{0, Element};
+}
+
+Interval possibleReach(const Round &R, const Variable &Port) {
+  Interval All = {0, 1};
+  for (const Access &A : R.Graph.Accesses)
+    for (const Address &At : {A.Where, A.Source})
+      if (At.Node != NoNode && !R.viewOf(At.Node).Own)
+        for (const Target &T : R.Points[At.Node].Targets)
+          if (T.In->Var == &Port)
+            All = All.hull(possibleReach(T, At, A.length().range()));
+  return All;
+}
+
+/// The last value of \p Address, less \p Base, if it is computed in every turn of a counted loop
+/// or else is constant. \p Block becomes the place that must run for that to happen.
+std::optional<int64_t> lastOffset(LoopFacts &Facts, Value &Base, Instruction &Address,
+                                  BasicBlock *&Block) {
+  ScalarEvolution &Evolution = Facts.Evolution;
+  const SCEV *Moved = Evolution.getMinusSCEV(Evolution.getSCEV(&Address), Evolution.getSCEV(&Base));
+  while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(Moved)) {
+    const Loop *L = Walk->getLoop();
+    const auto *Turns = dyn_cast<SCEVConstant>(Evolution.getBackedgeTakenCount(L));
+    if (!Turns || Turns->isZero() || !L->getExitingBlock() || !L->getLoopLatch() ||
+        !L->contains(Block) || !Facts.Tree.dominates(Block, L->getLoopLatch()))
+      return std::nullopt;
+    // A loop that tests first does not run its body in the last turn.
+    const bool RunsInLast = Facts.Tree.dominates(Block, L->getExitingBlock());
+    Moved = Walk->evaluateAtIteration(
+        Evolution.getConstant(Turns->getAPInt() - (RunsInLast ? 0 : 1)), Evolution);
+    Block = L->getHeader();
+  }
+  const auto *Fixed = dyn_cast<SCEVConstant>(Moved);
+  return Fixed ? Fixed->getAPInt().trySExtValue() : std::nullopt;
+}
+
+/// Whether the element at \p Address is used, and not merely pointed past. A constant address that
+/// is only passed on may be the end of the array.
+bool isElementUsed(const GetElementPtrInst &Address) {
+  return any_of(Address.users(), [&](const User *U) {
+    const auto *Member = dyn_cast<GetElementPtrInst>(U);
+    return cast<Instruction>(U)->getParent() == Address.getParent() &&
+           (getLoadStorePointerOperand(U) == &Address || isa<MemIntrinsic>(U) ||
+            (isa<CallBase>(U) && !Address.hasAllConstantIndices()) ||
+            (Member && Member->getNumIndices() > 1 && isElementUsed(*Member)));
+  });
+}
+
+/// A byte offset from \p Param that every call of its function uses.
+int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, unsigned Depth) {
+  Function &F = *Param.getParent();
+  AssumptionCache Assumptions(F);
+  LoopFacts Facts(F, Library, Assumptions);
+  const PostDominatorTree After(F);
+  int64_t Furthest = 0;
+  for (Use &U : Param.uses()) {
+    auto &I = *cast<Instruction>(U.getUser());
+    BasicBlock *Block = I.getParent();
+    auto *Call = dyn_cast<CallBase>(&I);
+    Function *Callee = Call && Call->isArgOperand(&U) ? Call->getCalledFunction() : nullptr;
+    std::optional<int64_t> Reached;
+    if (Callee && canClone(*Callee) && Depth > 0)
+      Reached = certainOffset(*Callee->getArg(U.getOperandNo()), Library, Depth - 1);
+    else if (auto *GEP = dyn_cast<GetElementPtrInst>(&I);
+             GEP && GEP->getType()->isPointerTy() && isElementUsed(*GEP))
+      Reached = lastOffset(Facts, Param, I, Block);
+    if (Reached && After.dominates(Block, &F.getEntryBlock()))
+      Furthest = std::max(Furthest, *Reached);
+  }
+  return Furthest;
+}
+
+} // namespace
+
+Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
+  const Round &R = P.round();
+  for (TopPort &Port : Top.Ports) {
+    const Variable &Var = *P.Vars.find(Port.StandIn);
+    if (!P.piecesOf(Var) || !Var.IsOpen)
+      continue;
+    const int64_t Size = Var.Current->Size;
+    if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
+      return createStringError("--port=" + Port.Name + " is too large");
+    Argument &Param = *Top.Flat->getArg(Port.Outside->getArgNo());
+    const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));
+    if (Port.Extent > 0 || none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
+      continue;
+    const int64_t Certain =
+        std::min(certainOffset(Param, TargetLibraryInfoImpl(Triple(P.M.getTargetTriple())),
+                               MaxCallDepth),
+                 Offset::Limit) /
+            Size +
+        1;
+    if (!Interval{0, Certain * Size}.contains(possibleReach(R, Var)))
+      return createStringError("port '" + Port.Name + "' of '" + TopName +
+                               "' is used as an array of unknown extent; give --port=" + Port.Name +
+                               "=EXTENT");
+    Port.Extent = Certain;
+  }
+  return Error::success();
+}
+
+} // namespace rmstruct

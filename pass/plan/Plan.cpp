@@ -1,0 +1,173 @@
+//===- Plan.cpp - Everything that is decided before the rewrite -----------===//
+
+#include "plan/Plan.h"
+
+#include "graph/Collect.h"
+#include "liveness/Padding.h"
+#include "plan/Slice.h"
+#include "pointsto/Hints.h"
+#include "representation/StackPools.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/TimeProfiler.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// Each round of cloning separates one more level of calls.
+constexpr unsigned RoundsWithCloning = 12;
+/// One conflict can cause the next. After this many rounds the chain is cut short.
+constexpr unsigned RoundsWithMerging = 32;
+
+SmallVector<const Variable *, 0> variablesInConflict(const Round &R) {
+  SmallVector<const Variable *, 0> Found;
+  BitVector Seen(R.Points.size());
+  for (const Conflict &C : R.Conflicts)
+    if (const NodeId Node = R.Points.leader(C.Node); !Seen[Node]) {
+      Seen.set(Node);
+      for (const Target &T : R.Points[Node].Targets)
+        Found.push_back(T.In->Var);
+    }
+  return Found;
+}
+
+void coarsen(const Round &R, bool OnlyPacking) {
+  bool Progress = false;
+  for (const Conflict &C : R.Conflicts) {
+    if (OnlyPacking && !C.NeedsPacking)
+      continue;
+    const NodeId Node = R.Points.leader(C.Node);
+    for (auto [T, S] : zip_equal(R.Points[Node].Targets, R.Scopes[Node])) {
+      Variable &Var = *T.In->Var;
+      const Scope Blamed = C.Steps ? scopeOfAccess(T, *C.Steps, C.Width) : S;
+      const Shape *Merged = R.Table.merge(Var.Current, Blamed.Touched.Min, Blamed.Touched.Max);
+      if (Var.Packed || (!C.NeedsPacking &&
+                         (Merged == Var.Current || T.Where.Trail[Blamed.Depth].Node->isLeaf())))
+        continue;
+      Progress = true;
+      if (C.NeedsPacking || Merged->isLeaf()) {
+        Var.pack(C.Cause);
+        continue;
+      }
+      Var.Current = Merged;
+      Var.Merged = Var.Merged ? Var.Merged : C.Cause;
+    }
+  }
+  if (Progress)
+    return;
+  for (const Conflict &C : R.Conflicts)
+    for (const Target &T : R.Points[C.Node].Targets)
+      T.In->Var->pack(C.Cause);
+}
+
+/// Returns the variables that it packs.
+SmallVector<const Variable *, 0> packAllShared(const Round &R) {
+  SmallVector<const Variable *, 0> Packed;
+  for (NodeId Node : R.leaders())
+    if (!R.viewOf(Node).Own)
+      for (const Target &T : R.Points[Node].Targets) {
+        T.In->Var->pack({Reason::TooLarge, T.In->Var->Storage});
+        Packed.push_back(T.In->Var);
+      }
+  return Packed;
+}
+
+} // namespace
+
+Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top)
+    : M(M), Types(Types), Vars(Vars), Top(Top), Routes(M.getDataLayout(), Vars),
+      Final(Graph, Types.table()), Budget(M) {
+  {
+    const TimeTraceScope Phase("rm-struct:collect");
+    Clones = cloneAllocators(M, Top.Flat, Budget);
+    for (const Clone &C : Clones)
+      Vars.addLocals(*C.Copy);
+    Graph = collect(M, Vars, Types, Routes);
+  }
+  const TimeTraceScope Phase("rm-struct:plan");
+  applyHints(Graph, Vars, Types.table(), Final.Points);
+  planIslands(Region(Graph));
+  while (!Final.Conflicts.empty())
+    planIslands(Region(Graph, settleConflicts()));
+
+  Signatures = findSignatures(Final, Types);
+  LivePadding Live = findLivePadding(Final, Signatures, Top.Flat);
+  assignLanes(Final, [&](unsigned Cell) { return Live.Cells[Cell]; });
+  Flagged = std::move(Live.Flagged);
+  Routes.stopAnalysing();
+}
+
+void Plan::planIslands(Region Part) {
+  Final.open(std::move(Part));
+  for (const Object &Own : Final.Points.latestObjects())
+    if (Own.Escaped)
+      Own.Var->pack(Own.Escaped);
+  findConflicts(Final);
+}
+
+void Plan::findConflicts(Round &R) const {
+  chooseRecords(R);
+  chooseForms(R);
+  // A slice lacks the call graph.
+  if (&R == &Final)
+    passStackPools(R);
+  checkUsage(R, Top.Flat,
+             R.Conflicts.empty() ? BitVector(R.Graph.Nodes.size())
+                                 : Slicer(R.Graph, R.Points).nodesAround(variablesInConflict(R)));
+}
+
+Seeds Plan::settleConflicts() {
+  const Slicer Parts(Graph, Final.Points);
+  Seeds Changed;
+  for (const Conflict &C : Final.Conflicts)
+    if (Final.isRaw(C.Node))
+      Changed.Nodes.push_back(C.Node);
+  SmallVector<const Variable *, 0> Unsettled = resolveConflicts(Final, Changed);
+  while (!Unsettled.empty()) {
+    const FlowGraph Slice = Parts.sliceOf(Parts.nodesAround(Unsettled));
+    Round Local(Slice, Types.table());
+    Local.open(Region(Slice));
+    findConflicts(Local);
+    Unsettled = resolveConflicts(Local, Changed);
+  }
+  return Changed;
+}
+
+SmallVector<const Variable *, 0> Plan::resolveConflicts(const Round &R, Seeds &Changed) {
+  if (R.Conflicts.empty())
+    return {};
+  SmallVector<const Variable *, 0> AtFault = variablesInConflict(R);
+  for (const Variable *Var : AtFault)
+    Changed.add(Graph, *Var);
+  const unsigned Number = RoundsWithConflicts++;
+  if (Number >= RoundsWithMerging)
+    for (const Variable *Var : packAllShared(R))
+      Changed.add(Graph, *Var);
+  // What is packed in any case may leave fewer conflicts, or others.
+  const bool MustPack = any_of(R.Conflicts, std::mem_fn(&Conflict::NeedsPacking));
+  std::vector<Clone> Made;
+  if (!MustPack && Number < RoundsWithCloning)
+    Made = cloneForConflicts(R, Top.Flat, Budget);
+  if (Made.empty()) {
+    coarsen(R, MustPack);
+    return AtFault;
+  }
+  // The nodes of clones must not take the numbers of holders.
+  Graph.Nodes.resize(std::max(Graph.Nodes.size(), Final.Points.size()));
+  collectClones(Made, Graph, Vars, Types, Routes, Changed);
+  applyHints(Graph, Vars, Types.table(), Final.Points);
+  append_range(Clones, Made);
+  return AtFault;
+}
+
+const View *Plan::piecesOf(const Variable &Var) const {
+  const NodeId Own = Graph.NodeOf.lookup(Var.Storage);
+  if (!Final.Points.objectAt(Own))
+    return nullptr;
+  const View &Pieces = Final.viewOf(Own);
+  return Pieces.isTuple() ? &Pieces : nullptr;
+}
+
+} // namespace rmstruct

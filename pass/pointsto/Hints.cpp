@@ -1,0 +1,168 @@
+//===- Hints.cpp - Find shapes for memory that has no type of its own -----===//
+
+#include "pointsto/Hints.h"
+
+#include "objects/Library.h"
+#include "support/Indices.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace rmstruct {
+namespace {
+
+/// Memory without a shape has no holders, so each round sees through one more level of pointers.
+constexpr unsigned MaxRounds = 4;
+
+using Suggestions = MapVector<Variable *, SmallSetVector<const Shape *, 2>>;
+
+/// \p Displaced gets an allocation that holds a struct somewhere other than at its start.
+Suggestions gather(const FlowGraph &Graph, const Region &Part, const PointsTo &Points,
+                   MapVector<Variable *, const Shape *> &Displaced) {
+  Suggestions Found;
+  DenseSet<std::tuple<NodeId, const Shape *, unsigned>> Seen;
+  for (const Hint &H : elementsAt(Graph.Hints, Part.Hints)) {
+    Variable *Own = Graph.Nodes[H.Node].Object;
+    if (!Own && Points[H.Node].Targets.empty())
+      continue;
+    const bool IsDisplaced = H.isDisplaced();
+    if (IsDisplaced && !isa<CallBase>(Graph.Nodes[H.Node].Origin))
+      continue;
+    auto Suggest = [&](Variable *Var, bool IsAtStart) {
+      // The heap has no dimensions but its length.
+      const bool IsHeap = Var->Home == Variable::Kind::Heap;
+      if (IsAtStart && !IsDisplaced)
+        Found[Var].insert(IsHeap ? H.Pointee->unit() : H.Pointee);
+      else if (IsHeap && !H.Pointee->isLeaf())
+        Displaced.try_emplace(Var, H.Pointee->unit());
+    };
+    // An allocation that has escaped is still reported, if its own uses name a type.
+    if (Own && Own->WantsHint)
+      Suggest(Own, true);
+    if (!Seen.insert({Points.leader(H.Node), H.Pointee, IsDisplaced}).second)
+      continue;
+    for (const Target &T : Points[H.Node].Targets)
+      if (T.In->Var->WantsHint) {
+        Location Whole = T.Where;
+        Whole.widenTo(0);
+        Suggest(T.In->Var, Whole.Inner.split(H.Pointee->unit()->Size).second.isZero());
+      }
+  }
+  // What is grown or freed in one place has one type.
+  for (const Access &A : elementsAt(Graph.Accesses, Part.Accesses)) {
+    if (A.Does != Access::Kind::Release || !heapCallOf(*cast<CallBase>(A.At)).allocates())
+      continue;
+    SmallSetVector<const Shape *, 2> All;
+    for (const Target &T : Points[A.Where.Node].Targets)
+      for (const Shape *Hint : Found.lookup(T.In->Var))
+        All.insert(Hint);
+    for (const Target &T : Points[A.Where.Node].Targets)
+      if (T.In->Var->WantsHint && !All.empty())
+        Found[T.In->Var] = All;
+  }
+  return Found;
+}
+
+/// Whether \p Part can be a member of \p Whole, going by its size alone.
+bool fitsInside(const Shape *Part, const Shape *Whole) {
+  return Part->Size < Whole->Size || Part->Layout == Whole->Layout;
+}
+
+bool isWholeNumberOf(const Shape *Element, const CallBase &Call) {
+  const HeapCall Heap = heapCallOf(Call);
+  const bool IsCalloc = Heap.Does == HeapCall::Kind::Calloc;
+  Value *Size = Call.getArgOperand(Heap.releases() ? 1 : 0);
+  uint64_t Bytes = 0;
+  uint64_t Factor = 1;
+  if (match(Size, m_ConstantInt(Bytes)) &&
+      (!IsCalloc || match(Call.getArgOperand(1), m_ConstantInt(Factor))))
+    return Bytes * Factor % Element->Size == 0;
+  // A header and a payload. The optimiser writes `(n + 1) * size` as a sum too, but of a product.
+  Value *Payload = nullptr;
+  return !match(Size, m_Add(m_Value(Payload), m_ConstantInt(Bytes))) ||
+         (Bytes % Element->Size == 0 &&
+          match(Payload,
+                m_CombineOr(m_Mul(m_Value(), m_Constant()), m_Shl(m_Value(), m_Constant()))));
+}
+
+/// Keeps the dimensions of a global that was read as an array of such elements already.
+const Shape *tile(const Shape *Element, const Shape *Old, ShapeTable &Table) {
+  if (Old->Size == Element->Size)
+    return Element;
+  SmallVector<uint64_t, 2> Dimensions = {static_cast<uint64_t>(Old->Size / Element->Size)};
+  if (Old->isArray() && Old->Element->Size == Element->Size)
+    Dimensions = Old->Dimensions;
+  for (uint64_t Count : reverse(Dimensions))
+    Element = Table.array(Count, Element);
+  return Element;
+}
+
+void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
+  const Shape *Largest = *max_element(Shapes, [](const Shape *A, const Shape *B) {
+    return std::pair(A->Size, A->NumLeaves) < std::pair(B->Size, B->NumLeaves);
+  });
+  if (const Shape *Old = Var.Declared) {
+    Largest = Largest->Size == Old->Size ? Largest : Largest->unit();
+    // The type may as well be that of the first member.
+    const bool IsBetter = Old->Size == Largest->Size ||
+                          (Old->isArray() && Old->Element->Size == Largest->Size) ||
+                          (Old->Size % Largest->Size == 0 && Old->isRecord() &&
+                           all_of(Old->Fields, [&](const Field &F) {
+                             return !F.Type->isLeaf() && F.Type->Size % Largest->Size == 0;
+                           }));
+    return Var.setShape(IsBetter && !Largest->isLeaf() ? tile(Largest, Old, Table) : Old);
+  }
+  Var.setShape(Var.Home == Variable::Kind::Port ? Table.enclosed(Largest) : Largest);
+  const auto *Call = dyn_cast<CallBase>(Var.Storage);
+  if (Call && (Largest->IsOpenEnded || !isWholeNumberOf(Largest, *Call) ||
+               !all_of(Shapes, [&](const Shape *Other) {
+                 return fitsInside(Other, Largest) || Other->isLeaf();
+               })))
+    Var.pack({Reason::IrregularAllocation, Call});
+}
+
+/// Returns the variables that may get a hint from another round: they escaped, perhaps only through
+/// memory that has got its holders in this one.
+Seeds adoptHints(const FlowGraph &Graph, const Region &Part, const PointsTo &Points,
+                 ShapeTable &Table, MapVector<Variable *, const Shape *> &Displaced) {
+  bool HasNewHolders = false;
+  for (const auto &[Var, Shapes] : gather(Graph, Part, Points, Displaced)) {
+    const Shape *Old = Var->Current;
+    adopt(*Var, Shapes.getArrayRef(), Table);
+    // The pointers in a port come from outside, and lead to no variable.
+    HasNewHolders |= Var->Home != Variable::Kind::Port && Var->Current->HasPointers &&
+                     (!Old || Old->Layout != Var->Current->Layout);
+  }
+  Seeds Hopeful;
+  for (const Object &Own : Points.latestObjects())
+    if (HasNewHolders && Own.Escaped && Own.Var->WantsHint)
+      Hopeful.Nodes.push_back(Own.Node);
+  return Hopeful;
+}
+
+} // namespace
+
+void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table, PointsTo &Points) {
+  MapVector<Variable *, const Shape *> Displaced;
+  Seeds Wanting;
+  for (const Variable &Var : Vars)
+    if (Var.WantsHint)
+      Wanting.add(Graph, Var);
+  for (unsigned Round = 0; Round < MaxRounds && !Wanting.Nodes.empty(); ++Round) {
+    const Region Part(Graph, Wanting);
+    Points.solve(Graph, Part, Table);
+    Wanting = adoptHints(Graph, Part, Points, Table, Displaced);
+  }
+  for (auto [Var, Held] : Displaced)
+    if (Var->WantsHint) {
+      Var->setShape(Held);
+      Var->pack({Reason::IrregularAllocation, Var->Storage});
+    }
+  for (Variable &Var : Vars)
+    Var.WantsHint = false;
+}
+
+} // namespace rmstruct

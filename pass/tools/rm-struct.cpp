@@ -1,0 +1,104 @@
+//===- rm-struct.cpp - The rm-struct tool ---------------------------------===//
+
+#include "Flatten.h"
+#include "PassFlags.h"
+#include "driver/Files.h"
+#include "driver/Input.h"
+#include "driver/Progress.h"
+#include "driver/Tool.h"
+#include "verify/StructCensus.h"
+
+#include "llvm/IR/Verifier.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace rmstruct;
+
+namespace {
+
+/// More than this many warnings hide each other; the report has them all.
+constexpr unsigned MaxWarnings = 20;
+
+struct Flags {
+  InputOptions Inputs;
+  cl::opt<std::string> Output{"o",
+                              cl::desc("Write the flattened module here; text if it ends in .ll"),
+                              cl::value_desc("OUT"), cl::cat(toolCategory())};
+  cl::opt<bool> Text{"S", cl::desc("Write text, whatever the name"), cl::cat(toolCategory())};
+  PassFlags Pass;
+  cl::opt<std::string> ReportFile{"report", cl::desc("Write the variables and ports as JSON"),
+                                  cl::value_desc("FILE"), cl::cat(toolCategory())};
+  cl::opt<bool> List{
+      "list", cl::desc("Print each variable with its pieces and each function with its ports"),
+      cl::cat(toolCategory())};
+};
+
+Expected<Options> optionsOf(const Flags &Given) {
+  if (Given.Output.empty() && Given.ReportFile.empty() && !Given.List)
+    return createStringError("nothing to write: give -o OUT, --report=FILE or --list");
+  return Given.Pass.options();
+}
+
+/// Returns how many variables fail `--strict`.
+unsigned explain(const Report &Done, bool IsStrict) {
+  unsigned Failures = 0;
+  for (const VariableReport &Var : Done.Variables)
+    if (Var.failsStrict() && (++Failures <= MaxWarnings || IsStrict))
+      printDiagnostic(errs(), Var, IsStrict ? "error" : "warning");
+  if (!IsStrict && Failures > MaxWarnings)
+    errs() << "rm-struct: " << Failures - MaxWarnings << " more warnings; --report has them all\n";
+  return Failures;
+}
+
+/// LLVM's assertions may be off, so a fault of the pass must not reach the output unseen.
+bool isSound(const Module &M, const StructCensus &Census) {
+  for (const std::string &Left : Census.Left)
+    errs() << "struct type left: " << Left << '\n';
+  return !verifyModule(M, &errs()) && Census.Left.empty();
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  Flags Given;
+  const Tool Running(
+      argc, argv,
+      {"Removes every struct from a module: one variable and one port per field.",
+       "rm-struct kernel.c testbench.c -o flat.ll --strict\n"
+       "rm-struct kernel.c --top=shade --port=pixels=500 -o flat.bc --report=ports.json"});
+  Expected<Options> Opts = optionsOf(Given);
+  if (!Opts)
+    return reportError(Opts.takeError());
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> Loaded = Given.Inputs.load(Context);
+  if (!Loaded)
+    return reportError(Loaded.takeError());
+  Module &M = **Loaded;
+  Opts->WholeProgram = Given.Pass.isWholeProgram(M, *Opts);
+
+  Progress Status;
+  Status.show("flattening " + Twine(M.getInstructionCount()) + " instructions");
+  Expected<Flattened> Result = flatten(M, *Opts, Detail::Full);
+  Status.clear();
+  if (!Result)
+    return reportError(fileError(Given.Inputs.paths().front(), toString(Result.takeError())));
+  const StructCensus Census = takeCensus(M);
+  Result->Done.ExemptTuples = Census.Exempt;
+  if (!isSound(M, Census)) {
+    reportError("internal error: the flattened module is not sound; please report this input");
+    return ExitFinding;
+  }
+
+  const bool Refused = explain(Result->Done, Opts->Strict) > 0 && Opts->Strict;
+  if (Given.List)
+    printListing(Given.Output == "-" || Given.ReportFile == "-" ? errs() : outs(), Result->Done);
+  if (!Given.Output.empty() && !Refused)
+    if (Error Failure = writeModule(M, Given.Output, Given.Text))
+      return reportError(std::move(Failure));
+  if (!Given.ReportFile.empty())
+    if (Error Failure =
+            writeFileAtomically(Given.ReportFile, formatv("{0:2}\n", toJSON(Result->Done)).str()))
+      return reportError(std::move(Failure));
+  printSummary(errs() << "rm-struct: ", Result->Done);
+  return Refused ? ExitFinding : ExitSuccess;
+}
