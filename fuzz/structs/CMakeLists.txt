@@ -1,5 +1,6 @@
 add_library(RmStructStructsGenerator STATIC
   ByteStatements.cpp
+  Families.cpp
   Functions.cpp
   LibraryStatements.cpp
   Places.cpp
@@ -9,6 +10,18 @@ add_library(RmStructStructsGenerator STATIC
   StructsGenerator.cpp
   Types.cpp
   Values.cpp
+  families/Addresses.cpp
+  families/Attributes.cpp
+  families/CLibrary.cpp
+  families/Classes.cpp
+  families/Draft.cpp
+  families/Formats.cpp
+  families/Heap.cpp
+  families/Kernels.cpp
+  families/Library.cpp
+  families/Objects.cpp
+  families/Records.cpp
+  families/Statements.cpp
 )
 target_include_directories(RmStructStructsGenerator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(RmStructStructsGenerator PRIVATE RmStructSettings)

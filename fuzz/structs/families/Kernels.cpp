@@ -1,0 +1,316 @@
+//===- Kernels.cpp - Top functions with their test benches ----------------===//
+//
+// The bench keeps the wrapper's conditions: each port is a whole object of its
+// own, writable, and of the extent that the parameters state.
+//
+//===----------------------------------------------------------------------===//
+
+#include "fuzz/structs/families/Writers.h"
+
+#include <algorithm>
+
+namespace rmstruct::families {
+namespace {
+
+struct Port {
+  std::string Declaration;
+  /// How the kernel sees it.
+  Place Inside;
+  /// The argument for the bench's object `$0`.
+  std::string Argument = "$0";
+};
+
+class Kernel {
+public:
+  /// \p Hardware is the parameters that ask for this kernel's hardware form.
+  explicit Kernel(Draft &D, std::string Hardware = "hardware")
+      : D(D), Hardware(std::move(Hardware)), Extent(D.between(2, 8)) {}
+
+  void addPort(const Type &Ty, bool Reads, bool Writes);
+  void addAnyPorts(const Type &Main);
+  /// Defines the kernel. \p Work, which sees the ports, is the start of its body.
+  void define(const std::function<void(const Scope &)> &Work);
+  void writeBench(const Writer &Before = [] {}, const Writer &After = [] {});
+  void compute(const Scope &Places);
+
+  /// Leading parameters and arguments that are the caller's business, each ending in a comma.
+  std::string OwnParameters, OwnArguments;
+  /// What `--aggregate` may name.
+  std::vector<std::string> Aggregates;
+
+private:
+  void addArrayPort(const std::string &Name, Place Element);
+  void call(const Writer &Before, const Writer &After);
+
+  Draft &D;
+  std::string Hardware, Parameters = "top=kernel";
+  unsigned Extent;
+  std::vector<Port> Ports;
+  const Type *Result = nullptr;
+  /// One function that indexes every array port of its type, whatever the port's direction.
+  std::vector<const Type *> WithAccessor;
+};
+
+} // namespace
+
+void Kernel::addArrayPort(const std::string &Name, Place Element) {
+  const Type &Ty = *Element.Ty;
+  const bool IsGrid = D.percent(15);
+  Place Array = Element.renamed(Name);
+  Array.Ty = &arrayOf(D, IsGrid ? arrayOf(D, Ty, D.between(2, 3)) : Ty, Extent);
+  const std::string Const = Array.Writable ? "" : "const ";
+  const bool IsSized = IsGrid || !Ty.isRecord() || D.percent(60);
+  if (!IsGrid && Ty.isRecord() && (!WithAccessor.empty() || D.percent(25))) {
+    if (std::ranges::count(WithAccessor, &Ty) == 0)
+      D.global("static $0 *at_$0(const $0 *all, u32 i) { return ($0 *)all + i; }", {Ty});
+    WithAccessor.push_back(&Ty);
+    Array.Subscript = "(*at_" + Ty.Name + "($0, $1))";
+  }
+  Ports.push_back({Const + (IsSized ? declaration(*Array.Ty, Name)
+                                    : fill("$0 *$1$2", {Ty, D.pick({"", "__restrict "}), Name})),
+                   Array});
+  if (Ty.isRecord())
+    Parameters += fill(";port=$0=$1", {Name, Extent});
+}
+
+void Kernel::addPort(const Type &Ty, bool Reads, bool Writes) {
+  const std::string Name = D.name(!Writes ? "in" : Reads ? "state" : "out");
+  const Place One = {"(*" + Name + ")", &Ty, Writes, Reads};
+  if (Ty.isRecord())
+    Aggregates.push_back(Name);
+  if (!Writes && D.percent(30))
+    Ports.push_back({Ty.Name + " " + Name, {Name, &Ty, D.percent(40)}});
+  else if (D.percent(55))
+    addArrayPort(Name, One);
+  else if (D.isCxx() && D.percent(70))
+    Ports.push_back({fill("$0$1 &$2", {Writes ? "" : "const ", Ty, Name}), One.renamed(Name)});
+  else if (D.percent(85) || !Ty.isRecord())
+    Ports.push_back({One.pointer(Name), One, "&$0"});
+  else {
+    // A pointer that the port holds.
+    Aggregates.pop_back();
+    D.share("typedef struct { u16 tag; $0; } To_$1;", {One.pointer("to"), Name});
+    Ports.push_back({fill("To_$0 $0", {Name}), One.renamed("(*" + Name + ".to)"),
+                     (D.isCxx() ? "To_" + Name : "(To_" + Name + ")") + "{1, &$0}"});
+  }
+}
+
+void Kernel::addAnyPorts(const Type &Main) {
+  const Type &Other = D.percent(60) ? Main : anyRecord(D, 0);
+  addPort(Main, /*Reads=*/true, /*Writes=*/D.percent(35));
+  addPort(Other, /*Reads=*/D.percent(40), /*Writes=*/true);
+  if (D.percent(40))
+    addPort(D.percent(40) ? integer(D, 4) : *D.pick({&Main, &Other}), /*Reads=*/true,
+            D.percent(30));
+}
+
+void Kernel::compute(const Scope &Places) {
+  Scope All = Places;
+  const Type &Kept = *anyPart(D, Places, [](const Place &At) { return At.Ty->isRecord(); })->Ty;
+  if (D.percent(35))
+    All.push_back(newLocal(D, D.percent(50) ? Kept : arrayOf(D, Kept, 3)));
+  if (D.percent(15)) { // State that lasts from call to call.
+    All.push_back({D.name("g"), &Kept});
+    D.global("static $0 $1;", {Kept, All.back()});
+  }
+  // The kernel's own variables first, so that what it computes there reaches a port.
+  for (size_t Target = All.size(); Target-- > 0;) {
+    if (!All[Target].Writable || D.percent(7))
+      continue;
+    Scope Seen = All;
+    for (size_t I = 0; I < All.size(); ++I)
+      Seen[I].Writable = I == Target;
+    if (All[Target].Ty->Kind == Type::Array && D.percent(80))
+      D.loop(All[Target].Ty->Length, [&](const std::string &) { stir(D, Seen, D.between(1, 2)); });
+    else
+      stir(D, Seen, D.between(1, 2));
+  }
+}
+
+void Kernel::define(const std::function<void(const Scope &)> &Work) {
+  Scope Inside;
+  std::string List = OwnParameters;
+  for (const Port &Each : Ports) {
+    Inside.push_back(Each.Inside);
+    List += Each.Declaration + ", ";
+  }
+  if (D.percent(55))
+    Result = D.percent(50) ? &anyRecord(D, 0) : &integer(D, 4);
+  const std::string Head = fill("$0 kernel($1u32 k)", {Result ? Result->Name : "void", List});
+  D.share("$0$1;", {D.isCxx() && D.percent(50) ? "extern \"C\" " : "", Head});
+  D.define(Head, [&] {
+    Work(Inside);
+    if (!Result)
+      return;
+    const Place Returned = newLocal(D, *Result);
+    const auto Number = anyPart(D, {Returned}, [](const Place &At) { return At.Ty->isNumber(); });
+    D.line(assignment(*Number, anyValue(D, Inside)));
+    D.line("return $0;", {Returned});
+  });
+  D.require(Parameters);
+  D.offer(Hardware);
+  if (!Aggregates.empty())
+    D.offer(fill("$0;aggregate=$1$2", {Hardware, D.pick(Aggregates), D.pick({"", "", ":byte"})}));
+}
+
+void Kernel::call(const Writer &Before, const Writer &After) {
+  std::string Arguments = OwnArguments;
+  for (const Port &Each : Ports)
+    Arguments += fill(Each.Argument, {anyObject(D, *Each.Inside.Ty)}) + ", ";
+  D.loop(D.between(1, 3), [&](const std::string &Turn) {
+    Before();
+    D.line("$0kernel($1k + $2);", {Result ? Result->Name + " result = " : "", Arguments, Turn});
+    if (Result)
+      noteAll(D, {"result", Result});
+    After();
+  });
+}
+
+void Kernel::writeBench(const Writer &Before, const Writer &After) {
+  const bool CallerBesideKernel = D.percent(20);
+  if (CallerBesideKernel) {
+    D.share("void drive(u32 k);");
+    defineEntry(D, "void drive(u32 k)", [&] { call(Before, After); });
+  }
+  D.startBench();
+  defineMain(D, [&] { CallerBesideKernel ? D.line("drive(k);") : call(Before, After); });
+}
+
+static void writePlainKernel(Draft &D, const std::string &Hardware = "hardware") {
+  Kernel K(D, Hardware);
+  K.addAnyPorts(anyRecord(D));
+  K.define([&](const Scope &Ports) { K.compute(Ports); });
+  K.writeBench();
+}
+
+void writeKernel(Draft &D) {
+  D.Types.ClassFeatures = D.isCxx() ? D.between(15, 50) : 0;
+  writePlainKernel(D);
+}
+
+void writeBitFieldKernel(Draft &D) {
+  D.Types.BitFields = D.between(40, 90);
+  writePlainKernel(D);
+}
+
+/// Defines `NAME<W>` as HLS libraries do: the value is in a base class, cut to W bits.
+static void defineNarrowTemplate(Draft &D, const std::string &Name, bool IsSigned) {
+  const bool IsExact = D.percent(40);
+  const std::string Word = IsSigned ? "i64" : "u64";
+  D.share("template <int W> struct $0_bits { $1 VAL; };",
+          {Name, IsExact
+                     ? fill("$0 _BitInt(W)", {IsSigned ? "signed" : "unsigned"})
+                     : fill("typename Word<(W > 16), $016, $064>::Type", {IsSigned ? "i" : "u"})});
+  D.share("template <int W> struct $0 : $0_bits<W> {\n"
+          "  $0() $1\n"
+          "  $0(u64 v) { this->VAL = ($2)(v << (64 - W)) >> (64 - W); }\n"
+          "  operator u64() const { return this->VAL; }\n"
+          "};",
+          {Name, D.pick({"= default;", "{ this->VAL = 0; }"}), Word});
+}
+
+void writeNarrowKernel(Draft &D) {
+  const bool IsWrapped = D.isCxx();
+  const bool HasOwnName = IsWrapped && D.percent(30);
+  const std::string Signed = HasOwnName ? "Int" : "ap_int",
+                    Unsigned = HasOwnName ? "UInt" : "ap_uint";
+  if (IsWrapped) {
+    D.share("template <bool Long, class A, class B> struct Word { typedef A Type; };");
+    D.share("template <class A, class B> struct Word<true, A, B> { typedef B Type; };");
+    defineNarrowTemplate(D, Signed, /*IsSigned=*/true);
+    defineNarrowTemplate(D, Unsigned, /*IsSigned=*/false);
+  }
+  for (int Left = 4; Left > 0; --Left) {
+    const bool IsSigned = D.percent(50);
+    const unsigned Bits = D.between(IsSigned ? 2 : 1, D.pick({8, 20, IsWrapped ? 64 : 100}));
+    const std::string Name = IsWrapped
+                                 ? fill("$0<$1>", {IsSigned ? Signed : Unsigned, Bits})
+                                 : fill("$0 _BitInt($1)", {IsSigned ? "signed" : "unsigned", Bits});
+    D.Types.Favourites.push_back(&number(
+        D, {.Kind = IsWrapped ? Type::Wrapped : Type::Integer, .Name = Name, .Bits = Bits}));
+  }
+  D.Types.BitFields = D.pick({0, 0, 20});
+  writePlainKernel(D, HasOwnName ? "hardware;width=Int;width=UInt" : "hardware");
+}
+
+/// Returns the name of a FIFO template with room for 16 elements.
+static std::string defineStream(Draft &D) {
+  const std::string Name = D.pick({"stream", "ac_channel", "Fifo"});
+  D.share("$1template <class T> class $0 {\n"
+          "  T slot[16]; u32 head = 0, tail = 0;\n"
+          "public:\n"
+          "  bool empty() const { return head == tail; }\n"
+          "  void write(const T &v) { slot[tail++ % 16] = v; }\n"
+          "  T read() { return slot[head++ % 16]; }\n"
+          "};$2",
+          {Name, Name == "stream" ? "namespace hls { " : "", Name == "stream" ? " }" : ""});
+  return Name == "stream" ? "hls::stream" : Name;
+}
+
+void writeStreamKernel(Draft &D) {
+  D.Types.BitFields = D.pick({0, 0, 40});
+  const std::string Stream = defineStream(D);
+  const Type &In = anyRecord(D), &Out = D.percent(50) ? In : anyRecord(D, 0);
+  const unsigned Beats = D.between(1, 8);
+  Kernel K(D, Stream == "Fifo" ? "hardware;stream=Fifo" : "hardware");
+  K.OwnParameters = fill("$0<$1> &source, $0<$2> &sink, ", {Stream, In, Out});
+  K.OwnArguments = "source, sink, ";
+  K.Aggregates = {"source", "sink"};
+  if (D.percent(50))
+    K.addPort(In, /*Reads=*/true, /*Writes=*/D.percent(50));
+  K.define([&](Scope Places) {
+    std::string From = "source";
+    if (D.percent(40)) { // A stage of a dataflow region.
+      D.helper(fill("void stage($0<$1> &from, $0<$1> &to, u32 k)", {Stream, In}), [&] {
+        D.loop(Beats, [&](const std::string &) {
+          D.line("$0 beat = from.read();", {In});
+          stir(D, {{"beat", &In}});
+          D.line("to.write(beat);");
+        });
+      });
+      D.line("$0<$1> between;", {Stream, In});
+      D.line("stage(source, between, k);");
+      From = "between";
+    }
+    D.block(D.percent(50) ? "while (!" + From + ".empty())" : fill("FOR(turn, $0)", {Beats}), [&] {
+      D.line("$0 beat = $1.read();", {In, From});
+      Places.push_back({"beat", &In});
+      if (&Out != &In)
+        Places.push_back(newLocal(D, Out));
+      stir(D, Places, D.between(1, 3));
+      D.line("$0sink.write($1);",
+             {D.percent(25) ? "if (" + anyCondition(D, Places) + ") " : "", Places.back()});
+    });
+  });
+  K.writeBench(
+      [&] {
+        D.line("$0<$1> source; $0<$2> sink;", {Stream, In, Out});
+        D.loop(Beats, [&](const std::string &) { D.line("source.write($0);", {newLocal(D, In)}); });
+      },
+      [&] {
+        D.block("while (!sink.empty())", [&] {
+          D.line("$0 beat = sink.read();", {Out});
+          noteAll(D, {"beat", &Out});
+        });
+      });
+}
+
+void writeKernelAround(Draft &D, const Type &Main, const std::function<void(const Place &)> &Work) {
+  Kernel K(D);
+  K.addPort(Main, /*Reads=*/true, /*Writes=*/true);
+  K.define([&](const Scope &Ports) {
+    Work(*anyPart(D, Ports, [&](const Place &At) { return At.Ty == &Main; }));
+  });
+  K.writeBench();
+}
+
+void writeDynamicKernel(Draft &D) {
+  writeKernelAround(D, anyRecord(D, 0), [&](const Place &Port) {
+    const unsigned Parts = D.pick({1, 1, 2, 2, 3});
+    if (Parts & 1)
+      callVirtually(D, Port);
+    D.offer(fill("hardware;pool=$0", {Parts & 2 ? growNodes(D, {Port}) : 4}));
+  });
+}
+
+} // namespace rmstruct::families
