@@ -7,6 +7,7 @@
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
 
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
@@ -186,6 +187,30 @@ void promoteScalars(Function &F, std::optional<DominatorTree> &Tree) {
   PromoteMemToReg(Slots, *Tree);
 }
 
+/// A `byval` copy is made before the call. Once the callee makes it, it reads the caller's memory,
+/// which any other parameter may point to.
+AttributeList allowingCopies(AttributeList Attributes, unsigned NumParameters,
+                             LLVMContext &Context) {
+  auto IsCopied = [&](unsigned Index) {
+    Type *Whole = Attributes.getParamByValType(Index);
+    return Whole && holdsStruct(Whole);
+  };
+  if (!Attributes.hasAttrSomewhere(Attribute::ByVal) || none_of(seq(NumParameters), IsCopied))
+    return Attributes;
+  for (unsigned Index : seq(NumParameters)) {
+    AttributeMask Untrue;
+    Untrue.addAttribute(Attribute::NoAlias).addAttribute(Attribute::Initializes);
+    if (IsCopied(Index))
+      Untrue.addAttribute(Attribute::ReadNone).addAttribute(Attribute::WriteOnly);
+    Attributes = Attributes.removeParamAttributes(Context, Index, Untrue);
+  }
+  if (!Attributes.hasFnAttr(Attribute::Memory))
+    return Attributes;
+  const MemoryEffects Effects =
+      Attributes.getMemoryEffects() | MemoryEffects::argMemOnly(ModRefInfo::Ref);
+  return Attributes.addFnAttribute(Context, Attribute::getWithMemoryEffects(Context, Effects));
+}
+
 void copyByValue(Argument &Param) {
   Function &F = *Param.getParent();
   const DataLayout &DL = F.getDataLayout();
@@ -269,6 +294,10 @@ void normaliseBody(Function &F, bool HasAggregates) {
   for (Argument &Param : F.args())
     if (Param.hasByValAttr() && holdsStruct(Param.getParamByValType()) && !MustKeepFrame)
       copyByValue(Param);
+  F.setAttributes(allowingCopies(F.getAttributes(), F.arg_size(), F.getContext()));
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Call->setAttributes(allowingCopies(Call->getAttributes(), Call->arg_size(), F.getContext()));
   gatherStaticSlots(F);
   if (HasAggregates)
     scalariseAggregates(F);
