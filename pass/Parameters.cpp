@@ -37,6 +37,13 @@ Texts writePorts(const Options &From) {
   return Ports;
 }
 
+/// A handle must be able to number the nodes of several pools.
+bool readPool(Options &Into, StringRef Value) {
+  constexpr uint64_t MaxNodes = 1 << 26;
+  return !Value.getAsInteger(10, Into.PoolNodes) && Into.PoolNodes > 0 &&
+         Into.PoolNodes <= MaxNodes;
+}
+
 constexpr Parameter Table[] = {
     toggle<&Options::WholeProgram>("whole-program", "Change everything but main"),
     toggle<&Options::Strict>("strict", "Fail on any merge or pack that was not requested"),
@@ -52,6 +59,9 @@ constexpr Parameter Table[] = {
        return Into.AssumeSubscripts || Value == "none";
      },
      [](const Options &From) { return Texts(From.AssumeSubscripts ? 0 : 1, "none"); }},
+    {"pool", "1..67108864", "Take linked heap nodes from a static pool of this many for each type",
+     readPool,
+     [](const Options &From) { return Texts(From.PoolNodes ? 1 : 0, utostr(From.PoolNodes)); }},
 };
 
 std::string spell(const Parameter &P, StringRef Value) {

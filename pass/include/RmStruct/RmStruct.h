@@ -33,6 +33,9 @@ struct Options {
   std::vector<std::string> Pack;
   /// A subscript of an array stays in that array, as C requires.
   bool AssumeSubscripts = true;
+  /// The nodes of lists and trees on the heap come from a pool of this many for each type, or else
+  /// (with 0) stay on the heap, packed.
+  uint64_t PoolNodes = 0;
 };
 
 /// Reasons are optimisation remarks; errors go to the context's diagnostic handler.
