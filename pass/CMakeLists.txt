@@ -46,6 +46,7 @@ add_library(RmStructLib STATIC
   report/Report.cpp
   rewrite/Accesses.cpp
   rewrite/Bits.cpp
+  rewrite/Blocks.cpp
   rewrite/Cleanup.cpp
   rewrite/Functions.cpp
   rewrite/Heap.cpp

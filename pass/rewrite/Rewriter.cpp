@@ -49,7 +49,7 @@ MadePieces Rewriter::run() {
     I->dropPoisonGeneratingFlags();
   const Buckets Locals = findLocalNodes();
   findChanges();
-  findCountedArrays();
+  findBlockForms();
   splitGlobals();
   for (const Body &Own : P.Graph.Bodies)
     rewriteBody(Own, Locals[Own.Interface]);

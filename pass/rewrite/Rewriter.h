@@ -15,9 +15,9 @@
 #include "report/Report.h"
 #include "representation/Projection.h"
 #include "rewrite/Bits.h"
+#include "rewrite/Blocks.h"
 #include "rewrite/Pack.h"
 
-#include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/SetVector.h"
 
 namespace rmstruct {
@@ -135,12 +135,10 @@ private:
   void updateAttributes(const Body &Own);
 
   // Heap.cpp: allocation and release.
-  void findCountedArrays();
-  void rewriteRelease(const Access &A);
-  Values allocate(llvm::CallBase &Old, const View &V, bool IsCounted, llvm::Value *&Count);
-  void release(llvm::FunctionCallee Free, Values Pieces, bool IsCounted);
+  void findBlockForms();
+  void defineAllocation(llvm::CallBase &Old, const View &V, ValuesRef Pieces);
   void rewriteAllocation(const Object &Own);
-  void rewriteReallocation(llvm::CallBase &Old, const View &V);
+  void rewriteRelease(const Access &A);
 
   // Wrapper.cpp: the ports of the top function.
   void makePort(const TopPort &Port);
@@ -160,8 +158,7 @@ private:
   const llvm::Function *Wrapper;
   /// For each group of interfaces.
   std::vector<const Signature *> Changes;
-  /// Arrays that are freed in one place agree on having a header. Those with one are with null.
-  llvm::EquivalenceClasses<const Object *> Counted;
+  llvm::DenseMap<const Object *, BlockForm> BlockForms;
   llvm::DenseMap<const Object *, ValuesRef> GlobalPieces;
   std::vector<llvm::GlobalVariable *> OldGlobals;
   /// The pieces of globals that were in use, which go if nothing needs them.

@@ -72,7 +72,8 @@ void Rewriter::makePort(const TopPort &Port) {
   if (any_of(Own->Cells, [](const Cell &C) { return C.Use & UseWrite; }))
     Cut.copy(Outside.At, Inside.At, Bytes, false, CopyBack);
   if (Bytes > MaxBytesOnStack)
-    release(M.getOrInsertFunction("free", Builder.getVoidTy(), Pointer), Pieces, false);
+    for (Value *Piece : Pieces)
+      Builder.CreateCall(M.getOrInsertFunction("free", Builder.getVoidTy(), Pointer), Piece);
 }
 
 } // namespace rmstruct
