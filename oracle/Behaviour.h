@@ -3,18 +3,26 @@
 #ifndef RMSTRUCT_ORACLE_BEHAVIOUR_H
 #define RMSTRUCT_ORACLE_BEHAVIOUR_H
 
-#include "oracle/Process.h"
+#include "oracle/Verdict.h"
 
 #include <map>
 #include <optional>
 
 namespace rmstruct {
 
+/// What a check that was compiled into a program has seen.
+struct Observation {
+  Check By;
+  std::string Text;
+};
+
 struct Behaviour : ChildResult {
   /// What the run left in its folder, by relative path. A folder's path ends in a slash.
   std::map<std::string, std::string> Files;
   /// Why the module could not be started, such as an undefined symbol; otherwise empty.
   std::string LoadError;
+  /// These are not compared.
+  std::vector<Observation> Observations = {};
 
   /// The program ran to an end of its own, with whatever status.
   bool finished() const { return End == Ending::Exited && LoadError.empty(); }

@@ -1,22 +1,32 @@
 add_library(RmStructOracle STATIC
   Behaviour.cpp
+  Bench.cpp
+  Census.cpp
+  Claims.cpp
   CrashStack.cpp
   Executor.cpp
+  Flattening.cpp
+  HostCalls.cpp
   JitExecutor.cpp
+  Judgement.cpp
   MemoryAccess.cpp
   Misalign.cpp
   Modules.cpp
   Oracle.cpp
   PassRunner.cpp
   Pipeline.cpp
+  PipelineText.cpp
+  PointerRoots.cpp
   Process.cpp
+  StructMemory.cpp
+  Subscripts.cpp
   Verdict.cpp
 )
 target_include_directories(RmStructOracle PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(RmStructOracle PUBLIC RmStructDriver RmStructLib ${CMAKE_DL_LIBS})
 
 add_executable(rm-struct-check rm-struct-check.cpp)
-target_link_libraries(rm-struct-check PRIVATE RmStructOracle)
+target_link_libraries(rm-struct-check PRIVATE RmStructOracle RmStructFlags)
 
 # For tests only, and never installed.
 add_library(RmStructFaults MODULE test/Inputs/PlantedFaults.cpp)

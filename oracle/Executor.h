@@ -34,6 +34,9 @@ public:
   /// is a failure of the machine, never of the program.
   llvm::Expected<Behaviour> run(llvm::StringRef IR, const RunSetup &Setup) const;
 
+  /// Whether the oracle may fold several checks into one run, and leave out runs that it knows.
+  virtual bool isForSpeed() const { return false; }
+
 protected:
   /// `argv[0]`, and where lli finds the module: the same in every run, and outside the working
   /// folder.
@@ -60,25 +63,33 @@ private:
 /// Compiles without optimisation in a fork of this process, several times faster than `lli`.
 class JitExecutor final : public Executor {
 public:
-  /// Changes a module in the child, just before it is compiled.
+  /// Changes a module in the child, just before it loses its debug info and is compiled.
   using Transform = std::function<void(llvm::Module &)>;
 
   static llvm::Expected<JitExecutor> create();
 
-  /// An executor that shares this one's JIT and applies \p Prepare.
-  JitExecutor with(Transform Prepare) const { return {Jit, std::move(Prepare)}; }
+  /// An executor that shares this one's JIT and transforms, and then applies \p Next.
+  JitExecutor with(Transform Next) const {
+    JitExecutor Made = *this;
+    Made.Transforms.push_back(std::move(Next));
+    return Made;
+  }
+
+  bool isForSpeed() const override { return true; }
 
 private:
-  JitExecutor(std::shared_ptr<llvm::orc::LLJIT> Jit, Transform Prepare)
-      : Jit(std::move(Jit)), Prepare(std::move(Prepare)) {}
+  explicit JitExecutor(std::shared_ptr<llvm::orc::LLJIT> Jit) : Jit(std::move(Jit)) {}
   llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
                                   llvm::ArrayRef<std::string> Arguments) const override;
   llvm::Expected<int> runMain(llvm::StringRef IR, llvm::ArrayRef<std::string> Arguments) const;
 
   /// Set up once, and used only by children, each of which has a fresh copy.
   std::shared_ptr<llvm::orc::LLJIT> Jit;
-  Transform Prepare;
+  std::vector<Transform> Transforms;
 };
+
+/// Within a run of `JitExecutor`, adds to the `Observations` of its behaviour.
+void observe(Check By, const llvm::Twine &Text);
 
 } // namespace rmstruct
 

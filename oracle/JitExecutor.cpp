@@ -22,17 +22,19 @@ namespace rmstruct {
   _exit(Status);
 }
 
-static Expected<ThreadSafeModule> parseForJit(StringRef IR, const JitExecutor::Transform &Prepare) {
+static Expected<ThreadSafeModule> parseForJit(StringRef IR,
+                                              ArrayRef<JitExecutor::Transform> Transforms) {
   auto Context = std::make_unique<LLVMContext>();
-  Context->setDiscardValueNames(IR.starts_with("BC"));
+  Context->setDiscardValueNames(IR.starts_with("BC") && Transforms.empty());
   Expected<std::unique_ptr<Module>> M = parseModule(IR, *Context);
   if (!M)
     return M.takeError();
   if (std::string Why = whyNotRunnable(**M); !Why.empty())
     return createStringError(Why);
+  Context->setDiscardValueNames(true);
+  for (const JitExecutor::Transform &Apply : Transforms)
+    Apply(**M);
   StripDebugInfo(**M);
-  if (Prepare)
-    Prepare(**M);
   return ThreadSafeModule(std::move(*M), std::move(Context));
 }
 
@@ -63,11 +65,11 @@ Expected<JitExecutor> JitExecutor::create() {
     return Failure;
   if (Error Failure = (*Jit)->lookup("atexit").takeError())
     return Failure;
-  return JitExecutor(std::move(*Jit), nullptr);
+  return JitExecutor(std::move(*Jit));
 }
 
 Expected<int> JitExecutor::runMain(StringRef IR, ArrayRef<std::string> Arguments) const {
-  Expected<ThreadSafeModule> M = parseForJit(IR, Prepare);
+  Expected<ThreadSafeModule> M = parseForJit(IR, Transforms);
   if (!M)
     return M.takeError();
   if (Error Failure = Jit->addIRModule(std::move(*M)))
@@ -83,6 +85,9 @@ Expected<int> JitExecutor::runMain(StringRef IR, ArrayRef<std::string> Arguments
   return Status;
 }
 
+/// The reply is the observations, each as "CHECK TEXT" and a null byte, and then any load error.
+void observe(Check By, const Twine &Text) { reply((nameOf(By) + " " + Text).str() + '\0'); }
+
 Expected<Behaviour> JitExecutor::start(StringRef IR, const ChildSetup &Child,
                                        ArrayRef<std::string> Arguments) const {
   Expected<ChildResult> Result = runForked(Child, [&] {
@@ -94,8 +99,15 @@ Expected<Behaviour> JitExecutor::start(StringRef IR, const ChildSetup &Child,
   });
   if (!Result)
     return Result.takeError();
-  std::string LoadError = Result->Reply;
-  return Behaviour{std::move(*Result), {}, LoadError};
+  Behaviour Seen = {std::move(*Result), {}, ""};
+  StringRef Rest = Seen.Reply;
+  for (; Rest.contains('\0'); Rest = Rest.split('\0').second) {
+    const auto [Name, Text] = Rest.split('\0').first.split(' ');
+    if (const std::optional<Check> By = checkNamed(Name))
+      Seen.Observations.push_back({*By, Text.str()});
+  }
+  Seen.LoadError = Rest;
+  return Seen;
 }
 
 } // namespace rmstruct

@@ -53,9 +53,7 @@ static Function *createAlignmentCheck(Module &M) {
   return Check;
 }
 
-/// The bits of the address that its alignment promises to be zero. A variable counts as no more
-/// aligned than it is declared, so that a lucky address hides nothing.
-static Value *misalignedBits(const MemoryAccess &Access, Instruction &At) {
+Value *misalignedBits(const MemoryAccess &Access, Instruction &At) {
   const DataLayout &Layout = At.getDataLayout();
   IRBuilder<> Builder(&At);
   uint64_t Mask = Access.Alignment.value() - 1;

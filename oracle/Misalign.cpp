@@ -10,8 +10,8 @@ using namespace llvm;
 
 namespace rmstruct {
 
-/// No scalar asks for more.
-static constexpr uint64_t WidestAlignment = 16;
+/// No vector or cache line asks for more.
+static constexpr uint64_t WidestAlignment = 64;
 
 static StructType *behindPadding(Type *Content, Align Declared) {
   LLVMContext &Context = Content->getContext();
@@ -52,8 +52,13 @@ static void misalign(AllocaInst &Slot) {
 }
 
 void misalignVariables(Module &M) {
+  // These lists, and landing pads, must name a symbol itself.
+  SmallVector<GlobalValue *> Listed;
+  for (bool ForCompiler : {false, true})
+    collectUsedGlobalVariables(M, Listed, ForCompiler);
   for (GlobalVariable &Global : make_early_inc_range(M.globals()))
-    misalign(Global);
+    if (!is_contained(Listed, &Global) && !Global.getName().starts_with("_ZT"))
+      misalign(Global);
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       if (auto *Slot = dyn_cast<AllocaInst>(&I))

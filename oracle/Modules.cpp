@@ -14,6 +14,22 @@ using namespace llvm;
 
 namespace rmstruct {
 
+static constexpr StringLiteral PipelineMarker = "rmstruct.passes";
+
+std::string storedPipeline(const Module &M) {
+  const NamedMDNode *Marker = M.getNamedMetadata(PipelineMarker);
+  if (!Marker || Marker->getNumOperands() == 0 || Marker->getOperand(0)->getNumOperands() == 0)
+    return "";
+  const auto *Text = dyn_cast_or_null<MDString>(Marker->getOperand(0)->getOperand(0));
+  return Text ? Text->getString().str() : "";
+}
+
+void storePipeline(Module &M, StringRef Pipeline) {
+  NamedMDNode *Marker = M.getOrInsertNamedMetadata(PipelineMarker);
+  Marker->clearOperands();
+  Marker->addOperand(MDNode::get(M.getContext(), MDString::get(M.getContext(), Pipeline)));
+}
+
 std::string toBitcode(const Module &M) {
   std::string Bytes;
   raw_string_ostream Stream(Bytes);
@@ -50,15 +66,17 @@ static std::string whyForeign(const Triple &Target) {
   return "";
 }
 
+bool definesMain(const Module &M) {
+  const Function *Main = M.getFunction("main");
+  return Main && !Main->isDeclaration();
+}
+
 std::string whyNotRunnable(const Module &M) {
   if (std::string Why = whyForeign(Triple(M.getTargetTriple())); !Why.empty())
     return Why;
   if (M.getNamedMetadata(NeverRunMarker))
     return "it is marked !" + NeverRunMarker.str();
-  const Function *Main = M.getFunction("main");
-  if (!Main || Main->isDeclaration())
-    return "it does not define main";
-  return "";
+  return definesMain(M) ? "" : "it does not define main";
 }
 
 } // namespace rmstruct

@@ -19,6 +19,10 @@ namespace rmstruct {
 /// mutants that might do anything.
 inline constexpr llvm::StringLiteral NeverRunMarker = "rmstruct.never_run";
 
+/// A module may name the pipeline that it is meant for, as the fuzzer's inputs do. Empty if not.
+std::string storedPipeline(const llvm::Module &M);
+void storePipeline(llvm::Module &M, llvm::StringRef Pipeline);
+
 std::string toBitcode(const llvm::Module &M);
 std::string toText(const llvm::Module &M, bool KeepUseOrder = false);
 
@@ -28,6 +32,8 @@ llvm::Expected<std::unique_ptr<llvm::Module>> parseModule(llvm::StringRef IR,
 
 /// The verifier's complaints, or nothing.
 std::string verifierErrors(const llvm::Module &M);
+
+bool definesMain(const llvm::Module &M);
 
 /// Why \p M is not a program for this machine, or nothing.
 std::string whyNotRunnable(const llvm::Module &M);

@@ -1,131 +1,444 @@
-//===- Oracle.cpp - Judge a flattened module against its original ---------===//
+//===- Oracle.cpp - The half of a trial that runs programs ----------------===//
 
 #include "oracle/Oracle.h"
+
+#include "oracle/Claims.h"
+#include "oracle/PipelineText.h"
+#include "oracle/StructMemory.h"
+#include "oracle/Subscripts.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 
-Judgement judgeWithoutRunning(const PassResult &Flattened) {
+/// Hides every symbol, as the pass may in a whole program. LLVM then optimises across more calls.
+static constexpr StringLiteral Internalise = "internalize<preserve-gv=main>";
+/// Checks that are compiled into a program make it this much slower at most.
+static constexpr double WatchedSlowdown = 20;
+static constexpr size_t MaxRemembered = 64;
+
+static bool behavesAs(const Behaviour &Expected, const Behaviour &Actual) {
+  return !firstDifference(Expected, Actual);
+}
+
+/// The runs of one trial.
+class Comparison {
+public:
+  Comparison(const Oracle &Tools, const Trial &T, const PassResult &Flattened,
+             const Executor &Runner)
+      : Tools(Tools), T(T), Flattened(Flattened), Runner(Runner),
+        Result(judgeWithoutRunning(Flattened)) {}
+
+  Expected<Judgement> run(const Behaviour *Known) {
+    if (Error Failure = Flattened.Outcome == Verdict::Match ? runAll(Known) : explainFailure())
+      return Failure;
+    return std::move(Result);
+  }
+
+private:
+  Error runAll(const Behaviour *Known);
+  Expected<bool> passesQuickly(const Behaviour &Reference);
+  Error compareBehaviour(const Behaviour *Known);
+  Expected<bool> originalKeeps(Check Claim);
+  Error checkOptimised();
+  Error checkHeap();
+  Error explainFailure();
+  Error explainMismatch();
+  Error findSubscript(double Seconds);
+  Expected<bool> needsTheAssumption();
+
+  /// Leaves `Original` unset, with an excuse, if LLVM fails on the way to it.
+  Error makeOriginal();
+  Expected<Behaviour> runWatched(StringRef IR, CheckSet Claims, ArrayRef<PortName> Inputs) const;
+  /// What \p IR does after LLVM's \p Pipeline; nothing if LLVM fails on it.
+  Expected<std::optional<Behaviour>> runAfter(StringRef Pipeline, StringRef IR) const;
+  RunSetup slackSetup() const { return withSlack(T.Setup, *Result.Original); }
+  bool hasMismatch() const { return Result.Outcome == Verdict::Mismatch; }
+  void mismatch(Check Failed, const Twine &Detail, StringRef Signature = "");
+  /// Drops the finding, unless it is one that needed no run.
+  void excuse(Excuse Why, const Twine &Detail);
+
+  const Oracle &Tools;
+  const Trial &T;
+  const PassResult &Flattened;
+  const Executor &Runner;
   Judgement Result;
-  Result.Outcome = Flattened.Outcome;
-  Result.Detail = Flattened.Detail;
-  Result.Signature = Flattened.Signature;
-  Result.Statistics = Flattened.Statistics;
-  if (Result.Outcome != Verdict::Match)
-    return Result;
-  if (Flattened.StructsLeft.empty()) {
-    Result.Detail = "the flattened module is valid and free of structs; nothing was run";
-    return Result;
-  }
-  constexpr size_t Shown = 5;
-  Result.Outcome = Verdict::StructsLeft;
-  // The kind of place, such as "global" or "getelementptr".
-  Result.Signature = StringRef(Flattened.StructsLeft.front()).split(' ').first;
-  Result.Detail =
-      "places that still hold a struct: " + std::to_string(Flattened.StructsLeft.size());
-  for (const std::string &Place : ArrayRef(Flattened.StructsLeft).take_front(Shown))
-    Result.Detail += "\n  " + Place;
-  return Result;
+  std::optional<std::string> Original;
+};
+
+void Comparison::mismatch(Check Failed, const Twine &Detail, StringRef Signature) {
+  Result.Outcome = Verdict::Mismatch;
+  Result.Failed = Failed;
+  Result.Detail = Detail.str();
+  Result.Signature = Signature;
 }
 
-/// Structs that are left are a finding whatever the original does.
-static Judgement inconclusive(Judgement Result, const std::string &Why) {
-  if (Result.Outcome == Verdict::Match) {
-    Result.Outcome = Verdict::Inconclusive;
-    Result.Detail = "the original " + Why;
-  }
-  return Result;
+void Comparison::excuse(Excuse Why, const Twine &Detail) {
+  const Judgement Unrun = judgeWithoutRunning(Flattened);
+  const bool Stands = Flattened.Outcome == Verdict::Match && isFinding(Unrun.Outcome);
+  if (Stands)
+    Result.Notes.push_back(Detail.str());
+  Result.Outcome = Stands ? Unrun.Outcome : Verdict::Inconclusive;
+  Result.Detail = Stands ? Unrun.Detail : Detail.str();
+  Result.Signature = Stands ? Unrun.Signature : "";
+  Result.Failed = Stands ? Unrun.Failed : std::nullopt;
+  Result.Excused = Stands ? Excuse::None : Why;
+  Result.FirstDifference.reset();
 }
 
-/// An original that only just fits the limit must not make a timeout of the flattened module.
-static RunSetup withSlack(RunSetup Setup, const Behaviour &Original) {
-  double Needed = 3 * Original.WallSeconds;
-  Setup.Limit.WallSeconds = std::max(Setup.Limit.WallSeconds, Needed);
-  Setup.Limit.CpuSeconds = std::clamp(Needed, Setup.Limit.CpuSeconds, 3 * Setup.Limit.CpuSeconds);
-  return Setup;
-}
-
-Expected<Judgement> judge(StringRef Original, const PassResult &Flattened, const Executor &Runner,
-                          const RunSetup &Setup, const Behaviour *Known) {
-  Judgement Result = judgeWithoutRunning(Flattened);
-  if (Flattened.Outcome != Verdict::Match)
-    return Result;
-
-  if (Known)
-    Result.Original = *Known;
-  else if (Error Failure = Runner.run(Original, Setup).moveInto(Result.Original))
+Error Comparison::makeOriginal() {
+  if (Original)
+    return Error::success();
+  if (Error Failure = Tools.originalOf(T).moveInto(Original))
     return Failure;
-  if (!Result.Original->finished())
-    return inconclusive(Result, Result.Original->describeEnding());
+  if (!Original)
+    excuse(Excuse::FaultOfLLVM, "the fault is LLVM's own: " + T.Before + " fails on the input");
+  return Error::success();
+}
 
-  if (Error Failure = Runner.run(Flattened.Bitcode, withSlack(Setup, *Result.Original))
-                          .moveInto(Result.Flattened))
+Expected<Behaviour> Comparison::runWatched(StringRef IR, CheckSet Claims,
+                                           ArrayRef<PortName> Inputs) const {
+  const JitExecutor Watching = Tools.Jit.with([&](Module &M) {
+    if (Claims.has(Check::Ports))
+      watchInputPorts(M, Inputs);
+    if (Claims.has(Check::Alignment))
+      watchAlignment(M);
+  });
+  return Watching.run(IR, slackSetup());
+}
+
+Expected<std::optional<Behaviour>> Comparison::runAfter(StringRef Pipeline, StringRef IR) const {
+  Expected<PassResult> Changed = Tools.Stock.run(IR, Pipeline, T.Setup.Limit);
+  if (!Changed)
+    return Changed.takeError();
+  if (Changed->Outcome != Verdict::Match)
+    return std::nullopt;
+  return Runner.run(Changed->Bitcode, slackSetup());
+}
+
+/// Stands for all that decides the runs of \p IR, if no file does.
+static uint64_t keyOf(StringRef IR, const Trial &T, ArrayRef<PortName> Inputs, StringRef Role) {
+  std::string Text = toLine(json::Array{Role, xxh3_64bits(IR), xxh3_64bits(T.Setup.Stdin),
+                                        T.Checks.str(), T.After, Inputs.vec()});
+  for (const std::vector<std::string> &Words : {T.Setup.Arguments, T.Setup.Ignore})
+    Text += join(Words, StringRef("\0", 1)) + "\n";
+  return xxh3_64bits(Text);
+}
+
+void Oracle::remember(uint64_t Key, const Trial &T, const Behaviour &Seen) const {
+  if (Remembered.size() >= MaxRemembered)
+    Remembered.clear();
+  if (T.Setup.Copies.empty() && Seen.finished())
+    Remembered.insert_or_assign(Key, Seen);
+}
+
+/// Runs the output twice, changed in the child that runs it. Says nothing of what went wrong.
+Expected<bool> Comparison::passesQuickly(const Behaviour &Reference) {
+  Result.Original = Reference;
+  const uint64_t Key = keyOf(Flattened.Bitcode, T, Flattened.Inputs, "output");
+  const auto Earlier = Tools.Remembered.find(Key);
+  if (Flattened.IsUnchanged ||
+      (Earlier != Tools.Remembered.end() && behavesAs(Reference, Earlier->second))) {
+    Result.Flattened = Reference;
+    return true;
+  }
+  if (Error Failure =
+          runWatched(Flattened.Bitcode, T.Checks, Flattened.Inputs).moveInto(Result.Flattened))
     return Failure;
-  std::optional<Difference> Mismatch = firstDifference(*Result.Original, *Result.Flattened);
-  if (!Mismatch) {
-    if (Result.Outcome == Verdict::Match)
-      Result.Detail =
-          "same stdout, stderr, status and files; the program " + Result.Original->describeEnding();
-    return Result;
+  if (!Result.Flattened->Observations.empty() || !behavesAs(Reference, *Result.Flattened))
+    return false;
+  if (T.Checks.has(Check::Optimised)) {
+    const JitExecutor Optimising = Tools.Jit.with([&](Module &M) {
+      if (errorToBool(Tools.Stock.runHere(M, T.After)))
+        std::abort();
+    });
+    Expected<Behaviour> Optimised = Optimising.run(Flattened.Bitcode, slackSetup());
+    if (!Optimised)
+      return Optimised.takeError();
+    if (!behavesAs(Reference, *Optimised))
+      return false;
+  }
+  Tools.remember(Key, T, Reference);
+  return true;
+}
+
+/// A pointer into a packed struct, say, may be aligned only by luck in the original too.
+Expected<bool> Comparison::originalKeeps(Check Claim) {
+  Expected<Behaviour> Seen = runWatched(*Original, {Claim}, {});
+  if (!Seen)
+    return Seen.takeError();
+  if (Seen->Observations.empty() && behavesAs(*Result.Original, *Seen))
+    return true;
+  Result.Notes.push_back(("the original does not pass the check of " + nameOf(Claim) + " itself" +
+                          (Seen->Observations.empty() ? "" : ": " + Seen->Observations[0].Text))
+                             .str());
+  return false;
+}
+
+Error Comparison::checkOptimised() {
+  Expected<PassResult> Optimised = Tools.Stock.run(Flattened.Bitcode, T.After, T.Setup.Limit);
+  if (!Optimised)
+    return Optimised.takeError();
+  // LLVM's passes are free to make structs.
+  Optimised->StructsLeft.clear();
+  Expected<Judgement> After = judge(*Original, *Optimised, Runner, T.Setup, &*Result.Original);
+  if (!After)
+    return After.takeError();
+  if (After->Outcome == Verdict::Match)
+    return Error::success();
+  if (After->Outcome == Verdict::Inconclusive) {
+    excuse(Excuse::None, After->Detail);
+    return Error::success();
   }
 
-  constexpr unsigned Repeats = 2;
-  for (unsigned Repeat = 0; Repeat < Repeats; ++Repeat) {
-    Expected<Behaviour> Again = Runner.run(Original, Setup);
-    if (!Again)
-      return Again.takeError();
-    if (std::optional<Difference> Own = firstDifference(*Result.Original, *Again)) {
-      if (Result.Outcome == Verdict::Match)
-        Result.FirstDifference = Own;
-      return inconclusive(Result, "differs from itself in " + Own->place());
+  for (const std::string &Control : {T.After, (Internalise + "," + T.After).str()}) {
+    Expected<std::optional<Behaviour>> Seen = runAfter(Control, *Original);
+    if (!Seen)
+      return Seen.takeError();
+    const bool IsBroken = !*Seen || !behavesAs(*Result.Original, **Seen);
+    const bool IsAlike = After->Flattened ? *Seen && behavesAs(*After->Flattened, **Seen) : !*Seen;
+    // Hiding symbols is not right for every program, so that control must go wrong in the same way.
+    if (Control == T.After ? IsBroken : IsAlike) {
+      excuse(Excuse::FaultOfLLVM,
+             "the fault is LLVM's own, or the program has undefined behaviour: " + Control +
+                 " breaks the original too");
+      return Error::success();
     }
   }
-  Result.Outcome = Verdict::Mismatch;
-  Result.Signature.clear();
-  Result.Detail = "the first difference is in " + Mismatch->place();
-  Result.FirstDifference = Mismatch;
+  mismatch(Check::Optimised, "after " + T.After + ", " + After->Detail, After->Signature);
+  Result.Outcome = After->Outcome;
+  Result.Flattened = std::move(After->Flattened);
+  Result.FirstDifference = std::move(After->FirstDifference);
+  return Error::success();
+}
+
+Error Comparison::compareBehaviour(const Behaviour *Known) {
+  if (Error Failure = judge(*Original, Flattened, Runner, T.Setup, Known).moveInto(Result))
+    return Failure;
+  if (hasMismatch() || !Result.Flattened || !behavesAs(*Result.Original, *Result.Flattened))
+    return Error::success();
+
+  std::optional<Behaviour> Watched = Result.Flattened;
+  if (T.Checks.has(Check::Alignment) || T.Checks.has(Check::Ports))
+    if (Error Failure = runWatched(Flattened.Bitcode, T.Checks, Flattened.Inputs).moveInto(Watched))
+      return Failure;
+  for (const Observation &Broken : Watched->Observations) {
+    Expected<bool> IsNew = originalKeeps(Broken.By);
+    if (!IsNew)
+      return IsNew.takeError();
+    if (!*IsNew)
+      continue;
+    mismatch(Broken.By, Broken.Text,
+             Broken.By == Check::Ports ? "an input port is written"
+                                       : "an access claims too much alignment");
+    return Error::success();
+  }
+  if (T.Checks.has(Check::Optimised))
+    if (Error Failure = checkOptimised(); Failure || hasMismatch())
+      return Failure;
+
+  // The output may be right only by the luck of where its variables lie.
+  std::optional<Difference> Moved = firstDifference(*Result.Original, *Watched);
+  if (!Moved || !T.Checks.has(Check::Alignment) || !Watched->Observations.empty() ||
+      Watched->End == Ending::TimedOut || Result.Outcome == Verdict::Inconclusive)
+    return Error::success();
+  Expected<bool> IsNew = originalKeeps(Check::Alignment);
+  if (!IsNew || !*IsNew)
+    return IsNew.takeError();
+  mismatch(Check::Alignment,
+           "with its variables moved, the first difference is in " + Moved->place());
+  Result.Flattened = std::move(Watched);
+  Result.FirstDifference = std::move(Moved);
+  return Error::success();
+}
+
+Error Comparison::checkHeap() {
+  if (Error Failure = makeOriginal(); Failure || !Original)
+    return Failure;
+  Expected<Behaviour> Seen =
+      Tools.Jit.with([&](Module &M) { watchHeap(M, Flattened.Heap.Functions); })
+          .run(*Original, slackSetup());
+  if (!Seen)
+    return Seen.takeError();
+  if (Seen->Observations.size() > Flattened.Heap.Entries)
+    Result.adopt(StructMemory::omission(
+        "heap", "a block that is allocated in " +
+                    join(map_range(Seen->Observations, std::mem_fn(&Observation::Text)), " or ")));
+  return Error::success();
+}
+
+Error Comparison::findSubscript(double Seconds) {
+  if (Error Failure = makeOriginal(); Failure || !Original)
+    return Failure;
+  Expected<std::string> Program = T.Unoptimised ? T.Unoptimised() : *Original;
+  if (!Program)
+    return Program.takeError();
+  RunSetup Setup = T.Setup;
+  Setup.Limit.CpuSeconds = Seconds;
+  Expected<Behaviour> Seen = Tools.Jit.with(watchSubscripts).run(*Program, Setup);
+  if (!Seen)
+    return Seen.takeError();
+  if (!Seen->Observations.empty())
+    Result.Subscript = Seen->Observations.front().Text;
+  return Error::success();
+}
+
+/// A subscript that leaves its array may be harmless, and a fault of the pass lie elsewhere. So the
+/// pipeline must pass every check without the assumption. For a module that was made elsewhere, or
+/// a plugin without that option, the built-in pass is the witness, and must fail with it too.
+Expected<bool> Comparison::needsTheAssumption() {
+  Trial Other = T;
+  Other.Checks = T.Checks.without({Check::Subscripts, Check::Report, Check::SecondRun});
+  Other.Passes = withParameters(T.Passes, {"assume=none"}, {"assume", "strict"});
+  Oracle Witness = Tools;
+  auto Fails = [&]() -> Expected<bool> {
+    Expected<PassResult> Output = Witness.flatten(Other);
+    if (!Output)
+      return Output.takeError();
+    if (Output->Outcome != Verdict::Match)
+      return true;
+    Output->StructsLeft.clear();
+    Comparison Again(Witness, Other, *Output, Runner);
+    Again.Original = Original;
+    if (Error Failure = Again.compareBehaviour(&*Result.Original))
+      return Failure;
+    return isFinding(Again.Result.Outcome);
+  };
+  if (Flattened.IsGiven || !Tools.Tested.accepts(Other.Passes)) {
+    if (!isThePass(T.Passes) || !Tools.Stock.accepts(T.Passes))
+      return false;
+    Witness.Tested = Tools.Stock;
+    const std::string Without = std::exchange(Other.Passes, T.Passes);
+    if (Expected<bool> With = Fails(); !With || !*With)
+      return With;
+    Other.Passes = Without;
+  }
+  Expected<bool> Still = Fails();
+  return Still ? Expected<bool>(!*Still) : Still.takeError();
+}
+
+/// The other passes of a pipeline that has rm-struct, if they are all LLVM's; otherwise nothing.
+static std::string controlFor(const Trial &T) {
+  const std::string Control = withoutPass(T.Passes);
+  return !isThePass(T.Passes) && Control != T.Passes && PassRunner::isStock(Control) ? Control : "";
+}
+
+Error Comparison::explainMismatch() {
+  if (const std::string Control = controlFor(T);
+      !Control.empty() && Result.Failed == Check::Behaviour) {
+    Expected<std::optional<Behaviour>> Seen = runAfter(Control, *Original);
+    if (!Seen)
+      return Seen.takeError();
+    if (!*Seen || !behavesAs(*Result.Original, **Seen)) {
+      excuse(Excuse::FaultOfLLVM, "the fault is LLVM's own, or the program has undefined "
+                                  "behaviour: the other passes break the original too");
+      return Error::success();
+    }
+  }
+  const std::optional<Options> Mode = modeOf(T.Passes);
+  if (T.AnyPass || !Mode || !Mode->AssumeSubscripts)
+    return Error::success();
+  if (Error Failure = findSubscript(1 + (WatchedSlowdown * Result.Original->CpuSeconds));
+      Failure || Result.Subscript.empty())
+    return Failure;
+  Expected<bool> IsCause = needsTheAssumption();
+  if (!IsCause)
+    return IsCause.takeError();
+  if (*IsCause)
+    excuse(Excuse::BrokenAssumption,
+           "the program breaks the pass's assumption: a subscript leaves its array in " +
+               Result.Subscript + "; --assume=none does without it");
+  else
+    Result.Notes.push_back("a subscript leaves its array in " + Result.Subscript +
+                           ", but the assumption does not account for the mismatch");
+  return Error::success();
+}
+
+Error Comparison::explainFailure() {
+  if (!isFinding(Result.Outcome))
+    return Error::success();
+  if (Error Failure = makeOriginal(); Failure || !Original)
+    return Failure;
+  const std::string Control = controlFor(T);
+  if (Control.empty())
+    return Error::success();
+  Expected<PassResult> Alone = Tools.Stock.run(*Original, Control, T.Setup.Limit);
+  if (!Alone)
+    return Alone.takeError();
+  if (Alone->Outcome == Result.Outcome)
+    excuse(Excuse::FaultOfLLVM,
+           "the fault is LLVM's own: the other passes fail on the original too; " + Alone->Detail);
+  return Error::success();
+}
+
+Error Comparison::runAll(const Behaviour *Known) {
+  if (!T.Checks.has(Check::Behaviour))
+    return Error::success();
+  std::optional<Behaviour> Own;
+  bool HasPassed = false;
+  if (Runner.isForSpeed()) {
+    if (!Known) {
+      if (Error Failure = makeOriginal(); Failure || !Original)
+        return Failure;
+      const uint64_t Key = keyOf(*Original, T, {}, "original");
+      if (const auto Earlier = Tools.Remembered.find(Key); Earlier != Tools.Remembered.end())
+        Own = Earlier->second;
+      else if (Error Failure = Runner.run(*Original, T.Setup).moveInto(Own))
+        return Failure;
+      Tools.remember(Key, T, *Own);
+      Known = &*Own;
+    }
+    if (Known->finished())
+      if (Error Failure = passesQuickly(*Known).moveInto(HasPassed))
+        return Failure;
+  }
+
+  if (HasPassed) {
+    Result.noteSameBehaviour();
+  } else {
+    if (Error Failure = makeOriginal(); Failure || !Original)
+      return Failure;
+    // What the caller expects of the original is only a guess once something differs.
+    if (Error Failure = compareBehaviour(Own || (Known && !Known->finished()) ? Known : nullptr))
+      return Failure;
+  }
+  if (hasMismatch())
+    return explainMismatch();
+  if (Result.Outcome == Verdict::Match && !Flattened.Heap.Functions.empty())
+    if (Error Failure = checkHeap())
+      return Failure;
+
+  const std::optional<Options> Mode = modeOf(T.Passes);
+  if (Result.Outcome != Verdict::Match || !T.Checks.has(Check::Subscripts) || T.AnyPass || !Mode ||
+      !Mode->AssumeSubscripts)
+    return Error::success();
+  // This only adds a note, so it gets little time.
+  if (Error Failure = findSubscript(1 + Result.Original->CpuSeconds))
+    return Failure;
+  if (!Result.Subscript.empty())
+    Result.Notes.push_back("the program breaks the pass's assumption, though to no effect here: a "
+                           "subscript leaves its array in " +
+                           Result.Subscript);
+  return Error::success();
+}
+
+Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
+                                    const Executor &Runner, const Behaviour *Known) const {
+  Expected<Judgement> Result = Comparison(*this, T, Flattened, Runner).run(Known);
+  if (Result && T.AnyPass && Result->Outcome == Verdict::Match && !Result->Original)
+    Result->Detail = "the module is valid; nothing was run";
   return Result;
 }
 
-std::string Judgement::describe() const {
-  std::string Text = nameOf(Outcome).str() + ": " + Detail + "\n";
-  if (!FirstDifference)
-    return Text;
-  bool TwoModules = Outcome == Verdict::Mismatch;
-  return Text + (TwoModules ? "  original:  " : "  one run:   ") + FirstDifference->Expected +
-         (TwoModules ? "\n  flattened: " : "\n  another:   ") + FirstDifference->Actual + "\n";
-}
-
-static json::Value summarise(const std::optional<Behaviour> &Run) {
-  if (!Run)
-    return nullptr;
-  json::Array Files;
-  for (const auto &[Name, Contents] : Run->Files)
-    Files.push_back(toJSONText(Name));
-  return json::Object{{"ending", toJSONText(Run->describeEnding())},
-                      {"status", Run->finished() ? json::Value(Run->Code) : nullptr},
-                      {"stdout_bytes", Run->Stdout.size()},
-                      {"stderr_bytes", Run->Stderr.size()},
-                      {"files", std::move(Files)},
-                      {"seconds", Run->WallSeconds}};
-}
-
-json::Value toJSON(const Judgement &Result) {
-  json::Value First = nullptr;
-  if (const std::optional<Difference> &Found = Result.FirstDifference)
-    First = json::Object{{"channel", Found->Channel},
-                         {"file", toJSONText(Found->File)},
-                         {"line", Found->Line},
-                         {"expected", toJSONText(Found->Expected)},
-                         {"actual", toJSONText(Found->Actual)}};
-  return json::Object{{"format", 1},
-                      {"verdict", Result.Outcome},
-                      {"detail", toJSONText(Result.Detail)},
-                      {"difference", std::move(First)},
-                      {"original", summarise(Result.Original)},
-                      {"flattened", summarise(Result.Flattened)},
-                      {"variables", Result.Statistics}};
+Expected<Judgement> Oracle::examine(const Trial &T, const Executor &Runner,
+                                    const Behaviour *Known) const {
+  Expected<PassResult> Flattened = flatten(T);
+  if (!Flattened)
+    return Flattened.takeError();
+  return compare(T, *Flattened, Runner, Known);
 }
 
 } // namespace rmstruct

@@ -1,44 +1,65 @@
-//===- Oracle.h - Judge a flattened module against its original -----------===//
+//===- Oracle.h - Every check of one trial --------------------------------===//
 //
-//   PassRunner::run or PassResult::of  ->  judge, with an Executor  ->  Judgement
+// Nearly every trial passes, so that path is short: one child for the pipeline and the checks that
+// need no run, one run for the behaviour and the claims, and one after the optimiser. Repeats and
+// controls come only after something has differed.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_ORACLE_ORACLE_H
 #define RMSTRUCT_ORACLE_ORACLE_H
 
-#include "oracle/Executor.h"
-#include "oracle/PassRunner.h"
+#include "oracle/Judgement.h"
+#include "oracle/Trial.h"
+
+#include "llvm/IR/Module.h"
 
 namespace rmstruct {
 
-struct Judgement {
-  Verdict Outcome = Verdict::Match;
-  /// The reason for the verdict, for a reader.
-  std::string Detail;
-  /// See `PassResult::Signature`.
-  std::string Signature;
-  SplitStatistics Statistics;
-  /// Each is set if that module was run.
-  std::optional<Behaviour> Original;
-  std::optional<Behaviour> Flattened;
-  /// Between the two of a mismatch, or between two runs of an unrepeatable original.
-  std::optional<Difference> FirstDifference;
+/// An error is a failure of the machine, or a trial that is malformed: IR that does not parse or
+/// link, or an unknown pass.
+class Oracle {
+public:
+  /// \p Tested has the plugins, if any. \p Jit makes the runs that look into the original.
+  Oracle(PassRunner Tested, JitExecutor Jit);
 
-  /// "VERDICT: DETAIL", and the first difference.
-  std::string describe() const;
+  /// `flatten`, then `compare`. \p Known is how the original is expected to behave; it is then run
+  /// only if something differs.
+  llvm::Expected<Judgement> examine(const Trial &T, const Executor &Runner,
+                                    const Behaviour *Known = nullptr) const;
+
+  /// Runs the pipeline in a child, with the checks that need no run. If the trial runs, there is
+  /// the bitcode of the whole program, bench included.
+  llvm::Expected<PassResult> flatten(const Trial &T) const;
+  /// The same in this process, which a faulty pass then takes down. \p M is the subject, after
+  /// `Before`, in a context that has a `PassListener`.
+  llvm::Expected<PassResult> flattenHere(const Trial &T, llvm::Module &M,
+                                         std::unique_ptr<llvm::Module> Bench = nullptr) const;
+  /// The checks that run \p Flattened, whoever made it.
+  llvm::Expected<Judgement> compare(const Trial &T, const PassResult &Flattened,
+                                    const Executor &Runner, const Behaviour *Known = nullptr) const;
+
+  /// The same trial without `Before`, and with a `Bench` only if it is linked afterwards: its
+  /// `Subject` is just what the pipeline gets. Nothing if LLVM fails in `Before`.
+  llvm::Expected<std::optional<Trial>> prepare(const Trial &T) const;
+  /// The whole program without the passes under test. Nothing if LLVM fails in `Before`.
+  llvm::Expected<std::optional<std::string>> originalOf(const Trial &T) const;
+
+private:
+  friend class Comparison;
+
+  /// Loads the modules and runs `Before`, in a child. \p Links makes them one.
+  llvm::Expected<PassResult> stage(const Trial &T, bool Links) const;
+  llvm::Expected<bool> changesAgain(const Trial &T, llvm::Module &Output) const;
+  void remember(uint64_t Key, const Trial &T, const Behaviour &Seen) const;
+
+  PassRunner Tested;
+  /// Without plugins, since one may add itself to `default<O2>`.
+  PassRunner Stock;
+  JitExecutor Jit;
+  /// What recent modules did in runs that passed, by a hash of all that decides it.
+  mutable std::map<uint64_t, Behaviour> Remembered;
 };
-
-llvm::json::Value toJSON(const Judgement &Result);
-
-/// The verdict as far as it can be had without running a program.
-Judgement judgeWithoutRunning(const PassResult &Flattened);
-
-/// Runs and compares \p Original and \p Flattened. A caller that knows how the original behaves
-/// passes that as \p Known, and the original is then run only to confirm a mismatch.
-llvm::Expected<Judgement> judge(llvm::StringRef Original, const PassResult &Flattened,
-                                const Executor &Runner, const RunSetup &Setup,
-                                const Behaviour *Known = nullptr);
 
 } // namespace rmstruct
 

@@ -1,6 +1,6 @@
 //===- PassRunner.cpp - Run a pipeline in a limited child -----------------===//
 //
-// A child that finishes replies with one line of JSON and then the bitcode. One that crashes
+// A child that finishes replies with one line of JSON and then the modules. One that crashes
 // replies with its stack.
 //
 //===----------------------------------------------------------------------===//
@@ -38,39 +38,55 @@ static PassResult failed(Verdict Outcome, const std::string &Detail, const std::
   return Result;
 }
 
-static PassResult inspect(const Module &M) {
-  if (std::string Errors = verifierErrors(M); !Errors.empty())
-    return failed(Verdict::InvalidIR, Errors, generalise(Errors));
-  PassResult Result;
-  Result.StructsLeft = takeCensus(M).Left;
-  return Result;
+PassResult PassResult::failure(Verdict Outcome, const std::string &Detail) {
+  return failed(Outcome, Detail, generalise(Detail));
 }
 
-static PassResult withBitcode(PassResult Result, const Module &M) {
-  if (Result.Outcome == Verdict::Match)
+static PassResult verify(const Module &M) {
+  const std::string Errors = verifierErrors(M);
+  return Errors.empty() ? PassResult() : PassResult::failure(Verdict::InvalidIR, Errors);
+}
+
+static PassResult withModule(PassResult Result, const Module &M) {
+  if (Result.Outcome == Verdict::Match) {
+    Result.StructsLeft = takeCensus(M).Left;
     Result.Bitcode = toBitcode(M);
+  }
   return Result;
 }
 
-PassResult PassResult::of(const Module &M) { return withBitcode(inspect(M), M); }
+PassResult PassResult::of(const Module &M) {
+  PassResult Result = withModule(verify(M), M);
+  Result.IsGiven = true;
+  return Result;
+}
 
-const PassListener &PassListener::attachTo(LLVMContext &Context) {
-  auto Owned = std::make_unique<PassListener>();
-  const PassListener &Listener = *Owned;
-  Context.setDiagnosticHandler(std::move(Owned));
-  return Listener;
+PassListener &PassListener::attachTo(LLVMContext &Context) {
+  Context.setDiagnosticHandler(std::make_unique<PassListener>());
+  return *of(Context);
+}
+
+PassListener *PassListener::of(LLVMContext &Context) {
+  return dynamic_cast<PassListener *>(const_cast<DiagnosticHandler *>(Context.getDiagHandlerPtr()));
 }
 
 bool PassListener::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
-  if (Diagnostic.getSeverity() == DS_Error && FirstError.empty()) {
-    raw_string_ostream Stream(FirstError);
+  if (Diagnostic.getSeverity() == DS_Error) {
+    std::string Text;
+    raw_string_ostream Stream(Text);
     DiagnosticPrinterRawOStream Printer(Stream);
     Diagnostic.print(Printer);
+    if (StringRef(Text).starts_with("rm-struct: not every "))
+      Unsplit = StringRef(Text).split('\n').second;
+    else if (FirstError.empty())
+      FirstError = Text;
   }
   const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Diagnostic);
   if (!Remark || Remark->getPassName() != Pass)
     return true;
   for (const DiagnosticInfoOptimizationBase::Argument &Argument : Remark->getArgs()) {
+    if (Argument.Key == "Variable")
+      Variables.push_back(Argument.Val);
     if (Argument.Key != "Outcome")
       continue;
     ++Statistics.Outcomes[Argument.Val];
@@ -81,35 +97,61 @@ bool PassListener::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
 }
 
 PassResult PassListener::resultFor(const Module &M) const {
-  PassResult Result =
-      FirstError.empty()
-          ? inspect(M)
-          : failed(Verdict::PassCrash, "the pipeline fails: " + FirstError, generalise(FirstError));
+  PassResult Result;
+  if (StringRef Why = FirstError; Why.empty())
+    Result = verify(M);
+  else if (Why.consume_front("rm-struct: ") && !Why.contains("internal error"))
+    Result = failed(Verdict::Inconclusive, Why.str(), "");
+  else
+    Result =
+        failed(Verdict::PassCrash, "the pipeline fails: " + FirstError, generalise(FirstError));
+  if (!Unsplit.empty())
+    Result.object({Verdict::StructsLeft, std::nullopt, "strict",
+                   "--strict is not met\n" + StringRef(Unsplit).rtrim().str()});
   Result.Statistics = Statistics;
+  Result.Inputs = Inputs;
   return Result;
 }
 
-static int runInChild(const PassRunner &Runner, StringRef IR, StringRef Pipeline) {
-  replyWithStackOnCrash();
-  LLVMContext Context;
-  const PassListener &Listener = PassListener::attachTo(Context);
+json::Value toJSON(const PortName &Port) {
+  return json::Object{{"function", toJSONText(Port.Function)}, {"name", toJSONText(Port.Name)}};
+}
 
-  Expected<std::unique_ptr<Module>> M = parseModule(IR, Context);
-  if (Error Failure = M ? Runner.runHere(**M, Pipeline) : M.takeError()) {
-    reply(toLine(json::Object{{"error", toJSONText(toString(std::move(Failure)))}}));
-    return 0;
-  }
-  PassResult Result = withBitcode(Listener.resultFor(**M), **M);
-  json::Array Left;
-  for (const std::string &Place : Result.StructsLeft)
-    Left.push_back(toJSONText(Place));
-  reply(toLine(json::Object{{"verdict", Result.Outcome},
-                            {"detail", toJSONText(Result.Detail)},
-                            {"signature", toJSONText(Result.Signature)},
-                            {"left", std::move(Left)},
-                            {"statistics", Result.Statistics}}) +
-        Result.Bitcode);
-  return 0;
+static bool fromJSON(const json::Value &Value, PortName &Port, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  return Fields && Fields.map("function", Port.Function) && Fields.map("name", Port.Name);
+}
+
+static json::Value toJSON(const Objection &Found) {
+  return json::Object{{"verdict", Found.Outcome},
+                      {"check", Found.Failed},
+                      {"signature", toJSONText(Found.Signature)},
+                      {"detail", toJSONText(Found.Detail)}};
+}
+
+static bool fromJSON(const json::Value &Value, Objection &Found, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  return Fields && Fields.map("verdict", Found.Outcome) && Fields.map("check", Found.Failed) &&
+         Fields.map("signature", Found.Signature) && Fields.map("detail", Found.Detail);
+}
+
+static void replyWith(Expected<PassResult> Result) {
+  if (!Result)
+    return reply(toLine(json::Object{{"error", toJSONText(toString(Result.takeError()))}}));
+  reply(toLine(
+      json::Object{{"verdict", Result->Outcome},
+                   {"detail", toJSONText(Result->Detail)},
+                   {"signature", toJSONText(Result->Signature)},
+                   {"left", json::Array(map_range(Result->StructsLeft, toJSONText))},
+                   {"statistics", Result->Statistics},
+                   {"objection", Result->Objected},
+                   {"inputs", Result->Inputs},
+                   {"heap_functions", json::Array(map_range(Result->Heap.Functions, toJSONText))},
+                   {"heap_entries", Result->Heap.Entries},
+                   {"unchanged", Result->IsUnchanged},
+                   {"bench_bytes", Result->Bench.size()}}));
+  reply(Result->Bench);
+  reply(Result->Bitcode);
 }
 
 /// One fault may crash anywhere inside LLVM, and is reached from many callers, so the signature is
@@ -139,19 +181,8 @@ static PassResult describeCrash(const ChildResult &Child) {
   return failed(Verdict::PassCrash, Detail, Signature);
 }
 
-Expected<PassResult> PassRunner::run(StringRef IR, StringRef Pipeline, const Limits &Limit) const {
-  // The output limit is meant for programs; here it must leave room for the bitcode.
-  ChildSetup Setup = {Limit};
-  Setup.Limit.OutputBytes = std::max(Limits().OutputBytes, 64 * IR.size());
-  Expected<ChildResult> Child = runForked(Setup, [&] { return runInChild(*this, IR, Pipeline); });
-  if (!Child)
-    return Child.takeError();
-  if (Child->End == Ending::TimedOut)
-    return failed(Verdict::PassTimeout, "the pipeline runs out of time", "");
-  if (!Child->succeeded() || Child->Reply.empty())
-    return describeCrash(*Child);
-
-  auto [Header, Bitcode] = StringRef(Child->Reply).split('\n');
+static Expected<PassResult> readReply(StringRef Reply) {
+  auto [Header, Modules] = Reply.split('\n');
   Expected<json::Value> Parsed = json::parse(Header);
   if (!Parsed)
     return Parsed.takeError();
@@ -160,12 +191,49 @@ Expected<PassResult> PassRunner::run(StringRef IR, StringRef Pipeline, const Lim
   if (std::string Refusal; Fields.mapOptional("error", Refusal) && !Refusal.empty())
     return createStringError(Refusal);
   PassResult Result;
-  Result.Bitcode = Bitcode;
-  if (Fields.map("verdict", Result.Outcome) && Fields.map("detail", Result.Detail) &&
+  uint64_t BenchBytes = 0;
+  const bool IsComplete =
+      Fields.map("verdict", Result.Outcome) && Fields.map("detail", Result.Detail) &&
       Fields.map("signature", Result.Signature) && Fields.map("left", Result.StructsLeft) &&
-      Fields.map("statistics", Result.Statistics))
-    return Result;
-  return Root.getError();
+      Fields.map("statistics", Result.Statistics) && Fields.map("objection", Result.Objected) &&
+      Fields.map("inputs", Result.Inputs) && Fields.map("heap_functions", Result.Heap.Functions) &&
+      Fields.map("heap_entries", Result.Heap.Entries) &&
+      Fields.map("unchanged", Result.IsUnchanged) && Fields.map("bench_bytes", BenchBytes);
+  if (!IsComplete)
+    return Root.getError();
+  Result.Bench = Modules.take_front(BenchBytes);
+  Result.Bitcode = Modules.substr(BenchBytes);
+  return Result;
+}
+
+Expected<PassResult> PassRunner::inChild(const Limits &Limit, uint64_t InputBytes,
+                                         function_ref<Expected<PassResult>()> Work) {
+  // The output limit is meant for programs; here it must leave room for the bitcode.
+  ChildSetup Setup = {Limit};
+  Setup.Limit.OutputBytes = std::max(Limits().OutputBytes, 64 * InputBytes);
+  Expected<ChildResult> Child = runForked(Setup, [&] {
+    replyWithStackOnCrash();
+    replyWith(Work());
+    return 0;
+  });
+  if (!Child)
+    return Child.takeError();
+  if (Child->End == Ending::TimedOut)
+    return failed(Verdict::PassTimeout, "the pipeline runs out of time", "");
+  if (!Child->succeeded() || Child->Reply.empty())
+    return describeCrash(*Child);
+  return readReply(Child->Reply);
+}
+
+Expected<PassResult> PassRunner::run(StringRef IR, StringRef Pipeline, const Limits &Limit) const {
+  return inChild(Limit, IR.size(), [&]() -> Expected<PassResult> {
+    LLVMContext Context;
+    const PassListener &Listener = PassListener::attachTo(Context);
+    Expected<std::unique_ptr<Module>> M = parseModule(IR, Context);
+    if (Error Failure = M ? runHere(**M, Pipeline) : M.takeError())
+      return Failure;
+    return withModule(Listener.resultFor(**M), **M);
+  });
 }
 
 } // namespace rmstruct

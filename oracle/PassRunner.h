@@ -3,6 +3,7 @@
 #ifndef RMSTRUCT_ORACLE_PASSRUNNER_H
 #define RMSTRUCT_ORACLE_PASSRUNNER_H
 
+#include "oracle/Times.h"
 #include "oracle/Verdict.h"
 
 #include "llvm/IR/DiagnosticHandler.h"
@@ -19,8 +20,24 @@ namespace rmstruct {
 
 inline constexpr llvm::StringLiteral DefaultPipeline = "rm-struct<whole-program>";
 
+/// A finding against a valid module. A mismatch takes precedence.
+struct Objection {
+  Verdict Outcome = Verdict::Match;
+  std::optional<Check> Failed;
+  std::string Signature;
+  std::string Detail;
+};
+
+struct PortName {
+  std::string Function;
+  std::string Name;
+};
+
+llvm::json::Value toJSON(const PortName &Port);
+
 struct PassResult {
   /// `Match` if the pipeline finished with valid IR, whether or not structs are left.
+  /// `Inconclusive` if the pass refused its options or the module.
   Verdict Outcome = Verdict::Match;
   /// What went wrong, for a reader.
   std::string Detail;
@@ -29,19 +46,52 @@ struct PassResult {
   std::string Bitcode;
   std::vector<std::string> StructsLeft;
   SplitStatistics Statistics;
+  /// The first.
+  std::optional<Objection> Objected;
+  /// The pointer ports that the report gives as `in`.
+  std::vector<PortName> Inputs;
+  /// Set if the report has only `Entries` that may be heap blocks, and `Functions` hold more
+  /// allocations than that. A run must then tell how many are of structs.
+  struct {
+    std::vector<std::string> Functions;
+    uint64_t Entries = 0;
+  } Heap;
+  /// The bitcode of a bench that is not linked yet.
+  std::string Bench;
+  bool IsUnchanged = false;
+  /// The module was flattened elsewhere.
+  bool IsGiven = false;
+  /// Of the first run, without any check. It does not leave a child.
+  Times InPipeline;
+
+  void object(Objection Found) { Objected = Objected.value_or(std::move(Found)); }
 
   /// The result for a module that was flattened elsewhere.
   static PassResult of(const llvm::Module &M);
+  /// \p Detail gives the signature too.
+  static PassResult failure(Verdict Outcome, const std::string &Detail);
 };
 
 /// Asks for the remarks of the pass, counts them, and keeps the first error.
 class PassListener : public llvm::DiagnosticHandler {
 public:
   /// The listener belongs to \p Context.
-  static const PassListener &attachTo(llvm::LLVMContext &Context);
+  static PassListener &attachTo(llvm::LLVMContext &Context);
+  /// Null if \p Context has none.
+  static PassListener *of(llvm::LLVMContext &Context);
 
-  /// The result, without the bitcode, of the pipelines that have run on \p M.
+  /// The result, without the bitcode and the census, of the pipelines that have run on \p M.
   PassResult resultFor(const llvm::Module &M) const;
+  /// The name in each remark on a variable.
+  llvm::ArrayRef<std::string> variables() const { return Variables; }
+  /// The first error since the last call, or nothing.
+  std::string takeError() { return std::exchange(FirstError, ""); }
+
+  /// Asks the built-in pass for its full report, which no remark carries, to fill `Inputs`.
+  bool WantsPorts = false;
+  std::vector<PortName> Inputs;
+  /// What `strict` has to say of each variable.
+  std::string Unsplit;
 
   bool isAnyRemarkEnabled() const override { return true; }
   bool isPassedOptRemarkEnabled(llvm::StringRef Name) const override { return Name == Pass; }
@@ -52,6 +102,7 @@ private:
   static constexpr llvm::StringLiteral Pass = "rm-struct";
 
   SplitStatistics Statistics;
+  std::vector<std::string> Variables;
   std::string FirstError;
 };
 
@@ -61,17 +112,31 @@ private:
 ///  - `unchanged-by(PIPELINE)` fails if PIPELINE changes the module.
 class PassRunner {
 public:
-  /// A plugin's passes replace built-in ones of the same name, such as `rm-struct`. Fails if
-  /// \p Pipeline does not parse with them.
+  /// A plugin's `rm-struct` replaces the built-in one, even for parameters that it does not know.
+  /// Fails if \p Pipeline does not parse.
   static llvm::Expected<PassRunner> create(llvm::ArrayRef<std::string> PluginPaths,
                                            llvm::StringRef Pipeline);
+
+  /// Whether \p Pipeline parses.
+  bool accepts(llvm::StringRef Pipeline) const;
+  /// Whether \p Pipeline has nothing but LLVM's own passes.
+  static bool isStock(llvm::StringRef Pipeline);
+
+  /// Sets up for modules of this machine now, so that no child has to.
+  void warmUp() const;
+
+  /// Calls \p Work in a child, where a crash or a hang is a result too. \p InputBytes tells how
+  /// much bitcode to expect.
+  static llvm::Expected<PassResult> inChild(const Limits &Limit, uint64_t InputBytes,
+                                            llvm::function_ref<llvm::Expected<PassResult>()> Work);
 
   /// Runs \p Pipeline on \p IR, which is bitcode or text, in a child.
   llvm::Expected<PassResult> run(llvm::StringRef IR, llvm::StringRef Pipeline,
                                  const Limits &Limit) const;
 
-  /// Runs \p Pipeline in this process, which a faulty pass then takes down.
-  llvm::Error runHere(llvm::Module &M, llvm::StringRef Pipeline) const;
+  /// Runs \p Pipeline in this process, which a faulty pass then takes down. \p Changed gets
+  /// whether a pass says that it changed \p M.
+  llvm::Error runHere(llvm::Module &M, llvm::StringRef Pipeline, bool *Changed = nullptr) const;
 
 private:
   /// The target machine, pass builder and analysis managers, which are slow to set up.
@@ -80,6 +145,7 @@ private:
   void registerPasses(llvm::PassBuilder &Builder) const;
 
   std::vector<std::function<void(llvm::PassBuilder &)>> Plugins;
+  bool PluginHasThePass = false;
   /// By target triple, and by whether the pipeline vectorises.
   mutable std::map<std::pair<std::string, bool>, std::shared_ptr<Workbench>> Workbenches;
 };

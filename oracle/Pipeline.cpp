@@ -4,7 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RmStruct/RmStruct.h"
+#include "Flatten.h"
+#include "Parameters.h"
 #include "oracle/MemoryAccess.h"
 #include "oracle/Misalign.h"
 #include "oracle/Modules.h"
@@ -18,6 +19,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
 
 using namespace llvm;
 
@@ -47,6 +49,31 @@ struct UnchangedByPass : PassInfoMixin<UnchangedByPass> {
   ModulePassManager Inner;
 };
 
+/// The pass as the rm-struct tool runs it, with the full report, where a listener wants that.
+struct ReportingPass : PassInfoMixin<ReportingPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
+    PassListener *Listener = PassListener::of(M.getContext());
+    if (!Listener || !std::exchange(Listener->WantsPorts, false))
+      return RmStructPass(Opts).run(M, Analyses);
+    Expected<Flattened> Result = flatten(M, Opts, Detail::Full);
+    if (!Result) {
+      M.getContext().emitError("rm-struct: " + toString(Result.takeError()));
+      return PreservedAnalyses::none();
+    }
+    raw_string_ostream Refusals(Listener->Unsplit);
+    for (const VariableReport &Var : Result->Done.Variables)
+      if (Opts.Strict && Var.failsStrict())
+        printDiagnostic(Refusals, Var, "error");
+    for (const FunctionReport &F : Result->Done.Functions)
+      for (const PortReport &Port : F.Ports)
+        if (Port.IsPointer && Port.Direction == "in")
+          Listener->Inputs.push_back({F.Name, Port.Name});
+    return Result->Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+
+  Options Opts;
+};
+
 } // namespace
 
 static std::string printPipeline(ArrayRef<PassBuilder::PipelineElement> Elements) {
@@ -68,6 +95,11 @@ static std::unique_ptr<TargetMachine> createTargetMachine(const Module &M) {
       Found ? Found->createTargetMachine(M.getTargetTriple(), "", "", {}, std::nullopt) : nullptr);
 }
 
+static Error parse(PassBuilder &Builder, StringRef Pipeline) {
+  ModulePassManager Passes;
+  return Builder.parsePassPipeline(Passes, Pipeline);
+}
+
 Expected<PassRunner> PassRunner::create(ArrayRef<std::string> PluginPaths, StringRef Pipeline) {
   PassRunner Runner;
   for (const std::string &Path : PluginPaths) {
@@ -81,18 +113,53 @@ Expected<PassRunner> PassRunner::create(ArrayRef<std::string> PluginPaths, Strin
     Runner.Plugins.emplace_back(
         [Loaded = *Plugin](PassBuilder &Builder) { Loaded.registerPassBuilderCallbacks(Builder); });
   }
+  if (!Runner.Plugins.empty()) {
+    PassBuilder Builder;
+    for (const auto &Register : Runner.Plugins)
+      Register(Builder);
+    Runner.PluginHasThePass = !errorToBool(parse(Builder, "rm-struct"));
+  }
   PassBuilder Builder;
   Runner.registerPasses(Builder);
-  ModulePassManager Passes;
-  if (Error Failure = Builder.parsePassPipeline(Passes, Pipeline))
+  if (Error Failure = parse(Builder, Pipeline))
     return createStringError("--passes=" + Pipeline + ": " + toString(std::move(Failure)));
   return Runner;
+}
+
+bool PassRunner::accepts(StringRef Pipeline) const {
+  // In a child, since a pass prints why it refuses its parameters.
+  std::optional<ChildResult> Child = expectedToOptional(runForked({}, [&] {
+    PassBuilder Builder;
+    registerPasses(Builder);
+    return static_cast<int>(errorToBool(parse(Builder, Pipeline)));
+  }));
+  return Child && Child->succeeded();
+}
+
+bool PassRunner::isStock(StringRef Pipeline) {
+  PassBuilder Builder;
+  return !errorToBool(parse(Builder, Pipeline));
+}
+
+static bool parseReportingPass(StringRef Name, ModulePassManager &Passes,
+                               ArrayRef<PassBuilder::PipelineElement>) {
+  if (!PassBuilder::checkParametrizedPassName(Name, "rm-struct"))
+    return false;
+  std::optional<Options> Opts =
+      expectedToOptional(PassBuilder::parsePassParameters(parseParameters, Name, "rm-struct"));
+  if (Opts)
+    Passes.addPass(ReportingPass{{}, std::move(*Opts)});
+  return Opts.has_value();
 }
 
 void PassRunner::registerPasses(PassBuilder &Builder) const {
   for (const auto &Register : Plugins)
     Register(Builder);
-  registerPipelineName(Builder);
+  if (!PluginHasThePass) {
+    Builder.registerPipelineParsingCallback(parseReportingPass);
+    // This one says what is wrong with the parameters.
+    registerPipelineName(Builder);
+  }
   Builder.registerPipelineParsingCallback([&Builder](StringRef Name, ModulePassManager &Passes,
                                                      ArrayRef<PassBuilder::PipelineElement> Inner) {
     if (Name == "check-alignment" || Name == "misalign") {
@@ -123,12 +190,14 @@ struct PassRunner::Workbench {
     Builder.crossRegisterProxies(Loops, Functions, Components, Modules);
   }
 
-  Error run(Module &M, StringRef Pipeline) {
+  Error run(Module &M, StringRef Pipeline, bool *Changed) {
     // Parsed each time, since some passes can run only once.
     ModulePassManager Passes;
     if (Error Failure = Builder.parsePassPipeline(Passes, Pipeline))
       return Failure;
-    Passes.run(M, Modules);
+    const PreservedAnalyses Preserved = Passes.run(M, Modules);
+    if (Changed)
+      *Changed = !Preserved.areAllPreserved();
     // Its proxies clear the other managers.
     Modules.clear();
     return Error::success();
@@ -144,14 +213,23 @@ struct PassRunner::Workbench {
   ModuleAnalysisManager Modules;
 };
 
-Error PassRunner::runHere(Module &M, StringRef Pipeline) const {
+Error PassRunner::runHere(Module &M, StringRef Pipeline, bool *Changed) const {
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = Pipeline.contains("<O2>") || Pipeline.contains("<O3>");
   std::shared_ptr<Workbench> &Bench =
       Workbenches[{Triple(M.getTargetTriple()).str(), Tuning.SLPVectorization}];
   if (!Bench)
     Bench = std::make_shared<Workbench>(*this, M, Tuning);
-  return Bench->run(M, Pipeline);
+  return Bench->run(M, Pipeline, Changed);
+}
+
+void PassRunner::warmUp() const {
+  LLVMContext Context;
+  const std::unique_ptr<Module> Empty =
+      cantFail(parseModule("target triple = \"" + sys::getDefaultTargetTriple() + "\"", Context));
+  // A plugin may add itself to `default<O2>`, and must not run in this process.
+  for (StringRef Pipeline : {"no-op-module", Plugins.empty() ? "default<O2>" : "no-op-module"})
+    cantFail(runHere(*Empty, Pipeline));
 }
 
 } // namespace rmstruct

@@ -2,6 +2,8 @@
 
 #include "oracle/Verdict.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <array>
 
 using namespace llvm;
@@ -14,6 +16,38 @@ static constexpr std::array<StringLiteral, 7> VerdictNames = {
     "invalid-ir", "structs-left", "inconclusive"};
 
 StringRef nameOf(Verdict V) { return VerdictNames[static_cast<size_t>(V)]; }
+
+static constexpr std::array<StringLiteral, 7> CheckNames = {
+    "behaviour", "optimised", "alignment", "ports", "report", "second-run", "subscripts"};
+
+StringRef nameOf(Check C) { return CheckNames[static_cast<size_t>(C)]; }
+
+std::optional<Check> checkNamed(StringRef Name) {
+  const auto *Found = find(CheckNames, Name);
+  if (Found == CheckNames.end())
+    return std::nullopt;
+  return static_cast<Check>(Found - CheckNames.begin());
+}
+
+std::string CheckSet::str() const {
+  const std::string Names = join(
+      make_filter_range(CheckNames, [&](StringRef Name) { return has(*checkNamed(Name)); }), ",");
+  return Names.empty() ? "none" : Names;
+}
+
+Expected<CheckSet> CheckSet::parse(StringRef Names) {
+  CheckSet Parsed;
+  if (Names == "none")
+    return Parsed;
+  for (StringRef Name : split(Names, ',')) {
+    const std::optional<Check> Known = checkNamed(Name);
+    if (!Known)
+      return createStringError("no check is called '" + Name + "'; there are " +
+                               join(CheckNames, ", ") + ", or none");
+    Parsed = Parsed.with({*Known});
+  }
+  return Parsed;
+}
 
 void addTally(Tally &Total, const Tally &More) {
   for (const auto &[Name, Count] : More)
@@ -40,6 +74,8 @@ SplitStatistics &SplitStatistics::operator+=(const SplitStatistics &More) {
 
 json::Value toJSON(Verdict V) { return nameOf(V); }
 
+json::Value toJSON(Check C) { return nameOf(C); }
+
 json::Object toObject(const Tally &Counts) {
   json::Object Object;
   for (const auto &[Name, Count] : Counts)
@@ -60,6 +96,14 @@ bool fromJSON(const json::Value &Value, Verdict &V, json::Path Path) {
   }
   V = static_cast<Verdict>(Found - VerdictNames.begin());
   return true;
+}
+
+bool fromJSON(const json::Value &Value, Check &C, json::Path Path) {
+  const std::optional<Check> Known = checkNamed(Value.getAsString().value_or(""));
+  if (!Known)
+    Path.report("expected a check");
+  C = Known.value_or(C);
+  return Known.has_value();
 }
 
 bool fromJSON(const json::Value &Value, SplitStatistics &Statistics, json::Path Path) {

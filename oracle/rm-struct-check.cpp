@@ -1,18 +1,53 @@
 //===- rm-struct-check.cpp - Does the flattened program behave the same? --===//
 
+#include "PassFlags.h"
 #include "driver/Files.h"
 #include "driver/Input.h"
 #include "driver/Progress.h"
 #include "driver/Tool.h"
+#include "oracle/Bench.h"
+#include "oracle/Census.h"
 #include "oracle/Modules.h"
 #include "oracle/Oracle.h"
+#include "oracle/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace rmstruct;
 
+namespace {
+enum class Linking : uint8_t { Before, After, Both };
+} // namespace
+
 static InputOptions Inputs;
+static PassFlags Flags;
+static cl::list<std::string>
+    Benches("bench", cl::value_desc("file"),
+            cl::desc("Part of the test bench (default: the input with main)"),
+            cl::cat(toolCategory()));
+static cl::opt<Linking>
+    Link("link", cl::desc("When the bench joins a kernel or a library"), cl::init(Linking::Both),
+         cl::values(clEnumValN(Linking::Before, "before", "the pass sees it"),
+                    clEnumValN(Linking::After, "after", "the pass does not"),
+                    clEnumValN(Linking::Both, "both", "check each way (default)")),
+         cl::cat(toolCategory()));
+static cl::opt<std::string> Before("before", cl::value_desc("pipeline"),
+                                   cl::desc("LLVM's passes to run on the input first"),
+                                   cl::cat(toolCategory()));
+static cl::opt<std::string>
+    After("after", cl::value_desc("pipeline"), cl::init(DefaultAfter.str()),
+          cl::desc("LLVM's passes for the check 'optimised' (default: default<O2>)"),
+          cl::cat(toolCategory()));
+static cl::opt<bool> AnyPass("any-pass", cl::desc("The pipeline is not meant to remove structs"),
+                             cl::cat(toolCategory()));
+static cl::opt<std::string> Checks("checks", cl::value_desc("names"),
+                                   cl::init(CheckSet::all().str()),
+                                   cl::desc("Of behaviour, optimised, alignment, ports, report, "
+                                            "second-run and subscripts (default: all)"),
+                                   cl::cat(toolCategory()));
+static cl::opt<std::string> Skipped("skip", cl::value_desc("names"), cl::init("none"),
+                                    cl::desc("Checks to leave out"), cl::cat(toolCategory()));
 static cl::opt<std::string> Passes("passes", cl::value_desc("pipeline"),
                                    cl::init(DefaultPipeline.str()),
                                    cl::desc("The pipeline (default: rm-struct<whole-program>)"),
@@ -41,8 +76,7 @@ static cl::opt<unsigned> MaxMemory("max-memory", cl::value_desc("MiB"), cl::init
 static cl::opt<unsigned> MaxOutput("max-output", cl::value_desc("MiB"), cl::init(64),
                                    cl::desc("For each stream, and for all files (default: 64)"),
                                    cl::cat(toolCategory()));
-static cl::opt<bool> NoRun("no-run",
-                           cl::desc("Check only that the result is valid and struct-free"),
+static cl::opt<bool> NoRun("no-run", cl::desc("Make only the checks that run no program"),
                            cl::cat(toolCategory()));
 static cl::opt<bool> AsJSON("json", cl::desc("Print the result as JSON"), cl::cat(toolCategory()));
 
@@ -51,9 +85,6 @@ static Expected<RunSetup> readSetup(ArrayRef<std::string> Arguments) {
     return createStringError("--timeout, --max-memory and --max-output must be above zero");
   if (Error Failure = validateIgnored(Ignore))
     return Failure;
-  if (!FlattenedFile.empty() && (Passes.getNumOccurrences() || !Plugins.empty()))
-    return createStringError("--flattened runs no passes; drop --passes and --load-pass-plugin");
-
   RunSetup Setup = {{Timeout, 0, uint64_t{MaxMemory} << 20, uint64_t{MaxOutput} << 20}};
   Setup.Arguments = Arguments;
   append_range(Setup.Copies, Copies);
@@ -64,8 +95,66 @@ static Expected<RunSetup> readSetup(ArrayRef<std::string> Arguments) {
   return Setup;
 }
 
+/// The pipeline, with the flags of the pass as its parameters.
+static Expected<std::string> readPasses(StringRef Stored) {
+  Expected<Options> Opts = Flags.options();
+  if (!Opts)
+    return Opts.takeError();
+  const std::string Given = Passes.getNumOccurrences() || Stored.empty() ? Passes : Stored.str();
+  if (Flags.areGiven() && !modeOf(Given))
+    return createStringError("--passes=" + Given + " has no rm-struct to take the pass's options");
+  const std::vector<std::string> Added = parametersOf(*Opts);
+  for (const std::string &Text : Added)
+    if (StringRef(Text).find_first_of(",;()") != StringRef::npos)
+      return createStringError("--" + Text + ": a pipeline cannot hold ',', ';' or parentheses");
+  if (Flags.isLibrary() || !Opts->Top.empty())
+    return withParameters(Given, Added, {"whole-program"});
+  return Added.empty() ? Given : withParameters(Given, Added);
+}
+
+/// All of the trial but its modules and its pipeline.
+static Expected<Trial> readTrial(ArrayRef<std::string> Arguments) {
+  if (!FlattenedFile.empty() && (Passes.getNumOccurrences() || !Plugins.empty() ||
+                                 !Before.empty() || Link.getNumOccurrences()))
+    return createStringError(
+        "--flattened runs no passes; drop --passes, --load-pass-plugin, --before and --link");
+  if (AnyPass && FlattenedFile.empty() && !Passes.getNumOccurrences())
+    return createStringError("--any-pass needs --passes or --flattened");
+  for (const cl::opt<std::string> *Stock : {&Before, &After})
+    if (Stock->getNumOccurrences() && !Stock->empty() && !PassRunner::isStock(*Stock))
+      return createStringError("--" + Stock->ArgStr + "=" + *Stock +
+                               " is not a pipeline of LLVM's own passes");
+  Trial T;
+  T.Before = Before;
+  T.After = After;
+  T.AnyPass = AnyPass;
+  CheckSet Less;
+  if (Error Failure = joinErrors(CheckSet::parse(Checks).moveInto(T.Checks),
+                                 CheckSet::parse(Skipped).moveInto(Less)))
+    return Failure;
+  // Each of these is a run, and needs the behaviour to compare with.
+  if (T.Checks.without({Check::Report, Check::SecondRun}) != CheckSet())
+    T.Checks = T.Checks.with({Check::Behaviour});
+  T.Checks = T.Checks.without(Less).without(NoRun ? CheckSet{Check::Behaviour} : CheckSet());
+  if (After.empty())
+    T.Checks = T.Checks.without({Check::Optimised});
+  if (Error Failure = readSetup(Arguments).moveInto(T.Setup))
+    return Failure;
+  return T;
+}
+
+static std::vector<std::string> allPaths() {
+  std::vector<std::string> Paths = Inputs.paths();
+  append_range(Paths, Benches);
+  return Paths;
+}
+
+static Error cannotRun(const Twine &Why) {
+  return fileError(join(allPaths(), ", "), "cannot run it: " + Why);
+}
+
 /// A given module that does not parse or verify is the verdict `invalid-ir`, not bad input.
-static Expected<PassResult> loadFlattened() {
+static Expected<PassResult> loadFlattened(const Trial &T) {
   if (FlattenedFile != "-")
     if (Error Unreadable = readFile(FlattenedFile).takeError())
       return Unreadable;
@@ -74,69 +163,160 @@ static Expected<PassResult> loadFlattened() {
       loadInputs({FlattenedFile.getValue()}, Inputs.compileOptions(), Context);
   if (!M && isSourceFile(FlattenedFile))
     return M.takeError();
-  if (!M) {
-    PassResult Invalid;
-    Invalid.Outcome = Verdict::InvalidIR;
-    Invalid.Detail = toString(M.takeError());
-    return Invalid;
+  if (!M)
+    return PassResult::failure(Verdict::InvalidIR, toString(M.takeError()));
+  PassResult Result = PassResult::of(**M);
+  // Nothing tells whether it was flattened as a whole program.
+  Options Mode = *modeOf(T.Passes);
+  Mode.WholeProgram = false;
+  Result.StructsLeft = T.AnyPass ? std::vector<std::string>() : structsLeft(**M, Mode);
+  if (!T.Checks.has(Check::Behaviour))
+    return Result;
+  if (!T.Bench.empty() && !definesMain(**M)) {
+    if (Error Failure = linkInto(**M, cantFail(parseModule(T.Bench, Context))))
+      return Failure;
+    Result.Bitcode = toBitcode(**M);
   }
-  if (std::string Why = whyNotRunnable(**M); !NoRun && !Why.empty())
+  if (std::string Why = whyNotRunnable(**M); !Why.empty())
     return fileError(FlattenedFile, "cannot run it: " + Why);
-  return PassResult::of(**M);
+  return Result;
 }
 
-static Expected<PassResult> flatten(StringRef Original, const Limits &Limit) {
-  if (!FlattenedFile.empty())
-    return loadFlattened();
-  Expected<PassRunner> Runner = PassRunner::create(Plugins, Passes);
-  if (!Runner)
-    return Runner.takeError();
-  return Runner->run(Original, Passes, Limit);
+/// Links \p Part into \p Whole, which may be null so far.
+static Error append(std::unique_ptr<Module> &Whole, std::unique_ptr<Module> Part) {
+  if (Whole)
+    return linkInto(*Whole, std::move(Part));
+  Whole = std::move(Part);
+  return Error::success();
+}
+
+/// Gives \p T its pipeline and its modules. Without --bench, the bench is the input that has
+/// `main`, if the others are a library or hold the top function.
+static Error loadModules(Trial &T) {
+  LLVMContext Context;
+  std::vector<std::unique_ptr<Module>> Parts;
+  if (Inputs.paths().empty())
+    return Inputs.load(Context).takeError();
+  for (const std::string &Path : allPaths())
+    if (Error Failure =
+            loadInputs({Path}, Inputs.compileOptions(), Context).moveInto(Parts.emplace_back()))
+      return Failure;
+  if (Error Failure = readPasses(storedPipeline(*Parts.front())).moveInto(T.Passes))
+    return Failure;
+  const std::optional<Options> Mode = modeOf(T.Passes);
+  if (hasParameter(T.Passes, "kernel-only"))
+    T.Checks = T.Checks.without({Check::Behaviour});
+
+  auto Main = find_if(Parts, [](const auto &Part) { return definesMain(*Part); });
+  const Module &Entry = Main == Parts.end() ? *Parts.front() : **Main;
+  if (std::string Why = whyNotRunnable(Entry); T.Checks.has(Check::Behaviour) && !Why.empty())
+    return cannotRun(Why + "; --no-run checks the pass alone");
+  if (Main == Parts.end() && Benches.empty() && !Link.getNumOccurrences())
+    Link = Linking::Before;
+  const bool MainIsBench =
+      Benches.empty() && Main != Parts.end() && Parts.size() > 1 &&
+      (Mode ? !Mode->WholeProgram : Link == Linking::After) &&
+      (!Mode || Mode->Top.empty() || functionsNamed(**Main, Mode->Top).empty());
+
+  std::unique_ptr<Module> Subject;
+  std::unique_ptr<Module> Bench;
+  for (auto [Index, Part] : enumerate(Parts)) {
+    const bool IsBench = MainIsBench ? &Part == &*Main : Index >= Inputs.paths().size();
+    if (Error Failure = append(IsBench ? Bench : Subject, std::move(Part)))
+      return Failure;
+  }
+  T.Subject = toBitcode(*Subject);
+  T.Bench = Bench ? toBitcode(*Bench) : "";
+
+  CompileOptions Plain = Inputs.compileOptions();
+  if (std::exchange(Plain.OptLevel, 0) > 0 && all_of(allPaths(), isSourceFile))
+    T.Unoptimised = [Plain]() -> Expected<std::string> {
+      LLVMContext Own;
+      Expected<std::unique_ptr<Module>> M = loadInputs(allPaths(), Plain, Own);
+      return M ? Expected<std::string>(toBitcode(**M)) : M.takeError();
+    };
+  return Error::success();
+}
+
+/// Checks \p T with the bench linked first, and then with it linked afterwards.
+static Expected<Judgement> examineEachWay(const Oracle &Judge, Trial T, const Executor &Runner) {
+  const std::optional<Options> Mode = modeOf(T.Passes);
+  T.LinksAfterwards = Link == Linking::After;
+  Expected<Judgement> Together = Judge.examine(T, Runner);
+  if (Link != Linking::Both || !Mode || Mode->WholeProgram || !Together ||
+      Together->Outcome != Verdict::Match)
+    return Together;
+
+  T.LinksAfterwards = true;
+  T.Checks = T.Checks.without({Check::Subscripts});
+  // Cutting one file in two makes the symbols that the halves share visible.
+  if (T.Bench.empty())
+    T.Passes = withParameters(T.Passes, {}, {"strict"});
+  const std::string Way = "flattened alone and linked afterwards";
+  Expected<Judgement> Apart = Judge.examine(T, Runner);
+  if (!Apart)
+    return Apart;
+  // The options may name a variable of the bench.
+  if (Apart->Excused == Excuse::Refused && (T.Bench.empty() || !Mode->Pack.empty())) {
+    Together->Notes.push_back("it cannot be " + Way + ": " + Apart->Detail);
+  } else if (Apart->Outcome == Verdict::Match) {
+    Together->Notes.push_back("so it is when " + Way);
+  } else {
+    Apart->Notes.push_back("this is when " + Way + "; with the bench in the module it is a match");
+    return Apart;
+  }
+  return Together;
 }
 
 static Expected<Judgement> check(ArrayRef<std::string> Arguments) {
   Progress Status;
-  Expected<RunSetup> Setup = readSetup(Arguments);
-  if (!Setup)
-    return Setup.takeError();
-
+  Expected<Trial> T = readTrial(Arguments);
+  if (!T)
+    return T.takeError();
   Status.show("loading");
-  LLVMContext Context;
-  Expected<std::unique_ptr<Module>> M = Inputs.load(Context);
-  if (!M)
-    return M.takeError();
-  auto CannotRun = [](const std::string &Why) {
-    return fileError(join(Inputs.paths(), ", "), "cannot run it: " + Why);
-  };
-  if (std::string Why = whyNotRunnable(**M); !NoRun && !Why.empty())
-    return CannotRun(Why + "; --no-run checks the pass alone");
-  std::string Original = toBitcode(**M);
+  if (Error Failure = loadModules(*T))
+    return Failure;
+  Expected<PassRunner> Tested = PassRunner::create(Plugins, T->Passes);
+  if (!Tested)
+    return Tested.takeError();
+  Expected<JitExecutor> Jit = JitExecutor::create();
+  if (!Jit)
+    return Jit.takeError();
+  std::optional<LliExecutor> Lli;
+  if (T->Checks.has(Check::Behaviour))
+    if (Error Failure = LliExecutor::create().moveInto(Lli))
+      return Failure;
+  const Executor &Runner = Lli ? static_cast<const Executor &>(*Lli) : *Jit;
+  const Oracle Judge(std::move(*Tested), *Jit);
 
-  Status.show("flattening");
-  Expected<PassResult> Flattened = flatten(Original, Setup->Limit);
-  if (!Flattened)
-    return Flattened.takeError();
-  if (NoRun)
-    return judgeWithoutRunning(*Flattened);
-
-  Status.show("running the original and the flattened program");
-  Expected<LliExecutor> Lli = LliExecutor::create();
-  if (!Lli)
-    return Lli.takeError();
-  Expected<Judgement> Result = judge(Original, *Flattened, *Lli, *Setup);
-  if (Result && Result->Original && !Result->Original->LoadError.empty())
-    return CannotRun(Result->Original->LoadError);
+  Status.show("checking");
+  std::optional<PassResult> Given;
+  if (!FlattenedFile.empty())
+    if (Error Failure = loadFlattened(*T).moveInto(Given))
+      return Failure;
+  Expected<Judgement> Result =
+      Given ? Judge.compare(*T, *Given, Runner) : examineEachWay(Judge, *T, Runner);
+  if (!Result)
+    return Result;
+  if (Result->Excused == Excuse::Refused)
+    return fileError(Inputs.paths().front(), Result->Detail);
+  if (Result->Original && !Result->Original->LoadError.empty())
+    return cannotRun(Result->Original->LoadError);
+  if (hasParameter(T->Passes, "kernel-only"))
+    Result->Notes.emplace_back("--kernel-only leaves no wrapper to call, so it cannot be run");
   return Result;
 }
 
 int main(int argc, char **argv) {
   Tool Self(argc, argv,
             {"Runs a program before and after flattening under lli, and compares stdout,\n"
-             "stderr, exit status and files. Words after -- are the program's arguments.\n"
+             "stderr, exit status and files. Runs it again after -O2, and tests what the pass\n"
+             "claims of it. Words after -- are the program's arguments.\n"
              "The program runs with your rights: this is no security sandbox.\n",
              "rm-struct-check kernel.c testbench.c -O2\n"
              "rm-struct-check app.bc --ignore='^elapsed' --copy=input.pgm -- input.pgm\n"
-             "rm-struct-check app.c --passes='rm-struct<whole-program>,default<O2>'\n"
+             "rm-struct-check kernel.c testbench.c --top=shade --port=pixels=500\n"
+             "rm-struct-check app.c --any-pass --passes='sroa,gvn'\n"
              "rm-struct-check before.ll --flattened=after.ll --json",
              /*TakesProgramArguments=*/true});
   Expected<Judgement> Result = check(Self.programArguments());

@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_FUZZ_FUZZER_EXAMINER_H
 #define RMSTRUCT_FUZZ_FUZZER_EXAMINER_H
 
-#include "fuzz/fuzzer/Times.h"
+#include "oracle/Times.h"
 #include "fuzz/triage/Checker.h"
 
 #include "llvm/ADT/StringMap.h"

@@ -21,8 +21,10 @@
 ; RUN: exits 1 %{check} --passes='plant<struct-left>' --no-run | FileCheck %s --check-prefix=LEFT
 ; LEFT: structs-left: places that still hold a struct: 1
 
-; The processor forgives a wrong alignment; check-alignment does not.
-; RUN: exits 0 %{check} --passes='plant<stale-alignment>'
+; The processor forgives a wrong alignment; the oracle does not.
+; RUN: exits 0 %{check} --passes='plant<stale-alignment>' --checks=behaviour
+; RUN: exits 1 %{check} --passes='plant<stale-alignment>' | FileCheck %s --check-prefix=CLAIM
+; CLAIM: mismatch: a read in function 'main' states an alignment of 8 that it lacks
 ; RUN: exits 1 %{check} --passes='plant<stale-alignment>,check-alignment' \
 ; RUN:   | FileCheck %s --check-prefix=ALIGNMENT
 ; ALIGNMENT: flattened: crashes (Aborted)

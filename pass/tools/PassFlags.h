@@ -19,6 +19,7 @@ public:
 
   /// Whether the command line has any of them.
   bool areGiven() const;
+  bool isLibrary() const { return Library; }
   /// Leaves `WholeProgram` unset.
   llvm::Expected<Options> options() const;
   /// Whether \p M is flattened as a whole program, given the `options` \p Opts.

@@ -105,7 +105,7 @@ private:
 };
 } // namespace
 
-static Error linkInto(Module &Whole, std::unique_ptr<Module> Part) {
+Error linkInto(Module &Whole, std::unique_ptr<Module> Part) {
   const std::string Name = Part->getModuleIdentifier();
   if (Part->getDataLayout().isDefault())
     Part->setDataLayout(Whole.getDataLayout());

@@ -35,6 +35,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>> loadInputs(llvm::ArrayRef<std::str
                                                          const CompileOptions &Options,
                                                          llvm::LLVMContext &Context);
 
+/// An error names \p Part.
+llvm::Error linkInto(llvm::Module &Whole, std::unique_ptr<llvm::Module> Part);
+
 /// Registers `INPUT...`, `-O`, `-I`, `-D` and `--cflags`. Create it before the `Tool`.
 class InputOptions {
 public:

@@ -1,7 +1,7 @@
 //===- Times.h - Wall-clock and CPU time, read together -------------------===//
 
-#ifndef RMSTRUCT_FUZZ_FUZZER_TIMES_H
-#define RMSTRUCT_FUZZ_FUZZER_TIMES_H
+#ifndef RMSTRUCT_ORACLE_TIMES_H
+#define RMSTRUCT_ORACLE_TIMES_H
 
 #include <chrono>
 
@@ -33,4 +33,4 @@ struct Times {
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_FUZZ_FUZZER_TIMES_H
+#endif // RMSTRUCT_ORACLE_TIMES_H

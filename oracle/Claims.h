@@ -1,0 +1,24 @@
+//===- Claims.h - Make a program test what the pass says of it ------------===//
+//
+// These are transforms for `JitExecutor::with`. A false claim does not stop the program, so one run
+// gives the behaviour too. It is among `Behaviour::Observations`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_ORACLE_CLAIMS_H
+#define RMSTRUCT_ORACLE_CLAIMS_H
+
+#include "oracle/PassRunner.h"
+
+namespace rmstruct {
+
+/// Observes the first access that is less aligned than it states. Each variable is moved, so that
+/// none is better aligned than it is declared.
+void watchAlignment(llvm::Module &M);
+
+/// Observes the first write to one of \p Reported, or through a `readonly` parameter.
+void watchInputPorts(llvm::Module &M, llvm::ArrayRef<PortName> Reported);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ORACLE_CLAIMS_H

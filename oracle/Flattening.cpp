@@ -1,0 +1,199 @@
+//===- Flattening.cpp - The half of a trial that runs no program ----------===//
+
+#include "driver/Input.h"
+#include "oracle/Bench.h"
+#include "oracle/Census.h"
+#include "oracle/Modules.h"
+#include "oracle/Oracle.h"
+#include "oracle/PipelineText.h"
+#include "oracle/StructMemory.h"
+
+#include "llvm/IR/StructuralHash.h"
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// The modules of a trial, at the point where the passes under test start.
+struct Staged {
+  LLVMContext Context;
+  PassListener &Listener = PassListener::attachTo(Context);
+  std::unique_ptr<Module> Subject;
+  /// Null unless it is linked afterwards.
+  std::unique_ptr<Module> Bench;
+
+  Error load(const Trial &T, const PassRunner &Stock);
+  Error linkBench();
+};
+
+} // namespace
+
+Error Staged::linkBench() {
+  return Bench ? linkInto(*Subject, std::move(Bench)) : Error::success();
+}
+
+Error Staged::load(const Trial &T, const PassRunner &Stock) {
+  const Options Mode = modeOf(T.Passes).value_or(Options());
+  if (T.LinksAfterwards && Mode.WholeProgram)
+    return createStringError("a whole program has no bench to link afterwards");
+  if (Error Failure = parseModule(T.Subject, Context).moveInto(Subject))
+    return Failure;
+  if (!T.Bench.empty())
+    if (Error Failure = parseModule(T.Bench, Context).moveInto(Bench))
+      return Failure;
+  // A name that matches nothing is for the pass to refuse, with all the candidates.
+  if (T.LinksAfterwards && !Bench &&
+      (Mode.Top.empty() || !functionsNamed(*Subject, Mode.Top).empty()))
+    Bench = cutOutBench(*Subject, Mode.Top);
+  if (Bench)
+    Bench->setModuleIdentifier("the bench");
+  if (Error Failure = T.LinksAfterwards ? Error::success() : linkBench())
+    return Failure;
+  return T.Before.empty() ? Error::success() : Stock.runHere(*Subject, T.Before);
+}
+
+Oracle::Oracle(PassRunner Tested, JitExecutor Jit)
+    : Tested(std::move(Tested)), Jit(std::move(Jit)) {
+  this->Tested.warmUp();
+  Stock.warmUp();
+}
+
+/// Returns whether \p M may have changed: the passes say so, or its instructions differ.
+static Expected<bool> runAndCompare(const PassRunner &Runner, Module &M, StringRef Pipeline) {
+  const uint64_t Before = StructuralHash(M, /*DetailedHash=*/true);
+  bool Changed = false;
+  if (Error Failure = Runner.runHere(M, Pipeline, &Changed))
+    return Failure;
+  return Changed || StructuralHash(M, /*DetailedHash=*/true) != Before;
+}
+
+/// Printing a module costs more than flattening it, so texts are compared only in case of doubt.
+Expected<bool> Oracle::changesAgain(const Trial &T, Module &Output) const {
+  // What was packed is no struct any more.
+  const std::string Again = withParameters(T.Passes, {}, {"pack", "strict"});
+  Expected<bool> InDoubt = runAndCompare(Tested, Output, Again);
+  if (!InDoubt || !*InDoubt)
+    return InDoubt;
+  const bool IsRefused = !PassListener::of(Output.getContext())->takeError().empty();
+  Staged Once;
+  if (Error Failure = Once.load(T, Stock))
+    return Failure;
+  if (Error Failure = Tested.runHere(*Once.Subject, T.Passes))
+    return Failure;
+  // Options may name what the first run has renamed; with none, nothing may be refused.
+  if (IsRefused && Again != DefaultPipeline && Again != "rm-struct")
+    return false;
+  const std::string Before = toText(*Once.Subject);
+  if (Error Failure = Tested.runHere(*Once.Subject, Again))
+    return Failure;
+  return IsRefused || toText(*Once.Subject) != Before;
+}
+
+Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
+                                         std::unique_ptr<Module> Bench) const {
+  PassListener &Listener = *PassListener::of(M.getContext());
+  const Options Mode = modeOf(T.Passes).value_or(Options());
+  const bool Runs = T.Checks.has(Check::Behaviour);
+  Listener.WantsPorts = Runs && T.Checks.has(Check::Ports);
+  std::optional<StructMemory> Memory;
+  // Another pass in front would give rm-struct another input than the one that is read here.
+  if (!T.AnyPass && T.Checks.has(Check::Report) && isThePass(StringRef(T.Passes).split(',').first))
+    Memory.emplace(M, Mode);
+
+  const uint64_t Before = Runs ? StructuralHash(M, /*DetailedHash=*/true) : 0;
+  const Times Start = Times::now();
+  bool Changed = false;
+  if (Error Failure = Tested.runHere(M, T.Passes, &Changed))
+    return Failure;
+  const Times Spent = Times::now() - Start;
+  PassResult Result = Listener.resultFor(M);
+  Result.InPipeline = Spent;
+  Listener.WantsPorts = false;
+  if (Result.Outcome != Verdict::Match)
+    return Result;
+  Result.IsUnchanged = Runs && !Changed && StructuralHash(M, /*DetailedHash=*/true) == Before;
+  if (!T.AnyPass)
+    Result.StructsLeft = structsLeft(M, Mode);
+  if (Memory)
+    Memory->compare(Listener.variables(), M, Result);
+
+  if (Runs && !Bench)
+    Result.Bitcode = toBitcode(M);
+  if (Runs && Bench) {
+    const std::unique_ptr<Module> Whole = CloneModule(M);
+    if (Error Failure = linkInto(*Whole, std::move(Bench)))
+      return PassResult::failure(Verdict::InvalidIR, toString(std::move(Failure)));
+    Result.Bitcode = toBitcode(*Whole);
+  }
+
+  // Only of the pass alone is it known that a second run must change nothing.
+  if (T.AnyPass || !T.Checks.has(Check::SecondRun) || !isThePass(T.Passes) || Result.Objected)
+    return Result;
+  Expected<bool> Changes = changesAgain(T, M);
+  if (!Changes)
+    return Changes.takeError();
+  if (*Changes)
+    Result.object({Verdict::PassCrash, Check::SecondRun, "a second run changed the module",
+                   "a second run of the pass changed the module"});
+  return Result;
+}
+
+Expected<PassResult> Oracle::flatten(const Trial &T) const {
+  return PassRunner::inChild(T.Setup.Limit, T.Subject.size() + T.Bench.size(),
+                             [&]() -> Expected<PassResult> {
+                               // The child ends sooner than it would free all this.
+                               Staged &Modules = *new Staged;
+                               BuryPointer(&Modules);
+                               if (Error Failure = Modules.load(T, Stock))
+                                 return Failure;
+                               return flattenHere(T, *Modules.Subject, std::move(Modules.Bench));
+                             });
+}
+
+Expected<PassResult> Oracle::stage(const Trial &T, bool Links) const {
+  return PassRunner::inChild(T.Setup.Limit, T.Subject.size() + T.Bench.size(),
+                             [&]() -> Expected<PassResult> {
+                               Staged Modules;
+                               if (Error Failure = Modules.load(T, Stock))
+                                 return Failure;
+                               PassResult Result = Modules.Listener.resultFor(*Modules.Subject);
+                               if (Result.Outcome != Verdict::Match)
+                                 return Result;
+                               if (Error Failure = Links ? Modules.linkBench() : Error::success())
+                                 return Failure;
+                               Result.Bitcode = toBitcode(*Modules.Subject);
+                               Result.Bench = Modules.Bench ? toBitcode(*Modules.Bench) : "";
+                               return Result;
+                             });
+}
+
+Expected<std::optional<Trial>> Oracle::prepare(const Trial &T) const {
+  if (T.isOneModule())
+    return T;
+  Expected<PassResult> Modules = stage(T, /*Links=*/false);
+  if (!Modules)
+    return Modules.takeError();
+  if (Modules->Outcome != Verdict::Match)
+    return std::nullopt;
+  Trial Plain = T;
+  Plain.Subject = std::move(Modules->Bitcode);
+  Plain.Bench = std::move(Modules->Bench);
+  Plain.Before.clear();
+  return Plain;
+}
+
+Expected<std::optional<std::string>> Oracle::originalOf(const Trial &T) const {
+  if (T.isOneModule())
+    return T.Subject;
+  Expected<PassResult> Whole = stage(T, /*Links=*/true);
+  if (!Whole)
+    return Whole.takeError();
+  if (Whole->Outcome != Verdict::Match)
+    return std::nullopt;
+  return std::move(Whole->Bitcode);
+}
+
+} // namespace rmstruct

@@ -1,0 +1,160 @@
+//===- Judgement.cpp - Compare a flattened module with its original -------===//
+
+#include "oracle/Judgement.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+void Judgement::adopt(const Objection &Found) {
+  Outcome = Found.Outcome;
+  Failed = Found.Failed;
+  Signature = Found.Signature;
+  Detail = Found.Detail;
+}
+
+void Judgement::noteSameBehaviour() {
+  if (Outcome == Verdict::Match)
+    Detail = "same stdout, stderr, status and files; the program " + Original->describeEnding();
+}
+
+CheckSet Judgement::checksNeeded() const {
+  if (!Failed)
+    return {};
+  const bool NeedsNoRun = Failed == Check::SecondRun ||
+                          (Failed == Check::Report && !StringRef(Signature).contains("heap"));
+  return NeedsNoRun ? CheckSet{*Failed} : CheckSet{Check::Behaviour, *Failed};
+}
+
+Judgement judgeWithoutRunning(const PassResult &Flattened) {
+  Judgement Result;
+  Result.Outcome = Flattened.Outcome;
+  Result.Detail = Flattened.Detail;
+  Result.Signature = Flattened.Signature;
+  Result.Statistics = Flattened.Statistics;
+  if (Result.Outcome == Verdict::Inconclusive)
+    Result.Excused = Excuse::Refused;
+  if (Result.Outcome != Verdict::Match)
+    return Result;
+  if (Flattened.StructsLeft.empty()) {
+    Result.Detail = "the flattened module is valid and free of structs; nothing was run";
+    if (Flattened.Objected)
+      Result.adopt(*Flattened.Objected);
+    return Result;
+  }
+  constexpr size_t Shown = 5;
+  Result.Outcome = Verdict::StructsLeft;
+  // The kind of place, such as "global" or "getelementptr".
+  Result.Signature = StringRef(Flattened.StructsLeft.front()).split(' ').first;
+  Result.Detail =
+      "places that still hold a struct: " + std::to_string(Flattened.StructsLeft.size());
+  for (const std::string &Place : ArrayRef(Flattened.StructsLeft).take_front(Shown))
+    Result.Detail += "\n  " + Place;
+  return Result;
+}
+
+/// Structs that are left are a finding whatever the original does.
+static Judgement inconclusive(Judgement Result, const std::string &Why) {
+  if (Result.Outcome == Verdict::Match) {
+    Result.Outcome = Verdict::Inconclusive;
+    Result.Detail = "the original " + Why;
+  }
+  return Result;
+}
+
+RunSetup withSlack(RunSetup Setup, const Behaviour &Original) {
+  double Needed = 3 * Original.WallSeconds;
+  Setup.Limit.WallSeconds = std::max(Setup.Limit.WallSeconds, Needed);
+  Setup.Limit.CpuSeconds = std::clamp(Needed, Setup.Limit.CpuSeconds, 3 * Setup.Limit.CpuSeconds);
+  return Setup;
+}
+
+Expected<Judgement> judge(StringRef Original, const PassResult &Flattened, const Executor &Runner,
+                          const RunSetup &Setup, const Behaviour *Known) {
+  Judgement Result = judgeWithoutRunning(Flattened);
+  if (Flattened.Outcome != Verdict::Match)
+    return Result;
+
+  if (Known)
+    Result.Original = *Known;
+  else if (Error Failure = Runner.run(Original, Setup).moveInto(Result.Original))
+    return Failure;
+  if (!Result.Original->finished())
+    return inconclusive(Result, Result.Original->describeEnding());
+
+  if (Error Failure = Runner.run(Flattened.Bitcode, withSlack(Setup, *Result.Original))
+                          .moveInto(Result.Flattened))
+    return Failure;
+  std::optional<Difference> Mismatch = firstDifference(*Result.Original, *Result.Flattened);
+  if (!Mismatch) {
+    Result.noteSameBehaviour();
+    return Result;
+  }
+
+  constexpr unsigned Repeats = 2;
+  for (unsigned Repeat = 0; Repeat < Repeats; ++Repeat) {
+    Expected<Behaviour> Again = Runner.run(Original, Setup);
+    if (!Again)
+      return Again.takeError();
+    if (std::optional<Difference> Own = firstDifference(*Result.Original, *Again)) {
+      if (Result.Outcome == Verdict::Match)
+        Result.FirstDifference = Own;
+      return inconclusive(Result, "differs from itself in " + Own->place());
+    }
+  }
+  Result.adopt(
+      {Verdict::Mismatch, Check::Behaviour, "", "the first difference is in " + Mismatch->place()});
+  Result.FirstDifference = Mismatch;
+  return Result;
+}
+
+std::string Judgement::describe() const {
+  std::string Text = nameOf(Outcome).str() + ": " + Detail + "\n";
+  bool TwoModules = Outcome == Verdict::Mismatch;
+  if (FirstDifference)
+    Text += (TwoModules ? "  original:  " : "  one run:   ") + FirstDifference->Expected +
+            (TwoModules ? "\n  flattened: " : "\n  another:   ") + FirstDifference->Actual + "\n";
+  for (const std::string &Note : Notes)
+    Text += "note: " + Note + "\n";
+  return Text;
+}
+
+static json::Value summarise(const std::optional<Behaviour> &Run) {
+  if (!Run)
+    return nullptr;
+  json::Array Files;
+  for (const auto &[Name, Contents] : Run->Files)
+    Files.push_back(toJSONText(Name));
+  return json::Object{{"ending", toJSONText(Run->describeEnding())},
+                      {"status", Run->finished() ? json::Value(Run->Code) : nullptr},
+                      {"stdout_bytes", Run->Stdout.size()},
+                      {"stderr_bytes", Run->Stderr.size()},
+                      {"files", std::move(Files)},
+                      {"seconds", Run->WallSeconds}};
+}
+
+json::Value toJSON(const Judgement &Result) {
+  json::Value First = nullptr;
+  if (const std::optional<Difference> &Found = Result.FirstDifference)
+    First = json::Object{{"channel", Found->Channel},
+                         {"file", toJSONText(Found->File)},
+                         {"line", Found->Line},
+                         {"expected", toJSONText(Found->Expected)},
+                         {"actual", toJSONText(Found->Actual)}};
+  // In the order of the enumerators.
+  const std::array<json::Value, 4> Excuses = {nullptr, "refused", "llvm", "assumption"};
+  return json::Object{
+      {"format", 1},
+      {"verdict", Result.Outcome},
+      {"detail", toJSONText(Result.Detail)},
+      {"check", Result.Failed},
+      {"excuse", Excuses[static_cast<size_t>(Result.Excused)]},
+      {"subscript", Result.Subscript.empty() ? nullptr : toJSONText(Result.Subscript)},
+      {"notes", json::Array(map_range(Result.Notes, toJSONText))},
+      {"difference", std::move(First)},
+      {"original", summarise(Result.Original)},
+      {"flattened", summarise(Result.Flattened)},
+      {"variables", Result.Statistics}};
+}
+
+} // namespace rmstruct

@@ -1,0 +1,247 @@
+//===- StructMemory.cpp - The memory that a report must list --------------===//
+
+#include "oracle/StructMemory.h"
+
+#include "Parameters.h"
+#include "oracle/Bench.h"
+#include "oracle/Executor.h"
+#include "oracle/HostCalls.h"
+#include "oracle/PipelineText.h"
+#include "oracle/PointerRoots.h"
+#include "support/SourceNames.h"
+#include "support/Types.h"
+
+#include "llvm/Analysis/MemoryBuiltins.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/TargetParser/Triple.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace rmstruct {
+
+/// A union is one field, and so may a struct be that holds one member and padding. A literal type
+/// may be no struct of the source at all.
+static bool hasSeveralFields(Type *T) {
+  auto *Struct = dyn_cast<StructType>(stripArrays(T));
+  if (!Struct || !Struct->hasName() || Struct->getName().starts_with("union.") ||
+      Struct->getNumElements() == 0 || Struct->isScalableTy() || !Struct->isSized())
+    return false;
+  return !isLastMember(Struct, 0) || hasSeveralFields(Struct->getElementType(0));
+}
+
+static Value *structBaseOf(Instruction &I) {
+  auto *Member = dyn_cast<GetElementPtrInst>(&I);
+  return Member && !Member->use_empty() && hasSeveralFields(Member->getSourceElementType())
+             ? Member->getPointerOperand()
+             : nullptr;
+}
+
+/// The arguments of \p V whose product is its size, if it is a call that allocates.
+static SmallVector<Value *, 2> allocatedSize(Value &V) {
+  auto *Call = dyn_cast<CallBase>(&V);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || !Callee->isDeclaration() || !Call->getType()->isPointerTy())
+    return {};
+  if (Callee->getName() == "__cxa_allocate_exception" && Call->arg_size() == 1)
+    return {Call->getArgOperand(0)};
+  if (!Call->hasFnAttr(Attribute::AllocSize))
+    return {};
+  const auto [Size, Count] = Call->getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
+  if (Count)
+    return {Call->getArgOperand(Size), Call->getArgOperand(*Count)};
+  return {Call->getArgOperand(Size)};
+}
+
+static bool isReallocation(const Value &V) {
+  return cast<CallBase>(V).getCalledFunction()->getName().starts_with("realloc");
+}
+
+static bool isUsed(const Value &Storage) {
+  return any_of(Storage.users(), [](const User *U) {
+    return isa<Instruction>(U) ? !isa<LifetimeIntrinsic>(U) : isUsed(*U) || isa<GlobalValue>(U);
+  });
+}
+
+/// Whether debug info says that the storage is a union, which shares its type in the IR with a
+/// struct of the same shape once modules are linked.
+static bool isUnion(const DIVariable *Source) {
+  const DIType *Type = Source ? Source->getType() : nullptr;
+  while (isa_and_present<DIDerivedType>(Type) ||
+         (Type && Type->getTag() == dwarf::DW_TAG_array_type))
+    Type = isa<DIDerivedType>(Type) ? cast<DIDerivedType>(Type)->getBaseType()
+                                    : cast<DICompositeType>(Type)->getBaseType();
+  return Type && Type->getTag() == dwarf::DW_TAG_union_type;
+}
+
+void StructMemory::add(Value &Root) {
+  if (auto *Call = dyn_cast<CallBase>(&Root)) {
+    if (!allocatedSize(Root).empty() && !isReallocation(Root))
+      StructAllocations.push_back(placeOf(*Call));
+    return;
+  }
+  auto *Slot = dyn_cast<AllocaInst>(&Root);
+  auto *Global = dyn_cast<GlobalVariable>(&Root);
+  // The compiler's own tables and initialisers are no variables of the user's.
+  if (!Slot && (!Global || Global->isDeclaration() || Global->getName().starts_with("_ZT") ||
+                Global->getName().starts_with("__const.")))
+    return;
+  auto *Declared =
+      dyn_cast<StructType>(stripArrays(Slot ? Slot->getAllocatedType() : Global->getValueType()));
+  const DIVariable *Source = sourceVariableOf(Root);
+  if ((Declared && !Declared->isLiteral() && !hasSeveralFields(Declared)) || isUnion(Source))
+    return;
+  Variables.push_back({Slot ? "stack" : "global", Root.hasName() ? Root.getName().str() : "tmp",
+                       Source ? Source->getName().str() : "",
+                       Slot ? Slot->getFunction()->getName().str() : ""});
+}
+
+StructMemory::StructMemory(Module &Input, const Options &Mode) {
+  const std::string Parameters = pipelineOf(Mode);
+  IsPooled = hasParameter(Parameters, "pool");
+  // Such a port keeps its name, and stays one.
+  const bool PortsMayStay = hasParameter(Parameters, "hardware");
+
+  const Symbols Tops = functionsNamed(Input, Mode.Top);
+  Symbols Scope;
+  if (Mode.Top.empty())
+    for (GlobalValue &Symbol : Input.global_values())
+      Scope.insert(&Symbol);
+  else
+    Scope = reachedFrom(Tops);
+
+  SetVector<Value *> Used;
+  PointerRoots Roots;
+  for (GlobalValue *Symbol : Scope) {
+    if (isa<GlobalVariable>(Symbol) && hasSeveralFields(Symbol->getValueType()) && isUsed(*Symbol))
+      Used.insert(Symbol);
+    auto *F = dyn_cast<Function>(Symbol);
+    if (!F || F->isDeclaration())
+      continue;
+    Covered.push_back(F->getName().str());
+    for (Instruction &I : instructions(F)) {
+      if (isa<AllocaInst>(I) && hasSeveralFields(cast<AllocaInst>(I).getAllocatedType()) &&
+          isUsed(I))
+        Used.insert(&I);
+      if (Value *Base = structBaseOf(I)) {
+        SelectsMembers = true;
+        if (Value *Root = Roots.of(Base))
+          Used.insert(Root);
+      }
+      Allocations += !allocatedSize(I).empty();
+    }
+  }
+  for (Value *Root : Used) {
+    auto *Param = dyn_cast<Argument>(Root);
+    if (!Param)
+      add(*Root);
+    else if (!Mode.Top.empty() && Tops.contains(Param->getParent()) && !PortsMayStay)
+      Ports.push_back(sourceParameterOf(*Param).Name);
+  }
+}
+
+Objection StructMemory::omission(StringRef Storage, const Twine &What) {
+  return {Verdict::StructsLeft, Check::Report, ("unreported " + Storage + " memory").str(),
+          ("the report leaves out " + What + ", which the input uses as a struct").str()};
+}
+
+void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
+                           PassResult &Result) const {
+  std::multiset<StringRef> Entries(Reported.begin(), Reported.end());
+  auto Take = [&](StringRef Name) {
+    const auto Found = Entries.find(Name);
+    return Found != Entries.end() && (Entries.erase(Found), true);
+  };
+  for (const Variable &Var : Variables)
+    if (!Take(Var.SourceName) && !Take(Var.Name))
+      return Result.object(
+          omission(Var.Storage, "'" + (Var.SourceName.empty() ? Var.Name : Var.SourceName) + "'" +
+                                    (Var.Function.empty() ? "" : " in '" + Var.Function + "'")));
+
+  // A port that is split has become ports of other names.
+  for (const Function &Kernel : make_filter_range(Output, isFlatKernel))
+    for (const Argument &Param : Kernel.args())
+      if (is_contained(Ports, Param.getName()) && !Take(Param.getName()))
+        return Result.object(omission("port", "the memory behind port '" + Param.getName() + "'"));
+
+  // Blocks have no names, so each allocation needs one of the entries that are left.
+  if (!SelectsMembers || Allocations <= Entries.size() || (IsPooled && !Entries.empty()))
+    return;
+  if (StructAllocations.size() > Entries.size())
+    return Result.object(
+        omission("heap", "a block that is allocated in " + join(StructAllocations, " or ")));
+  Result.Heap = {Covered, Entries.size()};
+}
+
+namespace {
+struct Block {
+  uint64_t Size;
+  /// The place of the allocation, whose address also tells it from others on the same line.
+  const char *Origin;
+};
+} // namespace
+
+static std::map<uint64_t, Block> Blocks;
+
+/// A block that is resized stays the same variable.
+static void addBlock(uint64_t Start, uint64_t Size, uint64_t Old, const char *Origin) {
+  if (!Start)
+    return;
+  if (auto Resized = Blocks.extract(Old))
+    Origin = Resized.mapped().Origin;
+  Blocks[Start] = {Size, Origin};
+}
+
+static void removeBlock(uint64_t Start) { Blocks.erase(Start); }
+
+static void useAsStruct(uint64_t Address) {
+  static std::set<const char *> Told;
+  const auto After = Blocks.upper_bound(Address);
+  if (After == Blocks.begin())
+    return;
+  if (const auto &[Start, Found] = *std::prev(After);
+      Address - Start < Found.Size && Told.insert(Found.Origin).second)
+    observe(Check::Report, Found.Origin);
+}
+
+static void watchAllocation(CallBase &Call, ArrayRef<Value *> Factors) {
+  auto *Invoke = dyn_cast<InvokeInst>(&Call);
+  if (Call.isMustTailCall() || (Invoke && !Invoke->getNormalDest()->getSinglePredecessor()))
+    return;
+  IRBuilder<> Builder(Invoke ? &*Invoke->getNormalDest()->getFirstInsertionPt()
+                             : Call.getNextNode());
+  Value *Size = Builder.getInt64(1);
+  for (Value *Factor : Factors)
+    Size = Builder.CreateMul(Size, Builder.CreateZExtOrTrunc(Factor, Size->getType()));
+  callHost(Builder, addBlock,
+           {&Call, Size, isReallocation(Call) ? Call.getArgOperand(0) : Builder.getInt64(0),
+            hostText(Call.getContext(), placeOf(Call))});
+}
+
+void watchHeap(Module &M, ArrayRef<std::string> Functions) {
+  const std::set<StringRef> Covered(Functions.begin(), Functions.end());
+  const TargetLibraryInfoImpl Known{Triple(M.getTargetTriple())};
+  const TargetLibraryInfo Library(Known);
+  for (Function &F : M) {
+    const bool IsCovered = Covered.contains(F.getName());
+    for (Instruction *I : to_vector(make_pointer_range(instructions(F)))) {
+      IRBuilder<> Builder(I);
+      auto *Call = dyn_cast<CallBase>(I);
+      if (Call && Call->arg_size() > 0 &&
+          (Call->getCalledOperand()->getName() == "free" || getFreedOperand(Call, &Library)))
+        callHost(Builder, removeBlock, {Call->getArgOperand(0)});
+      if (!IsCovered)
+        continue;
+      if (Value *Base = structBaseOf(*I); Base && Base->getType()->isPointerTy())
+        callHost(Builder, useAsStruct, {Base});
+      if (const SmallVector<Value *, 2> Factors = allocatedSize(*I); !Factors.empty())
+        watchAllocation(*Call, Factors);
+    }
+  }
+}
+
+} // namespace rmstruct

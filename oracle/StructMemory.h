@@ -1,0 +1,59 @@
+//===- StructMemory.h - The memory that a report must list ----------------===//
+//
+// This reads the input alone, and errs on the side of asking for less: only a use through a struct
+// type of several fields counts.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_ORACLE_STRUCTMEMORY_H
+#define RMSTRUCT_ORACLE_STRUCTMEMORY_H
+
+#include "RmStruct/RmStruct.h"
+#include "oracle/PassRunner.h"
+
+namespace rmstruct {
+
+class StructMemory {
+public:
+  /// Reads \p Input before the pass changes it.
+  StructMemory(llvm::Module &Input, const Options &Mode);
+
+  /// Sets an objection of \p Result if the names in \p Reported leave something out. Where a heap
+  /// block goes cannot be read off, so that may be left to a run; see `PassResult::Heap`.
+  void compare(llvm::ArrayRef<std::string> Reported, const llvm::Module &Output,
+               PassResult &Result) const;
+
+  /// The objection to a report that lacks \p What.
+  static Objection omission(llvm::StringRef Storage, const llvm::Twine &What);
+
+private:
+  struct Variable {
+    llvm::StringRef Storage;
+    /// In the IR and in the source.
+    std::string Name, SourceName;
+    /// Empty for a global.
+    std::string Function;
+  };
+
+  void add(llvm::Value &Root);
+
+  std::vector<Variable> Variables;
+  /// The pointer parameters of the top function.
+  std::vector<std::string> Ports;
+  /// The functions that the report covers.
+  std::vector<std::string> Covered;
+  uint64_t Allocations = 0;
+  /// Of those, the ones that are plainly used as a struct, by their place.
+  std::vector<std::string> StructAllocations;
+  bool SelectsMembers = false;
+  /// A pool is one entry for all the nodes of a type.
+  bool IsPooled = false;
+};
+
+/// For `JitExecutor::with`. Observes the place of each allocation in \p Functions once one of them
+/// uses a block of it as a struct.
+void watchHeap(llvm::Module &M, llvm::ArrayRef<std::string> Functions);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ORACLE_STRUCTMEMORY_H
