@@ -8,6 +8,7 @@ add_library(RmStructLib STATIC
   layout/Location.cpp
   layout/Offset.cpp
   layout/Shape.cpp
+  layout/SourceParts.cpp
   layout/TypeShapes.cpp
   prepare/Aggregates.cpp
   prepare/Copies.cpp
@@ -35,6 +36,7 @@ add_library(RmStructLib STATIC
   representation/Records.cpp
   representation/StackPools.cpp
   representation/View.cpp
+  interface/Directions.cpp
   interface/Signatures.cpp
   liveness/Padding.cpp
   liveness/Usage.cpp

@@ -7,6 +7,7 @@
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
 #include "rewrite/Rewriter.h"
+#include "rewrite/Wrapper.h"
 #include "support/LLVMCompat.h"
 #include "verify/StructCensus.h"
 
@@ -46,7 +47,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   TypeShapes Types(Table);
   Flattened Result;
   // The kernel has its wrapper already if this is a second run.
-  if (*Top && M.getFunction(((*Top)->getName() + ".flat").str()))
+  if (*Top && isWrapper(**Top))
     *Top = nullptr;
   if (!*Top && !hasStructs(M)) {
     const Variables Existing(M, Types, Opts, {});
@@ -63,8 +64,10 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
       return std::move(Failure);
     if (*Top) {
-      Kernel = separateTop(**Top, Opts);
+      if (Error Failure = separateTop(**Top, Opts).moveInto(Kernel))
+        return std::move(Failure);
       Walk = {};
+      Wanted = Detail::Full;
     }
   }
   Variables Vars(M, Types, Opts, Kernel, std::move(Walk));
@@ -75,14 +78,26 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     const TimeTraceScope Phase("rm-struct:report");
     Result = {describePlan(Planned, Wanted), true};
   }
+  std::optional<Wrapper> Outer;
+  if (Kernel.Flat)
+    Outer.emplace(Planned);
   Packer Remains;
+  MadePieces Pieces;
   {
     const TimeTraceScope Phase("rm-struct:rewrite");
     retypeSingleLeaves(Planned);
-    reconcile(Result.Done, M, Rewriter(Planned, Remains, Wanted).run());
+    Pieces = Rewriter(Planned, Remains, Wanted).run();
+    reconcile(Result.Done, M, Pieces);
   }
   const TimeTraceScope Phase("rm-struct:pack");
   retypeKeptResults(M, Remains.packSymbols(M), Opts.WholeProgram);
+  if (!Outer)
+    return Result;
+  if (Error Failure = Outer->connect(Pieces, Result.Done))
+    return std::move(Failure);
+  for (const PortPiece &Piece : Outer->Pieces)
+    Outer->copy(Piece);
+  Outer->finish();
   return Result;
 }
 

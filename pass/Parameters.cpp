@@ -62,6 +62,12 @@ constexpr Parameter Table[] = {
     {"pool", "1..67108864", "Take linked heap nodes from a static pool of this many for each type",
      readPool,
      [](const Options &From) { return Texts(From.PoolNodes ? 1 : 0, utostr(From.PoolNodes)); }},
+    toggle<&Options::Hardware>("hardware", "Give the top function the form for a synthesis tool"),
+    list<&Options::WidthClasses>("width", "CLASS", "A template whose first argument is its width"),
+    list<&Options::Aggregates>("aggregate", "NAME[:byte]",
+                               "Make each element of a port or variable one integer"),
+    list<&Options::StreamClasses>("stream", "CLASS", "A FIFO class"),
+    toggle<&Options::KernelOnly>("kernel-only", "Write only F.flat and what it reaches"),
 };
 
 std::string spell(const Parameter &P, StringRef Value) {

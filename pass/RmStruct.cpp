@@ -21,9 +21,13 @@ PreservedAnalyses RmStructPass::run(Module &M, ModuleAnalysisManager &) {
   for (const VariableReport &Var : Result->Done.Variables)
     if (Opts.Strict && Var.failsStrict())
       printDiagnostic(OS, Var, "error");
+  const StringRef Headline = Refusals.empty() ? "the kernel is not fit for hardware"
+                                              : "not every struct variable is split";
+  if (Opts.Strict)
+    for (const Obstacle &Found : Result->Done.Obstacles)
+      printDiagnostic(OS, Found, "error");
   if (!Refusals.empty())
-    M.getContext().emitError("rm-struct: not every struct variable is split\n" +
-                             StringRef(Refusals).rtrim());
+    M.getContext().emitError("rm-struct: " + Headline + "\n" + StringRef(Refusals).rtrim());
   return Result->Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 

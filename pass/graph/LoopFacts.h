@@ -23,6 +23,17 @@ struct LoopFacts {
   llvm::ScalarEvolution Evolution;
 };
 
+/// Whether a loop is left on \p Condition.
+inline bool endsLoop(llvm::Instruction &Condition) {
+  const llvm::DominatorTree Tree(*Condition.getFunction());
+  const llvm::LoopInfo Loops(Tree);
+  return llvm::any_of(Condition.users(), [&](llvm::User *U) {
+    const auto *Branch = llvm::dyn_cast<llvm::BranchInst>(U);
+    const llvm::Loop *Around = Branch ? Loops.getLoopFor(Branch->getParent()) : nullptr;
+    return Around && Around->isLoopExiting(Branch->getParent());
+  });
+}
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_GRAPH_LOOPFACTS_H

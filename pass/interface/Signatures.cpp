@@ -7,6 +7,7 @@
 
 #include "interface/Signatures.h"
 
+#include "layout/SourceParts.h"
 #include "prepare/Aggregates.h"
 #include "representation/Projection.h"
 #include "support/LLVMCompat.h"
@@ -326,8 +327,10 @@ std::vector<NamedPort> namedPortsOf(const Round &R, const Signature &S, Function
     Argument &Param = *F.getArg(C.Parameter);
     const bool KeepsName = !C.IsCut && isUnchanged(R, C) && !Param.getName().contains(".coerce");
     const std::string Name = KeepsName && Param.hasName() ? Param.getName().str()
-                             : C.Name.empty()             ? sourceParameterOf(Param).Name
-                                                          : C.Name;
+                             : C.Type->isPointerTy() && C.Type == Param.getType()
+                                 ? pointerParameterOf(Param).Name
+                             : C.Name.empty() ? sourceParameterOf(Param).Name
+                                              : C.Name;
     for (const Port &Own : portsOf(R, C))
       Named.push_back({Own, Name + Own.Path, &Param, false});
   }

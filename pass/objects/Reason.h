@@ -29,6 +29,8 @@ enum class Reason : uint8_t {
   MixedLayouts,
   UnpooledLinks,
   IrregularAllocation,
+  UnknownLayout,
+  HeldPointer,
   TooLarge,
   UnsupportedUse,
 };

@@ -128,8 +128,15 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
 
   for (GlobalVariable &Global : M.globals())
     addGlobal(Global);
-  for (const TopPort &Port : Top.Ports)
-    addPort(*Port.StandIn, *Flat->getArg(Port.Outside->getArgNo()));
+  Variable *Holder = nullptr;
+  for (const TopPort &Port : Top.Ports) {
+    addPort(*Port.StandIn, Port,
+            Port.HeldAt ? nullptr : Flat->getArg(Port.Parameter)->getPointeeInMemoryValueType());
+    if (Port.HeldAt)
+      Holder->Linked.push_back(*Port.HeldAt);
+    else
+      Holder = &All.back();
+  }
   for (Function &F : M)
     addLocals(F);
 }
@@ -197,14 +204,17 @@ void Variables::addGlobal(GlobalVariable &Global) {
     V->pack({Reason::FixedPlacement, &Global});
 }
 
-void Variables::addPort(Value &Storage, Argument &Param) {
-  const SourceParameter Source = sourceParameterOf(Param);
+void Variables::addPort(Value &Storage, const PointerParameter &Source, Type *Declared) {
   Variable &V = add(Variable::Kind::Port, Storage, Source.Name);
-  Type *Declared = Param.getPointeeInMemoryValueType();
-  const DIType *Pointee = pointeeOf(Source.Type);
-  V.IsOpen = !Declared;
-  V.WantsHint = !Declared && !Pointee;
-  if (const Shape *Known = Declared ? Types.of(Declared) : Types.of(Pointee))
+  const Shape *Known = Types.of(Source.Target);
+  if (const Shape *Typed = Declared ? Types.of(Declared) : nullptr;
+      Declared && !(Known && Typed && Known->Size == Typed->Size))
+    Known = Typed;
+  V.IsOpen = !Declared && !Source.IsByValue;
+  // Debug info may only declare the struct, or one of its members.
+  V.IsStruct = isa<AllocaInst>(Storage) && describesStruct(Source.Target);
+  V.WantsHint = !Declared && (!Source.Target || describesStruct(Source.Target));
+  if (Known)
     V.setShape(Types.table().enclosed(Known));
   applyRequests(V);
 }
@@ -214,7 +224,7 @@ void Variables::addLocals(Function &F) {
   if (F.use_empty() && mayChange(F))
     for (Argument &Param : F.args())
       if (Param.getType()->isPointerTy())
-        addPort(Param, Param);
+        addPort(Param, pointerParameterOf(Param), Param.getPointeeInMemoryValueType());
   for (Instruction *I : Storage) {
     if (auto *Slot = dyn_cast<AllocaInst>(I)) {
       if (Variable *V = addTyped(Variable::Kind::Stack, *Slot, Slot->getAllocatedType())) {

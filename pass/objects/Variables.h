@@ -45,6 +45,8 @@ struct Variable {
   bool WantsHint = false;
   /// It is reported. Unions, pointer variables and tables of the compiler's are not.
   bool IsStruct = false;
+  /// For a port: the offsets of the pointers in it that the wrapper sets.
+  llvm::SmallVector<int64_t, 0> Linked;
   Blame Packed;
   Blame Merged;
 
@@ -88,7 +90,7 @@ private:
   Variable &add(Variable::Kind Home, llvm::Value &Storage, llvm::StringRef Name);
   Variable *addTyped(Variable::Kind Home, llvm::Value &Storage, llvm::Type *Type);
   void addGlobal(llvm::GlobalVariable &Global);
-  void addPort(llvm::Value &Storage, llvm::Argument &Param);
+  void addPort(llvm::Value &Storage, const PointerParameter &Source, llvm::Type *Declared);
   void applyRequests(Variable &V);
 
   TypeShapes &Types;

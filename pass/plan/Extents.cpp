@@ -100,16 +100,23 @@ int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, uns
 
 Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
   const Round &R = P.round();
+  const TopPort *Holder = nullptr;
   for (TopPort &Port : Top.Ports) {
+    if (Port.HeldAt && Holder->Extent > 1)
+      return createStringError("--port=" + Port.Name + " cannot apply: '" + Holder->Name +
+                               "' is an array, with a pointer in each element");
+    Holder = Port.HeldAt ? Holder : &Port;
     const Variable &Var = *P.Vars.find(Port.StandIn);
-    if (!P.piecesOf(Var) || !Var.IsOpen)
+    if (!Var.Current || !Var.IsOpen)
       continue;
-    const int64_t Size = Var.Current->Size;
+    const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
     if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
       return createStringError("--port=" + Port.Name + " is too large");
-    Argument &Param = *Top.Flat->getArg(Port.Outside->getArgNo());
+    if (!P.piecesOf(Var) || Port.Extent > 0)
+      continue;
+    Argument &Param = *Top.Flat->getArg(Port.Parameter);
     const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));
-    if (Port.Extent > 0 || none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
+    if (none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
       continue;
     const int64_t Certain =
         std::min(certainOffset(Param, TargetLibraryInfoImpl(Triple(P.M.getTargetTriple())),

@@ -88,6 +88,9 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
   }
   const TimeTraceScope Phase("rm-struct:plan");
   applyHints(Graph, Vars, Types.table(), Final.Points);
+  for (const TopPort &Port : Top.Ports)
+    if (Variable &Var = *Vars.find(Port.StandIn); Var.IsStruct && !Var.Declared)
+      Var.pack({Reason::UnknownLayout, Var.Storage});
   planIslands(Region(Graph));
   while (!Final.Conflicts.empty())
     planIslands(Region(Graph, settleConflicts()));

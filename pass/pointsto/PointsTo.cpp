@@ -214,9 +214,10 @@ private:
   void seedHolders(Object &Own) {
     const Variable &Var = *Own.Var;
     auto *Global = dyn_cast<GlobalVariable>(Var.Storage);
-    if (Var.Home == Variable::Kind::Port && !isa<Argument>(Var.Storage))
-      for (NodeId Holder : Own.Holders)
-        expose(Holder, {Reason::PointerEscapes, Var.function()});
+    if (Var.Home == Variable::Kind::Port && !isa<Argument>(Var.Storage) && Var.Current)
+      for (auto [Holder, Held] : zip_equal(Own.Holders, Var.Current->leaves()))
+        if (!is_contained(Var.Linked, Held.Start))
+          expose(Holder, {Reason::PointerEscapes, Var.function()});
     if (!Global || !Own.Space->HasPointers)
       return;
     for (auto [Holder, Held] : zip_equal(Own.Holders, Var.Current->leaves()))

@@ -5,9 +5,11 @@
 #include "layout/TypeShapes.h"
 #include "prepare/Aggregates.h"
 #include "prepare/Copies.h"
+#include "support/DeclaredExtents.h"
 #include "support/SourceNames.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -16,15 +18,104 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-Error checkPorts(Function &Top, const Options &Opts) {
-  std::vector<std::string> Names;
-  for (Argument &Param : Top.args())
-    if (Param.getType()->isPointerTy())
-      Names.push_back(sourceParameterOf(Param).Name);
-  for (const auto &[Name, Extent] : Opts.PortExtents)
-    if (!is_contained(Names, Name))
-      return noMatch("--port=" + Name, "pointer parameter of '" + Opts.Top + "'", Names);
-  return Error::success();
+/// Finds the ports of a kernel, and their extents.
+class PortFinder {
+public:
+  PortFinder(const Function &Top, const Options &Opts, TopFunction &Made)
+      : Opts(Opts), Made(Made), Declared(declaredExtentsOf(Top)) {}
+
+  Error run(Function &Top) {
+    for (Argument &Param : Top.args())
+      if (Param.getType() == Top.getDataLayout().getAllocaPtrType(Top.getContext()))
+        addPointer(Param);
+      else if (Param.getType()->isPointerTy())
+        Candidates.push_back(pointerParameterOf(Param).Name);
+    for (Argument &Param : Top.args())
+      if (!Param.getType()->isPointerTy())
+        addValue(Param);
+    for (const auto &[Name, Extent] : Opts.PortExtents) {
+      if (!is_contained(Candidates, Name))
+        return noMatch("--port=" + Name, "pointer parameter of '" + Opts.Top + "'", Candidates);
+      if (const uint64_t Size = Declared.lookup(Name); Size > 0 && Extent > Size)
+        return createStringError("--port=" + Name + "=" + Twine(Extent) +
+                                 " is beyond the declared size of " + Twine(Size));
+    }
+    return Error::success();
+  }
+
+private:
+  /// The first of \p Names that has a `--port` decides.
+  uint64_t givenExtent(ArrayRef<std::string> Names) {
+    append_range(Candidates, Names);
+    for (const std::string &Name : Names)
+      if (const auto Given = Opts.PortExtents.find(Name); Given != Opts.PortExtents.end())
+        return Given->second;
+    return 0;
+  }
+
+  void addPointer(Argument &Param) {
+    TopPort Port;
+    static_cast<PointerParameter &>(Port) = pointerParameterOf(Param);
+    Port.Parameter = Param.getArgNo();
+    // The extent of a struct that is passed by value is that of all the pointers in it.
+    const uint64_t Given = givenExtent({Port.Name, sourceParameterOf(Param).Name});
+    Port.Extent = Port.IsByValue ? 0 : Given ? Given : Declared.lookup(Port.Name);
+    Made.Ports.push_back(Port);
+    if (Param.hasStructRetAttr())
+      return;
+    for (const HeldPointer &Held : pointersIn(Port.Target)) {
+      TopPort Inner;
+      Inner.Name = Port.Name + Held.Path;
+      Inner.Target = pointeeOf(Held.Type);
+      Inner.IsConstant = pointsToConstant(Held.Type);
+      Inner.Parameter = Port.Parameter;
+      Inner.HeldAt = Held.Offset;
+      if (!Held.IsInArray && !isa<DISubroutineType>(Inner.Target))
+        Inner.Extent = givenExtent({Inner.Name, Port.IsByValue ? Port.Name : Inner.Name});
+      if (Inner.Extent > 0)
+        Made.Ports.push_back(Inner);
+      else if (describesStruct(Inner.Target))
+        Made.Unfollowed.push_back({Inner.Name, Param.getArgNo(), Held.Offset});
+    }
+  }
+
+  /// Some ABIs pass the pointers in a struct as integers.
+  void addValue(Argument &Param) {
+    const SourceParameter Source = sourceParameterOf(Param);
+    for (const HeldPointer &Held : pointersIn(Source.Type)) {
+      const std::string Name = Source.Name + Held.Path;
+      auto IsThis = [&](const auto &Known) { return Known.Name == Name; };
+      if (describesStruct(pointeeOf(Held.Type)) && none_of(Made.Ports, IsThis) &&
+          none_of(Made.Unfollowed, IsThis))
+        Made.Unfollowed.push_back({Name, Param.getArgNo(), Held.Offset});
+    }
+  }
+
+  const Options &Opts;
+  TopFunction &Made;
+  const StringMap<uint64_t> Declared;
+  std::vector<std::string> Candidates;
+};
+
+/// Copying in reads what the kernel may only write, and large ports are allocated. What has been
+/// inferred of \p Top to the contrary has been inferred of its callers too.
+void dropInferredEffects(Function &Top) {
+  auto Drop = [](auto &Holder) {
+    Holder.removeFnAttr(Attribute::Memory);
+    for (unsigned Index : seq<unsigned>(Holder.arg_size()))
+      for (auto Kind : {Attribute::WriteOnly, Attribute::ReadNone, Attribute::Initializes})
+        Holder.removeParamAttr(Index, Kind);
+  };
+  SmallSetVector<Function *, 8> Callers;
+  Callers.insert(&Top);
+  for (size_t Next = 0; Next < Callers.size(); ++Next) {
+    Drop(*Callers[Next]);
+    for (User *U : Callers[Next]->users())
+      if (auto *Call = dyn_cast<CallBase>(U)) {
+        Drop(*Call);
+        Callers.insert(Call->getFunction());
+      }
+  }
 }
 
 /// Maps \p Top, and each function that it calls directly at any depth, to a copy.
@@ -78,7 +169,7 @@ Expected<Function *> findTop(Module &M, const Options &Opts) {
   std::vector<std::string> Overloads;
   Function *Top = nullptr;
   for (Function &F : M) {
-    if (F.isDeclaration())
+    if (F.isDeclaration() || (F.getName().ends_with(".flat") && F.getName() != Opts.Top))
       continue;
     Names.push_back(sourceNameOf(F));
     if (F.getName() != Opts.Top && Names.back() != Opts.Top)
@@ -94,43 +185,44 @@ Expected<Function *> findTop(Module &M, const Options &Opts) {
   if (!canClone(*Top))
     return createStringError("--top=" + Opts.Top +
                              " is weak, variadic or naked, or takes the address of a label");
-  if (Error Failure = checkPorts(*Top, Opts))
-    return std::move(Failure);
   return Top;
 }
 
-TopFunction separateTop(Function &Top, const Options &Opts) {
-  std::vector<SourceParameter> Sources;
-  for (Argument &Param : Top.args())
-    Sources.push_back(sourceParameterOf(Param));
-  const MapVector<Function *, Function *> Copies = cloneKernel(Top);
+bool isWrapper(const Function &Top) {
+  return any_of(instructions(Top), [&](const Instruction &I) {
+    const Function *Callee = isa<CallInst>(I) ? cast<CallInst>(I).getCalledFunction() : nullptr;
+    return Callee && (Callee->getName() == (Top.getName() + ".flat").str() ||
+                      Callee->getName() == sourceNameOf(Top) + ".flat");
+  });
+}
+
+Expected<TopFunction> separateTop(Function &Top, const Options &Opts) {
   TopFunction Made;
+  if (Error Failure = PortFinder(Top, Opts, Made).run(Top))
+    return std::move(Failure);
+  Top.removeFnAttr(DeclaredExtentsAttribute);
+  const MapVector<Function *, Function *> Copies = cloneKernel(Top);
   Made.Flat = Copies.lookup(&Top);
   Made.Flat->setLinkage(GlobalValue::ExternalLinkage);
   Made.Flat->removeFnAttr(Attribute::AlwaysInline);
-  const GlobalValue::LinkageTypes Linkage = Top.getLinkage();
+  Made.Linkage = Top.getLinkage();
   Top.deleteBody();
-  Top.setLinkage(Linkage);
-  Top.removeFnAttr(Attribute::Memory);
+  Top.setLinkage(GlobalValue::WeakAnyLinkage);
   dropUnusedOriginals(Copies, Top);
+  dropInferredEffects(Top);
 
   IRBuilder<> Builder(BasicBlock::Create(Top.getContext(), "entry", &Top));
-  SmallVector<Value *, 8> Arguments;
-  for (auto [Param, Source] : zip_equal(Top.args(), Sources)) {
-    if (Param.getType() != Builder.getPtrTy(Top.getDataLayout().getAllocaAddrSpace())) {
-      Arguments.push_back(&Param);
-      continue;
-    }
-    // Copying in reads what the kernel itself may only write.
-    Param.removeAttr(Attribute::WriteOnly);
-    Param.removeAttr(Attribute::ReadNone);
-    Param.removeAttr(Attribute::Initializes);
-    const auto Given = Opts.PortExtents.find(Source.Name);
-    AllocaInst *StandIn = Builder.CreateAlloca(Builder.getInt8Ty());
-    Made.Ports.push_back({Source.Name, &Param, StandIn,
-                          Given == Opts.PortExtents.end() ? 0 : Given->second,
-                          pointsToConstant(Source.Type)});
-    Arguments.push_back(StandIn);
+  SmallVector<Value *, 8> Arguments(make_pointer_range(Top.args()));
+  for (TopPort &Port : Made.Ports)
+    Port.StandIn = Builder.CreateAlloca(Builder.getInt8Ty());
+  for (TopPort &Port : Made.Ports) {
+    Value *&Passed = Arguments[Port.Parameter];
+    if (Port.HeldAt)
+      Port.Link = Builder.CreateAlignedStore(
+          Port.StandIn, Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Passed, *Port.HeldAt),
+          Align(1));
+    else
+      Passed = Port.StandIn;
   }
   Made.Call = Builder.CreateCall(Made.Flat, Arguments);
   Made.Call->setCallingConv(Made.Flat->getCallingConv());

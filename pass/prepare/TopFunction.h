@@ -4,23 +4,34 @@
 #define RMSTRUCT_PREPARE_TOPFUNCTION_H
 
 #include "RmStruct/RmStruct.h"
+#include "layout/SourceParts.h"
 
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/ValueHandle.h"
 #include "llvm/Support/Error.h"
 
 namespace rmstruct {
 
-/// A pointer parameter of the top function.
-struct TopPort {
-  std::string Name;
-  /// The wrapper's parameter: the caller's memory, in its original layout.
-  llvm::Argument *Outside;
-  /// What the wrapper passes on. It becomes the pieces, or else `Outside` again.
-  llvm::AllocaInst *StandIn;
+/// Memory of the caller's that the top function gets: behind a pointer parameter, or behind a
+/// pointer that such memory holds.
+struct TopPort : PointerParameter {
+  /// The number of the wrapper's parameter that leads to the caller's memory.
+  unsigned Parameter = 0;
+  /// What the wrapper passes on. It becomes the pieces, or else the caller's memory again.
+  llvm::AllocaInst *StandIn = nullptr;
   /// The number of elements; 0 if unknown.
-  uint64_t Extent;
-  /// The source declares what it points to as `const`.
-  bool IsConstant;
+  uint64_t Extent = 0;
+  /// For a held pointer: its offset behind the parameter, and the wrapper's store of `StandIn`
+  /// there.
+  std::optional<int64_t> HeldAt;
+  llvm::WeakVH Link;
+};
+
+/// A pointer to structs that a parameter holds, and that no port stands for.
+struct UnfollowedPointer {
+  std::string Name;
+  unsigned Parameter;
+  int64_t Offset;
 };
 
 struct TopFunction {
@@ -28,15 +39,23 @@ struct TopFunction {
   llvm::Function *Flat = nullptr;
   /// The call of `Flat` in the wrapper `F`.
   llvm::CallInst *Call = nullptr;
+  /// A held pointer follows the port that holds it.
   std::vector<TopPort> Ports;
+  std::vector<UnfollowedPointer> Unfollowed;
+  /// The wrapper's own. Its body lacks the copies until the rewrite is done, so it is weak until
+  /// then: no analysis may read off that body what a call does.
+  llvm::GlobalValue::LinkageTypes Linkage = llvm::GlobalValue::ExternalLinkage;
 };
 
-/// Finds the function that `--top` names, and checks the names of `--port`. Changes nothing.
+/// Finds the function that `--top` names. Changes nothing.
 llvm::Expected<llvm::Function *> findTop(llvm::Module &M, const Options &Opts);
 
+/// Whether an earlier run has made \p Top a wrapper.
+bool isWrapper(const llvm::Function &Top);
+
 /// Moves the body of \p Top to `F.flat`, gives that its own copies of all it calls, and makes
-/// \p Top a wrapper. \p Top has been normalised.
-TopFunction separateTop(llvm::Function &Top, const Options &Opts);
+/// \p Top a wrapper. \p Top has been normalised. Fails if a `--port` does not fit.
+llvm::Expected<TopFunction> separateTop(llvm::Function &Top, const Options &Opts);
 
 } // namespace rmstruct
 

@@ -29,10 +29,18 @@ json::Object scalarJSON(const ScalarReport &Scalar) {
   json::Array Dimensions;
   for (uint64_t Count : Scalar.Dimensions)
     Dimensions.push_back(Count == 0 ? json::Value(nullptr) : json::Value(Count));
-  return json::Object{{"name", text(Scalar.Name)},
-                      {"field", text(Scalar.Field)},
-                      {"type", text(Scalar.Type)},
-                      {"dimensions", std::move(Dimensions)}};
+  json::Object Made{{"name", text(Scalar.Name)},
+                    {"field", text(Scalar.Field)},
+                    {"type", text(Scalar.Type)},
+                    {"dimensions", std::move(Dimensions)}};
+  if (Scalar.IsFifo)
+    Made["kind"] = "fifo";
+  if (!Scalar.Fields.empty())
+    Made["bits"] = json::Array(map_range(Scalar.Fields, [](const BitRange &Bits) -> json::Value {
+      return json::Object{
+          {"field", text(Bits.Field)}, {"low", Bits.Low}, {"high", Bits.Low + Bits.Width - 1}};
+    }));
+  return Made;
 }
 
 json::Value variableJSON(const VariableReport &Var) {
@@ -52,13 +60,26 @@ json::Value variableJSON(const VariableReport &Var) {
                       {"reason", std::move(Why)}};
 }
 
-json::Value functionJSON(const FunctionReport &F) {
+json::Value obstacleJSON(const Obstacle &Found) {
+  return json::Object{{"code", describe(Found.Why).Code},
+                      {"subject", text(Found.Subject)},
+                      {"message", describe(Found.Why).Cause},
+                      {"advice", describe(Found.Why).Advice},
+                      {"location", lineJSON(Found.At)}};
+}
+
+json::Value functionJSON(const FunctionReport &F, bool IsTop) {
   json::Array Ports;
   for (const PortReport &Port : F.Ports) {
     json::Object Entry = scalarJSON(Port);
     Entry["parameter"] = text(Port.Parameter);
     Entry["pointer"] = Port.IsPointer;
     Entry["direction"] = Port.Direction;
+    if (IsTop) {
+      Entry["width"] = Port.Width ? json::Value(Port.Width) : nullptr;
+      Entry["used"] = Port.IsUsed;
+      Entry["kind"] = Port.IsFifo ? "fifo" : Port.IsPointer ? "memory" : "value";
+    }
     Ports.push_back(std::move(Entry));
   }
   return json::Object{{"name", text(F.Name)}, {"ports", std::move(Ports)}};
@@ -72,10 +93,19 @@ raw_ostream &operator<<(raw_ostream &OS, const SourceLine &At) {
 }
 
 void printScalar(raw_ostream &OS, const ScalarReport &Scalar, bool IsPointer) {
-  OS << Scalar.Type << (IsPointer && Scalar.Dimensions.empty() && Scalar.Type != "ptr" ? " *" : " ")
+  OS << (Scalar.IsFifo ? "fifo " : "") << Scalar.Type
+     << (IsPointer && !Scalar.IsFifo && Scalar.Dimensions.empty() && Scalar.Type != "ptr" ? " *"
+                                                                                          : " ")
      << Scalar.Name;
   for (uint64_t Count : Scalar.Dimensions)
     OS << '[' << (Count ? std::to_string(Count) : "") << ']';
+  if (Scalar.Fields.empty())
+    return;
+  ListSeparator Space(" ");
+  OS << " {";
+  for (const BitRange &Bits : Scalar.Fields)
+    OS << Space << Bits.Field << '[' << Bits.Low + Bits.Width - 1 << ':' << Bits.Low << ']';
+  OS << '}';
 }
 
 std::string qualifiedName(const VariableReport &Var) {
@@ -99,7 +129,14 @@ unsigned Report::count(Outcome Result) const {
   return count_if(Variables, [&](const VariableReport &Var) { return Var.Result == Result; });
 }
 
+FunctionReport *Report::topFunction() {
+  const auto Found = find_if(Functions, [&](const FunctionReport &F) { return F.Name == Top; });
+  return Top.empty() || Found == Functions.end() ? nullptr : &*Found;
+}
+
 json::Value toJSON(const Report &Made) {
+  const FunctionReport *Top = Made.topFunction();
+  auto FunctionJSON = [&](const FunctionReport &F) { return functionJSON(F, &F == Top); };
   std::map<StringRef, unsigned> Counts;
   for (const VariableReport &Var : Made.Variables)
     if (Var.Why != Reason::None)
@@ -107,16 +144,22 @@ json::Value toJSON(const Report &Made) {
   json::Object Reasons;
   for (auto [Code, Count] : Counts)
     Reasons[Code] = Count;
-  return json::Object{{"format", FormatVersion},
-                      {"variables", json::Array(map_range(Made.Variables, variableJSON))},
-                      {"functions", json::Array(map_range(Made.Functions, functionJSON))},
-                      {"summary", json::Object{{"variables", Made.Variables.size()},
-                                               {"split", Made.count(Outcome::Split)},
-                                               {"merged", Made.count(Outcome::Merged)},
-                                               {"packed", Made.count(Outcome::Packed)},
-                                               {"functions", Made.Functions.size()},
-                                               {"exempt", Made.ExemptTuples},
-                                               {"reasons", std::move(Reasons)}}}};
+  json::Object Summary{
+      {"variables", Made.Variables.size()},    {"split", Made.count(Outcome::Split)},
+      {"merged", Made.count(Outcome::Merged)}, {"packed", Made.count(Outcome::Packed)},
+      {"functions", Made.Functions.size()},    {"exempt", Made.ExemptTuples},
+      {"reasons", std::move(Reasons)}};
+  json::Object All{{"format", FormatVersion},
+                   {"variables", json::Array(map_range(Made.Variables, variableJSON))},
+                   {"functions", json::Array(map_range(Made.Functions, FunctionJSON))}};
+  if (Top) {
+    All["top"] = text(Made.Top);
+    All["obstacles"] = json::Array(map_range(Made.Obstacles, obstacleJSON));
+    Summary["ports"] = Top->Ports.size();
+    Summary["obstacles"] = Made.Obstacles.size();
+  }
+  All["summary"] = std::move(Summary);
+  return All;
 }
 
 void printDiagnostic(raw_ostream &OS, const VariableReport &Var, StringRef Severity) {
@@ -124,6 +167,13 @@ void printDiagnostic(raw_ostream &OS, const VariableReport &Var, StringRef Sever
   if (!Var.Use.empty())
     OS << Var.Used << ": note: the blocking use is " << Var.Use << '\n';
   OS << Var.Declared << ": note: to split it, " << describe(Var.Why).Advice << '\n';
+}
+
+void printDiagnostic(raw_ostream &OS, const Obstacle &Found, StringRef Severity) {
+  const ReasonText &Text = describe(Found.Why);
+  OS << Found.At << ": " << Severity << ": " << Found.Subject << ' ' << Text.Cause << " ["
+     << Text.Code << "]\n";
+  OS << Found.At << ": note: for hardware, " << Text.Advice << '\n';
 }
 
 void printListing(raw_ostream &OS, const Report &Made) {
@@ -136,7 +186,7 @@ void printListing(raw_ostream &OS, const Report &Made) {
   for (const FunctionReport &F : Made.Functions) {
     OS << "function " << F.Name << '(';
     interleaveComma(F.Ports, OS, [&](const PortReport &Port) {
-      printScalar(OS << Port.Direction << ' ', Port, Port.IsPointer);
+      printScalar(OS << (Port.IsUsed ? Port.Direction : "unused") << ' ', Port, Port.IsPointer);
     });
     OS << ")\n";
   }
@@ -148,7 +198,12 @@ void printSummary(raw_ostream &OS, const Report &Made) {
   };
   OS << Counted(Made.Variables.size(), "struct variable") << ": " << Made.count(Outcome::Split)
      << " split, " << Made.count(Outcome::Merged) << " merged, " << Made.count(Outcome::Packed)
-     << " packed; " << Counted(Made.Functions.size(), "signature") << " flattened\n";
+     << " packed; " << Counted(Made.Functions.size(), "signature") << " flattened";
+  if (const FunctionReport *Top = Made.topFunction())
+    OS << "; " << Counted(Top->Ports.size(), "port");
+  if (!Made.Obstacles.empty())
+    OS << "; " << Counted(Made.Obstacles.size(), "obstacle");
+  OS << '\n';
 }
 
 } // namespace rmstruct

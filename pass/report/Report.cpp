@@ -2,6 +2,7 @@
 
 #include "report/Report.h"
 
+#include "interface/Directions.h"
 #include "plan/Plan.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
@@ -15,15 +16,13 @@
 using namespace llvm;
 
 namespace rmstruct {
-namespace {
-
-constexpr const char *PassName = "rm-struct";
 
 ScalarReport describeScalar(const std::string &Name, StringRef Path, Type *Whole) {
   ScalarReport Made = {Name, Path.ltrim('.').str(), "", {}};
   for (; Whole->isArrayTy(); Whole = Whole->getArrayElementType())
     Made.Dimensions.push_back(Whole->getArrayNumElements());
   raw_string_ostream(Made.Type) << *Whole;
+  Made.Width = Whole->getPrimitiveSizeInBits().getKnownMinValue();
   return Made;
 }
 
@@ -44,6 +43,10 @@ SourceLine lineOf(const Value *V) {
       return {Source->getFilename().str(), Source->getLine()};
   return {};
 }
+
+namespace {
+
+constexpr const char *PassName = "rm-struct";
 
 std::string describeUse(const Value *Use) {
   const auto *I = dyn_cast_or_null<Instruction>(Use);
@@ -152,39 +155,22 @@ void emitRemark(const Plan &P, const Variable &Var, const VariableReport &Made) 
     Emit(OptimizationRemarkMissed(PassName, describe(Made.Why).Code, At));
 }
 
-/// The lanes of a pointer that steps count single elements, whatever rows the port has.
-std::optional<uint64_t> extentOf(const Plan &P, const TopPort &Outer, const NamedPort &Own,
-                                 std::optional<uint64_t> Otherwise) {
-  const Shape *Element = P.Vars.find(Outer.StandIn)->Current;
-  if (!Own.Steps || !Element)
-    return Outer.Extent > 0 ? Outer.Extent : Otherwise;
-  const Shape *Rows =
-      Element->isRecord() && Element->Fields.size() == 1 ? Element->Fields.front().Type : Element;
-  return std::max<uint64_t>(Outer.Extent, 1) * (Rows->isArray() ? Rows->count() : 1);
-}
-
-PortReport describePort(const Plan &P, const NamedPort &Own, TypeShapes &Types) {
+PortReport describePort(const NamedPort &Own, TypeShapes &Types) {
   PortReport Made;
   Made.IsPointer = Own.Type->isPointerTy() && !Own.IsLoaded && !Own.IsResult;
   Type *Carried = Made.IsPointer && Own.Source ? Own.Source->Pointee : Own.Type;
   std::string Path = Own.Path;
   if (Made.IsPointer && !Own.Source && Own.From) {
-    const Shape *Pointee = Types.of(pointeeOf(sourceParameterOf(*Own.From).Type));
+    const Shape *Pointee = Types.of(pointerParameterOf(*Own.From).Target);
     const bool IsKnown = Pointee && Pointee->isLeaf() && Own.From->getType()->isPointerTy();
     Carried = IsKnown ? Pointee->Type : Carried;
     Path = IsKnown ? Pointee->Suffix : Path;
   }
   static_cast<ScalarReport &>(Made) = describeScalar(Own.Name, Path, Carried);
   Made.Parameter = StringRef(Own.Name).drop_back(Own.Path.size());
-  std::optional<uint64_t> Extent = Own.Steps ? std::optional<uint64_t>(0) : std::nullopt;
-  if (Own.From && Own.From->getParent() == P.Top.Flat)
-    for (const TopPort &Outer : P.Top.Ports)
-      if (Outer.Outside->getArgNo() == Own.From->getArgNo())
-        Extent = extentOf(P, Outer, Own, Extent);
-  if (Extent && Made.IsPointer)
-    Made.Dimensions.insert(Made.Dimensions.begin(), *Extent);
-  const bool Writes = Made.IsPointer && (Own.Use & UseWrite);
-  Made.Direction = Own.IsResult ? "out" : !Writes ? "in" : (Own.Use & UseRead) ? "inout" : "out";
+  if (Own.Steps && Made.IsPointer)
+    Made.Dimensions.insert(Made.Dimensions.begin(), 0);
+  Made.Direction = directionOf(Own.IsResult ? UseWrite : Made.IsPointer ? Own.Use : UseRead);
   return Made;
 }
 
@@ -244,7 +230,7 @@ Report describePlan(const Plan &P, Detail Wanted) {
         continue;
       FunctionReport &Entry = Made.Functions.emplace_back(FunctionReport{F->getName().str(), {}});
       for (const NamedPort &Own : namedPortsOf(P.round(), S, *F))
-        Entry.Ports.push_back(describePort(P, Own, P.Types));
+        Entry.Ports.push_back(describePort(Own, P.Types));
     }
   return Made;
 }

@@ -24,6 +24,12 @@ struct SourceLine {
   unsigned Column = 0;
 };
 
+struct BitRange {
+  std::string Field;
+  uint64_t Low;
+  uint64_t Width;
+};
+
 /// A piece or a port.
 struct ScalarReport {
   std::string Name;
@@ -32,7 +38,16 @@ struct ScalarReport {
   std::string Type;
   /// Outermost first; 0 where the extent is only known at run time.
   std::vector<uint64_t> Dimensions;
+  /// Of one scalar, in bits; 0 for a pointer.
+  uint64_t Width = 0;
+  bool IsFifo = false;
+  /// The fields of an aggregate.
+  std::vector<BitRange> Fields = {};
 };
+
+ScalarReport describeScalar(const std::string &Name, llvm::StringRef Path, llvm::Type *Whole);
+/// The place of an instruction, a function or a global.
+SourceLine lineOf(const llvm::Value *V);
 
 enum class Outcome : uint8_t { Split, Merged, Packed };
 
@@ -61,11 +76,21 @@ struct PortReport : ScalarReport {
   std::string Parameter;
   bool IsPointer = false;
   llvm::StringRef Direction;
+  /// Known for the top function only.
+  bool IsUsed = true;
 };
 
 struct FunctionReport {
   std::string Name;
   std::vector<PortReport> Ports;
+};
+
+/// Something in a kernel that a synthesis tool cannot map to registers and memories.
+struct Obstacle {
+  Reason Why;
+  /// Such as "'table'" or "the call of 'memcmp'".
+  std::string Subject;
+  SourceLine At;
 };
 
 /// With a top function, only what that reaches.
@@ -74,7 +99,13 @@ struct Report {
   /// The top function, and each whose signature changed.
   std::vector<FunctionReport> Functions;
   unsigned ExemptTuples = 0;
+  /// The symbol of `F.flat`, or empty.
+  std::string Top;
+  std::vector<Obstacle> Obstacles;
 
+  /// Null without a top function.
+  FunctionReport *topFunction();
+  const FunctionReport *topFunction() const { return const_cast<Report *>(this)->topFunction(); }
   unsigned count(Outcome Result) const;
 };
 
@@ -95,6 +126,7 @@ void reconcile(Report &Made, const llvm::Module &M, const MadePieces &Pieces);
 llvm::json::Value toJSON(const Report &Made);
 /// Explains a merge or a pack as a compiler would, at \p Severity.
 void printDiagnostic(llvm::raw_ostream &OS, const VariableReport &Var, llvm::StringRef Severity);
+void printDiagnostic(llvm::raw_ostream &OS, const Obstacle &Found, llvm::StringRef Severity);
 /// One line for each variable and each function.
 void printListing(llvm::raw_ostream &OS, const Report &Made);
 void printSummary(llvm::raw_ostream &OS, const Report &Made);

@@ -1,7 +1,14 @@
 //===- Wrapper.cpp - Copy the top function's ports in and out -------------===//
 
-#include "rewrite/Rewriter.h"
+#include "rewrite/Wrapper.h"
 
+#include "interface/Directions.h"
+#include "rewrite/Rewriter.h"
+#include "support/Loops.h"
+#include "support/Types.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -10,70 +17,304 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-/// A larger port has its pieces on the heap, so that the caller's stack is safe.
-constexpr int64_t MaxBytesOnStack = 256 << 10;
+/// Further pieces are on the heap, so that the caller's stack is safe.
+constexpr uint64_t MaxBytesOnStack = 256 << 10;
+
+/// The steps of the dimensions of the piece for \p Leaf of \p Node, in the original layout.
+void addStrides(const Shape *Node, unsigned Leaf, const DataLayout &DL,
+                SmallVectorImpl<int64_t> &Strides) {
+  while (!Node->isLeaf()) {
+    if (Node->isRecord()) {
+      const Field &Inner = Node->fieldWithLeaf(Leaf);
+      Leaf -= Inner.FirstLeaf;
+      Node = Inner.Type;
+      continue;
+    }
+    int64_t Step = Node->Size;
+    for (const uint64_t Count : Node->Dimensions)
+      Strides.push_back(Step /= static_cast<int64_t>(Count));
+    Node = Node->Element;
+  }
+  for (Type *T = Node->Type; T->isArrayTy(); T = T->getArrayElementType())
+    Strides.push_back(static_cast<int64_t>(DL.getTypeAllocSize(T->getArrayElementType())));
+}
+
+Value *differs(IRBuilderBase &Builder, Value *Left, Value *Right, const DataLayout &DL) {
+  Type *Bits = Left->getType()->isPointerTy()
+                   ? Left->getType()
+                   : Builder.getIntNTy(DL.getTypeSizeInBits(Left->getType()));
+  return Builder.CreateFreeze(
+      Builder.CreateICmpNE(Builder.CreateBitCast(Left, Bits), Builder.CreateBitCast(Right, Bits)));
+}
 
 } // namespace
 
 void Rewriter::makePort(const TopPort &Port) {
   const Variable &Var = *P.Vars.find(Port.StandIn);
   const View *Own = P.piecesOf(Var);
-  Dead.insert(Port.StandIn);
   if (!Own)
-    return replace(Port.StandIn, Port.Outside);
-
-  const uint64_t Extent = Var.IsOpen ? std::max<uint64_t>(Port.Extent, 1) : 1;
-  const int64_t Bytes = static_cast<int64_t>(Extent) * Var.Current->Size;
-  Function &Wrapper = *Port.Outside->getParent();
-  Type *Pointer = Port.Outside->getType();
+    return;
+  Builder.SetInsertPoint(Port.StandIn);
   Values Pieces;
   for (const Lane &Part : Own->Lanes) {
-    Type *Whole = Extent == 1 ? Part.Pointee : ArrayType::get(Part.Pointee, Extent);
-    if (Bytes <= MaxBytesOnStack) {
-      Builder.SetInsertPoint(Port.StandIn);
-      Pieces.push_back(Builder.CreateAlloca(Whole));
-    } else {
-      Builder.SetInsertPoint(P.Top.Call);
-      Pieces.push_back(Builder.CreateCall(M.getOrInsertFunction("malloc", Pointer, IndexType),
-                                          ConstantInt::get(IndexType, DL.getTypeAllocSize(Whole))));
-      // The old ABI has no way to report a failure.
-      Builder.SetInsertPoint(
-          SplitBlockAndInsertIfThen(Builder.CreateIsNull(Pieces.back()), P.Top.Call, true));
-      Builder.CreateIntrinsic(Builder.getVoidTy(), Intrinsic::trap, {});
-    }
-    namePiece(Pieces.back(), Var.Name + Part.Path, Wrapper);
+    Pieces.push_back(Builder.CreateAlloca(
+        Port.Extent > 1 ? ArrayType::get(Part.Pointee, Port.Extent) : Part.Pointee));
+    namePiece(Pieces.back(), Var.Name + Part.Path, *Port.StandIn->getFunction());
   }
+  (*PiecesMade)[&Var].assign(Pieces.begin(), Pieces.end());
   define(Port.StandIn, *Own, Pieces);
+  Dead.insert(Port.StandIn);
+}
 
-  const View &Raw = R.viewOf(RawNode);
-  const EmittedLocation Inside = {Own, Own->Where, Pieces, {}};
-  Value *const Caller = Port.Outside;
-  const EmittedLocation Outside = {&Raw, Raw.Where, Caller, {}};
-  Builder.SetInsertPoint(P.Top.Call);
-  // A field that is written in some elements only must keep its value in the others.
-  Cut.copy(Inside.At, Outside.At, Bytes, false,
-           [&](const Span &To, const Span &From, const Offset &Length) {
-             if (Own->Cells[To.Leaf].Use & (UseRead | UseWrite))
-               copySpan(Inside, To, Outside, From, Length, nullptr);
-           });
-  Builder.SetInsertPoint(P.Top.Call->getNextNode());
-  auto CopyBack = [&](const Span &To, const Span &From, const Offset &Length) {
-    if (!(Own->Cells[From.Leaf].Use & UseWrite))
+Wrapper::Wrapper(const Plan &P) : P(P), Name(P.Top.Call->getFunction()->getName()) {
+  for (const TopPort &Port : P.Top.Ports)
+    StandIns.emplace_back(Port.StandIn);
+}
+
+CallInst &Wrapper::call() const {
+  return cast<CallInst>(*find_if(instructions(*Outer), [](Instruction &I) {
+    return isa<CallInst>(I) && !cast<CallInst>(I).getCalledFunction()->isDeclaration();
+  }));
+}
+
+Value *Wrapper::outsideOf(const TopPort &Port, IRBuilderBase &Builder) const {
+  Value *Given = Outer->getArg(Port.Parameter);
+  if (!Port.HeldAt)
+    return Given;
+  return Builder.CreateAlignedLoad(
+      Given->getType(), Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Given, *Port.HeldAt),
+      Align(1), Port.Name);
+}
+
+const TopPort *Wrapper::portPassedAs(Value *Argument) const {
+  for (auto [Port, StandIn] : zip_equal(P.Top.Ports, StandIns))
+    if (StandIn == Argument)
+      return &Port;
+  return nullptr;
+}
+
+void Wrapper::findPieces(const TopPort &Port, const MadePieces &Made) {
+  const Variable &Var = *P.Vars.find(Port.StandIn);
+  const View *Own = P.piecesOf(Var);
+  if (!Own)
+    return;
+  for (auto [Part, Storage] : zip_equal(Own->Lanes, Made.at(&Var))) {
+    if (!Storage)
+      continue;
+    PortPiece Piece = {&Port,
+                       Part.Path,
+                       Storage,
+                       cast<AllocaInst>(Storage)->getAllocatedType(),
+                       Var.Current->leaves()[Part.Leaf].Start,
+                       {},
+                       Own->Cells[Part.Leaf].Use};
+    if (Port.Extent > 1)
+      Piece.Strides.push_back(Var.Current->Size);
+    addStrides(Var.Current, Part.Leaf, P.M.getDataLayout(), Piece.Strides);
+    Pieces.push_back(std::move(Piece));
+  }
+}
+
+/// The wrapper has stored the addresses of the pieces of \p Held in the port that holds the
+/// pointer. The kernel gets them as they are instead.
+Error Wrapper::passByValue(const TopPort &Held) {
+  SmallVector<AllocaInst *, 8> Holders;
+  erase_if(Pieces, [&](const PortPiece &Piece) {
+    const bool Holds = Piece.Port->Parameter == Held.Parameter && !Piece.Port->HeldAt &&
+                       Piece.Start == *Held.HeldAt && Piece.Type->isSingleValueType();
+    return Holds && Holders.emplace_back(cast<AllocaInst>(Piece.Storage));
+  });
+  // A struct of one pointer has no pieces.
+  for (auto [Port, StandIn] : zip_equal(P.Top.Ports, StandIns)) {
+    const Variable &Var = *P.Vars.find(Port.StandIn);
+    if (Port.Parameter != Held.Parameter || Port.HeldAt || P.piecesOf(Var))
+      continue;
+    if (Var.Packed || !Var.Current || Var.Current->Type != Port.StandIn->getType()) {
+      cast<Instruction>(Held.Link)->eraseFromParent();
+      return Error::success();
+    }
+    Holders.push_back(cast<AllocaInst>(std::exchange(StandIn, nullptr)));
+    Holders.back()->setAllocatedType(Var.Current->Type);
+    Holders.back()->setAlignment(Var.Current->Alignment);
+    auto *Link = cast<StoreInst>(Held.Link);
+    auto *Address = cast<Instruction>(Link->getPointerOperand());
+    Link->setOperand(StoreInst::getPointerOperandIndex(), Holders.back());
+    if (Address->use_empty())
+      Address->eraseFromParent();
+  }
+
+  CallInst &Call = call();
+  Function &Flat = *Call.getCalledFunction();
+  for (Argument &Param : Flat.args()) {
+    auto *Holder = dyn_cast<AllocaInst>(Call.getArgOperand(Param.getArgNo()));
+    if (!is_contained(Holders, Holder))
+      continue;
+    if (useOfMemory(Param) & UseWrite)
+      return createStringError("--port=" + Held.Name +
+                               " cannot apply: the kernel may change that pointer");
+    if (!Holder->getAllocatedType()->isPointerTy() || !Flat.hasOneUse())
+      continue;
+    IRBuilder<> Builder(&Call);
+    Call.setArgOperand(Param.getArgNo(), Builder.CreateLoad(Param.getType(), Holder));
+    Builder.SetInsertPoint(&Flat.getEntryBlock(), Flat.getEntryBlock().begin());
+    AllocaInst *Home = Builder.CreateAlloca(Param.getType());
+    Param.replaceAllUsesWith(Home);
+    Builder.SetInsertPointPastAllocas(&Flat);
+    Builder.CreateStore(&Param, Home);
+    promoteTemporaries(Flat, Home);
+    Flat.setAttributes(
+        Flat.getAttributes().removeParamAttributes(P.M.getContext(), Param.getArgNo()));
+    Call.setAttributes(
+        Call.getAttributes().removeParamAttributes(P.M.getContext(), Param.getArgNo()));
+  }
+  promoteTemporaries(*Outer, Holders);
+  return Error::success();
+}
+
+Error Wrapper::connect(const MadePieces &Made, Report &Done) {
+  Outer = P.M.getFunction(Name);
+  for (const TopPort &Port : P.Top.Ports)
+    findPieces(Port, Made);
+  for (const TopPort &Port : P.Top.Ports)
+    if (Port.HeldAt)
+      if (Error Failure = passByValue(Port))
+        return Failure;
+  for (PortPiece &Piece : Pieces)
+    Piece.Use &= useOfMemory(*Piece.Storage);
+  for (const UnfollowedPointer &Held : P.Top.Unfollowed)
+    reportUnfollowed(Held, Done);
+  describePorts(Done);
+  return Error::success();
+}
+
+void Wrapper::reportUnfollowed(const UnfollowedPointer &Held, Report &Done) const {
+  for (const PortPiece &Piece : Pieces)
+    if (Piece.Port->Parameter == Held.Parameter && !Piece.Port->HeldAt &&
+        Piece.Start == Held.Offset && !(useOfMemory(*Piece.Storage, 1) & (UseRead | UseWrite)))
       return;
-    if (!Port.IsConstant)
-      return copySpan(Outside, To, Inside, From, Length, nullptr);
-    // The write may be meant for another port, and this one may be in read-only memory.
-    Value *Order = Builder.CreateCall(
-        M.getOrInsertFunction("memcmp", Builder.getInt32Ty(), Pointer, Pointer, IndexType),
-        {addressOf(Outside, To), addressOf(Inside, From), Cut.evaluate(Length)});
-    emitIf(Builder, Builder.CreateFreeze(Builder.CreateIsNotNull(Order)),
-           [&] { copySpan(Outside, To, Inside, From, Length, nullptr); });
+  VariableReport &Var = Done.Variables.emplace_back();
+  Var.Name = Held.Name;
+  Var.Function = Outer->getName();
+  Var.Storage = "port";
+  Var.Result = Outcome::Packed;
+  Var.Pieces = {
+      describeScalar(Held.Name, "", ArrayType::get(Type::getInt8Ty(P.M.getContext()), 0))};
+  Var.Declared = Var.Used = lineOf(call().getCalledFunction());
+  Var.Why = Reason::HeldPointer;
+}
+
+void Wrapper::describePorts(Report &Done) const {
+  const CallInst &Call = call();
+  Function &Flat = *Call.getCalledFunction();
+  Done.Top = Flat.getName();
+  for (auto [Param, Entry] : zip(Flat.args(), Done.topFunction()->Ports)) {
+    if (!Entry.IsPointer && Entry.Direction == "out")
+      continue;
+    Value *Passed = getUnderlyingObject(Call.getArgOperand(Param.getArgNo()));
+    const auto Piece = find_if(Pieces, [&](const PortPiece &Own) { return Own.Storage == Passed; });
+    const TopPort *Port = Piece != Pieces.end() ? Piece->Port : portPassedAs(Passed);
+    if (!Port || !Param.getType()->isPointerTy()) {
+      Entry.IsUsed = isValueUsed(Param);
+      continue;
+    }
+    uint8_t Use = useOfMemory(Param);
+    if (!Port->HeldAt)
+      Use &= Entry.Direction == "in" ? ~UseWrite : Entry.Direction == "out" ? ~UseRead : ~0;
+    Entry.IsPointer = true;
+    Entry.IsUsed = Use != 0;
+    Entry.Direction = directionOf(Use);
+    // The kernel may see no more of the port than one array in it.
+    if (Piece != Pieces.end()) {
+      Param.setName(Port->Name + Piece->Path);
+      Entry.Name = Port->Name + Piece->Path;
+      Entry.Parameter = Port->Name;
+      Entry.Field = StringRef(Piece->Path).ltrim('.');
+    }
+    const Shape *Known = P.Vars.find(Port->StandIn)->Current;
+    Type *Whole = Piece != Pieces.end() ? Piece->Type : Known ? Known->Type : nullptr;
+    if (!Whole) {
+      Entry.Dimensions.assign(Port->Extent > 0 ? 1 : 0, Port->Extent);
+      continue;
+    }
+    if (Piece == Pieces.end() ? Port->Extent > 0 : Port->Extent == 1 && !Whole->isArrayTy())
+      Whole = ArrayType::get(Whole, Port->Extent);
+    static_cast<ScalarReport &>(Entry) = describeScalar(Entry.Name, Entry.Field, Whole);
+  }
+}
+
+void Wrapper::copy(const PortPiece &Piece) {
+  IRBuilder<> Builder(P.M.getContext());
+  Type *Scalar = stripArrays(Piece.Type);
+  auto ForEachScalar = [&](function_ref<void(Value * Inside, Value * Outside)> Body) {
+    Value *Start = outsideOf(*Piece.Port, Builder);
+    if (Piece.Start)
+      Start = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Start, Piece.Start);
+    emitLoops(Builder, dimensionsOf(Piece.Type), [&](ArrayRef<Value *> Indices) {
+      Value *Outside = Start;
+      for (auto [Index, Stride] : zip_equal(Indices, Piece.Strides))
+        Outside = Builder.CreateGEP(ArrayType::get(Builder.getInt8Ty(), Stride), Outside, Index);
+      Body(elementAt(Builder, Piece.Type, Piece.Storage, Indices), Outside);
+    });
   };
-  if (any_of(Own->Cells, [](const Cell &C) { return C.Use & UseWrite; }))
-    Cut.copy(Outside.At, Inside.At, Bytes, false, CopyBack);
-  if (Bytes > MaxBytesOnStack)
-    for (Value *Piece : Pieces)
-      Builder.CreateCall(M.getOrInsertFunction("free", Builder.getVoidTy(), Pointer), Piece);
+  const Align Inner = std::min(P.M.getDataLayout().getABITypeAlign(Scalar), Align(8));
+
+  // A field that is written in some elements only must keep its value in the others.
+  if (!(Piece.Use & (UseRead | UseWrite)))
+    return;
+  Builder.SetInsertPointPastAllocas(Outer);
+  ForEachScalar([&](Value *Inside, Value *Outside) {
+    Builder.CreateAlignedStore(Builder.CreateAlignedLoad(Scalar, Outside, Align(1)), Inside, Inner);
+  });
+  if (!(Piece.Use & UseWrite))
+    return;
+  Builder.SetInsertPoint(Outer->back().getTerminator());
+  ForEachScalar([&](Value *Inside, Value *Outside) {
+    Value *New = Builder.CreateAlignedLoad(Scalar, Inside, Inner);
+    auto Write = [&] { Builder.CreateAlignedStore(New, Outside, Align(1)); };
+    if (!Piece.Port->IsConstant)
+      return Write();
+    // The write may be meant for another port, and this one may be in read-only memory.
+    Value *Old = Builder.CreateAlignedLoad(Scalar, Outside, Align(1));
+    emitIf(Builder, differs(Builder, Old, New, P.M.getDataLayout()), Write);
+  });
+}
+
+void Wrapper::finish() {
+  IRBuilder<> Builder(P.M.getContext());
+  for (auto [Port, StandIn] : zip_equal(P.Top.Ports, StandIns))
+    if (auto *Slot = cast_or_null<AllocaInst>(StandIn)) {
+      Builder.SetInsertPointPastAllocas(Outer);
+      Slot->replaceAllUsesWith(outsideOf(Port, Builder));
+      Slot->eraseFromParent();
+    }
+  const DataLayout &DL = P.M.getDataLayout();
+  SmallVector<AllocaInst *, 4> Large;
+  uint64_t OnStack = 0;
+  for (Instruction &I : Outer->getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
+      const uint64_t Bytes = DL.getTypeAllocSize(Slot->getAllocatedType());
+      if (Slot->getAllocatedType()->isArrayTy() && OnStack + Bytes > MaxBytesOnStack)
+        Large.push_back(Slot);
+      else
+        OnStack += Bytes;
+    }
+  for (AllocaInst *Slot : Large) {
+    Type *Size = DL.getIndexType(Slot->getType());
+    Builder.SetInsertPointPastAllocas(Outer);
+    Instruction *Block =
+        Builder.CreateCall(P.M.getOrInsertFunction("malloc", Slot->getType(), Size),
+                           ConstantInt::get(Size, DL.getTypeAllocSize(Slot->getAllocatedType())));
+    // The old ABI has no way to report a failure.
+    emitIf(Builder, Builder.CreateIsNull(Block),
+           [&] { Builder.CreateIntrinsic(Builder.getVoidTy(), Intrinsic::trap, {}); });
+    Builder.SetInsertPoint(Outer->back().getTerminator());
+    Builder.CreateCall(P.M.getOrInsertFunction("free", Builder.getVoidTy(), Slot->getType()),
+                       Block);
+    Block->takeName(Slot);
+    Slot->replaceAllUsesWith(Block);
+    Slot->eraseFromParent();
+  }
+  Outer->setLinkage(P.Top.Linkage);
 }
 
 } // namespace rmstruct

@@ -52,6 +52,11 @@ SourceParameter sourceParameterOf(Argument &Param) {
   return {Name.empty() ? "arg" + std::to_string(Param.getArgNo()) : Name.str()};
 }
 
+const DIType *resultTypeOf(const Function &F) {
+  const DISubroutineType *Type = F.getSubprogram() ? F.getSubprogram()->getType() : nullptr;
+  return Type && Type->getTypeArray().size() > 0 ? Type->getTypeArray()[0] : nullptr;
+}
+
 const DIVariable *sourceVariableOf(Value &Storage) {
   if (auto *Global = dyn_cast<GlobalVariable>(&Storage)) {
     SmallVector<DIGlobalVariableExpression *, 1> Descriptions;

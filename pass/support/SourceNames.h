@@ -24,6 +24,9 @@ struct SourceParameter {
 /// The parameter of the source that \p Param is, or is a part of.
 SourceParameter sourceParameterOf(llvm::Argument &Param);
 
+/// The type that \p F returns in the source, or null.
+const llvm::DIType *resultTypeOf(const llvm::Function &F);
+
 /// The variable of the source that is exactly the global or stack slot \p Storage, or null.
 const llvm::DIVariable *sourceVariableOf(llvm::Value &Storage);
 

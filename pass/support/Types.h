@@ -4,6 +4,7 @@
 #define RMSTRUCT_SUPPORT_TYPES_H
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVector.h"
 #include "llvm/IR/DerivedTypes.h"
 
 namespace rmstruct {
@@ -13,6 +14,20 @@ inline llvm::Type *stripArrays(llvm::Type *T) {
   while (T->isArrayTy())
     T = T->getArrayElementType();
   return T;
+}
+
+/// The array dimensions of \p T, outermost first.
+inline llvm::SmallVector<uint64_t, 4> dimensionsOf(llvm::Type *T) {
+  llvm::SmallVector<uint64_t, 4> Dimensions;
+  for (; T->isArrayTy(); T = T->getArrayElementType())
+    Dimensions.push_back(T->getArrayNumElements());
+  return Dimensions;
+}
+
+inline llvm::Type *arrayOf(llvm::ArrayRef<uint64_t> Dimensions, llvm::Type *Element) {
+  for (const uint64_t Count : llvm::reverse(Dimensions))
+    Element = llvm::ArrayType::get(Element, Count);
+  return Element;
 }
 
 /// Whether \p T is a struct or an array of structs. A tuple of scalable vectors is none: it is a

@@ -39,12 +39,15 @@ Expected<Options> optionsOf(const Flags &Given) {
   return Given.Pass.options();
 }
 
-/// Returns how many variables fail `--strict`.
+/// Returns how many variables and obstacles fail `--strict`.
 unsigned explain(const Report &Done, bool IsStrict) {
   unsigned Failures = 0;
   for (const VariableReport &Var : Done.Variables)
     if (Var.failsStrict() && (++Failures <= MaxWarnings || IsStrict))
       printDiagnostic(errs(), Var, IsStrict ? "error" : "warning");
+  for (const Obstacle &Found : Done.Obstacles)
+    if (++Failures <= MaxWarnings || IsStrict)
+      printDiagnostic(errs(), Found, IsStrict ? "error" : "warning");
   if (!IsStrict && Failures > MaxWarnings)
     errs() << "rm-struct: " << Failures - MaxWarnings << " more warnings; --report has them all\n";
   return Failures;
@@ -70,7 +73,8 @@ int main(int argc, char **argv) {
   if (!Opts)
     return reportError(Opts.takeError());
   LLVMContext Context;
-  Expected<std::unique_ptr<Module>> Loaded = Given.Inputs.load(Context);
+  Expected<std::unique_ptr<Module>> Loaded =
+      Given.Inputs.load(Context, {Opts->Top, Opts->Hardware});
   if (!Loaded)
     return reportError(Loaded.takeError());
   Module &M = **Loaded;
@@ -90,8 +94,6 @@ int main(int argc, char **argv) {
   }
 
   const bool Refused = explain(Result->Done, Opts->Strict) > 0 && Opts->Strict;
-  if (Given.List)
-    printListing(Given.Output == "-" || Given.ReportFile == "-" ? errs() : outs(), Result->Done);
   if (!Given.Output.empty() && !Refused)
     if (Error Failure = writeModule(M, Given.Output, Given.Text))
       return reportError(std::move(Failure));
@@ -100,5 +102,7 @@ int main(int argc, char **argv) {
             writeFileAtomically(Given.ReportFile, formatv("{0:2}\n", toJSON(Result->Done)).str()))
       return reportError(std::move(Failure));
   printSummary(errs() << "rm-struct: ", Result->Done);
+  if (Given.List)
+    printListing(Given.Output == "-" || Given.ReportFile == "-" ? errs() : outs(), Result->Done);
   return Refused ? ExitFinding : ExitSuccess;
 }

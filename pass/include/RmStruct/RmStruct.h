@@ -36,6 +36,16 @@ struct Options {
   /// The nodes of lists and trees on the heap come from a pool of this many for each type, or else
   /// (with 0) stay on the heap, packed.
   uint64_t PoolNodes = 0;
+  /// Give all that `Top` reaches the form that a synthesis tool wants. The rest need this.
+  bool Hardware = false;
+  /// Templates whose first argument is the width of an integer, besides `ap_int` and its kin.
+  std::vector<std::string> WidthClasses;
+  /// Ports and variables whose elements become one integer each, as `NAME` or `NAME:byte`.
+  std::vector<std::string> Aggregates;
+  /// FIFO classes, besides `hls::stream` and `ac_channel`.
+  std::vector<std::string> StreamClasses;
+  /// Leave only `F.flat` and what it reaches.
+  bool KernelOnly = false;
 };
 
 /// Reasons are optimisation remarks; errors go to the context's diagnostic handler.

@@ -2,17 +2,20 @@
 
 #include "driver/Input.h"
 
+#include "driver/DeclaredSizes.h"
 #include "driver/Files.h"
 #include "driver/Programs.h"
 #include "driver/ReadIR.h"
 #include "driver/Tool.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/CrashRecoveryContext.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
@@ -40,10 +43,37 @@ Expected<std::vector<std::string>> compileCommand(StringRef Source, StringRef Ou
                                       "-emit-llvm", "-O" + std::to_string(Options.OptLevel),
                                       "-g",         "-fno-discard-value-names",
                                       "-Xclang",    "-disable-O0-optnone"};
+  if (!Options.Kernel.Top.empty())
+    Command.emplace_back("-fstandalone-debug");
+  if (Options.Kernel.IsHardware && Options.OptLevel == 0)
+    Command.insert(Command.end(), {"-O1", "-Xclang", "-disable-llvm-passes", "-U__OPTIMIZE__",
+                                   "-D__NO_INLINE__", "-fno-strict-aliasing"});
   append_range(Command, Options.Flags);
   const bool LooksLikeFlag = Source.starts_with("-") || Source.starts_with("@");
   Command.insert(Command.end(), {(LooksLikeFlag ? "./" : "") + Source.str(), "-o", Output.str()});
   return Command;
+}
+
+/// \p Command has compiled \p M. Without the sizes, the pass asks for those that it needs.
+static void addDeclaredSizes(Module &M, StringRef Top, ArrayRef<StringRef> Command,
+                             const TemporaryFolder &Scratch) {
+  auto RunClang = [&](ArrayRef<StringRef> Flags) -> std::string {
+    SmallVector<StringRef> Words(Command);
+    Words.append({"-fsyntax-only", "-w", "-fno-color-diagnostics"});
+    for (const StringRef Flag : Flags)
+      Words.append({"-Xclang", Flag});
+    const std::string Output = Scratch.file("tree");
+    sys::fs::remove(Output);
+    if (sys::ExecuteAndWait(Words.front(), Words, std::nullopt,
+                            {StringRef(), Output, StringRef()}) != 0)
+      return "";
+    const auto Text = expectedToOptional(readFile(Output));
+    return Text ? (*Text)->getBuffer().str() : "";
+  };
+  for (Function &F : M)
+    if (!F.isDeclaration() && F.getSubprogram() &&
+        (F.getName() == Top || F.getSubprogram()->getName() == Top))
+      noteDeclaredSizes(F, RunClang);
 }
 
 static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
@@ -71,7 +101,10 @@ static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
   const auto Bitcode = expectedToOptional(readFile(Output));
   if (!Bitcode)
     return fileError(Source, "clang wrote no IR; check --cflags");
-  return parseModule(MemoryBufferRef((*Bitcode)->getBuffer(), Source), Context);
+  ModuleOrError Compiled = parseModule(MemoryBufferRef((*Bitcode)->getBuffer(), Source), Context);
+  if (Compiled && !Options.Kernel.Top.empty())
+    addDeclaredSizes(**Compiled, Options.Kernel.Top, Words, *Scratch);
+  return Compiled;
 }
 
 /// LLVM's bitcode reader trusts its input. A crash in it leaves \p Context unfit even to destroy.

@@ -14,11 +14,20 @@
 
 namespace rmstruct {
 
+/// A kernel needs more of its source than IR keeps by default.
+struct KernelOptions {
+  /// As for `--top`. Classes are described in full, and its declared sizes are noted on it.
+  std::string Top;
+  /// Even at -O0, a function is `noinline` only if the source says so.
+  bool IsHardware = false;
+};
+
 struct CompileOptions {
   /// From 0 to 3.
   unsigned OptLevel = 0;
   /// One word each. They follow the default flags, and so override them.
   std::vector<std::string> Flags;
+  KernelOptions Kernel = {};
 };
 
 /// Whether the extension of \p Path is that of C or C++ source.
@@ -46,8 +55,11 @@ public:
   std::vector<std::string> paths() const { return {Paths.begin(), Paths.end()}; }
   CompileOptions compileOptions() const;
 
-  llvm::Expected<std::unique_ptr<llvm::Module>> load(llvm::LLVMContext &Context) const {
-    return loadInputs(paths(), compileOptions(), Context);
+  llvm::Expected<std::unique_ptr<llvm::Module>> load(llvm::LLVMContext &Context,
+                                                     KernelOptions Kernel = {}) const {
+    CompileOptions Options = compileOptions();
+    Options.Kernel = std::move(Kernel);
+    return loadInputs(paths(), Options, Context);
   }
 
 private:

@@ -1,0 +1,67 @@
+//===- Wrapper.h - Copy the top function's ports in and out ---------------===//
+//
+// The copies are written after the rewrite, when it can be read off `F.flat`
+// what it does with each piece.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_REWRITE_WRAPPER_H
+#define RMSTRUCT_REWRITE_WRAPPER_H
+
+#include "plan/Plan.h"
+#include "report/Report.h"
+
+namespace rmstruct {
+
+/// The wrapper's copy of one field of a port.
+struct PortPiece {
+  const TopPort *Port;
+  /// Such as ".corner.x".
+  std::string Path;
+  llvm::Value *Storage;
+  llvm::Type *Type;
+  /// Where its first scalar is in the caller's memory, and the step for each of its dimensions.
+  int64_t Start;
+  llvm::SmallVector<int64_t, 4> Strides;
+  uint8_t Use;
+};
+
+class Wrapper {
+public:
+  /// \p P has a top function, and has not been carried out yet.
+  explicit Wrapper(const Plan &P);
+
+  /// After the rewrite: finds the pieces, hands held pointers to the kernel as ports of their own,
+  /// and completes \p Done. Fails if the kernel changes such a pointer.
+  llvm::Error connect(const MadePieces &Made, Report &Done);
+  /// Copies \p Piece in before all else, and back at the end, as far as its use requires.
+  void copy(const PortPiece &Piece);
+  /// Moves large pieces to the heap, and gives the wrapper its linkage back.
+  void finish();
+
+  llvm::Function &function() const { return *Outer; }
+  llvm::CallInst &call() const;
+  /// The address of the caller's memory.
+  llvm::Value *outsideOf(const TopPort &Port, llvm::IRBuilderBase &Builder) const;
+  /// The port whose memory \p Argument of the call is, in the caller's layout; or null.
+  const TopPort *portPassedAs(llvm::Value *Argument) const;
+
+  std::vector<PortPiece> Pieces;
+
+private:
+  void findPieces(const TopPort &Port, const MadePieces &Made);
+  llvm::Error passByValue(const TopPort &Held);
+  void reportUnfollowed(const UnfollowedPointer &Held, Report &Done) const;
+  void describePorts(Report &Done) const;
+
+  const Plan &P;
+  /// The rewrite may give the function a successor.
+  const std::string Name;
+  llvm::Function *Outer = nullptr;
+  /// For each port. The rewrite removes those that it replaces by pieces.
+  std::vector<llvm::WeakVH> StandIns;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_REWRITE_WRAPPER_H
