@@ -14,7 +14,9 @@ add_library(RmStructLib STATIC
   prepare/Copies.cpp
   prepare/LargeValues.cpp
   prepare/Normalise.cpp
+  prepare/Subscripts.cpp
   prepare/TopFunction.cpp
+  objects/Formats.cpp
   objects/Library.cpp
   objects/Reason.cpp
   objects/Survey.cpp
@@ -25,7 +27,6 @@ add_library(RmStructLib STATIC
   graph/IndexRanges.cpp
   graph/IntegerAddresses.cpp
   graph/Region.cpp
-  graph/WaysOut.cpp
   pointsto/Hints.cpp
   pointsto/HolderUse.cpp
   pointsto/Lattice.cpp
@@ -50,6 +51,7 @@ add_library(RmStructLib STATIC
   rewrite/Bits.cpp
   rewrite/Blocks.cpp
   rewrite/Cleanup.cpp
+  rewrite/Facts.cpp
   rewrite/Functions.cpp
   rewrite/Heap.cpp
   rewrite/Joins.cpp

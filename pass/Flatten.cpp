@@ -9,6 +9,7 @@
 #include "rewrite/Rewriter.h"
 #include "rewrite/Wrapper.h"
 #include "support/LLVMCompat.h"
+#include "support/Types.h"
 #include "verify/StructCensus.h"
 
 #include "llvm/IR/Module.h"
@@ -34,6 +35,15 @@ bool hasCoercedPorts(Module &M, TypeShapes &Types, const Variables &Vars) {
   });
 }
 
+/// The census excuses the tuples of a visible function, whose ABI a whole program need not keep.
+bool hasOwnTuples(Module &M, const Variables &Vars) {
+  return any_of(M, [&](Function &F) {
+    return !F.isDeclarationForLinker() && !F.hasLocalLinkage() &&
+           (holdsStruct(F.getReturnType()) ||
+            (takesStruct(F.getFunctionType()) && Vars.mayChange(F)));
+  });
+}
+
 } // namespace
 
 Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
@@ -53,7 +63,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     const Variables Existing(M, Types, Opts, {});
     if (Error Failure = Existing.checkRequests())
       return std::move(Failure);
-    if (!hasCoercedPorts(M, Types, Existing))
+    if (!hasCoercedPorts(M, Types, Existing) && !(Opts.WholeProgram && hasOwnTuples(M, Existing)))
       return Result;
   }
 

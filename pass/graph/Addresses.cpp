@@ -2,14 +2,14 @@
 
 #include "graph/Addresses.h"
 
-#include "graph/WaysOut.h"
 #include "objects/Variables.h"
+#include "prepare/Subscripts.h"
 #include "support/Types.h"
 
-#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -28,25 +28,35 @@ Offset withinIndexType(Offset Bytes, const DataLayout &DL) {
   return Bytes;
 }
 
-/// The largest constant that a caller can make \p Length; 0 if there is none.
-uint64_t largestConstant(Value *Length) {
-  constexpr unsigned MaxVisited = 256;
-  uint64_t Largest = 0;
-  SmallSetVector<Value *, 8> Seen;
-  Seen.insert(Length);
-  for (size_t Next = 0; Next < std::min<size_t>(Seen.size(), MaxVisited); ++Next) {
-    Value *V = Seen[Next];
-    if (auto *Fixed = dyn_cast<ConstantInt>(V); Fixed && !Fixed->isNegative())
-      Largest = std::max(Largest, Fixed->getLimitedValue(Offset::Limit));
-    else if (isa<ZExtInst, SExtInst>(V))
-      Seen.insert(cast<User>(V)->getOperand(0));
-    else if (auto *Param = dyn_cast<Argument>(V))
-      for (User *U : Param->getParent()->users())
-        if (auto *Call = dyn_cast<CallBase>(U);
-            Call && Call->getCalledFunction() == Param->getParent())
-          Seen.insert(Call->getArgOperand(Param->getArgNo()));
-  }
-  return Largest;
+/// Going back by bytes is how `container_of` leaves a member, even one of bytes. `p[-1]` is not.
+bool goesBackByBytes(Value *Index, int64_t Stride) {
+  using namespace PatternMatch;
+  return Stride == 1 && !match(Index, m_AllOnes()) &&
+         match(Index, m_CombineOr(m_Negative(), m_SExtOrSelf(m_Sub(m_NonPositive(), m_Value()))));
+}
+
+/// Whether \p Array, which \p GEP subscripts, may be longer than its type says, in any memory.
+bool isFlexible(const GEPOperator &GEP, ArrayType *Array) {
+  const auto *Member = dyn_cast<GEPOperator>(GEP.getPointerOperand());
+  auto *Owner = Member ? dyn_cast<StructType>(Member->getSourceElementType()) : nullptr;
+  return Array->getNumElements() == 0 ||
+         (Array->getNumElements() == 1 &&
+          (!Owner || Member->getNumIndices() != 2 ||
+           isLastMember(Owner, cast<ConstantInt>(Member->getOperand(2))->getZExtValue())));
+}
+
+/// Clang leaves out the decay of the array that \p GEP leads to in a constant, and in a loop that
+/// initialises it, which begins by stepping to its end.
+bool hidesDecay(const GEPOperator &GEP) {
+  auto *Array = dyn_cast<ArrayType>(GEP.getResultElementType());
+  if (!Array || GEP.getNumIndices() < 2 || Array->getNumElements() < 2)
+    return false;
+  return isa<Constant>(GEP) || any_of(GEP.users(), [&](const User *U) {
+           const auto *End = dyn_cast<GEPOperator>(U);
+           return End && End->getSourceElementType() == Array->getElementType() &&
+                  PatternMatch::match(End->getOperand(End->getNumOperands() - 1),
+                                      PatternMatch::m_SpecificInt(Array->getNumElements()));
+         });
 }
 
 /// Whether \p GEP goes from a struct or an array to one fixed part of it.
@@ -56,6 +66,9 @@ bool namesPart(const GEPOperator &GEP) {
 }
 
 } // namespace
+
+Addresses::Addresses(const DataLayout &DL, const Variables &Vars)
+    : DL(DL), Vars(Vars), Ranges(DL, Vars) {}
 
 void Addresses::stopAnalysing() {
   Ranges.forget();
@@ -78,13 +91,22 @@ LazyPath Addresses::extentOf(MemIntrinsic &Block) {
                                              : postpone(nullptr, Block);
 }
 
-LazyPath Addresses::pathToBlock(LazyPath Steps, Value *Length) {
-  const uint64_t Largest = isa<Constant>(Length) ? 0 : largestConstant(Length);
-  if (Largest == 0)
+LazyPath Addresses::asCharacters(LazyPath Steps) {
+  if (!Vars.assumesSubscripts())
     return Steps;
+  if (Steps.Own == Empty)
+    return Characters;
   Entry &Extended = *add({*Steps});
-  Extended.Steps.emplace_back().NamedRecord = static_cast<int64_t>(Largest);
+  Extended.Steps.push_back(Characters->Steps.front());
   return &Extended;
+}
+
+AccessPath Addresses::tightened(AccessPath Steps, Instruction &At) {
+  for (Step &S : Steps)
+    if (S.Element > 0 && S.Move.terms().size() == 1)
+      S.Move = S.Move.limitedTo(Ranges.valuesOf(S.Move.terms().front().Index, &At, true).range() *
+                                S.Unit);
+  return Steps;
 }
 
 bool Addresses::isArithmetic(const Value *V) const {
@@ -113,66 +135,63 @@ bool Addresses::isArithmetic(const Value *V) const {
   return true;
 }
 
-void Addresses::extend(AccessPath &Steps, GEPOperator &GEP) {
-  // Constants add up, but each is judged apart from the run-time moves around it.
-  auto Move = [&](const Offset &By, bool BacksOut) {
-    if (Steps.empty() || Steps.back().NamedArray || !Steps.back().Move.isConstant() ||
-        !By.isConstant())
-      Steps.emplace_back();
-    Steps.back().Move += By;
-    Steps.back().BacksOut |= BacksOut;
-  };
-  auto Name = [&](Type *Array, bool IsLastMember) {
-    // The last member may be longer than it says.
-    if (!Array->isArrayTy() || (IsLastMember && Array->getArrayNumElements() <= 1))
-      return;
-    Move(0, false);
-    Steps.back().NamedArray = static_cast<int64_t>(DL.getTypeAllocSize(Array));
-  };
+/// The step by which \p Array decays; an empty one if nothing may be assumed of that.
+Step Addresses::decayOf(ArrayType *Array, GEPOperator &GEP) const {
+  const uint64_t Element = DL.getTypeAllocSize(Array->getElementType());
+  if (!Vars.assumesSubscripts() || isFlexible(GEP, Array) || !isAsWritten(GEP) || Element == 0 ||
+      !isInt<32>(Element) || Element * Array->getNumElements() >= Offset::Limit)
+    return {};
+  return {.Whole = static_cast<int64_t>(Element * Array->getNumElements()),
+          .Element = static_cast<int64_t>(Element)};
+}
 
-  // Where a pass has moved constants out of the indices, those no longer stay in their arrays.
-  if (const auto *Before = dyn_cast<GEPOperator>(GEP.getPointerOperand());
-      Before && !Before->isInBounds() && GEP.getSourceElementType()->isIntegerTy(8))
-    for (Step &Earlier : Steps)
-      Earlier.NamedArray = 0;
-  if (Type *Named = GEP.getSourceElementType();
-      Named->isStructTy() && !cast<StructType>(Named)->isLiteral()) {
-    Move(0, false);
-    Steps.back().NamedRecord =
-        std::max<int64_t>(Steps.back().NamedRecord, DL.getTypeAllocSize(Named));
-  }
-  for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step) {
-    Value *Index = Step.getOperand();
+void Addresses::extend(AccessPath &Steps, GEPOperator &GEP) {
+  Type *Outer = nullptr;
+  for (auto Level = gep_type_begin(GEP); Level != gep_type_end(GEP); ++Level) {
+    Value *Index = Level.getOperand();
     auto *Fixed = dyn_cast<ConstantInt>(Index);
-    const bool IsFirst = Step == gep_type_begin(GEP);
-    if (StructType *Struct = Step.getStructTypeOrNull()) {
-      const unsigned Member = Fixed->getZExtValue();
-      Move(static_cast<int64_t>(DL.getStructLayout(Struct)->getElementOffset(Member)), false);
-      if (!Struct->isLiteral())
-        Name(Step.getIndexedType(), isLastMember(Struct, Member));
-      continue;
+    Step Made;
+    if (StructType *Struct = Level.getStructTypeOrNull()) {
+      const StructLayout &Layout = *DL.getStructLayout(Struct);
+      Made.Move = static_cast<int64_t>(Layout.getElementOffset(Fixed->getZExtValue()));
+      // A literal type is the registers' or the initialiser's, and may be larger than the memory.
+      Made.Whole = Struct->isLiteral() ? 0 : static_cast<int64_t>(Layout.getSizeInBytes());
+    } else {
+      if (auto *Array = dyn_cast_or_null<ArrayType>(Outer))
+        Made = decayOf(Array, GEP);
+      const auto Stride = static_cast<int64_t>(Level.getSequentialElementStride(DL));
+      Made.Unit = Made.Element || !goesBackByBytes(Index, Stride) ? Stride : 0;
+      if (Fixed)
+        Made.Move = Fixed->getSExtValue() * Stride;
+      else if (Stride > 0)
+        Made.Move = withinIndexType(
+            Ranges.valuesOf(Index, dyn_cast<Instruction>(&GEP), !Made.Element) * Stride, DL);
     }
-    const auto Stride = static_cast<int64_t>(Step.getSequentialElementStride(DL));
-    if (Fixed && !Fixed->isZero())
-      Move(Fixed->getSExtValue() * Stride,
-           Fixed->isNegative() && GEP.getSourceElementType()->isIntegerTy(8));
-    else if (!Fixed && Stride > 0)
-      Move(withinIndexType(Ranges.valuesOf(Index, dyn_cast<Instruction>(&GEP), IsFirst) * Stride,
-                           DL),
-           false);
-    if (IsFirst && GEP.getNumIndices() > 1 && Fixed && Fixed->isZero())
-      Name(GEP.getSourceElementType(), true);
+    if (Made.Whole > 0 || !Made.Move.isZero())
+      Steps.push_back(std::move(Made));
+    Outer = Level.getIndexedType();
   }
-  addWaysOut(Steps, GEP);
+  // The address of an array is then like its decay. Only bytes lead out of it in a valid program.
+  if (Step Made = hidesDecay(GEP) ? decayOf(cast<ArrayType>(Outer), GEP) : Step(); Made.Element) {
+    Made.Element = Made.Element == 1 ? Step::NamedBytes : Made.Element;
+    Steps.push_back(std::move(Made));
+  }
 }
 
 LazyPath::Entry *Addresses::pathAfter(Entry *Before, GEPOperator &GEP) {
   auto *Last = dyn_cast<GetElementPtrInst>(&GEP);
-  if (Last && (Before->Pending || (GEP.getNumIndices() > 0 && !isa<Constant>(GEP.getOperand(1)))))
+  // A subscript needs no range, and so no loop analysis.
+  auto IsSubscript = [&] {
+    auto *Array = dyn_cast<ArrayType>(GEP.getSourceElementType());
+    return Array && isa<Constant>(GEP.getOperand(1)) && decayOf(Array, GEP).Element > 0;
+  };
+  if (Last && (Before->Pending || (!GEP.hasAllConstantIndices() && !IsSubscript())))
     return postpone(Before, *Last);
   Entry *Unshared = nullptr;
+  const bool IsShared =
+      Last && GEP.getSourceElementType()->isStructTy() && namesPart(GEP) && !hidesDecay(GEP);
   Entry *&Known =
-      namesPart(GEP) ? Parts[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}] : Unshared;
+      IsShared ? Parts[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}] : Unshared;
   if (!Known) {
     Known = add({Before->Steps});
     extend(Known->Steps, GEP);
@@ -197,11 +216,11 @@ void Addresses::settle(Entry &Wanted) {
   }
 }
 
-Route Addresses::routeOf(Value *Pointer) {
+Address Addresses::addressOf(Value *Pointer) {
   SmallVector<User *, 4> Chain;
-  Route Found = {Pointer, emptyPath()};
+  Address Found = {Pointer, NoNode, emptyPath()};
   while (isa<GEPOperator, BitCastOperator, CallInst>(Found.Base)) {
-    if (auto Known = Routes.find(Found.Base); Known != Routes.end()) {
+    if (auto Known = Read.find(Found.Base); Known != Read.end()) {
       Found = Known->second;
       break;
     }
@@ -216,7 +235,7 @@ Route Addresses::routeOf(Value *Pointer) {
   for (User *Link : reverse(Chain)) {
     if (auto *GEP = dyn_cast<GEPOperator>(Link); GEP && Found.Steps.Own != Anywhere)
       Found.Steps = pathAfter(Found.Steps.Own, *GEP);
-    Routes[Link] = Found;
+    Read[Link] = Found;
   }
   return Found;
 }

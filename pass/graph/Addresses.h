@@ -43,36 +43,45 @@ private:
   Entry *Own = nullptr;
 };
 
-struct Route {
-  /// The first value on the way back that is not plain arithmetic.
-  llvm::Value *Base;
-  LazyPath Steps;
+using NodeId = unsigned;
+inline constexpr NodeId NoNode = ~0U;
+
+struct Address {
+  /// The first value on the way back that is not plain arithmetic, and its node in the graph.
+  llvm::Value *Base = nullptr;
+  NodeId Node = NoNode;
+  LazyPath Steps = {};
 };
 
 class Addresses {
 public:
-  Addresses(const llvm::DataLayout &DL, const Variables &Vars) : DL(DL), Vars(Vars), Ranges(DL) {}
+  Addresses(const llvm::DataLayout &DL, const Variables &Vars);
 
-  Route routeOf(llvm::Value *Pointer);
+  /// Leaves the node to the caller.
+  Address addressOf(llvm::Value *Pointer);
   Offset lengthOf(llvm::Value *Length, llvm::Instruction &At) {
     return Ranges.lengthOf(Length, At);
   }
   /// One move over the bytes that \p Block fills or copies.
   LazyPath extentOf(llvm::MemIntrinsic &Block);
-  /// \p Steps to a block of \p Length bytes. A constant length that is handed to the function, and
-  /// is more than the member that the pointer is in, takes the block out of that member.
-  LazyPath pathToBlock(LazyPath Steps, llvm::Value *Length);
-  /// Whether `routeOf` looks through \p V to its first operand.
+  /// \p Steps to an argument that the C library takes for an array of characters.
+  LazyPath asCharacters(LazyPath Steps);
+  /// \p Steps with all that is known of their subscripts at \p At, which planning does not ask.
+  AccessPath tightened(AccessPath Steps, llvm::Instruction &At);
+  /// Whether `addressOf` looks through \p V to its first operand.
   bool isArithmetic(const llvm::Value *V) const;
 
   LazyPath pathOf(Offset Move);
+  LazyPath stepOf(Offset Move, int64_t Unit) { return add({{{std::move(Move), Unit}}}); }
   LazyPath emptyPath() { return Empty; }
 
+  /// Must come before a function is copied.
+  void forgetRanges() { Ranges.forget(); }
   /// Must come before the module's instructions change. A path that is first read afterwards has
   /// no ranges, which is right for the pointers that the plan had no need to follow.
   void stopAnalysing();
-  /// Routes are rarely asked for outside their function, and a small table is a fast one.
-  void forgetRoutes() { Routes.clear(); }
+  /// Addresses are rarely asked for outside their function, and a small table is a fast one.
+  void forgetAddresses() { Read.clear(); }
 
 private:
   friend class LazyPath;
@@ -82,6 +91,7 @@ private:
   Entry *pathAfter(Entry *Before, llvm::GEPOperator &GEP);
   Entry *postpone(Entry *Before, llvm::Instruction &Last);
   void settle(Entry &Wanted);
+  Step decayOf(llvm::ArrayType *Array, llvm::GEPOperator &GEP) const;
   void extend(AccessPath &Steps, llvm::GEPOperator &GEP);
 
   const llvm::DataLayout &DL;
@@ -89,12 +99,13 @@ private:
   IndexRanges Ranges;
   llvm::SpecificBumpPtrAllocator<Entry> Paths;
   Entry *Empty = add({});
+  Entry *Characters = add({{{.Element = 1}}});
   /// For a pointer whose offset nobody needs, such as one into a global or a slot that is raw.
   Entry *Anywhere = add({{{Offset::anyOf(Interval::all())}}});
   /// In the order of their making, so that each comes after the one that it extends.
   llvm::DenseMap<const llvm::Function *, llvm::SmallVector<Entry *, 0>> Unsettled;
-  llvm::DenseMap<llvm::Value *, Route> Routes;
-  /// A path, an aggregate type and a part's number lead to the same path wherever they are used.
+  llvm::DenseMap<llvm::Value *, Address> Read;
+  /// A path, a struct type and a member's number lead to the same path wherever they are used.
   llvm::DenseMap<std::tuple<Entry *, llvm::Type *, llvm::Value *>, Entry *> Parts;
   llvm::DenseMap<int64_t, Entry *> ConstantMoves;
 };

@@ -60,14 +60,6 @@ public:
     for (CallSite &Call : Graph.Calls)
       if (Originals.contains(Graph.Interfaces[Call.Interface].Owner))
         redirect(Call, Graph.InterfaceOf[Call.At->getCalledFunction()]);
-    // With fewer callers, more is known of the lengths that they pass.
-    for (Access &A : Graph.Accesses)
-      if ((A.Does == Access::Kind::Fill || A.Does == Access::Kind::Copy) &&
-          !isa<Constant>(cast<MemIntrinsic>(A.At)->getLength()) &&
-          Originals.contains(A.At->getFunction())) {
-        A = blockAccess(cast<MemIntrinsic>(*A.At));
-        Changed.add(A);
-      }
     for (const Clone &C : Clones)
       addBody(*C.Copy);
   }
@@ -105,7 +97,7 @@ public:
   void visitAllocaInst(AllocaInst &Slot) { escapeConstants(Slot); }
 
   void visitGetElementPtrInst(GetElementPtrInst &GEP) {
-    if (Routes.routeOf(&GEP).Base != &GEP)
+    if (Routes.addressOf(&GEP).Base != &GEP)
       escapeConstants(GEP, 1);
     else
       visitInstruction(GEP);
@@ -237,7 +229,7 @@ private:
       return Lengths{Length(Graph.Flows), Length(Graph.Accesses), Length(Graph.Comparisons),
                      Length(Graph.Calls), Length(Graph.Choices)};
     };
-    Routes.forgetRoutes();
+    Routes.forgetAddresses();
     HasDebugInfo = F.getSubprogram();
     const Lengths From = Now();
     visit(F);
@@ -252,18 +244,13 @@ private:
   }
 
   Access blockAccess(MemIntrinsic &Block) {
-    auto AddressOf = [&](Value *Pointer) {
-      Address At = addressOf(Pointer);
-      At.Steps = Routes.pathToBlock(At.Steps, Block.getLength());
-      return At;
-    };
     auto *Copy = dyn_cast<MemTransferInst>(&Block);
     return {Copy ? Access::Kind::Copy : Access::Kind::Fill,
             &Block,
-            AddressOf(Block.getRawDest()),
+            addressOf(Block.getRawDest()),
             Routes.extentOf(Block),
             NoNode,
-            Copy ? AddressOf(Copy->getRawSource()) : Address()};
+            Copy ? addressOf(Copy->getRawSource()) : Address()};
   }
 
   void pinAccess(Instruction &I, unsigned PointerIndex, Type *Accessed) {
@@ -359,12 +346,30 @@ private:
   Offset lengthOf(const BlockArgument &Block, CallBase &Call) {
     if (!Block.Size)
       return Offset::anyOf({0, Block.MaxBytes});
-    const int64_t Count = Block.Count ? Routes.lengthOf(Block.Count, Call).range().Max : 1;
-    const Interval Size = Routes.lengthOf(Block.Size, Call).range();
-    const Interval Bytes = Size * std::max<int64_t>(Count, 1);
-    // Only a constant length can take the block out of the member that is named.
-    const bool IsConstant = Size.isExact() && (!Block.Count || isa<ConstantInt>(Block.Count));
-    return Offset::anyOf({IsConstant && Bytes.Max < Offset::Limit ? Bytes.Min : 0, Bytes.Max});
+    const Offset Size = Routes.lengthOf(Block.Size, Call);
+    const Offset Count = Block.Count ? Routes.lengthOf(Block.Count, Call) : 1;
+    // Either factor may be the size of an element.
+    for (auto [Unit, Times] : {std::pair(&Count, &Size), std::pair(&Size, &Count)})
+      if (Unit->isConstant() && Unit->Constant > 0 &&
+          (Times->range() * Unit->Constant).Min < Offset::Limit)
+        return Times->within(Times->range()) * Unit->Constant;
+    return Offset::anyOf({0, (Size.range() * std::max<int64_t>(Count.range().Max, 1)).Max});
+  }
+
+  /// The library hands \p Comparator pointers to the elements of \p Block. They stay plain, since
+  /// its address has escaped, but what it does with them counts like any other use.
+  void addCallback(CallBase &Call, Value &Comparator, NodeId Block, const Offset &Length,
+                   Value &ElementSize) {
+    const auto Own = Graph.InterfaceOf.find(dyn_cast<Function>(&Comparator));
+    if (Own == Graph.InterfaceOf.end() || !Graph.Interfaces[Own->second].IsFollowed)
+      return escape(Call.getArgOperand(0), {Reason::ForeignCall, &Call});
+    const auto *Fixed = dyn_cast<ConstantInt>(&ElementSize);
+    const int64_t Unit = Fixed ? std::max<int64_t>(Fixed->getLimitedValue(Offset::Limit), 1) : 1;
+    const Interval Starts = {0, std::max<int64_t>((Length + -Unit).range().Max, 0)};
+    for (const NodeId Param : Graph.Interfaces[Own->second].Parameters)
+      if (Param != NoNode)
+        Graph.Flows.push_back(
+            {{nullptr, Block, Routes.stepOf(Offset::anyOf(Starts, Unit), Unit)}, Param});
   }
 
   void addForeignCall(CallBase &Call) {
@@ -387,13 +392,15 @@ private:
       }
       const Offset Length = lengthOf(*Block, Call);
       const NodeId Pin = pin(Argument, Routes.pathOf(Length), Block->Writes, Reason::BytesObserved);
+      if (Index == 0 && Known.Comparator)
+        addCallback(Call, *Known.Comparator, Pin, Length, *Block->Count);
       if (Index > 0 || !Known.ReturnsIntoFirst)
         continue;
       const NodeId Result = nodeFor(&Call);
       Graph.Nodes[Result].MayBeNull = true;
       Graph.Nodes[Result].Pinned = {Reason::BytesObserved, &Call};
       const Offset Within = Offset::anyOf({0, std::max<int64_t>(Length.range().Max - 1, 0)});
-      Graph.Flows.push_back({{nullptr, Pin, Routes.pathOf(Within)}, Result});
+      Graph.Flows.push_back({{nullptr, Pin, Routes.stepOf(Within, 1)}, Result});
     }
   }
 

@@ -17,8 +17,6 @@
 
 namespace rmstruct {
 
-using NodeId = unsigned;
-inline constexpr NodeId NoNode = ~0U;
 /// Stands for all raw memory. Nothing flows into it, nor into `NullNode`.
 inline constexpr NodeId RawNode = 0;
 /// Null and undefined pointers.
@@ -37,12 +35,6 @@ struct Node {
   Blame Pinned = {};
   /// Most uses of a pointer name the same type, and one hint serves them all.
   const Shape *LastHint = nullptr;
-};
-
-struct Address {
-  llvm::Value *Base = nullptr;
-  NodeId Node = NoNode;
-  LazyPath Steps = {};
 };
 
 /// An address becomes a value of a node.

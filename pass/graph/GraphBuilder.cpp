@@ -33,7 +33,7 @@ LazyPath GraphBuilder::extentOf(Type *T) {
 }
 
 Address GraphBuilder::addressOf(Value *Pointer) {
-  const Route Found = Routes.routeOf(Pointer);
+  const Address Found = Routes.addressOf(Pointer);
   if (auto *GEP = dyn_cast<GEPOperator>(Pointer); isa_and_nonnull<Constant>(GEP))
     suggestConstant(*GEP);
   Value *Base = Found.Base;
@@ -122,6 +122,8 @@ NodeId GraphBuilder::pin(Use &Operand, LazyPath Extent, bool Writes, Reason Why)
   const NodeId Pin = newNode(At);
   Graph.Nodes[Pin].Pinned = {Why, At};
   flow(Operand, Pin, At);
+  if (Why == Reason::BytesObserved)
+    Graph.Flows.back().From.Steps = Routes.asCharacters(Graph.Flows.back().From.Steps);
   add({Writes ? Access::Kind::ForeignWrite : Access::Kind::ForeignRead,
        At,
        {nullptr, Pin, Routes.emptyPath()},

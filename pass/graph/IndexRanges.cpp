@@ -3,6 +3,7 @@
 #include "graph/IndexRanges.h"
 
 #include "graph/LoopFacts.h"
+#include "objects/Variables.h"
 
 #include "llvm/Analysis/LazyValueInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -94,24 +95,23 @@ Congruence congruenceOf(Value *V, RangeQuery RangeOf, unsigned Depth) {
   return IsSmall ? Found : Congruence();
 }
 
-/// A parameter of a function that is only ever called with constants has their range.
-void noteConstantArguments(Function &F) {
-  if (F.use_empty() || !F.hasLocalLinkage() || F.hasAddressTaken())
-    return;
-  for (Argument &Param : F.args()) {
-    if (!Param.getType()->isIntegerTy() || Param.hasAttribute(Attribute::Range))
-      continue;
-    ConstantRange Seen = ConstantRange::getEmpty(Param.getType()->getIntegerBitWidth());
-    for (User *U : F.users()) {
-      auto *Call = dyn_cast<CallBase>(U);
-      auto *Given = Call ? dyn_cast<ConstantInt>(Call->getArgOperand(Param.getArgNo())) : nullptr;
-      Seen = Given ? Seen.unionWith(Given->getValue()) : ConstantRange::getFull(Seen.getBitWidth());
-      if (Seen.isFullSet())
-        break;
-    }
-    if (!Seen.isFullSet())
-      Param.addAttr(Attribute::get(F.getContext(), Attribute::Range, Seen));
+/// The values of a parameter that is only ever given constants, perhaps through its callers' own.
+ConstantRange constantsFor(Argument &Param, const Variables &Vars, unsigned Depth = 3) {
+  const unsigned Width = Param.getType()->getIntegerBitWidth();
+  ConstantRange Seen(Width, /*isFullSet=*/Depth == 0 || !Vars.seesAllCalls(*Param.getParent()));
+  for (User *U : Param.getParent()->users()) {
+    auto *Call = dyn_cast<CallBase>(U);
+    if (Seen.isFullSet() || !Call)
+      return ConstantRange::getFull(Width);
+    Value *Given = Call->getArgOperand(Param.getArgNo());
+    if (auto *Fixed = dyn_cast<ConstantInt>(Given))
+      Seen = Seen.unionWith(Fixed->getValue());
+    else if (Given != &Param)
+      Seen = Seen.unionWith(isa<Argument>(Given)
+                                ? constantsFor(*cast<Argument>(Given), Vars, Depth - 1)
+                                : ConstantRange::getFull(Width));
   }
+  return Seen;
 }
 
 int64_t saturated(const APInt &Bound) {
@@ -135,9 +135,20 @@ bool mayCountWithLoop(const Value *V, unsigned Depth = 6) {
 
 class IndexRanges::Analyses {
 public:
-  Analyses(Function &F, const TargetLibraryInfoImpl &Library)
-      : F(F), Library(Library), Assumptions(F), Lazy(&Assumptions, &F.getDataLayout()) {}
-  ~Analyses() { Lazy.releaseMemory(); }
+  /// LLVM's analyses take the range of a parameter from an attribute, which is lent to them.
+  Analyses(Function &F, const TargetLibraryInfoImpl &Library, const Variables &Vars)
+      : F(F), Own(F.getAttributes()), Library(Library), Assumptions(F),
+        Lazy(&Assumptions, &F.getDataLayout()) {
+    for (Argument &Param : F.args())
+      if (Param.getType()->isIntegerTy() && !Param.hasAttribute(Attribute::Range))
+        if (const ConstantRange Seen = constantsFor(Param, Vars);
+            !Seen.isFullSet() && !Seen.isEmptySet())
+          Param.addAttr(Attribute::get(F.getContext(), Attribute::Range, Seen));
+  }
+  ~Analyses() {
+    Lazy.releaseMemory();
+    F.setAttributes(Own);
+  }
 
   ConstantRange rangeOf(Value *V, Instruction *At) {
     ConstantRange Range = Lazy.getConstantRange(V, At, /*UndefAllowed=*/true);
@@ -152,13 +163,14 @@ public:
   Function &F;
 
 private:
+  const AttributeList Own;
   const TargetLibraryInfoImpl &Library;
   AssumptionCache Assumptions;
   LazyValueInfo Lazy;
   std::optional<LoopFacts> Loops;
 };
 
-IndexRanges::IndexRanges(const DataLayout &DL) : DL(DL) {}
+IndexRanges::IndexRanges(const DataLayout &DL, const Variables &Vars) : DL(DL), Vars(Vars) {}
 IndexRanges::~IndexRanges() = default;
 
 void IndexRanges::forget() { Current.reset(); }
@@ -170,8 +182,7 @@ Offset IndexRanges::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange
     if (!Library)
       Library = std::make_unique<TargetLibraryInfoImpl>(Triple(At->getModule()->getTargetTriple()));
     Current.reset();
-    noteConstantArguments(*At->getFunction());
-    Current = std::make_unique<Analyses>(*At->getFunction(), *Library);
+    Current = std::make_unique<Analyses>(*At->getFunction(), *Library, Vars);
   }
   auto RangeOf = [&](Value *V, Instruction *User) {
     return NeedsTightRange ? Current->rangeOf(V, User)

@@ -15,10 +15,12 @@ class TargetLibraryInfoImpl;
 
 namespace rmstruct {
 
+class Variables;
+
 /// Keeps LLVM's analyses for one function at a time, so ask for those of one function together.
 class IndexRanges {
 public:
-  explicit IndexRanges(const llvm::DataLayout &DL);
+  IndexRanges(const llvm::DataLayout &DL, const Variables &Vars);
   ~IndexRanges();
 
   /// \p At is null in a constant. Only a tight range looks at branches and loops.
@@ -32,6 +34,7 @@ private:
   class Analyses;
 
   const llvm::DataLayout &DL;
+  const Variables &Vars;
   std::unique_ptr<llvm::TargetLibraryInfoImpl> Library;
   std::unique_ptr<Analyses> Current;
 };

@@ -46,19 +46,22 @@ bool Cutter::spend() {
   return !Failed;
 }
 
-void Cutter::anchor(Location &At, int64_t MinWidth, int64_t MaxWidth) {
-  At.makeRoom(MinWidth);
+Offset Cutter::anchor(Location &At, const Offset &Length) {
+  At.makeRoom(Length);
   const bool Unbounded = At.node()->IsOpen || (At.depth() == 0 && At.node()->isLeaf());
-  Assumed |= !Unbounded && !At.fits(MaxWidth);
+  Assumed |= !Unbounded && !At.fits(Length.range().Max);
+  if (Length.isConstant() || (Unbounded && At.After != Beyond::Nothing))
+    return Length;
+  return Length.limitedTo({0, At.node()->Size - std::max<int64_t>(At.Inner.range().Min, 0)});
 }
 
 void Cutter::resolve(Location At, int64_t Width, LocationCallback Body) {
-  anchor(At, Width, Width);
+  anchor(At, Width);
   descend(std::move(At), Width, Body);
 }
 
 std::optional<Span> Cutter::soleSpan(Location At, int64_t Width) {
-  anchor(At, Width, Width);
+  anchor(At, Width);
   At.narrow(Width);
   return At.node()->isLeaf() ? std::optional(Span{At.firstLeaf(), At.inPiece()}) : std::nullopt;
 }
@@ -205,10 +208,9 @@ void Cutter::spansOfNode(const Location &At, const Offset &Length, SpanCallback 
 }
 
 void Cutter::spans(Location At, const Offset &Length, SpanCallback Body) {
-  const Interval Width = Length.range();
-  anchor(At, Width.Min, Width.Max);
-  At.narrow(std::max<int64_t>(Width.Max, 1));
-  spansOfNode(At, Length, Body);
+  const Offset Bytes = anchor(At, Length);
+  At.narrow(std::max<int64_t>(Bytes.range().Max, 1));
+  spansOfNode(At, Bytes, Body);
 }
 
 bool Cutter::copyAlike(const Location &To, const Location &From, const Offset &Length,
@@ -271,19 +273,39 @@ void Cutter::copyResolved(const Location &To, const Location &From, int64_t Leng
   }
 }
 
+/// Each field of \p Guide, which is one of the two sides, takes its share of a run-time length.
+void Cutter::copyByField(const Location &To, const Location &From, const Location &Guide,
+                         const Offset &Length, CopyCallback Body) {
+  const int64_t Most = std::min(Length.range().Max, Guide.node()->Size - Guide.Inner.Constant);
+  for (int64_t Skip = 0; Skip < Most && spend();) {
+    Location Rest = Guide;
+    Rest.Inner += Skip;
+    const int64_t Chunk = firstChunk(Rest, Most - Skip);
+    const Offset Share = clamp(Length + -Skip, Chunk);
+    copyAnchored(To.part(Skip, Chunk), From.part(Skip, Chunk), Share, false, Body);
+    Skip += Chunk;
+  }
+}
+
 void Cutter::copy(Location To, Location From, const Offset &Length, bool MayOverlap,
                   CopyCallback Body) {
-  const Interval Width = Length.range();
-  if (Width.Max <= 0)
+  const int64_t Most = std::min(anchor(To, Length).range().Max, anchor(From, Length).range().Max);
+  if (Most <= 0)
     return;
-  for (Location *Side : {&To, &From}) {
-    anchor(*Side, Width.Min, Width.Max);
-    Side->narrow(Width.Max);
-  }
+  To.narrow(Most);
+  From.narrow(Most);
+  copyAnchored(To, From, Length.limitedTo({0, Most}), MayOverlap, Body);
+}
+
+void Cutter::copyAnchored(const Location &To, const Location &From, const Offset &Length,
+                          bool MayOverlap, CopyCallback Body) {
   if (copyAlike(To, From, Length, Body))
     return;
   if (!MayOverlap && Length.isConstant())
     return copyInParts(To, From, 0, Length.Constant, Body);
+  for (const Location *Side : {&To, &From})
+    if (!MayOverlap && Side->node()->isRecord() && Side->Inner.isConstant() && Side->fits(1))
+      return copyByField(To, From, *Side, Length, Body);
 
   // A run-time number of whole elements, on either side.
   int64_t Unit = 1;

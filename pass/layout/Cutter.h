@@ -77,6 +77,10 @@ private:
   void branch(const Location &At, llvm::ArrayRef<Case> Cases, LocationCallback Body);
   void repeat(const Offset &Count, llvm::function_ref<void(const Offset &)> Body);
   void cutFrom(Location &At, int64_t Width, const Offset &Done, bool Loop, PartCallback Body);
+  void copyAnchored(const Location &To, const Location &From, const Offset &Length, bool MayOverlap,
+                    CopyCallback Body);
+  void copyByField(const Location &To, const Location &From, const Location &Guide,
+                   const Offset &Length, CopyCallback Body);
   void copyResolved(const Location &To, const Location &From, int64_t Length, CopyCallback Body);
   void copyInParts(const Location &To, const Location &From, const Offset &Skip, int64_t Length,
                    CopyCallback Body);
@@ -85,7 +89,8 @@ private:
   Offset prefix(const Shape *Node, unsigned Leaf, const Offset &Bytes);
   Offset clamp(const Offset &Sum, int64_t Max);
   Offset subtract(const Offset &Left, const Offset &Right);
-  void anchor(Location &At, int64_t MinWidth, int64_t MaxWidth);
+  /// Returns \p Length without the values that would leave the node that \p At ends in.
+  Offset anchor(Location &At, const Offset &Length);
   bool spend();
 
   llvm::IRBuilderBase *Builder = nullptr;

@@ -2,26 +2,22 @@
 
 #include "layout/Location.h"
 
-#include "support/Types.h"
-
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
 
-bool holdsBytes(const Shape *Node) {
-  return Node->isLeaf() && stripArrays(Node->Type)->isIntegerTy(8);
+int64_t innermostSize(const Shape *Array) {
+  int64_t Size = Array->unit()->Size;
+  for (Type *T = Array->Type; T && T->isArrayTy(); T = T->getArrayElementType())
+    Size /= std::max<int64_t>(T->getArrayNumElements(), 1);
+  return Size;
 }
 
-/// Whether \p S makes no sense at \p From in \p Member: it is `container_of`, or takes the pointer
-/// for the enclosing struct, or steps to the same member of another element.
-bool outgrows(const Step &S, const Shape *Member, const Offset &From) {
-  // Only from a known start does the member's size lead to its end.
-  const bool PassesEnd =
-      S.Move.isConstant() && S.Move.Constant == Member->Size && !From.isConstant();
-  return PassesEnd || (S.BacksOut && !holdsBytes(Member)) || S.FromStart < 0 ||
-         (S.FromStart > 0 && S.FromStart >= Member->Size) ||
-         std::max({S.NamedRecord, S.Move.stride(), std::abs(S.Move.Constant)}) > Member->Size;
+/// A run-time count times a size may wrap, so only its power-of-two factor is ever known.
+bool isWholeElements(const Offset &Length, int64_t Element) {
+  const int64_t Factor = Length.isConstant() ? Element : Element & -Element;
+  return Length.Constant % Factor == 0 && Length.stride() % Factor == 0;
 }
 
 } // namespace
@@ -107,10 +103,8 @@ void Location::widenTo(unsigned Depth) {
       Inner += Child.Index * Child.Node->Size;
     Trail.pop_back();
   }
-  if (Fence > Depth) {
-    Fence = 0;
-    MayHaveLeft = false;
-  }
+  if (Fence > Depth)
+    Fence = Element = 0;
 }
 
 Location Location::part(const Offset &Bytes, int64_t Width) const {
@@ -120,46 +114,90 @@ Location Location::part(const Offset &Bytes, int64_t Width) const {
   return Moved;
 }
 
-bool Location::makeRoom(int64_t Width) {
+/// Whether \p Bytes around the pointer belong to the element that it is in.
+bool Location::staysInElement(Interval Bytes) const {
+  return Element > 0 && Interval{0, Element}.contains(Inner.split(Element).second.range() + Bytes);
+}
+
+/// The trail above a fence is true, so the first node that holds the range is the next fence.
+void Location::liftFence(int64_t Width) {
+  while (depth() > 0 && !fits(Width))
+    widenTo(depth() - 1);
+  Fence = depth();
+  Element = 0;
+}
+
+bool Location::makeRoom(const Offset &Length) {
   widenTo(Fence);
-  const Interval Range = Inner.range();
-  if (Fence == 0 || (Range.Max >= 0 && std::max<int64_t>(Range.Min, 0) + Width <= node()->Size))
+  const Interval Width = Length.range();
+  if (Fence == 0 || fits(Width.Max))
     return false;
-  widenTo(0);
+  const Interval Range = Inner.range();
+  const bool IsPossible =
+      Range.Max >= 0 && std::max<int64_t>(Range.Min, 0) + Width.Min <= node()->Size;
+  if (IsPossible && (staysInElement({0, Width.Max}) ||
+                     (staysInElement({0, Element}) && isWholeElements(Length, Element)))) {
+    Assumed = true;
+    return false;
+  }
+  liftFence(std::max<int64_t>(Width.Max, 1));
   return true;
 }
 
-Travel Location::follow(const AccessPath &Steps) {
-  Travel Done;
-  widenTo(Fence);
-  for (const Step &S : Steps) {
-    const bool BacksOut = Fence > 0 && outgrows(S, node(), Inner);
-    Inner += S.Move;
-    Done.Moved = Done.Moved + S.Move.range();
-    if (BacksOut)
-      widenTo(0);
-    if (BacksOut || makeRoom(S.NamedArray)) {
-      Done.Left = true;
-      Done.Confined = Interval::all();
-    }
-    MayHaveLeft |= Fence > 0 && S.Move.isConstant() && !S.Move.isZero() && !fits(0);
-    if (S.NamedArray == 0)
-      continue;
+/// Whether only padding follows the node in an element of the root.
+bool Location::endsRoot() const {
+  const Shape *Root = Trail.front().Node;
+  return all_of(Root->leaves().drop_front(firstLeaf() + node()->NumLeaves),
+                [](const Leaf &Later) { return Later.Node->IsPadding; });
+}
 
-    // The member is the whole array that holds the named one, so that a row is no fence.
-    narrow(S.NamedArray);
-    if (node()->isRecord() && node()->Size == S.NamedArray && depth() > Fence &&
-        Trail[depth() - 1].Node->isArray())
-      widenTo(depth() - 1);
-    Done.Mismatched |= node()->isRecord();
-    if (node()->isRecord() || depth() == Fence) {
-      widenTo(Fence);
-      continue;
-    }
-    Fence = depth();
-    Done.Entered = true;
-    if (Done.Confined == Interval::all())
+/// Returns whether the array that \p S names has become the fence.
+bool Location::decay(const Step &S, Travel &Done) {
+  // The fence is the whole array that holds the named one, so that a row is none.
+  narrow(S.Whole);
+  if (node()->isRecord() && node()->Size == S.Whole && depth() > Fence &&
+      Trail[depth() - 1].Node->isArray())
+    widenTo(depth() - 1);
+  Done.Mismatched |= node()->isRecord();
+  if (node()->isRecord() || depth() == 0 || (After == Beyond::Tail && endsRoot())) {
+    widenTo(Fence);
+    return false;
+  }
+  Element = static_cast<int32_t>(S.Element);
+  return std::exchange(Fence, depth()) != depth();
+}
+
+void Location::move(const Step &S) {
+  // A pointer to a row may also step by what the rows are made of.
+  if (S.Unit > 1 && Element > S.Unit && Element % S.Unit == 0 && S.Unit == innermostSize(node()))
+    Element = static_cast<int32_t>(S.Unit);
+  const bool Steps = S.Unit == Element && staysInElement({0, Element});
+  const bool Selects = S.Unit <= Element && staysInElement(S.Move.range() + Interval{0, 1});
+  Inner += S.Move;
+  if (Fence == 0 || S.Move.isZero())
+    return;
+  const Interval Range = Inner.range();
+  if ((Steps || Selects) && Range.Max >= 0 && Range.Min <= node()->Size)
+    Assumed |= !fits(0);
+  else
+    liftFence(1);
+}
+
+Travel Location::follow(const AccessPath &Steps) {
+  widenTo(Fence);
+  Travel Done = {.FirstFence = Fence};
+  for (const Step &S : Steps) {
+    if (S.Whole > 0 && makeRoom(S.Whole))
+      Done.noteFence(Fence);
+    if (S.Whole == 0 && S.Element > 0 && Element == Step::NamedBytes)
+      Element = 1;
+    if (S.Whole > 0 && S.Element != 0 && decay(S, Done) && Done.Confined == Interval::all()) {
       Done.Confined = Done.Moved + -Inner.range() + Interval{0, node()->Size};
+      Done.ConfinedAt = Fence;
+    }
+    move(S);
+    Done.noteFence(Fence);
+    Done.Moved = Done.Moved + S.Move.range();
   }
   return Done;
 }

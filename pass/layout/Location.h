@@ -3,6 +3,10 @@
 // The analysis and the rewrite move pointers with the same code. The analysis
 // leaves out the run-time values and keeps their ranges.
 //
+// An offset is a range, and a pointer is in a field only if its range is. The
+// one exception is C's rule for arrays: a pointer that an array has decayed to
+// is behind a fence, and stays there while it moves by whole elements.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_LAYOUT_LOCATION_H
@@ -13,33 +17,49 @@
 
 namespace rmstruct {
 
-/// A stretch of pointer arithmetic.
+/// One index of a GEP: what it takes the pointer for, and how it then moves it.
+///
+///   getelementptr %S, ptr %p, i64 0, i32 1           {.Move = 4, .Whole = sizeof(S)}
+///   getelementptr [8 x i32], ptr %p, i64 0, i64 %i   {4 * i, .Unit = 4, .Whole = 32, .Element = 4}
+///   getelementptr i32, ptr %p, i64 %i                {4 * i, .Unit = 4}
 struct Step {
+  /// As an `Element`: bytes that are named, but may not have decayed.
+  static constexpr int64_t NamedBytes = -1;
+
   Offset Move = 0;
-  /// The size of the array that the pointer then names, or 0.
-  int64_t NamedArray = 0;
-  /// The size of the struct or block that the pointer is taken for, or 0.
-  int64_t NamedRecord = 0;
-  /// The move is a negative byte offset, as in `container_of`.
-  bool BacksOut = false;
-  /// A constant byte offset beside a run-time one, or 0. If that takes off an element's position,
-  /// it leads to the start of the array, and the constant counts from there.
-  int64_t FromStart = 0;
+  /// The size of the type that the move counts in; 0 if it is no step from element to element.
+  int64_t Unit = 0;
+  /// The size of the struct or array that the pointer is taken for, or 0.
+  int64_t Whole = 0;
+  /// If that is an array that decays here, the size of its element. Without a `Whole`, it makes
+  /// `NamedBytes` decay.
+  int64_t Element = 0;
 };
 
 using AccessPath = llvm::SmallVector<Step, 1>;
 
 /// What following a path did.
 struct Travel {
-  Interval Moved;
+  Interval Moved = {};
   /// The bytes, counted from the start, that the array entered on the way holds the pointer to.
   Interval Confined = Interval::all();
-  bool Entered = false;
-  /// A constant took the pointer out of the array that it was in at the start.
+  /// The depth of that array; 0 if there is none.
+  unsigned ConfinedAt = 0;
+  /// The depth of the fence at the start.
+  unsigned FirstFence = 0;
+  /// The pointer may be outside the fence that it was behind at the start.
   bool Left = false;
   /// The path names an array that the shape does not have.
   bool Mismatched = false;
 
+  /// Forgets what no longer holds once the fence is at \p Depth.
+  void noteFence(unsigned Depth) {
+    Left |= Depth < FirstFence;
+    if (Depth < ConfinedAt) {
+      Confined = Interval::all();
+      ConfinedAt = 0;
+    }
+  }
   /// The bytes, counted from the start, that an access of \p Width at the end can touch.
   Interval reach(Interval Width) const {
     return (Moved + Interval{0, Width.Max}).clampedTo(Confined);
@@ -55,14 +75,25 @@ struct Level {
   Offset Index;
 };
 
+/// What may follow the root of a shape in memory.
+enum class Beyond : uint8_t {
+  Nothing,
+  Elements,
+  /// Further elements, or more of a trailing array than its type says.
+  Tail,
+};
+
 /// A trail from the root of a shape to one node, and an offset from the start of that node.
 struct Location {
   llvm::SmallVector<Level, 4> Trail;
-  /// The depth of the array member that C's rules hold the pointer to; 0 for the root.
+  /// The depth of the node that the pointer is known to be in or at the end of, whatever its range
+  /// says; 0 for the root.
   unsigned Fence = 0;
-  /// A constant may have taken the pointer out of its fence. That is taken not to have happened,
-  /// so its offset is not to be trusted once a later use shows that it has.
-  bool MayHaveLeft = false;
+  /// The size of the elements by which it may step without leaving the fence; 0 if it may not.
+  int32_t Element = 0;
+  Beyond After = Beyond::Elements;
+  /// The fence has held where the range did not prove it.
+  bool Assumed = false;
   Offset Inner;
 
   Location() = default;
@@ -96,13 +127,21 @@ struct Location {
 
   /// Follows \p Steps, and ends at the fence.
   Travel follow(const AccessPath &Steps);
-  /// Lifts the fence if \p Width bytes from here cannot be inside it. Returns whether it did.
-  bool makeRoom(int64_t Width);
+  /// Goes up to the fence, and lifts that until \p Length bytes from here are known to be behind
+  /// it. Returns whether it had to.
+  bool makeRoom(const Offset &Length);
 
   /// The byte offset in the piece of leaf \p Index at which the node begins.
   Offset baseInPiece(unsigned Index) const;
   /// For a location in a leaf, its byte offset in the piece.
   Offset inPiece() const { return baseInPiece(firstLeaf()) + Inner; }
+
+private:
+  bool staysInElement(Interval Bytes) const;
+  void liftFence(int64_t Width);
+  bool endsRoot() const;
+  bool decay(const Step &S, Travel &Done);
+  void move(const Step &S);
 };
 
 /// How many bytes of the piece of its leaf \p Index one instance of \p Node takes.

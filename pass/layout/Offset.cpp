@@ -82,6 +82,16 @@ Offset Offset::boundTo(Value *Actual) const {
   return Bound;
 }
 
+Offset Offset::limitedTo(Interval Range) const {
+  if (terms().size() != 1)
+    return *this;
+  Term Only = terms().front();
+  const Interval Counts = (Range + Interval{Only.Stride - 1 - Constant, -Constant}) / Only.Stride;
+  if (Counts.Min <= Counts.Max)
+    Only.Count = Only.Count.clampedTo(Counts);
+  return {Constant, Only};
+}
+
 int64_t Offset::countValues() const {
   const Interval Range = range();
   if (isConstant())

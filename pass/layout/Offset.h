@@ -91,6 +91,8 @@ struct Offset {
   Offset within(Interval Range) const { return anyOf(Range, stride(), Constant); }
   /// For a constant or one term: the same values, of which \p Actual is the one at run time.
   Offset boundTo(llvm::Value *Actual) const;
+  /// Without the values that are known to lie outside \p Range, as far as one term can say that.
+  Offset limitedTo(Interval Range) const;
   /// How many values there can be, saturating.
   int64_t countValues() const;
 

@@ -2,6 +2,7 @@
 
 #include "liveness/Usage.h"
 
+#include "pointsto/Lattice.h"
 #include "representation/Projection.h"
 #include "support/Types.h"
 
@@ -16,10 +17,6 @@ constexpr uint8_t UseContents = UseRead | UseWrite;
 
 bool isPadding(const View &V, unsigned Leaf) {
   return !V.Record->isLeaf() && V.Record->leaves()[Leaf].Node->IsPadding;
-}
-
-bool namesArray(const AccessPath &Steps) {
-  return any_of(Steps, [](const Step &S) { return S.NamedArray > 0; });
 }
 
 /// A loop over the bytes of numbers looks at the layout, and is no choice among fields.
@@ -101,7 +98,7 @@ private:
   }
 
   void fail(const Access &A, const Address &At, Reason Why) {
-    R.Conflicts.push_back({At.Node, {Why, A.At}, &*At.Steps, A.length().range()});
+    R.Conflicts.push_back({At.Node, {Why, A.At}, &*At.Steps, A.length()});
   }
 
   void checkLoadOrStore(const Access &A) {
@@ -229,6 +226,17 @@ private:
     return C.Holder != NoNode && R.viewOf(C.Holder).isTuple() ? C.Holder : NoNode;
   }
 
+  /// Whether \p F may lead to the end of an array inside the record that it starts from.
+  bool mayLandAtEnd(const Flow &F) const {
+    const NodeId From = R.Points.leader(F.From.Node);
+    bool AtEnd = false;
+    for (auto [T, S] : zip_equal(R.Points[From].Targets, R.Scopes[From]))
+      forEachLanding(T.Where, *F.From.Steps, [&](const Location &Landed) {
+        AtEnd |= Landed.Fence > recordDepth(T, S) && !Landed.isSolid();
+      });
+    return AtEnd;
+  }
+
   void checkFlow(const Flow &F) {
     const View &To = R.viewOf(F.To);
     if (To.isHandle() || R.Points[F.From.Node].isAlwaysNull())
@@ -237,13 +245,12 @@ private:
       return mark(F.From.Node, R.viewOf(F.From.Node), 0, R.useOfPlain(F.To));
 
     Cutter Cut;
-    // Without the fence, the end of one array would be taken for the start of the next.
-    bool Works = !R.viewOf(F.From.Node).HidesFences ||
-                 To.Record->Layout == R.viewOf(F.From.Node).Record->Layout ||
-                 namesArray(*F.From.Steps) ||
-                 all_of(R.Points[F.To].Targets, [](const Target &T) { return T.Where.isSolid(); });
+    bool Works = true;
     forEachLocation(R, Cut, F.From, nullptr, [&](const ViewedLocation &From) {
       const View &Through = *From.Through;
+      // Without the fence, the end of one array would be taken for the start of the next.
+      Works &= From.At.Element != 0 || To.Record->Layout == Through.Record->Layout || Through.Own ||
+               !mayLandAtEnd(F);
       Works &= project(Cut, From, To,
                        [&](const Projection &Made) {
                          for (const auto &[Leaf, Source] : Made.Leaves) {
@@ -263,7 +270,7 @@ private:
       return;
     R.Conflicts.push_back({F.To, {Reason::MixedLayouts, F.At}});
     if (To.Record->isLeaf())
-      R.Conflicts.push_back({F.From.Node, {Reason::MixedLayouts, F.At}, &*F.From.Steps, {1, 1}});
+      R.Conflicts.push_back({F.From.Node, {Reason::MixedLayouts, F.At}, &*F.From.Steps, 1});
   }
 
   Round &R;

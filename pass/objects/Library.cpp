@@ -2,6 +2,7 @@
 
 #include "objects/Library.h"
 
+#include "objects/Formats.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -21,6 +22,7 @@ namespace {
 ///   n, m   the factors of that size             digit  a scalar of that size
 ///   e      a string, if the end pointer is null
 ///   -      not a block                          p, s   then come printf's or scanf's arguments
+///   c      a function that is called with pointers to two elements of the block
 ///   i      an `int`, which tells POSIX's function from a user's of the same name
 /// After "=", the result points into the first argument.
 StringRef signatureOf(StringRef Name) {
@@ -31,7 +33,7 @@ StringRef signatureOf(StringRef Name) {
       {"strchr", "=r-"},    {"strrchr", "=r-"},  {"strstr", "=rr"},    {"strpbrk", "=rr"},
       {"strspn", "rr"},     {"strcspn", "rr"},   {"strdup", "r"},      {"strndup", "Rn"},
       {"memcmp", "RRn"},    {"bcmp", "RRn"},     {"memchr", "=R-n"},   {"memset", "=W-n"},
-      {"memcpy", "=WRn"},   {"memmove", "=WRn"}, {"bzero", "Wn"},      {"qsort", "Wnm-"},
+      {"memcpy", "=WRn"},   {"memmove", "=WRn"}, {"bzero", "Wn"},      {"qsort", "Wnmc"},
       {"atoi", "r"},        {"atol", "r"},       {"atoll", "r"},       {"atof", "r"},
       {"puts", "r"},        {"fputs", "r-"},     {"fgets", "=Wn-"},    {"perror", "r"},
       {"fread", "Wnm-"},    {"fwrite", "Rnm-"},  {"read", "iWn"},      {"write", "iRn"},
@@ -66,38 +68,21 @@ StringRef declaredCalleeOf(const CallBase &Call) {
   return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() ? Callee->getName() : "";
 }
 
-/// An upper bound on the bytes that each conversion of a `scanf` format stores.
-SmallVector<int64_t, 4> scannedSizes(StringRef Format) {
-  SmallVector<int64_t, 4> Sizes;
-  while (Format.contains('%')) {
-    Format = Format.split('%').second;
-    if (Format.consume_front("%") || Format.starts_with("*"))
-      continue;
-    const StringRef Modifier = Format.ltrim("0123456789").take_while([](char C) {
-      return StringRef("hljzt").contains(C);
-    });
-    const StringRef Conversion = Format.ltrim("0123456789").drop_front(Modifier.size());
-    const bool IsNumber = Conversion.find_first_of("diuoxXnfeg") == 0;
-    if (IsNumber)
-      Sizes.push_back(
-          StringSwitch<int64_t>(Modifier).Case("hh", 1).Case("h", 2).Case("", 4).Default(8));
-    else if (Format.starts_with("c") || Conversion.starts_with("s"))
-      Sizes.push_back(Format.starts_with("c") ? 1 : Interval::Infinity);
-    else
-      break;
-  }
-  return Sizes;
-}
-
+/// An argument that several conversions use is one block.
 void addFormatted(const CallBase &Call, unsigned First, bool Scans, LibraryCall &Known) {
   StringRef Format;
-  const bool IsConstant = getConstantStringInfo(Call.getArgOperand(First - 1), Format);
-  const SmallVector<int64_t, 4> Sizes = scannedSizes(Scans && IsConstant ? Format : "");
-  for (unsigned Index = First; Index < Call.arg_size(); ++Index) {
-    if (!Scans)
-      Known.Blocks.push_back({Index, !IsConstant || Format.contains("%n")});
-    else if (Index - First < Sizes.size())
-      Known.Blocks.push_back({Index, true, Sizes[Index - First]});
+  if (!getConstantStringInfo(Call.getArgOperand(First - 1), Format))
+    return;
+  for (const Conversion &C : conversionsOf(Format, Scans)) {
+    if (C.Argument >= Call.arg_size() - First)
+      continue;
+    auto *Same = find_if(Known.Blocks, [&](auto &B) { return B.Index == First + C.Argument; });
+    if (Same == Known.Blocks.end()) {
+      Known.Blocks.push_back({First + C.Argument, C.Writes, C.MaxBytes});
+      continue;
+    }
+    Same->Writes |= C.Writes;
+    Same->MaxBytes = std::max(Same->MaxBytes, C.MaxBytes);
   }
 }
 
@@ -178,6 +163,8 @@ LibraryCall libraryCallOf(const CallBase &Call) {
       Known.Blocks.push_back({Index, false});
     else if ((Letter == 'R' || Letter == 'W') && !Fixed.contains('m') == !Factor('m'))
       Known.Blocks.push_back({Index, Letter == 'W', Interval::Infinity, Factor('n'), Factor('m')});
+    else if (Letter == 'c')
+      Known.Comparator = Call.getArgOperand(Index);
     else if (isDigit(Letter))
       Known.Blocks.push_back({Index, true, Letter - '0'});
   }

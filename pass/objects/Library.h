@@ -44,6 +44,8 @@ struct LibraryCall {
   llvm::SmallVector<BlockArgument, 4> Blocks;
   /// The result is null or points into the first argument's block.
   bool ReturnsIntoFirst = false;
+  /// What is called with pointers to elements of that block, which have `Count` bytes; or null.
+  llvm::Value *Comparator = nullptr;
 };
 
 /// Empty for a callee that is not known. A pointer argument that is not listed escapes.

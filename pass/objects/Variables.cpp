@@ -96,6 +96,18 @@ bool Variable::isPacked() const {
   return Packed && (KeepsName || !Declared || !Declared->isLeaf());
 }
 
+Beyond Variable::after() const {
+  if (!IsOpen)
+    return Beyond::Nothing;
+  // A new-expression makes whole objects.
+  const auto *Call = dyn_cast<CallBase>(Storage);
+  if (!Call || !Current || Call->hasFnAttr(Attribute::Builtin))
+    return Beyond::Elements;
+  const auto *Bytes = dyn_cast<ConstantInt>(Call->getArgOperand(0));
+  return Call->arg_size() == 1 && Bytes && Bytes->equalsInt(Current->Size) ? Beyond::Elements
+                                                                           : Beyond::Tail;
+}
+
 Function *functionOf(Value &V) {
   if (auto *I = dyn_cast<Instruction>(&V))
     return I->getFunction();
@@ -158,6 +170,10 @@ bool Variables::mayChange(const Function &F) const {
   return canClone(F) && (ownsSymbol(F) || MayReplace) && F.getName() != "main" &&
          !StandardFunctions.contains(&F) && none_of(F.args(), IsSpecial) &&
          !Walk.isTiedByTailCall(F);
+}
+
+bool Variables::seesAllCalls(const Function &F) const {
+  return &F != Flat && !F.use_empty() && ownsSymbol(F) && mayChange(F) && !F.hasAddressTaken();
 }
 
 Variable &Variables::add(Variable::Kind Home, Value &Storage, StringRef Name) {

@@ -4,6 +4,7 @@
 #define RMSTRUCT_OBJECTS_VARIABLES_H
 
 #include "RmStruct/RmStruct.h"
+#include "layout/Location.h"
 #include "layout/TypeShapes.h"
 #include "objects/Reason.h"
 #include "objects/Survey.h"
@@ -56,6 +57,7 @@ struct Variable {
   }
   /// A struct of one field is split by giving it that field's name and type.
   bool isPacked() const;
+  Beyond after() const;
   llvm::Function *function() const { return functionOf(*Storage); }
   std::string sourceName() const { return Source ? Source->getName().str() : Name; }
 
@@ -75,6 +77,10 @@ public:
 
   /// Whether the pass may change the signature of \p F, provided that it sees every call.
   bool mayChange(const llvm::Function &F) const;
+
+  /// Whether the calls of \p F in this module are all that there will ever be.
+  bool seesAllCalls(const llvm::Function &F) const;
+  bool assumesSubscripts() const { return Opts.AssumeSubscripts; }
 
   size_t numInstructions() const { return Walk.numInstructions(); }
 

@@ -17,12 +17,12 @@ namespace {
 constexpr unsigned MaxCallDepth = 4;
 
 /// The bytes of a port, from its start, that \p At can touch through \p T.
-Interval possibleReach(const Target &T, const Address &At, Interval Width) {
+Interval possibleReach(const Target &T, const Address &At, const Offset &Length) {
   Location End = T.Where;
   End.follow(*At.Steps);
-  End.makeRoom(Width.Min);
+  End.makeRoom(Length);
   if (End.Fence == 0)
-    return End.Inner.range() + Interval{0, Width.Max};
+    return End.Inner.range() + Interval{0, Length.range().Max};
   const int64_t Element = End.Trail[1].Node->Size;
   return End.Trail[1].Index.range() * Element + Interval{0, Element};
 }
@@ -34,7 +34,7 @@ Interval possibleReach(const Round &R, const Variable &Port) {
       if (At.Node != NoNode && !R.viewOf(At.Node).Own)
         for (const Target &T : R.Points[At.Node].Targets)
           if (T.In->Var == &Port)
-            All = All.hull(possibleReach(T, At, A.length().range()));
+            All = All.hull(possibleReach(T, At, A.length()));
   return All;
 }
 

@@ -41,7 +41,7 @@ void coarsen(const Round &R, bool OnlyPacking) {
     const NodeId Node = R.Points.leader(C.Node);
     for (auto [T, S] : zip_equal(R.Points[Node].Targets, R.Scopes[Node])) {
       Variable &Var = *T.In->Var;
-      const Scope Blamed = C.Steps ? scopeOfAccess(T, *C.Steps, C.Width) : S;
+      const Scope Blamed = C.Steps ? scopeOfAccess(T, *C.Steps, C.Length) : S;
       const Shape *Merged = R.Table.merge(Var.Current, Blamed.Touched.Min, Blamed.Touched.Max);
       if (Var.Packed || (!C.NeedsPacking &&
                          (Merged == Var.Current || T.Where.Trail[Blamed.Depth].Node->isLeaf())))
@@ -151,6 +151,7 @@ SmallVector<const Variable *, 0> Plan::resolveConflicts(const Round &R, Seeds &C
   // What is packed in any case may leave fewer conflicts, or others.
   const bool MustPack = any_of(R.Conflicts, std::mem_fn(&Conflict::NeedsPacking));
   std::vector<Clone> Made;
+  Routes.forgetRanges();
   if (!MustPack && Number < RoundsWithCloning)
     Made = cloneForConflicts(R, Top.Flat, Budget);
   if (Made.empty()) {

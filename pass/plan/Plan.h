@@ -11,7 +11,7 @@ namespace rmstruct {
 
 /// Plans in rounds. A round that has conflicts clones functions, or else merges or packs the
 /// variables at fault. The islands that this changes are planned again, until none has a conflict.
-/// Apart from the clones, and facts noted as attributes, the module is not changed.
+/// Apart from the clones, the module is not changed.
 class Plan {
 public:
   Plan(llvm::Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top);

@@ -29,7 +29,7 @@ void addEveryHolder(const Object &In, const Location &At, const Offset &Length, 
 void addRunTimeLength(const Object &In, Location At, const Offset &Length, int64_t Word,
                       HolderUse &Used) {
   addEveryHolder(In, At, Length, Used);
-  At.makeRoom(Length.range().Min);
+  At.makeRoom(Length);
   At.narrow(std::max<int64_t>(Length.range().Max, 1));
   if (Used.Holders.empty())
     return;

@@ -60,8 +60,10 @@ Travel forEachLanding(const Location &From, const AccessPath &Steps,
     Where.narrow(1);
     for (unsigned Depth = 1; Depth <= Where.depth(); ++Depth)
       if (Offset &Index = Where.Trail[Depth].Index; isElement(Where, Depth))
-        Index = Offset::anyOf(Index.range().clampedTo(indexBounds(Where, Depth)));
+        Index = Index.within(Index.range().clampedTo(indexBounds(Where, Depth)));
     Where.Inner = Where.Inner.within(Where.Inner.range().clampedTo(innerBounds(Where)));
+    // The ranges now say all that a fence without a step did.
+    Where.Fence = Where.Element ? Where.Fence : 0;
     Visit(Where);
   });
   return Done;

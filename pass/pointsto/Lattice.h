@@ -18,7 +18,8 @@ Travel forEachLanding(const Location &From, const AccessPath &Steps,
 
 /// Locations in one variable with the same key differ only in their ranges.
 inline uint64_t keyOf(const Location &Where) {
-  return uint64_t(Where.firstLeaf()) << 32 | Where.depth() << 16 | Where.Fence;
+  return uint64_t(uint32_t(Where.Element)) << 32 | Where.firstLeaf() << 18 | Where.depth() << 9 |
+         Where.Fence;
 }
 
 /// Widens \p Into to cover \p Other, which has the same key. With \p Saturate, a range that grows

@@ -71,6 +71,7 @@ public:
     // One variable at a time keeps the work in the cache, and most escapes are known by now.
     for (Object &Own : Result.latestObjects()) {
       Location Start(Own.Space);
+      Start.After = Own.Var->after();
       Start.narrow(1);
       addTarget(Own.Node, &Own, Start);
       drain();
@@ -251,11 +252,9 @@ private:
     const std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Where);
     if (Known) {
       Target &T = Targets[*Known];
-      const bool IsNewDoubt = Where.MayHaveLeft && !std::exchange(T.Where.MayHaveLeft, true);
-      if (join(T.Where, Where, T.Growths >= GrowthsBeforeSaturating))
-        T.Growths = std::min<int>(T.Growths + 1, GrowthsBeforeSaturating);
-      else if (!IsNewDoubt)
+      if (!join(T.Where, Where, T.Growths >= GrowthsBeforeSaturating))
         return;
+      T.Growths = std::min<int>(T.Growths + 1, GrowthsBeforeSaturating);
     } else {
       Targets.push_back({In, Where});
       Result.Index.noteLast(Node, Targets);

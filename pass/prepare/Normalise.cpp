@@ -4,6 +4,7 @@
 
 #include "prepare/Aggregates.h"
 #include "prepare/LargeValues.h"
+#include "prepare/Subscripts.h"
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
 
@@ -318,6 +319,9 @@ Error normalise(Module &M, function_ref<void(Function &)> Done) {
   dropUnreliableMarkers(M);
   // All steps visit one function before the next, while it is in the cache.
   for (Function &F : M) {
+    for (Instruction &I : instructions(F))
+      if (auto *GEP = dyn_cast<GetElementPtrInst>(&I))
+        markIfMerged(*GEP);
     const bool HasAggregates = hasAggregateValues(F);
     if (HasAggregates)
       if (Error Failure = keepLargeValuesInMemory(F))

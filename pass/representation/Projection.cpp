@@ -85,7 +85,7 @@ public:
 
   bool toFixedOffset(Location At) {
     // Of a run-time move's values, the fence may have left only one.
-    if (At.Fence && To.Where.Fence) {
+    if (To.Where.Fence && At.Element == To.Where.Element) {
       At.widenTo(At.Fence);
       if (!At.Inner.isConstant())
         At.Inner = To.Where.Inner;
@@ -97,26 +97,26 @@ public:
   }
 
   bool toCursor(Location At) {
-    auto IsFrame = [&](const Level &L) { return L.Node->Layout == To.Record->Layout; };
+    auto IsRecord = [&](const Level &L) { return L.Node->Layout == To.Record->Layout; };
     if (To.Where.Fence) {
       Made.Cursor = At.Inner;
       const unsigned Leaf = At.firstLeaf();
-      while (At.depth() > 0 && !IsFrame(At.Trail.back()))
+      while (At.depth() > 0 && !IsRecord(At.Trail.back()))
         At.Trail.pop_back();
-      if (!At.Fence || Leaf - At.firstLeaf() != To.Where.firstLeaf())
+      if (At.Element != To.Where.Element || Leaf - At.firstLeaf() != To.Where.firstLeaf())
         return false;
     } else {
-      if (const auto *Above = find_if(At.Trail, IsFrame); Above != At.Trail.end())
+      if (const auto *Above = find_if(At.Trail, IsRecord); Above != At.Trail.end())
         At.widenTo(Above - At.Trail.begin());
       // The end of one record is the start of the next.
       if (At.depth() > 0 && To.space()->isArray() && At.Trail[At.depth() - 1].Node->isArray())
         At.widenTo(At.depth() - 1);
-      while (!IsFrame(At.Trail.back()) && stepDown(At))
+      while (!IsRecord(At.Trail.back()) && stepDown(At))
         continue;
       Made.Cursor = At.Inner;
     }
     mapAll(At, To.Record, 0, 0);
-    return IsFrame(At.Trail.back());
+    return IsRecord(At.Trail.back());
   }
 
   Projection Made;

@@ -48,6 +48,7 @@ Location withinRecord(const Location &Where, unsigned Record, const Shape *Space
     Seen.Trail.push_back(
         {Below.Node, Below.Start - Top.Start, Below.FirstLeaf - Top.FirstLeaf, Below.Index});
   Seen.Fence = Where.Fence > Record ? Seen.depth() : 0;
+  Seen.Element = Seen.Fence ? Where.Element : 0;
   Seen.Inner = Whole.Inner.within(Whole.Inner.range());
   return Seen;
 }
@@ -75,10 +76,8 @@ public:
     while (!Work.empty())
       passBack(Work.pop());
     for (NodeId Node : R.leaders())
-      if (!R.Points[Node].Targets.empty() && !R.viewOf(Node).Own) {
-        checkDoubts(Node);
+      if (!R.Points[Node].Targets.empty() && !R.viewOf(Node).Own)
         makeView(Node);
-      }
   }
 
 private:
@@ -110,7 +109,7 @@ private:
       if (A.Does == Access::Kind::Release)
         lift(Node, Index, {0, {0, T.In->Space->Size}, true});
       else
-        lift(Node, Index, scopeOfAccess(T, *At.Steps, A.length().range()));
+        lift(Node, Index, scopeOfAccess(T, *At.Steps, A.length()));
     }
   }
 
@@ -258,14 +257,6 @@ private:
     }
   }
 
-  /// A location that was held to its fence in doubt is of no use outside it.
-  void checkDoubts(NodeId Node) {
-    for (auto [T, S] : zip_equal(targetsOf(Node), R.Scopes[Node]))
-      if (T.Where.MayHaveLeft && S.Leaves)
-        R.Conflicts.push_back(
-            {T.In->Node, {Reason::BytesObserved, originOf(Node)}, nullptr, {}, true});
-  }
-
   /// Pieces are aligned for their own type, and no better.
   void limitAlignment(NodeId Node) {
     MaybeAlign &Limit = R.viewOf(Node).AlignmentLimit;
@@ -326,7 +317,8 @@ private:
         Agree &= !Other.Fence && !Made.Where.Fence && Other.Inner.isConstant();
         continue;
       }
-      Agree &= Other.Fence == Made.Where.Fence && commonDepth(Other, Made.Where) == Other.depth();
+      Agree &= Other.Fence == Made.Where.Fence && Other.Element == Made.Where.Element &&
+               commonDepth(Other, Made.Where) == Other.depth();
       Made.Where.Inner = hull(Made.Where.Inner, Other.Inner);
       Other.widenTo(RecordDepth);
       Unfenced.Inner = hull(Unfenced.Inner, Other.Inner);
@@ -335,12 +327,13 @@ private:
     Agree &= Made.Where.Inner.isConstant() || !Made.Where.Fence || !Leaves;
     if (!Agree) {
       Made.Where = Unfenced;
-      Made.HidesFences = true;
       // The end of one record is kept as the start of the next.
       if (Space->isArray() && !Unfenced.fits(1))
         Made.Where.Inner = hull(Unfenced.Inner, Unfenced.Inner + Made.Record->Size)
                                .within({0, Made.Record->Size - 1});
     }
+    if (any_of(targetsOf(Node), [](const Target &T) { return T.Where.After == Beyond::Tail; }))
+      Made.Where.After = Beyond::Tail;
     Made.HasCursor = !Made.Where.Inner.isConstant();
     return Agree;
   }
@@ -357,14 +350,12 @@ private:
 
 } // namespace
 
-Scope scopeOfAccess(const Target &T, const AccessPath &Steps, Interval Width) {
+Scope scopeOfAccess(const Target &T, const AccessPath &Steps, const Offset &Length) {
   Location End = T.Where;
   Travel Done = End.follow(Steps);
-  if (End.makeRoom(Width.Min)) {
-    Done.Left = true;
-    Done.Confined = Interval::all();
-  }
-  Interval Reach = Done.reach(Width);
+  End.makeRoom(Length);
+  Done.noteFence(End.Fence);
+  Interval Reach = Done.reach(Length.range());
   // No access leaves a variable.
   if (!T.In->Var->IsOpen)
     Reach = Reach.clampedTo(-T.Where.rangeAt(0) + Interval{0, T.In->Space->Size});

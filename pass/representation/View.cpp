@@ -78,6 +78,7 @@ void Round::addViews() {
       continue;
     View &Made = *(ObjectViews[Own.Node] = &addView(Own.Space, Own.Node));
     Made.Own = &Own;
+    Made.Where.After = Own.Var->after();
     Made.Form = Own.Space->isLeaf() ? View::Kind::Plain : View::Kind::Tuple;
     if (isOwnAddress(*Own.Var))
       NodeViews[Points.leader(Own.Node)] = &Made;

@@ -61,8 +61,6 @@ struct View {
   /// Every target has this very record. If not, lanes may point into other leaves or raw memory,
   /// and the pointer can neither step nor rely on C's rules to stay in its record.
   bool IsUniform = true;
-  /// The targets' fences differ, so it is not known whether the pointer is past the end of one.
-  bool HidesFences = false;
   bool HasLanes = false;
   /// No alignment above this may be claimed. It is relative to the pointer if that is plain.
   llvm::MaybeAlign AlignmentLimit;
@@ -88,7 +86,7 @@ struct Conflict {
   Blame Cause;
   /// The access that fails. Without one, all that the node's users touch is at fault.
   const AccessPath *Steps = nullptr;
-  Interval Width = {};
+  Offset Length = {};
   /// Merging cannot help, and neither can cloning.
   bool NeedsPacking = false;
 };
@@ -186,8 +184,8 @@ private:
 /// The depth of the record of \p T: its scope, or the element if that is an array.
 unsigned recordDepth(const Target &T, const Scope &S);
 
-/// What an access of \p Width bytes at the end of \p Steps needs of \p T.
-Scope scopeOfAccess(const Target &T, const AccessPath &Steps, Interval Width);
+/// What an access of \p Length bytes at the end of \p Steps needs of \p T.
+Scope scopeOfAccess(const Target &T, const AccessPath &Steps, const Offset &Length);
 
 /// Works out the scopes, and gives each node the record that serves all its users.
 void chooseRecords(Round &R);

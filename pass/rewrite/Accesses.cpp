@@ -64,10 +64,17 @@ void Rewriter::keepAccess(const Access &A) {
     auto *Copy = cast<MemTransferInst>(A.At);
     Copy->setSourceAlignment(Lower(A.Source, Copy->getSourceAlign()));
   }
-  if (IsLimited(A.Content))
-    for (unsigned Kind : {LLVMContext::MD_align, LLVMContext::MD_dereferenceable,
-                          LLVMContext::MD_dereferenceable_or_null})
-      A.At->setMetadata(Kind, nullptr);
+  if (!IsLimited(A.Where.Node) && !IsLimited(A.Source.Node) && !IsLimited(A.Content))
+    return;
+  keepFactsOfSameBytes(*A.At);
+  // A call of the library says how long and how aligned its blocks are. A `byval` copy needs that.
+  if (auto *Call = dyn_cast<CallBase>(A.At))
+    for (unsigned Index : seq(Call->arg_size()))
+      if (const MaybeAlign Lowered = Call->getParamAlign(Index); !Call->isByValArgument(Index)) {
+        Call->removeParamAttrs(Index, Stale.OfPointer);
+        if (Lowered && isa<MemIntrinsic>(Call))
+          Call->addParamAttr(Index, Attribute::getWithAlignment(M.getContext(), *Lowered));
+      }
 }
 
 /// Most loads and stores stay within one field, and only need its address.

@@ -9,7 +9,6 @@
 #include "rewrite/Successor.h"
 #include "support/LLVMCompat.h"
 
-#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
 
@@ -17,27 +16,6 @@ using namespace llvm;
 
 namespace rmstruct {
 namespace {
-
-/// What a pointer's attributes say of the size and alignment of its target.
-AttributeMask layoutAttributes() {
-  AttributeMask Mask;
-  for (Attribute::AttrKind Kind :
-       {Attribute::Alignment, Attribute::Dereferenceable, Attribute::DereferenceableOrNull,
-        Attribute::Initializes, Attribute::Writable})
-    Mask.addAttribute(Kind);
-  for (Attribute::AttrKind Kind : DeadTargetAttributes)
-    Mask.addAttribute(Kind);
-  return Mask;
-}
-
-/// What a function's attributes say of the memory behind its parameters, or of their numbers.
-AttributeMask effectAttributes() {
-  AttributeMask Mask;
-  for (Attribute::AttrKind Kind :
-       {Attribute::Memory, Attribute::Speculatable, Attribute::AllocSize, Attribute::AllocKind})
-    Mask.addAttribute(Kind);
-  return Mask;
-}
 
 /// A variable that was in \p Whole is now in \p Parts, even if nothing joins them again.
 void describeInParts(Value *Whole, ArrayRef<Placed> Parts, const DataLayout &DL) {
@@ -68,7 +46,7 @@ void Rewriter::findChanges() {
     Changes[S.Group] = &S;
     // New calls name the old function until the end, and must not be taken for dead.
     for (Function *Member : S.Members)
-      Member->removeFnAttrs(effectAttributes());
+      Member->removeFnAttrs(Stale.OfFunction);
   }
 }
 
@@ -85,14 +63,14 @@ void Rewriter::dropStaleAttributes(const Interface &Declared, FunctionOrCall &Ho
     // The alignment of a `byval` parameter is part of the ABI.
     if (T->isPointerTy() && IsStale(Nodes.front()) &&
         !Attributes.hasParamAttr(Index, Attribute::ByVal))
-      Attributes = Attributes.removeParamAttributes(Context, Index, layoutAttributes());
+      Attributes = Attributes.removeParamAttributes(Context, Index, Stale.OfPointer);
     Nodes = Nodes.drop_front(Count);
   }
   if (Declared.Type->getReturnType()->isPointerTy() && IsStale(Declared.Results.front()))
-    Attributes = Attributes.removeRetAttributes(Context, layoutAttributes());
+    Attributes = Attributes.removeRetAttributes(Context, Stale.OfPointer);
   // Following a handle reaches memory that no argument points to.
   if (!R.Numberings.empty())
-    Attributes = Attributes.removeFnAttributes(Context, effectAttributes());
+    Attributes = Attributes.removeFnAttributes(Context, Stale.OfFunction);
   Holder.setAttributes(Attributes);
 }
 
@@ -129,10 +107,8 @@ FunctionType *Rewriter::typeOf(const Signature &S) const {
 AttributeList Rewriter::attributesOf(const Signature &S, AttributeList Old) const {
   LLVMContext &Context = M.getContext();
   auto Kept = [&](const Channel &C, Type *Whole, AttributeSet Set) {
-    return Whole == C.Type && isUnchanged(R, C)
-               ? Set.removeAttribute(Context, Attribute::Returned)
-                     .removeAttribute(Context, Attribute::StructRet)
-               : AttributeSet();
+    return Whole == C.Type && isUnchanged(R, C) ? Set.removeAttributes(Context, Stale.OfChannel)
+                                                : AttributeSet();
   };
   SmallVector<AttributeSet, 16> Parameters;
   for (const Channel &C : S.Parameters)
@@ -141,7 +117,7 @@ AttributeList Rewriter::attributesOf(const Signature &S, AttributeList Old) cons
   const AttributeSet Result =
       S.Results.size() == 1 ? Kept(S.Results.front(), S.Type->getReturnType(), Old.getRetAttrs())
                             : AttributeSet();
-  return AttributeList::get(Context, Old.getFnAttrs().removeAttributes(Context, effectAttributes()),
+  return AttributeList::get(Context, Old.getFnAttrs().removeAttributes(Context, Stale.OfFunction),
                             Result, Parameters);
 }
 

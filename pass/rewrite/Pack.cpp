@@ -3,6 +3,7 @@
 #include "rewrite/Pack.h"
 
 #include "layout/Initialiser.h"
+#include "prepare/Subscripts.h"
 #include "rewrite/Successor.h"
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
@@ -151,6 +152,8 @@ void packInstruction(Instruction &I, const DataLayout &DL) {
   }
   if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && holdsStruct(Slot->getAllocatedType()))
     Slot->setAllocatedType(packedType(Slot->getAllocatedType(), DL));
+  if (auto *GEP = dyn_cast<GetElementPtrInst>(&I))
+    unmark(*GEP);
   if (!stepsThroughStruct(&I))
     return;
   IRBuilder<> Builder(&I);

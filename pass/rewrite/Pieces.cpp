@@ -27,6 +27,12 @@ DIExpression *fragmentOf(const View &V, const Lane &Piece, const DIVariable &Sou
   return DIExpression::get(Source.getContext(), {dwarf::DW_OP_LLVM_fragment, Start, Size});
 }
 
+/// More alignment than any scalar needs was asked for, as for a device or for `O_DIRECT`.
+Align alignmentOfPiece(const View &V, const Lane &Piece, Align Whole, Align Natural) {
+  const Align Before = commonAlignment(Whole, V.space()->leaves()[Piece.Leaf].Start);
+  return Before > 16 ? std::max(Before, Natural) : Natural;
+}
+
 /// Reads the initialisers of the lanes of one leaf, in one walk.
 class PieceReader {
 public:
@@ -106,7 +112,8 @@ void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
         M, Part.Pointee, Old.isConstant(),
         Old.hasPrivateLinkage() ? GlobalValue::PrivateLinkage : GlobalValue::InternalLinkage,
         nullptr, Own.Var->Name + Part.Path, &Old, Old.getThreadLocalMode(), Old.getAddressSpace());
-    Piece->setAlignment(DL.getABITypeAlign(Part.Pointee));
+    Piece->setAlignment(
+        alignmentOfPiece(V, Part, Old.getAlign().valueOrOne(), DL.getABITypeAlign(Part.Pointee)));
     if (DIExpression *Fragment = Source ? fragmentOf(V, Part, *Source) : nullptr)
       Piece->addDebugInfo(DIGlobalVariableExpression::get(
           M.getContext(), const_cast<DIGlobalVariable *>(Source), Fragment));
@@ -120,7 +127,7 @@ void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
 }
 
 Values Rewriter::readScalar(const Cell &Own, Constant *Pointer) {
-  const Route Found = P.Routes.routeOf(Pointer);
+  const Address Found = P.Routes.addressOf(Pointer);
   const NodeId From =
       isa<ConstantPointerNull, UndefValue>(Pointer) ? NullNode : P.Graph.nodeOrRaw(Found.Base);
   const Values Scalars = convert({Found.Base, From, Found.Steps}, Pointer,
@@ -158,7 +165,10 @@ void Rewriter::splitSlot(const Object &Own) {
   Old.setName("");
   Values Pieces;
   for (const Lane &Part : V.Lanes) {
-    Pieces.push_back(Builder.CreateAlloca(Part.Pointee, Old.getAddressSpace(), Old.getArraySize()));
+    AllocaInst *Piece =
+        Builder.CreateAlloca(Part.Pointee, Old.getAddressSpace(), Old.getArraySize());
+    Piece->setAlignment(alignmentOfPiece(V, Part, Old.getAlign(), Piece->getAlign()));
+    Pieces.push_back(Piece);
     namePiece(Pieces.back(), Own.Var->Name + Part.Path, *Old.getFunction());
     if (!Old.use_empty())
       DisposableSlots.emplace_back(Pieces.back());

@@ -16,6 +16,7 @@
 #include "representation/Projection.h"
 #include "rewrite/Bits.h"
 #include "rewrite/Blocks.h"
+#include "rewrite/Facts.h"
 #include "rewrite/Pack.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -151,6 +152,7 @@ private:
   llvm::IRBuilder<> Builder;
   llvm::IntegerType *IndexType;
   Cutter Cut;
+  const StaleFacts Stale;
   Bits Wide;
   llvm::BumpPtrAllocator Kept;
 

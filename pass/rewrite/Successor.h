@@ -28,9 +28,12 @@ inline void markSignatureChanged(llvm::Function &F) {
         Source->getType()->cloneWithCC(llvm::dwarf::DW_CC_nocall)));
 }
 
+/// The linker would take a comdat that lacks \p Symbol for the whole one, so that is dissolved.
 inline void internalise(llvm::GlobalObject &Symbol) {
   Symbol.setLinkage(llvm::GlobalValue::InternalLinkage);
-  Symbol.setComdat(nullptr);
+  if (const llvm::Comdat *Group = Symbol.getComdat())
+    for (llvm::GlobalObject *Member : llvm::to_vector(Group->getUsers()))
+      Member->setComdat(nullptr);
 }
 
 } // namespace rmstruct

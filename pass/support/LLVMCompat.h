@@ -46,10 +46,6 @@ Value lookupOr(const Map &Entries, const Key &Wanted, Value Otherwise) {
 
 #if LLVM_VERSION_MAJOR >= 22
 
-/// The attributes by which a parameter's target is not read again.
-inline constexpr std::array DeadTargetAttributes = {llvm::Attribute::DeadOnUnwind,
-                                                    llvm::Attribute::DeadOnReturn};
-
 /// The passes of `llvm-reduce` that almost never leave a program that can run.
 inline constexpr llvm::StringLiteral DestructiveReductions =
     "operands-nan,operands-to-args,function-bodies,global-initializers,operands-poison,"
@@ -96,8 +92,6 @@ inline void setDataLayoutFor(llvm::Module &M, const llvm::Triple &Target) {
 }
 
 #else
-
-inline constexpr std::array DeadTargetAttributes = {llvm::Attribute::DeadOnUnwind};
 
 inline constexpr llvm::StringLiteral DestructiveReductions =
     "operands-nan,operands-to-args,function-bodies,global-initializers";

@@ -1,0 +1,53 @@
+//===- Subscripts.cpp - Which subscripts are still the source's -----------===//
+
+#include "prepare/Subscripts.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+constexpr StringLiteral Merged = "rm-struct.merged";
+
+bool hasSubscript(const GetElementPtrInst &GEP) {
+  return GEP.getNumIndices() > (GEP.getSourceElementType()->isArrayTy() ? 1 : 2);
+}
+
+/// Whether \p U only looks at the element, and does so whenever the subscript is computed.
+bool usesElementAtOnce(const Use &U) {
+  const auto *I = cast<Instruction>(U.getUser());
+  const auto *Member = dyn_cast<GetElementPtrInst>(I);
+  return I->getParent() == cast<Instruction>(U)->getParent() &&
+         (isa<LoadInst>(I) || (isa<StoreInst>(I) && U.getOperandNo() == 1) ||
+          (Member && Member->getSourceElementType()->isStructTy()));
+}
+
+/// A pass that moves constants out of indices drops `inbounds`, and adds them back as bytes.
+bool hasLostConstant(const GetElementPtrInst &GEP) {
+  return !GEP.isInBounds() && any_of(GEP.users(), [](const User *U) {
+    const auto *Next = dyn_cast<GetElementPtrInst>(U);
+    return Next && Next->getSourceElementType()->isIntegerTy(8);
+  });
+}
+
+} // namespace
+
+void markIfMerged(GetElementPtrInst &GEP) {
+  // Whatever merges addresses folds a bare decay away first.
+  if (!hasSubscript(GEP) || GEP.hasAllZeroIndices())
+    return;
+  if (hasLostConstant(GEP) || (!GEP.hasOneUse() && !all_of(GEP.uses(), usesElementAtOnce)))
+    GEP.setMetadata(Merged, MDNode::get(GEP.getContext(), {}));
+}
+
+void unmark(GetElementPtrInst &GEP) {
+  if (hasSubscript(GEP))
+    GEP.setMetadata(Merged, nullptr);
+}
+
+bool isAsWritten(const GEPOperator &GEP) {
+  const auto *I = dyn_cast<Instruction>(&GEP);
+  return !I || !I->hasMetadataOtherThanDebugLoc() || !I->getMetadata(Merged);
+}
+
+} // namespace rmstruct
