@@ -23,7 +23,7 @@ static void useBytes(Draft &D, const std::string &Start, const std::string &Leng
 }
 
 static void useWhole(Draft &D, const Place &Whole) {
-  if (D.Types.Dense && D.percent(60))
+  if (D.Types.Dense && D.percent(75))
     return useBytes(D, Whole.address(), "sizeof " + Whole.Text);
   if (D.percent(60))
     stir(D, {Whole});
@@ -36,7 +36,7 @@ static void useWhole(Draft &D, const Place &Whole) {
 /// One of the places that start where \p Whole does.
 static Place anyStartOf(Draft &D, const Place &Whole) {
   Place At = Whole.members().front();
-  while (!At.Ty->isNumber() && D.percent(40)) {
+  while (!At.Ty->isNumber() && D.percent(30)) {
     const Place Inner = At.Ty->isRecord() ? At.members().front() : At.element("0");
     if (!mayStepFrom(Inner))
       break;
@@ -71,20 +71,20 @@ static void dispatchOnHeader(Draft &D) {
 }
 
 void writeFirstMember(Draft &D) {
-  D.Types.Dense = D.percent(70);
+  D.Types.Dense = D.percent(80);
   defineMain(D, [&] {
-    if (D.percent(20))
+    if (D.percent(15))
       return dispatchOnHeader(D);
     Members Fields = anyMembers(D);
-    if (D.percent(60))
-      Fields.front() = {&arrayOf(D, integer(D, D.pick({1, 1, 2, 4})), 4)};
+    if (D.percent(75))
+      Fields.front() = {&arrayOf(D, integer(D, D.pick({1, 1, 1, 2, 4})), 4)};
     const Place Object = anyObject(D, record(D, Fields));
     const Place First = anyStartOf(D, Object);
     if (D.percent(25))
       withValues(D, {{First.pointer("first"), relayed(D, Object.address())}},
                  [&] { stir(D, {pointee("first", *First.Ty)}); });
     withValues(D, {{First.pointer("first"), relayed(D, First.address())}}, [&] {
-      if (D.percent(40))
+      if (D.percent(25))
         stir(D, {pointee("first", *First.Ty)});
       D.line("$0 *whole = ($0 *)first;", {*Object.Ty});
       useWhole(D, pointee("whole", *Object.Ty));
@@ -112,10 +112,15 @@ void writeContainerOf(Draft &D) {
   defineMain(D, [&] {
     const Place Object = anyObject(D, Owner);
     const Place Array = Object.member(Links);
-    const bool Decays = D.percent(40);
+    const bool Decays = D.percent(55);
     const Place From = Decays ? Array : anyInnerPart(D, Object);
     // Back to the owner, or across to another of its parts.
-    const Place To = D.percent(55) ? Object : anyInnerPart(D, Object);
+    const auto Number = anyPart(D, {Object}, [&](const Place &At) {
+      return At.Ty->isNumber() && mayStepFrom(At) && !At.Text.starts_with(Array.Text + "[");
+    });
+    const Place To = Number && D.percent(45) ? *Number
+                     : D.percent(75)         ? Object
+                                             : anyInnerPart(D, Object);
     std::string Distance = offsetOf(Object, From);
     if (To.Text != Object.Text)
       Distance += " - " + offsetOf(Object, To);
@@ -144,21 +149,23 @@ static void selectByOffset(Draft &D, const Place &Whole) {
 }
 
 void writeOffsets(Draft &D) {
-  D.Types.Dense = D.percent(75);
+  D.Types.Dense = D.percent(85);
   Members Fields = anyMembers(D);
-  const Member Buffer = insertAnywhere(D, Fields, {&arrayOf(D, integer(D, D.pick({1, 1, 2})), 4)});
+  const Member Buffer =
+      insertAnywhere(D, Fields, {&arrayOf(D, integer(D, D.pick({1, 1, 1, 2})), 4)});
   Fields.push_back({&anyNumber(D)});
   const Type &Ty = record(D, Fields);
   defineMain(D, [&] {
     const Place Object = anyObject(D, Ty);
     withValues(D, {{Object.pointer("whole"), Object.address()}}, [&] {
       const Place Whole = pointee("whole", Ty);
-      if (!D.Types.Dense || D.percent(25))
+      if (!D.Types.Dense || D.percent(15))
         return selectByOffset(D, Whole);
       // An optimiser may give the member and the bytes from there on one address.
       const Place Start = D.percent(75) ? Whole.member(Buffer) : anyInnerPart(D, Whole);
       const std::string Offset = offsetOf(Whole, Start);
-      D.line("note($0);", {anyValue(D, {Start})});
+      D.line("note($0);",
+             {Start.Ty == Buffer.Ty ? Start.element("k % 4").Text : anyValue(D, {Start})});
       useBytes(D, "whole + " + Offset, "sizeof *whole - " + Offset);
     });
   });

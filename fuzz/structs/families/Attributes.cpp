@@ -9,7 +9,7 @@ static void changeOriginalOfCopy(Draft &D, const Place &Original, const Member &
   const Type &Ty = *Original.Ty;
   const Place Array = Original.member(Items);
   const Place Changed =
-      D.percent(70) ? Array.element(anyIndex(D, Array.Ty->Length))
+      D.percent(80) ? Array.element(anyIndex(D, Array.Ty->Length))
                     : *anyPart(D, {Original}, [](const Place &At) { return At.Addressable; });
   const Place Kept = D.Printed.emplace_back(newGlobal(D, Ty, D.pick({"", "static "})));
   const bool Returns = D.percent(25);
@@ -36,14 +36,12 @@ static void changeOriginalOfCopy(Draft &D, const Place &Original, const Member &
 void writeRestrict(Draft &D) {
   Members Fields = anyMembers(D, 0);
   const Member Items =
-      insertAnywhere(D, Fields, {&anyArrayOf(D, anyNumber(D), {2, 5, 12, 32, 40})});
+      insertAnywhere(D, Fields, {&anyArrayOf(D, anyNumber(D), {3, 12, 32, 40, 70})});
   const Type &Ty = record(D, Fields);
   defineMain(D, [&] {
     const Place Object = anyObject(D, Ty);
     if (D.percent(80))
-      changeOriginalOfCopy(D, Object, Items);
-    if (D.percent(60))
-      return stir(D, {Object});
+      return changeOriginalOfCopy(D, Object, Items);
     // Two members of one object are disjoint.
     const std::vector<unsigned> Order = D.shuffled(Ty.Fields.size());
     const Place A = Object.members()[Order[0]], B = Object.members()[Order[1]];

@@ -4,12 +4,13 @@
 
 namespace rmstruct::families {
 
-/// Declares `block`, with room for \p Count elements behind its header.
-static void allocateBlock(Draft &D, const std::string &Header, const std::string &Items,
+/// Declares `block`, with room behind its header for `count` elements, which is \p Count.
+static void allocateBlock(Draft &D, const std::string &Header, unsigned Declared,
                           const Type &Element, unsigned Count) {
-  const std::string Size = D.anyText(
-      {"sizeof($0) + $2 * sizeof($1)", "__builtin_offsetof($0, $3) + ($2 + 4) * sizeof($1)"},
-      {Header, Element, hidden(D, std::to_string(Count)), Items});
+  const std::string Size =
+      D.anyText({"sizeof($0) + (count - $2) * sizeof($1)", "sizeof($0) + sizeof($1) * count",
+                 "(count * sizeof($1) / sizeof($0) + 2) * sizeof($0)"},
+                {Header, Element, Declared});
   const unsigned Home = D.below(10);
   if (Home == 0)
     return D.line("$0 *block = __builtin_alloca($1);", {Header, Size});
@@ -23,45 +24,61 @@ static void allocateBlock(Draft &D, const std::string &Header, const std::string
   D.line("$0 *block = $1$2);",
          {Header, Home == 2 ? "allocate(" : D.pick({"malloc(", "calloc(1, "}), Size});
   D.line("if (!block) abort();");
-  D.Releases.push_back("free(block);");
+  // What overruns a block shows in the next.
+  D.line("volatile u64 *next = calloc(8, sizeof *next);");
+  D.line("if (!next) abort();");
+  D.Releases.push_back("FOR(i, 8) note(next[i]); free((void *)next), free(block);");
 }
 
 /// A header that ends in an array of the \p Declared length, and more elements than that.
-static void writeLongBlock(Draft &D, const std::string &Declared) {
-  const Type &Element = D.percent(50) ? anyRecord(D, 0) : anyNumber(D);
-  const Type &Header = record(D, anyMembers(D, 0), fill("$0 items[$1];", {Element, Declared}));
+static void writeLongBlock(Draft &D, std::optional<unsigned> Declared) {
+  // With one kind of number, the size of the block does not tell it from an array of headers.
+  const Type &Number = anyNumber(D);
+  const bool IsUniform = D.percent(40);
+  const Type &Element = !IsUniform && D.percent(65) ? anyRecord(D, 0) : Number;
+  const Type &Header =
+      record(D, IsUniform ? Members(D.between(1, 3), {&Number}) : anyMembers(D, 0),
+             fill("$0 items[$1];", {Element, Declared ? std::to_string(*Declared) : ""}));
   std::string Outer = Header.Name, Path;
   if (D.percent(15)) {
     D.share("typedef struct { $0 before; $1 last; } Outer;", {anyNumber(D), Header});
     Outer = "Outer", Path = "last.";
   }
-  const unsigned Count = D.between(4, 9);
+  const unsigned Count = D.between(5, 40);
   // Never the whole header, whose padding may hold elements.
   auto PartsOf = [&](const std::string &Block, unsigned Length) {
     Scope Parts = Place{Path.empty() ? "(*" + Block + ")" : Block + "->last", &Header}.members();
-    Parts.push_back({Block + "->" + Path + "items", &arrayOf(D, Element, Length)});
+    Parts.push_back({.Text = Block + "->" + Path + "items",
+                     .Ty = &arrayOf(D, Element, Length),
+                     .Length = "count"});
     return Parts;
   };
+  D.global("static u32 count;");
   defineMain(D, [&] {
-    allocateBlock(D, Outer, Path + "items", Element, Count);
+    D.line("count = $0;", {hidden(D, std::to_string(Count))});
+    allocateBlock(D, Outer, Declared.value_or(0), Element, Count);
     D.Printed = PartsOf("block", Count);
     for (const Place &Part : D.Printed)
       setAll(D, Part);
     withValues(D, {{Outer + " *given", "block"}}, [&] {
-      D.loop(Count,
-             [&](const std::string &) { stir(D, PartsOf("given", Count), D.between(1, 2)); });
+      Scope Parts = PartsOf("given", Count);
+      if (D.percent(70))
+        Parts.back() = Parts.back().element("turn");
+      D.block("FOR(turn, count)", [&] { stir(D, Parts, D.between(1, 2)); });
     });
     if (D.Releases.empty() || D.percent(70))
       return;
-    D.line("if (!(block = realloc(block, sizeof *block + $0 * sizeof($1)))) abort();",
-           {hidden(D, std::to_string(Count + 1)), Element});
+    D.line("if (!(block = realloc(block, sizeof *block + ++count * sizeof($0)))) abort();",
+           {Element});
     D.Printed = PartsOf("block", Count + 1);
-    setAll(D, D.Printed.back().element(std::to_string(Count)));
+    setAll(D, D.Printed.back().element("count - 1"));
   });
 }
 
-void writeTrailingArray(Draft &D) { writeLongBlock(D, D.pick({"1", "2", "2", "3"})); }
-void writeFlexibleMember(Draft &D) { writeLongBlock(D, D.pick({"", "", "", "0"})); }
+void writeTrailingArray(Draft &D) { writeLongBlock(D, D.pick({1, 2, 2, 3, 4})); }
+void writeFlexibleMember(Draft &D) {
+  writeLongBlock(D, D.percent(25) ? std::optional(0U) : std::nullopt);
+}
 
 namespace {
 
@@ -176,7 +193,8 @@ void writeCountedNew(Draft &D) {
 /// The optimiser may drop a call of a global `operator new`, so only a class's own counts its
 /// calls. The forms that the program does not use must stay uncalled.
 static void replaceGlobalNew(Draft &D, bool UsesNothrow) {
-  const bool FromArena = D.percent(30);
+  const bool KeepsThrowing = !UsesNothrow && D.percent(60);
+  const bool FromArena = !KeepsThrowing && D.percent(40);
   if (FromArena)
     D.global("alignas(16) static char arena[1 << 16]; static size_t used;\n"
              "static void *take(size_t n) { void *p = arena + used; used += (n + 15) & -16; return "
@@ -185,7 +203,7 @@ static void replaceGlobalNew(Draft &D, bool UsesNothrow) {
       FromArena ? "return take(n);" : "void *p = malloc(n); if (!p) abort(); return p;";
   const std::string Fails =
       UsesNothrow ? "abort();" : D.pick({"return nullptr;", "return nullptr;", "abort();"});
-  const bool KeepsThrowing = !UsesNothrow && !FromArena && D.percent(40);
+
   for (const char *Form : {"", "[]"}) {
     D.global("void *operator new$0(size_t n, const std::nothrow_t &) noexcept { $1 }",
              {Form, UsesNothrow ? Works : Fails});

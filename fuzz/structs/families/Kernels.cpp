@@ -24,7 +24,8 @@ class Kernel {
 public:
   /// \p Hardware is the parameters that ask for this kernel's hardware form.
   explicit Kernel(Draft &D, std::string Hardware = "hardware")
-      : D(D), Hardware(std::move(Hardware)), Extent(D.between(2, 8)) {}
+      : D(D), Hardware(std::move(Hardware)), Extent(D.between(2, 8)),
+        SharesAccessors(D.percent(25)) {}
 
   void addPort(const Type &Ty, bool Reads, bool Writes);
   void addAnyPorts(const Type &Main);
@@ -45,9 +46,11 @@ private:
   Draft &D;
   std::string Hardware, Parameters = "top=kernel";
   unsigned Extent;
+  /// One function indexes every array port of a type, whatever the port's direction.
+  bool SharesAccessors;
   std::vector<Port> Ports;
   const Type *Result = nullptr;
-  /// One function that indexes every array port of its type, whatever the port's direction.
+
   std::vector<const Type *> WithAccessor;
 };
 
@@ -55,12 +58,12 @@ private:
 
 void Kernel::addArrayPort(const std::string &Name, Place Element) {
   const Type &Ty = *Element.Ty;
-  const bool IsGrid = D.percent(15);
+  const bool IsGrid = !SharesAccessors && D.percent(20);
   Place Array = Element.renamed(Name);
   Array.Ty = &arrayOf(D, IsGrid ? arrayOf(D, Ty, D.between(2, 3)) : Ty, Extent);
   const std::string Const = Array.Writable ? "" : "const ";
   const bool IsSized = IsGrid || !Ty.isRecord() || D.percent(60);
-  if (!IsGrid && Ty.isRecord() && (!WithAccessor.empty() || D.percent(25))) {
+  if (SharesAccessors && Ty.isRecord()) {
     if (std::ranges::count(WithAccessor, &Ty) == 0)
       D.global("static $0 *at_$0(const $0 *all, u32 i) { return ($0 *)all + i; }", {Ty});
     WithAccessor.push_back(&Ty);
@@ -78,9 +81,9 @@ void Kernel::addPort(const Type &Ty, bool Reads, bool Writes) {
   const Place One = {"(*" + Name + ")", &Ty, Writes, Reads};
   if (Ty.isRecord())
     Aggregates.push_back(Name);
-  if (!Writes && D.percent(30))
+  if (!Writes && !SharesAccessors && D.percent(35))
     Ports.push_back({Ty.Name + " " + Name, {Name, &Ty, D.percent(40)}});
-  else if (D.percent(55))
+  else if (SharesAccessors || D.percent(45))
     addArrayPort(Name, One);
   else if (D.isCxx() && D.percent(70))
     Ports.push_back({fill("$0$1 &$2", {Writes ? "" : "const ", Ty, Name}), One.renamed(Name)});
@@ -96,12 +99,13 @@ void Kernel::addPort(const Type &Ty, bool Reads, bool Writes) {
 }
 
 void Kernel::addAnyPorts(const Type &Main) {
-  const Type &Other = D.percent(60) ? Main : anyRecord(D, 0);
+  const Type &Other = SharesAccessors || D.percent(55) ? Main : anyRecord(D, 0);
   addPort(Main, /*Reads=*/true, /*Writes=*/D.percent(35));
   addPort(Other, /*Reads=*/D.percent(40), /*Writes=*/true);
-  if (D.percent(40))
-    addPort(D.percent(40) ? integer(D, 4) : *D.pick({&Main, &Other}), /*Reads=*/true,
-            D.percent(30));
+  if (D.percent(60))
+    return;
+  const Type &Third = D.percent(40) ? integer(D, 4) : *D.pick({&Main, &Other});
+  addPort(Third, /*Reads=*/true, /*Writes=*/D.percent(30));
 }
 
 void Kernel::compute(const Scope &Places) {

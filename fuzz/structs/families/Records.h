@@ -74,6 +74,8 @@ struct Place {
   std::string Space{};
   /// The element `$1` of this array `$0`.
   std::string Subscript = "$0[$1]";
+  /// An expression for the length of this array, if the compiler should not see it.
+  std::string Length{};
 
   operator Filler() const { return Text; }
   std::string address() const;

@@ -41,7 +41,7 @@ forEachNumber(Draft &D, const Place &At, const std::string &Turns,
   if (At.Ty->Kind == Type::Array) {
     const std::string Index = D.name("j");
     return fill("FOR($0, $1) { $2 }",
-                {Index, At.Ty->Length,
+                {Index, At.Length.empty() ? std::to_string(At.Ty->Length) : At.Length,
                  forEachNumber(D, At.element(Index),
                                fill("$0 + $1 * $2", {Turns, Index, D.between(2, 19)}), Visit)});
   }

@@ -1,8 +1,10 @@
 //===- StructsGeneratorTest.cpp -------------------------------------------===//
 
 #include "fuzz/structs/StructsGenerator.h"
+#include "Parameters.h"
 #include "driver/Files.h"
 #include "driver/Programs.h"
+#include "fuzz/structs/Families.h"
 #include "fuzz/structs/Types.h"
 #include "oracle/Process.h"
 
@@ -12,6 +14,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <set>
 
 using namespace llvm;
 using namespace rmstruct;
@@ -22,6 +25,11 @@ namespace {
 std::string bodyOf(uint64_t Seed) {
   std::string Text = generateStructsProgram(Seed);
   return Text.substr(Text.find("typedef struct S"));
+}
+
+uint64_t seedsToRun(uint64_t Default) {
+  const char *Asked = std::getenv("RMSTRUCT_STRUCTS_SEEDS");
+  return Asked ? std::strtoull(Asked, nullptr, 10) : Default;
 }
 
 class StructsGenerator : public testing::Test {
@@ -63,9 +71,7 @@ TEST_F(StructsGenerator, EveryBitOfTheSeedCounts) {
 }
 
 TEST_F(StructsGenerator, ProgramsAreDefinedAndDoNotDependOnTheLevel) {
-  const char *Asked = std::getenv("RMSTRUCT_STRUCTS_SEEDS");
-  uint64_t Seeds = Asked ? std::strtoull(Asked, nullptr, 10) : 12;
-  for (uint64_t Seed = 1; Seed <= Seeds; ++Seed) {
+  for (uint64_t Seed = 1; Seed <= seedsToRun(12); ++Seed) {
     SCOPED_TRACE(Seed);
     std::string Checked = outputOf(Seed, {"-O0", "-fsanitize=address,undefined"});
     EXPECT_TRUE(StringRef(Checked).contains("notes "));
@@ -136,6 +142,94 @@ TEST_F(StructsGenerator, ClangAgreesOnTheSizeOfDenseTypes) {
     compile(Source, {"-fsyntax-only"});
   }
   EXPECT_GT(Checked, 40U);
+}
+
+class Families : public StructsGenerator {
+protected:
+  /// Each of \p Units is compiled by itself.
+  std::string outputOf(Language Lang, ArrayRef<std::string> Units,
+                       std::vector<std::string> Command) {
+    Command.insert(Command.begin(), {Clang, Lang == Language::C ? "-xc" : "--driver-mode=g++", "-w",
+                                     "-fuse-ld=lld", "-o" + Folder.file("program")});
+    for (auto [Index, Text] : enumerate(Units)) {
+      Command.push_back(Folder.file(Twine(Index) + ".cpp"));
+      cantFail(writeFileAtomically(Command.back(), Text));
+    }
+    run(Command);
+    return run({Folder.file("program")});
+  }
+};
+
+TEST_F(Families, ASeedFixesTheProgram) {
+  std::string All;
+  for (uint64_t Seed = 0; Seed < 2000; ++Seed) {
+    const FamilyProgram Program = generateFamilyProgram(Seed);
+    All += Program.Source + Program.Bench + Program.Parameters + join(Program.Extras, " ");
+  }
+  EXPECT_EQ(xxh3_64bits(All), 14298808921208181475U);
+}
+
+TEST_F(Families, AShortRunMeetsEveryFamily) {
+  std::set<std::string> Met;
+  for (uint64_t Seed = 1000; Seed < 1040; ++Seed)
+    Met.insert(generateFamilyProgram(Seed).Family);
+  EXPECT_EQ(Met.size(), familyNames().size());
+}
+
+// The second build also shows a value that was never set, and that the two parts make one unit.
+TEST_F(Families, ProgramsAreDefinedAndDoNotDependOnTheLevel) {
+  for (std::string_view Family : familyNames())
+    for (uint64_t Seed = 1; Seed <= seedsToRun(1); ++Seed) {
+      SCOPED_TRACE(std::string(Family) + " " + utostr(Seed));
+      const FamilyProgram Program = generateFamilyProgram(Family, Seed);
+      const std::string Checked =
+          outputOf(Program.Lang, {Program.Source, Program.Bench}, {"-fsanitize=address,undefined"});
+      EXPECT_TRUE(StringRef(Checked).contains("notes "));
+      EXPECT_EQ(outputOf(Program.Lang, Program.Source + Program.Bench,
+                         {"-O2", "-ftrivial-auto-var-init=pattern"}),
+                Checked);
+    }
+}
+
+TEST_F(Families, ProgramsAreSmallAndSayHowToFlattenThem) {
+  for (uint64_t Seed = 0; Seed < 2000; ++Seed) {
+    const FamilyProgram Program = generateFamilyProgram(Seed);
+    SCOPED_TRACE(Program.Family + " " + utostr(Seed));
+    EXPECT_LT(count(Program.Source, '\n'), 200);
+    const Options Opts = cantFail(parseParameters(Program.Parameters));
+    EXPECT_EQ(Opts.WholeProgram, Program.Bench.empty());
+    EXPECT_EQ(Opts.Top == "kernel", Program.Family.ends_with("kernel"));
+    for (const std::string &Extra : Program.Extras)
+      EXPECT_EQ(toString(parseParameters(Extra).takeError()), "");
+  }
+}
+
+TEST_F(Families, EachIdiomOccursInSomeProgramsOfItsFamilyButNotInAll) {
+  const std::pair<const char *, std::vector<const char *>> Idioms[] = {
+      {"kernel", {"*at_S", "__restrict", "To_", "void drive(", "this != &o", "Row<", " &)"}},
+      {"narrow-kernel", {"_BitInt(W)", "ap_uint<", "UInt<", "unsigned _BitInt(1) "}},
+      {"stream-kernel", {"hls::stream", "ac_channel", "Fifo<", "between"}},
+      {"library", {"weak", "_table", "lend", "(*back)", "_kept", "extern S"}},
+      {"classes", {"mutable", "throw value", "::*which", "Cursor", "exchange"}},
+      {"virtual-calls", {", C", ": virtual", "dynamic_cast", "delete static_cast", "->*&"}},
+      {"replaced-new", {"return nullptr", "arena", "static void *operator new", "(std::nothrow)"}},
+      {"heap-nodes", {"*previous", "*left", "child[2]", "calloc(1", "new S"}},
+      {"trailing-array", {"items[1];", "realloc(block", "alloca", "room", "Outer"}},
+      {"small-results", {"musttail", "((pure))", "alias(", "Pair"}},
+      {"callbacks", {"qsort_r", "lfind", "_Alignof", "latest = x"}},
+      {"whole-records", {"qsort", "bsearch", "fread", "memcmp"}},
+      {"formats",
+       {"%n", "%hhn", "%hn", "%ln", "%lln", "%jn", "%zn", "%tn", "$n", "%%n", "sscanf"}}};
+  for (const auto &[Family, Texts] : Idioms) {
+    std::vector<std::string> Sources;
+    for (uint64_t Seed = 0; Seed < 200; ++Seed)
+      Sources.push_back(generateFamilyProgram(Family, Seed).Source);
+    for (const char *Idiom : Texts) {
+      const auto Count = count_if(Sources, [&](StringRef Text) { return Text.contains(Idiom); });
+      EXPECT_GT(Count, 0) << Family << ": " << Idiom;
+      EXPECT_LT(Count, 190) << Family << ": " << Idiom;
+    }
+  }
 }
 
 } // namespace
