@@ -2,6 +2,7 @@
 
 #include "bench/dashboard/PageData.h"
 #include "driver/Files.h"
+#include "driver/Outputs.h"
 #include "driver/Tool.h"
 #include "oracle/Verdict.h"
 
@@ -36,6 +37,8 @@ int main(int Argc, char **Argv) {
                   {.Overview = "Writes one self-contained page on the campaigns and the benchmark\n"
                                "history in and below each DIR.",
                    .Examples = "rm-struct-dashboard campaigns history -o dashboard.html"});
+  if (Error Clash = checkOutputs({}, {{"-o", Output}}))
+    return reportError(std::move(Clash));
   Expected<json::Value> Data = gatherPageData(Folders);
   if (!Data)
     return reportError(Data.takeError());

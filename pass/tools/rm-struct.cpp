@@ -4,6 +4,7 @@
 #include "PassFlags.h"
 #include "driver/Files.h"
 #include "driver/Input.h"
+#include "driver/Outputs.h"
 #include "driver/Progress.h"
 #include "driver/Tool.h"
 #include "verify/StructCensus.h"
@@ -31,11 +32,18 @@ struct Flags {
   cl::opt<bool> List{
       "list", cl::desc("Print each variable with its pieces and each function with its ports"),
       cl::cat(toolCategory())};
+
+  bool listsOnStdout() const { return List && Output != "-" && ReportFile != "-"; }
 };
 
 Expected<Options> optionsOf(const Flags &Given) {
   if (Given.Output.empty() && Given.ReportFile.empty() && !Given.List)
     return createStringError("nothing to write: give -o OUT, --report=FILE or --list");
+  if (Error Clash =
+          checkOutputs(Given.Inputs.paths(), {{"-o", Given.Output, /*IsModule=*/true},
+                                              {"--report", Given.ReportFile},
+                                              {"--list", Given.listsOnStdout() ? "-" : ""}}))
+    return Clash;
   return Given.Pass.options();
 }
 
@@ -103,6 +111,6 @@ int main(int argc, char **argv) {
       return reportError(std::move(Failure));
   printSummary(errs() << "rm-struct: ", Result->Done);
   if (Given.List)
-    printListing(Given.Output == "-" || Given.ReportFile == "-" ? errs() : outs(), Result->Done);
+    printListing(Given.listsOnStdout() ? outs() : errs(), Result->Done);
   return Refused ? ExitFinding : ExitSuccess;
 }

@@ -1,6 +1,7 @@
 # What every command-line tool shares. It needs LLVM, but not the pass.
 add_library(RmStructDriver STATIC
-  DeclaredSizes.cpp Files.cpp Input.cpp JSON.cpp Programs.cpp Progress.cpp ReadIR.cpp Tool.cpp)
+  DeclaredSizes.cpp Files.cpp Input.cpp JSON.cpp Outputs.cpp Programs.cpp Progress.cpp ReadIR.cpp
+  Tool.cpp)
 target_include_directories(RmStructDriver PUBLIC
   ${PROJECT_SOURCE_DIR}/pass/tools ${PROJECT_SOURCE_DIR}/pass)
 target_link_libraries(RmStructDriver PUBLIC RmStructSettings LLVM)

@@ -12,6 +12,7 @@
 #include "llvm/Support/raw_ostream.h"
 
 #include <csignal>
+#include <filesystem>
 
 using namespace llvm;
 namespace fs = llvm::sys::fs;
@@ -44,6 +45,17 @@ std::vector<std::string> entriesOf(const Twine &Folder) {
     Paths.push_back(Entry->path());
   sort(Paths);
   return Paths;
+}
+
+std::string finalPath(const Twine &Path) {
+  constexpr unsigned MaxLinks = 40;
+  std::error_code Failure;
+  std::filesystem::path File = std::filesystem::absolute(Path.str(), Failure);
+  // weakly_canonical would stop at a link whose target is missing.
+  for (unsigned Links = 0; Links < MaxLinks && std::filesystem::is_symlink(File, Failure); ++Links)
+    File = File.parent_path() / std::filesystem::read_symlink(File, Failure);
+  const std::filesystem::path Plain = std::filesystem::weakly_canonical(File, Failure);
+  return (Failure ? File : Plain).string();
 }
 
 Error createFolder(const Twine &Path) {
@@ -107,15 +119,13 @@ static std::error_code replaceFile(StringRef Path, Writer Write, FileMode Mode) 
     return writeInPlace(Path, Write);
   fs::file_status Old;
   if (fs::status(Path, Old))
-    return writeAndRename(Path, Write, Mode, std::nullopt);
+    return writeAndRename(fs::is_symlink_file(Path) ? finalPath(Path) : Path, Write, Mode,
+                          std::nullopt);
   if (!fs::is_regular_file(Old))
     return writeInPlace(Path, Write);
   if (const std::error_code Failure = fs::access(Path, fs::AccessMode::Write))
     return Failure;
-  SmallString<128> Target;
-  if (const std::error_code Failure = fs::real_path(Path, Target))
-    return Failure;
-  return writeAndRename(Target, Write, Mode, Old.permissions());
+  return writeAndRename(finalPath(Path), Write, Mode, Old.permissions());
 }
 
 Error writeFileAtomically(const Twine &Path, Writer Write, FileMode Mode) {
@@ -130,7 +140,7 @@ Error writeFileAtomically(const Twine &Path, StringRef Contents, FileMode Mode) 
 
 Error writeModule(const Module &M, const Twine &Path, bool ForceText) {
   const std::string Name = Path.str();
-  if (ForceText || Name.ends_with(".ll"))
+  if (ForceText || StringRef(Name).ends_with_insensitive(".ll"))
     return writeFileAtomically(Name, [&](raw_ostream &OS) { M.print(OS, nullptr); });
   if (Name == "-" && outs().is_displayed())
     return createStringError("will not write bitcode to a terminal; use -S or -o FILE");

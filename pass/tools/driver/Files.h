@@ -26,6 +26,9 @@ llvm::Expected<std::string> readText(const llvm::Twine &Path);
 /// The paths of the entries of \p Folder, sorted; none if it cannot be read.
 std::vector<std::string> entriesOf(const llvm::Twine &Folder);
 
+/// The absolute path of the file that writing to \p Path reaches, which need not exist yet.
+std::string finalPath(const llvm::Twine &Path);
+
 /// Creates \p Path and its parents, unless they exist.
 llvm::Error createFolder(const llvm::Twine &Path);
 
@@ -39,8 +42,8 @@ llvm::Error writeFileAtomically(const llvm::Twine &Path,
 llvm::Error writeFileAtomically(const llvm::Twine &Path, llvm::StringRef Contents,
                                 FileMode Mode = FileMode::Data);
 
-/// Writes \p M atomically: as text if \p Path ends in ".ll" or \p ForceText is set, else as
-/// bitcode.
+/// Writes \p M atomically: as text if \p Path ends in ".ll", in any case, or \p ForceText is set,
+/// else as bitcode.
 llvm::Error writeModule(const llvm::Module &M, const llvm::Twine &Path, bool ForceText = false);
 
 /// A new folder under `TMPDIR`, removed with its contents on destruction.

@@ -9,6 +9,7 @@
 #include "driver/Tool.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -27,9 +28,26 @@ namespace rmstruct {
 
 using ModuleOrError = Expected<std::unique_ptr<Module>>;
 
-bool isSourceFile(StringRef Path) {
-  return is_contained({".c", ".i", ".C", ".cc", ".cpp", ".cxx", ".c++", ".ii"},
-                      sys::path::extension(Path));
+/// Clang's name for it, or nothing. By itself clang knows only some spellings of each extension.
+static StringRef languageOf(StringRef Path) {
+  const StringRef Extension = sys::path::extension(Path);
+  const std::string Lower = Extension.lower();
+  if (Extension == ".C" || is_contained({".cc", ".cp", ".cpp", ".cxx", ".c++"}, Lower))
+    return "c++";
+  return StringSwitch<StringRef>(Lower)
+      .Case(".c", "c")
+      .Case(".i", "cpp-output")
+      .Case(".ii", "c++-cpp-output")
+      .Case(".cl", "cl")
+      .Case(".clcpp", "clcpp")
+      .Default("");
+}
+
+bool isSourceFile(StringRef Path) { return !languageOf(Path).empty(); }
+
+bool isHeader(StringRef Path) {
+  return is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".inc", ".inl", ".tcc"},
+                      sys::path::extension(Path).lower());
 }
 
 Expected<std::vector<std::string>> compileCommand(StringRef Source, StringRef Output,
@@ -43,6 +61,8 @@ Expected<std::vector<std::string>> compileCommand(StringRef Source, StringRef Ou
                                       "-emit-llvm", "-O" + std::to_string(Options.OptLevel),
                                       "-g",         "-fno-discard-value-names",
                                       "-Xclang",    "-disable-O0-optnone"};
+  if (isSourceFile(Source))
+    Command.push_back("-x" + languageOf(Source).str());
   if (!Options.Kernel.Top.empty())
     Command.emplace_back("-fstandalone-debug");
   if (Options.Kernel.IsHardware && Options.OptLevel == 0)
@@ -161,6 +181,8 @@ ModuleOrError loadInputs(ArrayRef<std::string> Paths, const CompileOptions &Opti
     return createStringError("no input file; see --help");
   std::unique_ptr<Module> Whole;
   for (const std::string &Path : Paths) {
+    if (isHeader(Path))
+      return fileError(Path, "is a header; give the source file that includes it");
     ModuleOrError Part =
         isSourceFile(Path) ? compile(Path, Options, Context) : readOrExit(Path, Context);
     if (!Part)
@@ -174,7 +196,8 @@ ModuleOrError loadInputs(ArrayRef<std::string> Paths, const CompileOptions &Opti
 }
 
 InputOptions::InputOptions(cl::SubCommand &Command)
-    : Paths(cl::Positional, cl::desc("INPUT... (.ll, .bc, C or C++ source, or - for stdin)"),
+    : Paths(cl::Positional,
+            cl::desc("INPUT... (.ll, .bc, C, C++ or OpenCL source, or - for IR on stdin)"),
             cl::cat(toolCategory()), cl::sub(Command)),
       OptLevel("O", cl::Prefix, cl::value_desc("level"),
                cl::desc("Compile source with -O0 (the default), -O1, -O2 or -O3"),

@@ -30,8 +30,9 @@ struct CompileOptions {
   KernelOptions Kernel = {};
 };
 
-/// Whether the extension of \p Path is that of C or C++ source.
+/// Whether the extension of \p Path is, in any case, that of C, C++ or OpenCL source.
 bool isSourceFile(llvm::StringRef Path);
+bool isHeader(llvm::StringRef Path);
 
 /// The clang command that compiles \p Source into the bitcode file \p Output, with debug info and
 /// value names and without `optnone`.

@@ -12,6 +12,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 
 #include <mutex>
@@ -89,6 +90,12 @@ static ModuleOrError parseText(MemoryBufferRef Buffer, LLVMContext &Context) {
   SMDiagnostic Fault;
   if (std::unique_ptr<Module> M = parseAssembly(MemoryBufferRef(Text, Name), Fault, Context))
     return M;
+  // Where nothing is IR, the place of the first fault would only mislead.
+  if (!Name.ends_with_insensitive(".ll") &&
+      !Regex("^ *(define |declare |target |source_filename |[@%!$][^ ]* = )", Regex::Newline)
+           .match(Text))
+    return fileError(Name, "is not LLVM IR; source is read only from a file whose name ends in .c, "
+                           ".cpp, .cl or the like");
   std::string Message;
   raw_string_ostream OS(Message);
   Fault.print(nullptr, OS, /*ShowColors=*/false, /*ShowKindLabel=*/false);
@@ -98,9 +105,10 @@ static ModuleOrError parseText(MemoryBufferRef Buffer, LLVMContext &Context) {
 ModuleOrError parseModule(MemoryBufferRef Buffer, LLVMContext &Context) {
   keepReadersFromAborting();
   // An empty file is valid text, but under a bitcode name it is what a failed write leaves.
-  const bool Bitcode = Buffer.getBufferSize() < 4 ? Buffer.getBufferIdentifier().ends_with(".bc")
-                                                  : isBitcode(Buffer.getBuffer().bytes_begin(),
-                                                              Buffer.getBuffer().bytes_end());
+  const bool Bitcode =
+      Buffer.getBufferSize() < 4
+          ? Buffer.getBufferIdentifier().ends_with_insensitive(".bc")
+          : isBitcode(Buffer.getBuffer().bytes_begin(), Buffer.getBuffer().bytes_end());
   ModuleOrError M = Bitcode ? parseBitcode(Buffer, Context) : parseText(Buffer, Context);
   if (!M)
     return M;

@@ -9,7 +9,9 @@
 #include "llvm/Support/WithColor.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
+#include <pthread.h>
 
 using namespace llvm;
 
@@ -29,9 +31,45 @@ static std::string helpEpilogue(StringRef Examples) {
   return Text + "\nEXIT CODES:\n  0 success, 1 a finding, 2 bad usage or input, 3 inconclusive\n";
 }
 
+/// A child that is forked to run a pass or a program fails in LLVM's way, which its parent judges.
+static bool IsForkedChild = false;
+
+/// It must not allocate. Outputs are written atomically, so none is left half done.
+static void exitOutOfMemory(void *, const char *, bool) {
+  errs() << ToolName << ": error: out of memory; allow more, or give a smaller input\n";
+  std::_Exit(ExitBadInput);
+}
+
+/// Left to itself, a stream that holds an error ends the process with 1, which means a finding.
+static void checkStandardStreams() {
+  if (IsForkedChild)
+    return;
+  outs().flush();
+  std::error_code Failure = outs().error();
+  // Google Benchmark prints through the C library.
+  if (std::fflush(stdout) != 0 || std::ferror(stdout))
+    Failure = std::make_error_code(std::errc::io_error);
+  if (Failure)
+    std::_Exit(reportError(fileError("stdout", "cannot write: " + Failure.message())));
+  errs().clear_error();
+}
+
+static void watchResources() {
+  install_bad_alloc_error_handler(exitOutOfMemory);
+  // Constructed first, the streams are destroyed after the check.
+  outs();
+  errs();
+  std::atexit(checkStandardStreams);
+  pthread_atfork(nullptr, nullptr, [] {
+    IsForkedChild = true;
+    remove_bad_alloc_error_handler();
+  });
+}
+
 Tool::Tool(int Argc, char **Argv, const ToolDescription &Description) : Init(Argc, Argv) {
   ToolName = sys::path::filename(Argv[0]);
   setBugReportMsg("This is a bug in rm-struct. Please report it with the input and this trace.\n");
+  watchResources();
 
   if (Description.TakesProgramArguments) {
     char **End = Argv + Argc;

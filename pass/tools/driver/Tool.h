@@ -35,7 +35,7 @@ struct ToolDescription {
 };
 
 /// Create one first in `main`. It parses the command line, and exits after `--help`, `--version`
-/// or bad usage.
+/// or bad usage. From then on, running out of memory or a failed write to stdout is `ExitBadInput`.
 class Tool {
 public:
   Tool(int Argc, char **Argv, const ToolDescription &Description);
