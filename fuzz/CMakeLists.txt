@@ -1,26 +1,43 @@
 add_subdirectory(structs)
 
 add_library(RmStructCampaign STATIC
+  campaign/Agenda.cpp
   campaign/Campaign.cpp
   campaign/Findings.cpp
+  campaign/Known.cpp
   campaign/Record.cpp
   campaign/Status.cpp
+  campaign/Summaries.cpp
   campaign/Supervisor.cpp
   campaign/Worker.cpp
+  generate/Corpus.cpp
+  generate/Modes.cpp
   generate/Programs.cpp
   triage/Cause.cpp
   triage/Checker.cpp
+  triage/Culprit.cpp
   triage/Failure.cpp
   triage/FaultTest.cpp
   triage/Guard.cpp
   triage/GuardRuntime.cpp
+  triage/PassList.cpp
   triage/Reducer.cpp
   triage/Report.cpp
   triage/Triage.cpp
 )
 target_link_libraries(RmStructCampaign PUBLIC RmStructOracle RmStructStructsGenerator)
 
+add_custom_target(built-commit
+  COMMAND ${CMAKE_COMMAND} -DCHECKOUT=${PROJECT_SOURCE_DIR}
+    -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/BuiltCommit.inc
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/commands/BuiltCommit.cmake
+  BYPRODUCTS BuiltCommit.inc VERBATIM)
+
 add_executable(rm-struct-campaign
+  commands/Bisect.cpp
+  commands/Compare.cpp
+  commands/Git.cpp
+  commands/Promote.cpp
   commands/Reduce.cpp
   commands/Replay.cpp
   commands/Run.cpp
@@ -28,6 +45,8 @@ add_executable(rm-struct-campaign
   commands/rm-struct-campaign.cpp
 )
 target_link_libraries(rm-struct-campaign PRIVATE RmStructCampaign)
+target_include_directories(rm-struct-campaign PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(rm-struct-campaign built-commit)
 
 rmstruct_add_lit_suite(campaign test SUBSTITUTIONS
   %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so

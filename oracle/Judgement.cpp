@@ -18,6 +18,11 @@ void Judgement::noteSameBehaviour() {
     Detail = "same stdout, stderr, status and files; the program " + Original->describeEnding();
 }
 
+StringRef nameOf(Excuse Why) {
+  constexpr std::array<StringLiteral, 4> Names = {"", "refused", "llvm", "assumption"};
+  return Names[static_cast<size_t>(Why)];
+}
+
 CheckSet Judgement::checksNeeded() const {
   if (!Failed)
     return {};
@@ -141,14 +146,12 @@ json::Value toJSON(const Judgement &Result) {
                          {"line", Found->Line},
                          {"expected", toJSONText(Found->Expected)},
                          {"actual", toJSONText(Found->Actual)}};
-  // In the order of the enumerators.
-  const std::array<json::Value, 4> Excuses = {nullptr, "refused", "llvm", "assumption"};
   return json::Object{
       {"format", 1},
       {"verdict", Result.Outcome},
       {"detail", toJSONText(Result.Detail)},
       {"check", Result.Failed},
-      {"excuse", Excuses[static_cast<size_t>(Result.Excused)]},
+      {"excuse", Result.Excused == Excuse::None ? nullptr : json::Value(nameOf(Result.Excused))},
       {"subscript", Result.Subscript.empty() ? nullptr : toJSONText(Result.Subscript)},
       {"notes", json::Array(map_range(Result.Notes, toJSONText))},
       {"difference", std::move(First)},

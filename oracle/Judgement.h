@@ -23,6 +23,9 @@ enum class Excuse : uint8_t {
   BrokenAssumption,
 };
 
+/// As in "refused"; empty for none.
+llvm::StringRef nameOf(Excuse Why);
+
 struct Judgement {
   Verdict Outcome = Verdict::Match;
   /// The reason for the verdict, for a reader.

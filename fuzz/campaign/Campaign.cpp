@@ -5,6 +5,7 @@
 #include "driver/Files.h"
 #include "driver/Tool.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -23,7 +24,11 @@ static constexpr StringLiteral ManifestFile = "/campaign.json";
 std::vector<std::string> CampaignPlan::generators() const {
   if (Generator == "all")
     return {CsmithGenerator.str(), StructsGenerator.str()};
-  return {Generator};
+  std::vector<std::string> Names;
+  for (StringRef Name : split(Generator, ','))
+    if (!Name.empty() && Name != "none" && !is_contained(Names, Name))
+      Names.emplace_back(Name);
+  return Names;
 }
 
 static json::Value toJSON(const CampaignPlan &Plan) {
@@ -31,14 +36,21 @@ static json::Value toJSON(const CampaignPlan &Plan) {
                       {"generator", Plan.Generator},
                       {"first_seed", Plan.FirstSeed},
                       {"last_seed", Plan.LastSeed},
-                      {"versions", Plan.Versions}};
+                      {"versions", Plan.Versions},
+                      {"commit", toJSONText(Plan.Commit)},
+                      {"modes", Plan.Modes},
+                      {"corpus", Plan.CorpusFolder},
+                      {"corpus_flags", Plan.CorpusFlags}};
 }
 
 static bool fromJSON(const json::Value &Value, CampaignPlan &Plan, json::Path Path) {
   json::ObjectMapper Fields(Value, Path);
   return Fields && Fields.map("subject", Plan.Tested) && Fields.map("generator", Plan.Generator) &&
          Fields.map("first_seed", Plan.FirstSeed) && Fields.map("last_seed", Plan.LastSeed) &&
-         Fields.map("versions", Plan.Versions);
+         Fields.map("versions", Plan.Versions) && Fields.mapOptional("commit", Plan.Commit) &&
+         Fields.mapOptional("modes", Plan.Modes) &&
+         Fields.mapOptional("corpus", Plan.CorpusFolder) &&
+         Fields.mapOptional("corpus_flags", Plan.CorpusFlags);
 }
 
 static Error writeManifest(const std::string &Folder, const std::optional<CampaignPlan> &Plan) {
@@ -168,7 +180,7 @@ Expected<Campaign> Campaign::lock(StringRef Folder) {
 
 /// By the plugins' file names, since their folders differ from one machine to the next.
 static std::string identify(const Subject &Tested) {
-  std::string Text = "--passes='" + Tested.Passes + "'";
+  std::string Text = "--passes='" + Tested.Passes + (Tested.AnyPass ? "' --any-pass" : "'");
   for (const std::string &Plugin : Tested.Plugins)
     Text += " with " + sys::path::filename(Plugin).str();
   return Text;

@@ -22,12 +22,19 @@ namespace rmstruct {
 /// What `run` is asked to do.
 struct CampaignPlan {
   Subject Tested;
-  /// A generator, or "all".
+  /// Generators with commas between them, "all" or "none".
   std::string Generator = "all";
   /// Inclusive.
   uint64_t FirstSeed = 1;
   uint64_t LastSeed = 100;
   std::string Versions;
+  /// Of the code under test; may be empty.
+  std::string Commit;
+  /// Those that the user chose. None means all for the default pipeline, and any other as it is.
+  std::vector<std::string> Modes;
+  /// The absolute path of a folder of programs, which may be empty, and clang's flags for them.
+  std::string CorpusFolder;
+  std::vector<std::string> CorpusFlags;
 
   std::vector<std::string> generators() const;
 };

@@ -21,9 +21,16 @@ struct Finding {
 /// merged shards group as one long run would.
 std::vector<Finding> groupFailures(llvm::ArrayRef<Failure> Failures);
 
-/// Whether to spend a reduction on \p Fresh. Reducing each failure of a common fault would leave no
-/// time for testing, but a thinning sample is reduced, since a second fault may hide among them.
-bool deservesReduction(llvm::ArrayRef<Finding> Known, const Failure &Fresh);
+enum class Worth : uint8_t {
+  /// The first of its kind in its family, or one that no finding explains.
+  Always,
+  /// One of a thinning sample of a common fault's failures, among which a second fault may hide.
+  IfThereIsTime,
+  /// Reducing each failure of a common fault would leave no time for testing.
+  No,
+};
+
+Worth worthOfReducing(llvm::ArrayRef<Finding> Known, const Failure &Fresh);
 
 } // namespace rmstruct
 

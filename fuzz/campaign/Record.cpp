@@ -8,13 +8,16 @@ namespace rmstruct {
 
 static json::Value toJSON(const ModuleResult &Result) {
   return json::Object{
-      {"name", Result.Name}, {"verdict", Result.Outcome}, {"variables", Result.Statistics}};
+      {"name", Result.Name}, {"verdict", Result.Outcome}, {"variables", Result.Statistics},
+      {"mode", Result.Mode}, {"options", Result.Options}, {"excuse", Result.Excuse}};
 }
 
 static bool fromJSON(const json::Value &Value, ModuleResult &Result, json::Path Path) {
   json::ObjectMapper Fields(Value, Path);
   return Fields && Fields.map("name", Result.Name) && Fields.map("verdict", Result.Outcome) &&
-         Fields.map("variables", Result.Statistics);
+         Fields.map("variables", Result.Statistics) && Fields.mapOptional("mode", Result.Mode) &&
+         Fields.mapOptional("options", Result.Options) &&
+         Fields.mapOptional("excuse", Result.Excuse);
 }
 
 json::Value toJSON(const Record &Result) {
@@ -23,7 +26,10 @@ json::Value toJSON(const Record &Result) {
                       {"time", Result.Time},
                       {"elapsed", Result.Elapsed},
                       {"set_aside", Result.SetAside},
-                      {"modules", Result.Modules}};
+                      {"modules", Result.Modules},
+                      {"family", toJSONText(Result.Family)},
+                      {"has_structs", Result.HasStructs},
+                      {"left_out", Result.LeftOut}};
 }
 
 static bool fromJSON(const json::Value &Value, Record &Result, json::Path Path) {
@@ -32,7 +38,9 @@ static bool fromJSON(const json::Value &Value, Record &Result, json::Path Path) 
          !StringRef(Result.Program.Generator).contains('/') &&
          Fields.map("seed", Result.Program.Seed) && Fields.map("time", Result.Time) &&
          Fields.map("elapsed", Result.Elapsed) && Fields.map("set_aside", Result.SetAside) &&
-         Fields.map("modules", Result.Modules);
+         Fields.map("modules", Result.Modules) && Fields.mapOptional("family", Result.Family) &&
+         Fields.mapOptional("has_structs", Result.HasStructs) &&
+         Fields.mapOptional("left_out", Result.LeftOut);
 }
 
 Expected<Record> parseRecord(StringRef Line) { return json::parse<Record>(Line, "record"); }
@@ -41,18 +49,29 @@ void Totals::add(const Record &Result) {
   FirstTime = Programs ? std::min(FirstTime, Result.Time) : Result.Time;
   LastTime = std::max(LastTime, Result.Time);
   ++Programs;
-  ++Generators[Result.Program.Generator];
+  ++Generators[Result.Program.origin().str()];
+  if (!Result.Family.empty() && Result.Program.origin() != CorpusOrigin)
+    ++Families[Result.Family];
+  for (const std::string &Name : Result.LeftOut)
+    ++LeftOut[Name];
   Seconds += Result.Elapsed;
   if (!Result.SetAside.empty()) {
     ++SetAside[Result.SetAside];
     return;
   }
   ++Checked;
-  WithStructs +=
-      any_of(Result.Modules, [](const ModuleResult &M) { return M.Statistics.variables() > 0; });
+  WithStructs += Result.HasStructs || any_of(Result.Modules, [](const ModuleResult &M) {
+                   return M.Statistics.variables() > 0;
+                 });
   for (const ModuleResult &M : Result.Modules) {
     ++Modules;
     ++Verdicts[nameOf(M.Outcome).str()];
+    if (!M.Mode.empty())
+      ++Modes[M.Mode];
+    for (const std::string &Name : M.Options)
+      ++Options[Name];
+    if (!M.Excuse.empty())
+      ++Excuses[M.Excuse];
     Statistics += M.Statistics;
     StatisticsByRecipe[M.Name] += M.Statistics;
   }

@@ -13,6 +13,12 @@ struct ModuleResult {
   std::string Name;
   Verdict Outcome = Verdict::Match;
   SplitStatistics Statistics;
+  /// See `modeName`. Empty in older records.
+  std::string Mode = {};
+  /// The names of the other parameters that the pass was given.
+  std::vector<std::string> Options = {};
+  /// Why an inconclusive module is no finding; may be empty.
+  std::string Excuse = {};
 };
 
 /// One line of results.jsonl.
@@ -26,6 +32,11 @@ struct Record {
   std::string SetAside;
   /// A finding ends the list.
   std::vector<ModuleResult> Modules;
+  std::string Family = {};
+  /// The program has a struct, whether or not the pipeline got as far as to report it.
+  bool HasStructs = false;
+  /// The names of parameters that were drawn and that the pass refused.
+  std::vector<std::string> LeftOut = {};
 
   bool failed() const { return !Modules.empty() && isFinding(Modules.back().Outcome); }
 };
@@ -45,7 +56,13 @@ struct Totals {
   int64_t LastTime = 0;
   Tally Generators;
   Tally SetAside;
+  Tally Families;
+  Tally LeftOut;
+  /// These count modules.
   Tally Verdicts;
+  Tally Modes;
+  Tally Options;
+  Tally Excuses;
   SplitStatistics Statistics;
   std::map<std::string, SplitStatistics> StatisticsByRecipe;
 

@@ -18,8 +18,7 @@ static double splitShare(const SplitStatistics &Statistics) {
 }
 
 /// As in "match 40, mismatch 2", the commonest first.
-static std::string listCounts(const Tally &Counts) {
-  constexpr size_t Shown = 8;
+static std::string listCounts(const Tally &Counts, size_t Shown = SIZE_MAX) {
   std::vector<std::pair<std::string, uint64_t>> Sorted(Counts.begin(), Counts.end());
   sort(Sorted,
        [](auto &A, auto &B) { return std::tie(B.second, A.first) < std::tie(A.second, B.first); });
@@ -29,50 +28,90 @@ static std::string listCounts(const Tally &Counts) {
   return Items.empty() ? "none" : join(Items, ", ");
 }
 
-std::string describeFinding(const Campaign &Store, const Finding &Found) {
-  size_t Count = Found.Members.size();
-  return formatv("  {0}\n    {1}; {2} {3}; {4} lines{5}\n", Store.findingFolder(Found),
-                 Found.Why.title(), Count, Count == 1 ? "program" : "programs", Found.best().Lines,
-                 Found.best().Reduced ? "" : ", not reduced");
-}
-
-std::string statusText(const Campaign &Store) {
-  const Totals &Sum = Store.totals();
-  std::string Text;
-  raw_string_ostream OS(Text);
-  OS << formatv("programs   {0} ({1})\n", Sum.Programs, listCounts(Sum.Generators));
-  OS << formatv("set aside  {0}\n", listCounts(Sum.SetAside));
-  OS << formatv("checked    {0}, {1:P1} of them with a struct variable\n", Sum.Checked,
-                share(Sum.WithStructs, Sum.Checked));
-  OS << formatv("modules    {0} in {1:F0} s, {2:F1} a second\n", Sum.Modules, Sum.Seconds,
-                Sum.modulesPerSecond());
-  OS << formatv("verdicts   {0}\n", listCounts(Sum.Verdicts));
-  OS << formatv("split      {0:P1} of {1} struct variables", splitShare(Sum.Statistics),
-                Sum.Statistics.variables());
-  for (const auto &[Name, Statistics] : Sum.StatisticsByRecipe)
-    OS << formatv("; {0} {1:P1}", Name, splitShare(Statistics));
-  OS << formatv("\nnot split  {0}\n", listCounts(Sum.Statistics.Reasons));
-  std::vector<Finding> Findings = Store.findings();
-  OS << formatv("findings   {0}\n", Findings.size());
-  for (const Finding &Found : Findings)
-    OS << describeFinding(Store, Found);
+std::string describeFinding(const Campaign &Store, const Finding &Found,
+                            const KnownFindings &Known) {
+  const size_t Count = Found.Members.size();
+  const Failure &Best = Found.best();
+  std::string Text = formatv("  {0}\n    {1}; {2} {3}; {4} lines{5}\n", Store.findingFolder(Found),
+                             Found.Why.title(), Count, Count == 1 ? "program" : "programs",
+                             Best.Lines, Best.reductionText());
+  if (!Best.Why.Culprit.empty())
+    Text += "    culprit " + Best.culpritText() + " in " + Best.shortestPipeline() + "\n";
+  if (const StringRef Link = Known.linkOf(Found); !Link.empty())
+    Text += "    known: " + Link.str() + "\n";
   return Text;
 }
 
-json::Value statusJSON(const Campaign &Store) {
+std::vector<std::pair<std::string, std::string>> statusLines(const Campaign &Store) {
+  const Totals &Sum = Store.totals();
+  std::vector<std::pair<std::string, std::string>> Lines = {
+      {"programs", formatv("{0} ({1})", Sum.Programs, listCounts(Sum.Generators))},
+      {"set aside", listCounts(Sum.SetAside)},
+      {"checked", formatv("{0}, {1:P1} of them with a struct variable", Sum.Checked,
+                          share(Sum.WithStructs, Sum.Checked))},
+      {"modes", listCounts(Sum.Modes)},
+      {"options", listCounts(Sum.Options)}};
+  if (!Sum.LeftOut.empty())
+    Lines.emplace_back("left out", listCounts(Sum.LeftOut) + ", which the pass refused");
+  if (!Sum.Excuses.empty())
+    Lines.emplace_back("excused", listCounts(Sum.Excuses));
+  Lines.emplace_back("modules", formatv("{0} in {1:F0} s, {2:F1} a second", Sum.Modules,
+                                        Sum.Seconds, Sum.modulesPerSecond()));
+  Lines.emplace_back("verdicts", listCounts(Sum.Verdicts));
+  if (Store.plan() && Store.plan()->Tested.AnyPass)
+    return Lines;
+  std::string Split = formatv("{0:P1} of {1} struct variables", splitShare(Sum.Statistics),
+                              Sum.Statistics.variables());
+  for (const auto &[Name, Statistics] : Sum.StatisticsByRecipe)
+    Split += formatv("; {0} {1:P1}", Name, splitShare(Statistics));
+  Lines.emplace_back("split", Split);
+  Lines.emplace_back("not split", listCounts(Sum.Statistics.Reasons, /*Shown=*/8));
+  return Lines;
+}
+
+std::string statusText(const Campaign &Store, const KnownFindings &Known) {
+  std::string Text;
+  for (const auto &[Label, Value] : statusLines(Store))
+    Text += formatv("{0,-11}{1}\n", Label, Value);
+  const std::vector<Finding> Findings = Store.findings();
+  Text += formatv("findings   {0}\n", Findings.size());
+  for (const Finding &Found : Findings)
+    Text += describeFinding(Store, Found, Known);
+  for (const auto &[Id, Link] : Known.absentFrom(Findings))
+    Text += formatv("known finding {0} no longer occurs: {1}\n", Id, Link);
+  return Text;
+}
+
+json::Object findingJSON(const Campaign &Store, const Finding &Found, const KnownFindings &Known) {
+  const Failure &Best = Found.best();
+  const StringRef Link = Known.linkOf(Found);
+  return json::Object{{"id", Found.Why.id()},
+                      {"folder", toJSONText(Store.findingFolder(Found))},
+                      {"verdict", Found.Why.Outcome},
+                      {"title", toJSONText(Found.Why.title())},
+                      {"count", Found.Members.size()},
+                      {"program", Best.Program.name()},
+                      {"mode", Best.mode()},
+                      {"culprit", Best.Why.Culprit},
+                      {"pipeline", Best.shortestPipeline()},
+                      {"commit", Best.Commit},
+                      {"reduced", Best.Reduced},
+                      {"cut_short", Best.Effort == Reduction::CutShort},
+                      {"lines", Best.Lines},
+                      {"known", Link.empty() ? nullptr : toJSONText(Link)}};
+}
+
+json::Value statusJSON(const Campaign &Store, const KnownFindings &Known) {
   const Totals &Sum = Store.totals();
   json::Object ByModule;
   for (const auto &[Name, Statistics] : Sum.StatisticsByRecipe)
     ByModule[Name] = splitShare(Statistics);
   json::Array Findings;
   for (const Finding &Found : Store.findings())
-    Findings.push_back(json::Object{{"id", Found.Why.id()},
-                                    {"verdict", Found.Why.Outcome},
-                                    {"title", Found.Why.title()},
-                                    {"count", Found.Members.size()},
-                                    {"program", Found.best().Program.name()},
-                                    {"reduced", Found.best().Reduced},
-                                    {"lines", Found.best().Lines}});
+    Findings.push_back(findingJSON(Store, Found, Known));
+  json::Array Absent;
+  for (const auto &[Id, Link] : Known.absentFrom(Store.findings()))
+    Absent.push_back(json::Object{{"id", Id}, {"known", toJSONText(Link)}});
   return json::Object{{"format", CampaignFormat},
                       {"programs", Sum.Programs},
                       {"generators", toObject(Sum.Generators)},
@@ -80,6 +119,11 @@ json::Value statusJSON(const Campaign &Store) {
                       {"checked", Sum.Checked},
                       {"with_structs", Sum.WithStructs},
                       {"modules", Sum.Modules},
+                      {"families", toObject(Sum.Families)},
+                      {"modes", toObject(Sum.Modes)},
+                      {"options", toObject(Sum.Options)},
+                      {"left_out", toObject(Sum.LeftOut)},
+                      {"excused", toObject(Sum.Excuses)},
                       {"seconds", Sum.Seconds},
                       {"modules_per_second", Sum.modulesPerSecond()},
                       {"first_time", Sum.FirstTime},
@@ -88,7 +132,8 @@ json::Value statusJSON(const Campaign &Store) {
                       {"variables", Sum.Statistics},
                       {"split_share", splitShare(Sum.Statistics)},
                       {"split_share_by_module", std::move(ByModule)},
-                      {"findings", std::move(Findings)}};
+                      {"findings", std::move(Findings)},
+                      {"no_longer_occur", std::move(Absent)}};
 }
 
 } // namespace rmstruct

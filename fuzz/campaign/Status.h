@@ -4,14 +4,21 @@
 #define RMSTRUCT_FUZZ_CAMPAIGN_STATUS_H
 
 #include "fuzz/campaign/Campaign.h"
+#include "fuzz/campaign/Known.h"
 
 namespace rmstruct {
 
-std::string statusText(const Campaign &Store);
-llvm::json::Value statusJSON(const Campaign &Store);
+/// The figures of \p Store in words, each with its label.
+std::vector<std::pair<std::string, std::string>> statusLines(const Campaign &Store);
 
-/// The folder, count, size and cause of \p Found, on two lines.
-std::string describeFinding(const Campaign &Store, const Finding &Found);
+std::string statusText(const Campaign &Store, const KnownFindings &Known = {});
+llvm::json::Value statusJSON(const Campaign &Store, const KnownFindings &Known = {});
+
+/// The folder, count, size and cause of \p Found, on a few lines.
+std::string describeFinding(const Campaign &Store, const Finding &Found,
+                            const KnownFindings &Known = {});
+llvm::json::Object findingJSON(const Campaign &Store, const Finding &Found,
+                               const KnownFindings &Known = {});
 
 } // namespace rmstruct
 

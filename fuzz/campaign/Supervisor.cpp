@@ -11,7 +11,6 @@
 
 #include <array>
 #include <chrono>
-#include <climits>
 #include <csignal>
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -25,15 +24,20 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// What a pipe holds on Linux without being read.
+constexpr size_t MaxMessage = 65536;
+
 /// A worker writes its record, or the message of an error, into a pipe and exits.
 struct Job {
   ProgramId Program;
   int Pipe;
+  double Began;
 };
 
 class Supervisor {
 public:
-  Supervisor(const Checker &Tools, Campaign &Store, const RunOptions &Options, StringRef Scratch);
+  Supervisor(const Checker &Tools, Campaign &Store, const Agenda &Work, const RunOptions &Options,
+             StringRef Scratch);
   Supervisor(const Supervisor &) = delete;
   Supervisor &operator=(const Supervisor &) = delete;
   ~Supervisor();
@@ -50,14 +54,17 @@ private:
 
   const Checker &Tools;
   Campaign &Store;
+  const Agenda &Work;
   const RunOptions &Options;
   StringRef Scratch;
-  const std::vector<std::string> Generators = Store.plan()->generators();
+  const std::vector<std::string> Generators = Work.generators();
   const Clock::time_point Start = Clock::now();
 
   /// Counts through the seeds, and within each seed through the generators.
   uint64_t Position = 0;
   uint64_t Failures = 0;
+  /// What the workers of failing programs took.
+  double TriageSeconds = 0;
   double LastRecorded = 0;
   std::map<pid_t, Job> Jobs;
   sigset_t Awaited = {};
@@ -67,9 +74,9 @@ private:
 
 } // namespace
 
-Supervisor::Supervisor(const Checker &Tools, Campaign &Store, const RunOptions &Options,
-                       StringRef Scratch)
-    : Tools(Tools), Store(Store), Options(Options), Scratch(Scratch) {
+Supervisor::Supervisor(const Checker &Tools, Campaign &Store, const Agenda &Work,
+                       const RunOptions &Options, StringRef Scratch)
+    : Tools(Tools), Store(Store), Work(Work), Options(Options), Scratch(Scratch) {
   sigemptyset(&Awaited);
   for (int Signal : {SIGCHLD, SIGINT, SIGTERM})
     sigaddset(&Awaited, Signal);
@@ -114,11 +121,12 @@ void Supervisor::work(const ProgramId &Program, pid_t Parent, int Pipe) {
     double Left = Options.Seconds - secondsRun() + Grace;
     Policy.Budget.Seconds = std::min(Policy.Budget.Seconds, Left);
     Policy.Budget.SourceSeconds = std::min(Policy.Budget.SourceSeconds, Left);
+    Policy.HasTime = TriageSeconds < secondsRun() * Options.Jobs / 3;
   }
-  Expected<Record> Result = checkProgram(Tools, Store, Policy, Program, Scratch);
+  Expected<Record> Result = checkProgram(Tools, Store, Work, Policy, Program, Scratch);
   int Status = Result ? ExitSuccess : ExitBadInput;
   std::string Text = Result ? toLine(*Result) : toString(Result.takeError());
-  std::ignore = write(Pipe, Text.data(), std::min<size_t>(Text.size(), PIPE_BUF));
+  std::ignore = write(Pipe, Text.data(), std::min(Text.size(), MaxMessage));
   _exit(Status);
 }
 
@@ -132,7 +140,7 @@ Error Supervisor::launch(const ProgramId &Program) {
   if (Worker == 0)
     work(Program, Parent, Pipe[1]);
   close(Pipe[1]);
-  Jobs[Worker] = {Program, Pipe[0]};
+  Jobs[Worker] = {Program, Pipe[0], secondsRun()};
   return Error::success();
 }
 
@@ -153,12 +161,14 @@ Error Supervisor::record(Record Result) {
 
 Error Supervisor::collect(pid_t Worker, int Status) {
   Job Finished = Jobs.extract(Worker).mapped();
-  std::string Text(PIPE_BUF, '\0');
+  std::string Text(MaxMessage, '\0');
   Text.resize(std::max<ssize_t>(0, read(Finished.Pipe, Text.data(), Text.size())));
   close(Finished.Pipe);
 
   if (WIFEXITED(Status) && WEXITSTATUS(Status) == ExitSuccess) {
     Expected<Record> Result = parseRecord(Text);
+    if (Result && Result->failed())
+      TriageSeconds += secondsRun() - Finished.Began;
     return Result ? record(std::move(*Result)) : Result.takeError();
   }
   std::string Name = Finished.Program.name();
@@ -199,7 +209,8 @@ Expected<RunEnd> Supervisor::run() {
   }
 }
 
-Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const RunOptions &Options) {
+Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const Agenda &Work,
+                             const RunOptions &Options) {
   // One folder for all temporary files, so that those of a killed worker can be found.
   Expected<TemporaryFolder> Scratch = TemporaryFolder::create();
   if (!Scratch)
@@ -211,7 +222,7 @@ Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const RunOpt
   if (is_contained(Store.plan()->generators(), CsmithGenerator))
     if (Error Problem = precompileCsmithHeader(Scratch->path()))
       return Problem;
-  return Supervisor(Tools, Store, Options, Scratch->path()).run();
+  return Supervisor(Tools, Store, Work, Options, Scratch->path()).run();
 }
 
 } // namespace rmstruct

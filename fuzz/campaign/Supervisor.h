@@ -21,7 +21,7 @@ enum class RunEnd : uint8_t { Finished, Interrupted, TooManyFailures };
 
 /// Checks the programs in the plan of \p Store that it does not have yet. Each gets a process of
 /// its own, so memory stays flat, and only this process writes the journal.
-llvm::Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store,
+llvm::Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const Agenda &Work,
                                    const RunOptions &Options);
 
 } // namespace rmstruct

@@ -1,11 +1,19 @@
 //===- Worker.cpp - Generate, check and triage one program ----------------===//
 //
-// Nearly every program passes, so that path is kept short: two runs of clang, one run of the
-// original to serve all four modules, and no lli. Only a failure gets the slow, careful checks.
+// Nearly every program passes, so that path is kept short: two runs of clang and one for a bench,
+// one run of the original to serve all modules, and no lli. Only a failure gets the slow, careful
+// checks.
 //
 //===----------------------------------------------------------------------===//
 
 #include "fuzz/campaign/Worker.h"
+
+#include "Parameters.h"
+#include "fuzz/generate/Modes.h"
+#include "fuzz/triage/Culprit.h"
+#include "fuzz/triage/PassList.h"
+#include "oracle/Modules.h"
+#include "verify/StructCensus.h"
 
 using namespace llvm;
 
@@ -14,64 +22,95 @@ namespace rmstruct {
 /// Csmith does not promise that its programs end. Nearly all that do, end within this.
 static constexpr double SlowCsmithSeconds = 0.2;
 
-/// Each module of a program gets another follow-up, and each seed starts with the next.
-static std::string followUpFor(const Subject &Tested, uint64_t Turn) {
-  if (Turn % 4 == 0)
-    return OptimiseAfter.str();
-  // Only of the pass alone is it known that a second run must change nothing.
-  if (Turn % 4 == 2)
-    return Tested.Passes == DefaultPipeline ? SecondRunAfter.str() : "";
-  return AlignmentAfter.str();
-}
-
 namespace {
 
 class ProgramCheck {
 public:
-  ProgramCheck(const Checker &Tools, const Campaign &Store, const TriagePolicy &Policy,
-               const ProgramId &Program)
-      : Tools(Tools), Store(Store), Policy(Policy) {
-    Result.Program = Case.Info.Program = Program;
-    Case.Info.SourceName = "source.c";
-    Case.Info.Tested = Store.plan()->Tested;
-    Case.Info.Versions = Store.plan()->Versions;
-  }
+  ProgramCheck(const Checker &Tools, const Campaign &Store, const Agenda &Work,
+               const TriagePolicy &Policy, const ProgramId &Id, TestProgram Program);
 
   Error run(StringRef HeaderFolder);
   Record Result;
 
 private:
+  bool isOver() const { return Result.failed() || !Result.SetAside.empty(); }
   Error setAside(StringRef Why) {
     Result.SetAside = Why;
     Result.Modules.clear();
     return Error::success();
   }
-  Error runReference(StringRef IR);
-  Error checkModule(StringRef FrontEnd);
-  Error triage(StringRef IR, Judgement Found);
+  Error compile(StringRef Source, const CompileOptions &Options, std::string &IR);
+  Error runReference();
+  void leaveOut(StringRef Parameters);
+  Expected<std::optional<Judgement>> examineInMode(Trial &T, StringRef Mode);
+  Error checkModule(StringRef Mode);
+  Error triage(Trial T, Judgement Found);
 
   const Checker &Tools;
   const Campaign &Store;
+  const Agenda &Work;
   const TriagePolicy &Policy;
+  const TestProgram Program;
+  Dice Roll;
   Evidence Case;
+  /// What clang made of the source for the current recipe, of the bench, and of both at -O0.
+  std::string FrontEnd;
+  std::string Bench;
+  std::string Unoptimised;
+  /// None for a module that is no program.
   std::optional<Behaviour> Reference;
 };
 
 } // namespace
 
-Error ProgramCheck::runReference(StringRef IR) {
-  bool MayNotEnd = Result.Program.Generator == CsmithGenerator;
+ProgramCheck::ProgramCheck(const Checker &Tools, const Campaign &Store, const Agenda &Work,
+                           const TriagePolicy &Policy, const ProgramId &Id, TestProgram Program)
+    : Tools(Tools), Store(Store), Work(Work), Policy(Policy), Program(std::move(Program)),
+      Roll(Id, "modes") {
+  Failure &Info = Case.Info;
+  Result.Program = Info.Program = Id;
+  Result.Family = Info.Family = this->Program.Family;
+  Info.SourceName = this->Program.SourceName;
+  Info.Tested = Store.plan()->Tested;
+  Info.Versions = Store.plan()->Versions;
+  Info.Commit = Store.plan()->Commit;
+  Case.Source = this->Program.Source;
+  Case.BenchSource = this->Program.Bench;
+}
+
+Error ProgramCheck::compile(StringRef Source, const CompileOptions &Options, std::string &IR) {
+  Expected<std::optional<std::string>> Made = compileSource(Program.SourceName, Source, Options);
+  if (!Made)
+    return Made.takeError();
+  if (!*Made)
+    return setAside("not-compiled");
+  IR = std::move(**Made);
+  return Error::success();
+}
+
+Error ProgramCheck::runReference() {
+  Unoptimised = Tools.wholeProgram({FrontEnd, Bench}).value_or("");
+  LLVMContext Context;
+  std::optional<std::unique_ptr<Module>> M = expectedToOptional(parseModule(Unoptimised, Context));
+  if (Unoptimised.empty() || !M)
+    return setAside("not-compiled");
+  Result.HasStructs = hasStructs(**M);
+  if (!whyNotRunnable(**M).empty())
+    return Error::success();
+
+  const bool MayNotEnd = Result.Program.Generator == CsmithGenerator;
   RunSetup Setup = {Limits::ofCpu(MayNotEnd ? SlowCsmithSeconds : Case.Info.Tested.Timeout)};
-  if (Error Problem = Tools.Jit.run(IR, Setup).moveInto(Reference))
+  if (Error Problem = Tools.Jit.run(Unoptimised, Setup).moveInto(Reference))
     return Problem;
   if (Reference->End == Ending::TimedOut)
     return setAside("too-slow");
   return Reference->finished() ? Error::success() : setAside("crashes");
 }
 
-Error ProgramCheck::triage(StringRef IR, Judgement Found) {
+Error ProgramCheck::triage(Trial T, Judgement Found) {
   if (Found.Outcome == Verdict::Mismatch) {
-    if (Error Problem = Tools.check(Case, IR, &Tools.Lli).moveInto(Found))
+    T.Checks = Found.checksNeeded();
+    if (Error Problem = Tools.replay(T).moveInto(Found))
       return Problem;
     if (Found.Outcome == Verdict::Inconclusive)
       return setAside("unrepeatable");
@@ -83,67 +122,137 @@ Error ProgramCheck::triage(StringRef IR, Judgement Found) {
     if (!Undefined->empty())
       return setAside("undefined");
   }
-  if (Error Problem = recordFailure(Case, IR, Found))
+  if (!Work.modes().empty())
+    T = withFewestParameters(Tools, std::move(T), Found);
+  if (Error Problem = recordFailure(Tools, Case, T, Found))
     return Problem;
-  if (Policy.ReduceAll || deservesReduction(Store.findings(), Case.Info))
+  const Worth Value = worthOfReducing(Store.findings(), Case.Info);
+  if (Policy.ReduceAll || Value == Worth::Always || (Value != Worth::No && Policy.HasTime))
     if (Error Problem = reduceFailure(Tools, Case, Policy.Budget))
       return Problem;
   return writeEvidence(Store.failureFolder(Result.Program), Case);
 }
 
-Error ProgramCheck::checkModule(StringRef FrontEnd) {
-  Expected<std::optional<std::string>> IR = Tools.prepare(FrontEnd, Case.Info.Build.Preparation);
-  if (!IR)
-    return IR.takeError();
-  if (!*IR) {
-    Result.Modules.push_back({Case.Info.Build.Name, Verdict::Inconclusive, {}});
+void ProgramCheck::leaveOut(StringRef Parameters) {
+  append_range(Result.LeftOut, optionsIn(("rm-struct<" + Parameters + ">").str()));
+}
+
+/// Draws the parameters into \p T. Those that the pass refuses are left out.
+Expected<std::optional<Judgement>> ProgramCheck::examineInMode(Trial &T, StringRef Mode) {
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = parseModule(T.Subject, Context);
+  if (!M)
+    return M.takeError();
+  std::optional<DrawnParameters> Drawn = drawParameters(Program, **M, Mode, Roll);
+  if (!Drawn && is_contained(Work.modes(), WholeProgramMode))
+    Drawn = drawParameters(Program, **M, WholeProgramMode, Roll);
+  if (!Drawn)
+    return std::nullopt;
+  erase_if(Drawn->Optional, [&](const std::string &Parameters) {
+    const bool Unknown =
+        !Tools.Passes.accepts(DrawnParameters{Drawn->Needed, {Parameters}}.pipeline());
+    if (Unknown)
+      leaveOut(Parameters);
+    return Unknown;
+  });
+  while (true) {
+    T.Passes = Work.pipelineWith(Drawn->pipeline());
+    Expected<Judgement> Found =
+        Tools.Judge.examine(T, Tools.Jit, Reference ? &*Reference : nullptr);
+    if (!Found || Found->Excused != Excuse::Refused || Drawn->Optional.empty())
+      return Found;
+    leaveOut(Drawn->Optional.back());
+    Drawn->Optional.pop_back();
+  }
+}
+
+/// Without a \p Mode, the pipeline runs as it is written.
+Error ProgramCheck::checkModule(StringRef Mode) {
+  Trial T = Case.originalTrial();
+  T.Subject = FrontEnd;
+  T.Bench = Bench;
+  T.LinksAfterwards = Mode == TopLinkedMode || (Mode == LibraryMode && !Bench.empty());
+  T.Before = Case.Info.Build.Preparation;
+  T.Checks = Reference ? CheckSet::usual() : CheckSet::usual().without({Check::Behaviour});
+  T.Unoptimised = [this]() -> Expected<std::string> { return Unoptimised; };
+  // This tells what is the bench. The parameters are drawn once the module is there.
+  if (T.LinksAfterwards)
+    T.Passes = DrawnParameters{Mode == TopLinkedMode ? Program.Parameters : "", {}}.pipeline();
+  Expected<std::optional<Trial>> Prepared = Tools.Judge.prepare(T);
+  if (!Prepared)
+    return Prepared.takeError();
+  if (!*Prepared) {
+    Result.Modules.push_back({Case.Info.Build.Name,
+                              Verdict::Inconclusive,
+                              {},
+                              "",
+                              {},
+                              nameOf(Excuse::FaultOfLLVM).str()});
     return Error::success();
   }
-  Case.Info.FollowUp = followUpFor(Case.Info.Tested, Result.Program.Seed + Result.Modules.size());
-  Expected<Judgement> Found = Tools.examine(Case, **IR, &Tools.Jit, &*Reference);
-  if (!Found)
-    return Found.takeError();
-  Result.Modules.push_back({Case.Info.Build.Name, Found->Outcome, Found->Statistics});
+  T = std::move(**Prepared);
+
+  std::optional<Judgement> Found;
+  if (Error Problem =
+          Mode.empty()
+              ? Tools.Judge.examine(T, Tools.Jit, Reference ? &*Reference : nullptr).moveInto(Found)
+              : examineInMode(T, Mode).moveInto(Found);
+      Problem || !Found)
+    return Problem;
+  std::vector<std::string> Options = optionsIn(T.Passes);
+  erase_if(Options, [](StringRef Name) { return is_contained(AllModes, Name); });
+  Result.Modules.push_back({Case.Info.Build.Name, Found->Outcome, Found->Statistics,
+                            modeName({T.Passes, {}, 0, T.AnyPass}, T.LinksAfterwards).str(),
+                            Options, nameOf(Found->Excused).str()});
   // At -O0 the module is the reference itself. Later ones may also differ through a fault of LLVM.
-  if (Found->Outcome == Verdict::Inconclusive && Result.Modules.size() == 1)
+  if (Found->Outcome == Verdict::Inconclusive && Found->Excused == Excuse::None &&
+      T.Before.empty() && Case.Info.Build.Compile.OptLevel == 0)
     return setAside("unrepeatable");
-  return isFinding(Found->Outcome) ? triage(**IR, std::move(*Found)) : Error::success();
+  return isFinding(Found->Outcome) ? triage(std::move(T), std::move(*Found)) : Error::success();
 }
 
 Error ProgramCheck::run(StringRef HeaderFolder) {
-  Expected<std::optional<std::string>> Source = generateProgram(Result.Program);
-  if (!Source)
-    return Source.takeError();
-  if (!*Source)
-    return setAside("not-generated");
-  Case.Source = std::move(**Source);
+  std::vector<StringRef> Modes = drawModes(Program, Work.modes(), Roll);
+  // A generator has more programs where that came from. A user's is worth every mode each time.
+  const bool InEveryMode = Result.Program.origin() == CorpusOrigin;
+  if (InEveryMode)
+    Modes = SetVector<StringRef, std::vector<StringRef>>(Modes.begin(), Modes.end()).takeVector();
+  if (Work.modes().empty())
+    Modes = {""};
 
-  std::optional<std::string> FrontEnd;
-  for (const Recipe &Build : recipesFor(Result.Program)) {
-    CompileOptions Compile = Result.Program.Generator == CsmithGenerator
-                                 ? withPrecompiledHeader(Build.Compile, HeaderFolder)
-                                 : Build.Compile;
-    if (!FrontEnd || Build.Compile.Flags != Case.Info.Build.Compile.Flags)
-      if (Error Problem =
-              compileSource(Case.Info.SourceName, Case.Source, Compile).moveInto(FrontEnd))
+  size_t Turn = 0;
+  for (Recipe Build : Modes.empty() ? std::vector<Recipe>() : recipesFor(Result.Program)) {
+    append_range(Build.Compile.Flags, Program.Flags);
+    Build.Compile.Kernel = Program.Kernel;
+    const CompileOptions Compile = Result.Program.Generator == CsmithGenerator
+                                       ? withPrecompiledHeader(Build.Compile, HeaderFolder)
+                                       : Build.Compile;
+    if (Turn == 0 || Build.Compile.Flags != Case.Info.Build.Compile.Flags)
+      if (Error Problem = compile(Program.Source, Compile, FrontEnd); Problem || isOver())
         return Problem;
-    if (!FrontEnd)
-      return setAside("not-compiled");
     Case.Info.Build = Build;
-    if (!Reference)
-      if (Error Problem = runReference(*FrontEnd); Problem || !Result.SetAside.empty())
+    if (Turn == 0 && !Program.Bench.empty())
+      if (Error Problem = compile(Program.Bench, {0, Compile.Flags}, Bench); Problem || isOver())
         return Problem;
-    if (Error Problem = checkModule(*FrontEnd);
-        Problem || Result.failed() || !Result.SetAside.empty())
-      return Problem;
+    if (Turn == 0)
+      if (Error Problem = runReference(); Problem || isOver())
+        return Problem;
+    for (size_t Left = InEveryMode ? Modes.size() : 1; Left > 0; --Left)
+      if (Error Problem = checkModule(Modes[Turn++ % Modes.size()]); Problem || isOver())
+        return Problem;
   }
-  return Error::success();
+  return Result.Modules.empty() ? setAside("no-mode") : Error::success();
 }
 
-Expected<Record> checkProgram(const Checker &Tools, const Campaign &Store,
+Expected<Record> checkProgram(const Checker &Tools, const Campaign &Store, const Agenda &Work,
                               const TriagePolicy &Policy, const ProgramId &Program,
                               StringRef HeaderFolder) {
-  ProgramCheck Check(Tools, Store, Policy, Program);
+  Expected<std::optional<TestProgram>> Made = Work.program(Program);
+  if (!Made)
+    return Made.takeError();
+  if (!*Made)
+    return Record{Program, 0, 0, "not-generated", {}};
+  ProgramCheck Check(Tools, Store, Work, Policy, Program, std::move(**Made));
   if (Error Problem = Check.run(HeaderFolder))
     return Problem;
   return std::move(Check.Result);

@@ -5,9 +5,12 @@
 #include "driver/Files.h"
 #include "driver/Progress.h"
 #include "fuzz/campaign/Status.h"
+#include "fuzz/commands/Git.h"
 #include "fuzz/commands/Revisit.h"
+#include "fuzz/generate/Modes.h"
 #include "fuzz/triage/Report.h"
 #include "oracle/Modules.h"
+#include "verify/StructCensus.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -19,10 +22,16 @@ using namespace llvm;
 namespace rmstruct {
 
 /// All that is known of a user's program before it is checked.
-static Expected<Evidence> describeInput(const ReduceRequest &Request, StringRef IR) {
+static Expected<Evidence> describeInput(const ReduceRequest &Request, const Module &M,
+                                        StringRef IR) {
   Evidence Case;
   Failure &Info = Case.Info;
-  Info.Tested = Request.Tested.appliedTo({});
+  // A crash file of the fuzzer knows its pipeline.
+  if (std::string Stored = storedPipeline(M); !Stored.empty())
+    Info.Tested.Passes = std::move(Stored);
+  Info.Tested = Request.Tested.appliedTo(Info.Tested);
+  Info.Family = "file";
+  Info.Commit = Request.Commit ? *Request.Commit : commitOf(Info.Tested);
   Info.Arguments = Request.Arguments;
   Info.Ignore = Request.Ignore;
   Info.Versions = "rm-struct " + versionString().str();
@@ -39,11 +48,7 @@ static Expected<Evidence> describeInput(const ReduceRequest &Request, StringRef 
   if (Request.Inputs.size() != 1 || !isSourceFile(Request.Inputs.front()) ||
       sys::fs::real_path(Request.Inputs.front(), Path))
     return Case;
-  // The source is compiled again in other folders.
-  for (std::string &Flag : Info.Build.Compile.Flags)
-    if (SmallString<128> Folder;
-        Flag.starts_with("-I") && !sys::fs::real_path(Flag.substr(2), Folder))
-      Flag = ("-I" + Folder).str();
+  Info.Build.Compile.Flags = withAbsoluteIncludes(Info.Build.Compile.Flags);
   Info.Build.Compile.Flags.push_back("-I" + sys::path::parent_path(Path).str());
   Info.SourceName = "source" + sys::path::extension(Request.Inputs.front()).str();
   if (Error Problem = readText(Path).moveInto(Case.Source))
@@ -51,23 +56,19 @@ static Expected<Evidence> describeInput(const ReduceRequest &Request, StringRef 
   return Case;
 }
 
-/// Looks for a fault in each way that a campaign or the fuzzer does.
-static Expected<Judgement> findFault(const Checker &Tools, Evidence &Case, StringRef IR,
-                                     bool CanRun) {
-  std::vector<StringRef> FollowUps = {""};
-  if (Case.Info.Tested.Passes == DefaultPipeline)
-    FollowUps.push_back(SecondRunAfter);
-  if (CanRun)
-    FollowUps.insert(FollowUps.end(), {AlignmentAfter, OptimiseAfter});
-  Judgement Result;
-  for (StringRef FollowUp : FollowUps) {
-    Case.Info.FollowUp = FollowUp;
-    if (Error Problem = Tools.examine(Case, IR, CanRun ? &Tools.Lli : nullptr).moveInto(Result))
-      return Problem;
-    if (Result.Outcome != Verdict::Match)
-      break;
-  }
-  return Result;
+/// Looks for a fault in each way that a campaign or the fuzzer does, and leaves in \p T the way
+/// that found one.
+static Expected<Judgement> findFault(const Checker &Tools, Trial &T, StringRef Mode) {
+  Expected<Judgement> Result = Tools.replay(T);
+  if (!Result || Result->Outcome != Verdict::Match || !T.Checks.has(Check::Behaviour) ||
+      (Mode != TopMode && Mode != LibraryMode))
+    return Result;
+  T.LinksAfterwards = true;
+  std::optional<Trial> Apart = expectedToOptional(Tools.Judge.prepare(T)).value_or(std::nullopt);
+  if (!Apart)
+    return Result;
+  T = std::move(*Apart);
+  return Tools.replay(T);
 }
 
 static Expected<ExitCode> reduceFiles(const ReduceRequest &Request) {
@@ -76,7 +77,7 @@ static Expected<ExitCode> reduceFiles(const ReduceRequest &Request) {
   if (!M)
     return M.takeError();
   std::string IR = toBitcode(**M);
-  Expected<Evidence> Case = describeInput(Request, IR);
+  Expected<Evidence> Case = describeInput(Request, **M, IR);
   if (!Case)
     return Case.takeError();
   Expected<Checker> Tools = Checker::create(Case->Info.Tested);
@@ -85,9 +86,15 @@ static Expected<ExitCode> reduceFiles(const ReduceRequest &Request) {
 
   Progress Status;
   Status.show("checking");
-  Expected<Judgement> Result = findFault(*Tools, *Case, IR, whyNotRunnable(**M).empty());
+  Trial T = Case->originalTrial();
+  T.Subject = IR;
+  T.Checks = whyNotRunnable(**M).empty() ? CheckSet::usual()
+                                         : CheckSet::usual().without({Check::Behaviour});
+  Expected<Judgement> Result = findFault(*Tools, T, Case->Info.mode());
   if (!Result)
     return Result.takeError();
+  if (Result->Excused == Excuse::Refused)
+    return createStringError(Result->Detail);
   if (Result->Outcome == Verdict::Mismatch) {
     Expected<std::string> Undefined = findUndefinedBehaviour(*Case);
     if (!Undefined)
@@ -110,17 +117,16 @@ static Expected<ExitCode> reduceFiles(const ReduceRequest &Request) {
     return Store.takeError();
   outs().flush();
   Status.show("reducing");
-  if (Error Problem = recordFailure(*Case, IR, *Result))
+  if (Error Problem = recordFailure(*Tools, *Case, T, *Result))
     return Problem;
   if (Error Problem = reduceFailure(*Tools, *Case, Request.Budget))
     return Problem;
   if (Error Problem = Store->storeFailure(*Case))
     return Problem;
-  if (Error Problem = Store->append({Case->Info.Program,
-                                     time(nullptr),
-                                     0,
-                                     "",
-                                     {{"file", Result->Outcome, Result->Statistics}}}))
+  const ModuleResult Checked = {"file", Result->Outcome, Result->Statistics,
+                                Case->Info.mode().str()};
+  if (Error Problem = Store->append(
+          {Case->Info.Program, time(nullptr), 0, "", {Checked}, "file", hasStructs(**M)}))
     return Problem;
   if (Error Problem = Store->writeFindings())
     return Problem;
@@ -138,11 +144,11 @@ static Expected<std::optional<Evidence>> reduceAgain(const std::string &Folder,
   Expected<Revisit> Old = Revisit::load(Folder, Request.Tested);
   if (!Old)
     return Old.takeError();
-  Expected<Judgement> Now = Old->Tools.replay(Old->Case, Old->Case.Reduced);
+  Expected<Verdict> Now = refreshCause(Old->Tools, Old->Case);
   if (!Now)
     return Now.takeError();
-  if (!isSameFault(Old->Case.Info, *Now)) {
-    outs() << Folder << ": the fault no longer shows (" << nameOf(Now->Outcome) << ")\n";
+  if (*Now != Old->Case.Info.Why.Outcome) {
+    outs() << Folder << ": the fault no longer shows (" << nameOf(*Now) << ")\n";
     return std::nullopt;
   }
   Progress Status;
@@ -151,7 +157,8 @@ static Expected<std::optional<Evidence>> reduceAgain(const std::string &Folder,
   if (Error Problem = reduceFailure(Old->Tools, Old->Case, Request.Budget))
     return Problem;
   Status.clear();
-  outs() << Folder << ": from " << Before << " to " << Old->Case.Info.Lines << " lines\n";
+  outs() << Folder << ": from " << Before << " to " << Old->Case.Info.Lines << " lines"
+         << Old->Case.Info.reductionText() << "\n";
   return std::move(Old->Case);
 }
 

@@ -1,13 +1,10 @@
-//===- Replay.cpp - replay and compare: which findings still fail ---------===//
+//===- Replay.cpp - replay: which findings still fail ---------------------===//
 
 #include "fuzz/commands/Commands.h"
 
 #include "driver/Files.h"
 #include "driver/Progress.h"
-#include "fuzz/campaign/Status.h"
 #include "fuzz/commands/Revisit.h"
-
-#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
@@ -18,67 +15,117 @@ static Expected<Verdict> replayFolder(const std::string &Folder, const SubjectCh
   Expected<Revisit> Old = Revisit::load(Folder, Tested);
   if (!Old)
     return Old.takeError();
-  Expected<Judgement> Now = Old->Tools.replay(Old->Case, Old->Case.Reduced);
-  if (Now && Now->Outcome == Verdict::Match && Old->Case.Info.Reduced)
-    Now = Old->Tools.replay(Old->Case, Old->Case.Original);
+  Expected<Judgement> Now = Old->Tools.replay(Old->Case.reducedTrial());
+  if (Now && Now->Outcome == Verdict::Match)
+    Now = Old->Tools.replay(Old->Case.originalTrial());
   if (!Now)
     return fileError(Folder, toString(Now.takeError()));
   return Now->Outcome;
 }
 
-/// A finding is fixed only if each of \p Members is, since grouping may have joined two faults.
-static Expected<Verdict> replayFinding(const std::string &Name, ArrayRef<std::string> Members,
-                                       const SubjectChanges &Tested) {
+namespace {
+/// A finding, and what it does now.
+struct Replayed {
+  std::string Name;
+  std::string Id;
+  /// Of a known finding.
+  std::string Link;
+  std::vector<std::string> Members;
+  Verdict Now = Verdict::Match;
+  /// The member that still fails.
+  std::string Failing = {};
+
+  Error run(const SubjectChanges &Tested);
+  std::string text() const;
+  json::Value asJSON() const;
+};
+} // namespace
+
+/// A finding is fixed only if each of its members is, since grouping may have joined two faults.
+Error Replayed::run(const SubjectChanges &Tested) {
   Progress Status;
-  Verdict Worst = Verdict::Match;
   for (auto [Index, Member] : enumerate(Members)) {
     Status.show(Index, Members.size(), Name);
-    Expected<Verdict> Now = replayFolder(Member, Tested);
-    if (!Now)
-      return Now;
-    if (isFinding(*Now)) {
-      Status.clear();
-      outs() << Name << ": still fails (" << nameOf(*Now) << ")"
-             << (Index ? ", though only in other programs, such as " + Member : "") << "\n";
-      return Now;
+    Expected<Verdict> Own = replayFolder(Member, Tested);
+    if (!Own)
+      return Own.takeError();
+    if (*Own != Verdict::Match)
+      Now = *Own;
+    if (isFinding(Now)) {
+      Failing = Member;
+      break;
     }
-    if (*Now == Verdict::Inconclusive)
-      Worst = *Now;
   }
-  Status.clear();
-  outs() << Name << (Worst == Verdict::Match ? ": fixed\n" : ": inconclusive\n");
-  return Worst;
+  return Error::success();
 }
 
-Expected<ExitCode> replayMain(ArrayRef<std::string> Folders, const SubjectChanges &Tested) {
-  std::vector<std::pair<std::string, std::vector<std::string>>> Findings;
-  for (const std::string &Folder : Folders) {
-    if (isFailureFolder(Folder)) {
-      Findings.push_back({Folder, {Folder}});
-      continue;
-    }
-    Expected<Campaign> Store = Campaign::read(Folder);
-    if (!Store)
-      return Store.takeError();
-    for (const Finding &Found : Store->findings()) {
-      Findings.push_back({Store->findingFolder(Found), {}});
-      for (const Failure *Member : Found.Members)
-        Findings.back().second.push_back(Store->failureFolder(Member->Program));
-    }
+std::string Replayed::text() const {
+  std::string Text = Name + (Now == Verdict::Match ? ": fixed" : ": inconclusive");
+  if (isFinding(Now))
+    Text =
+        Name + ": still fails (" + nameOf(Now).str() + ")" +
+        (Failing == Members.front() ? "" : ", though only in other programs, such as " + Failing);
+  return Text + (Link.empty() ? "\n" : "; known: " + Link + "\n");
+}
+
+json::Value Replayed::asJSON() const {
+  const StringRef State = Now == Verdict::Match ? "fixed" : "inconclusive";
+  return json::Object{{"id", Id},
+                      {"folder", toJSONText(Name)},
+                      {"state", isFinding(Now) ? "still-fails" : State},
+                      {"verdict", Now},
+                      {"failing", Failing.empty() ? nullptr : toJSONText(Failing)},
+                      {"known", Link.empty() ? nullptr : toJSONText(Link)}};
+}
+
+static Error listFindings(const std::string &Folder, const KnownFindings &Known,
+                          std::vector<Replayed> &Findings) {
+  if (isFailureFolder(Folder)) {
+    Expected<Failure> Info = readFailure(Folder);
+    if (!Info)
+      return Info.takeError();
+    const Finding Alone = groupFailures(*Info).front();
+    Findings.push_back({Folder, Alone.Why.id(), Known.linkOf(Alone).str(), {Folder}});
+    return Error::success();
   }
-  if (Findings.empty())
+  Expected<Campaign> Store = Campaign::read(Folder);
+  if (!Store)
+    return Store.takeError();
+  for (const Finding &Found : Store->findings()) {
+    Findings.push_back(
+        {Store->findingFolder(Found), Found.Why.id(), Known.linkOf(Found).str(), {}});
+    for (const Failure *Member : Found.Members)
+      Findings.back().Members.push_back(Store->failureFolder(Member->Program));
+  }
+  return Error::success();
+}
+
+Expected<ExitCode> replayMain(ArrayRef<std::string> Folders, const SubjectChanges &Tested,
+                              const Presentation &Show) {
+  std::vector<Replayed> Findings;
+  for (const std::string &Folder : Folders)
+    if (Error Problem = listFindings(Folder, Show.Known, Findings))
+      return Problem;
+  if (Findings.empty() && !Show.AsJSON)
     outs() << "There are no findings.\n";
 
   ExitCode Code = ExitSuccess;
-  for (const auto &[Name, Members] : Findings) {
-    Expected<Verdict> Now = replayFinding(Name, Members, Tested);
-    if (!Now)
-      return Now.takeError();
-    if (isFinding(*Now))
+  json::Array Results;
+  for (Replayed &Each : Findings) {
+    if (Error Problem = Each.run(Tested))
+      return Problem;
+    if (Show.AsJSON)
+      Results.push_back(Each.asJSON());
+    else
+      outs() << Each.text();
+    if (isFinding(Each.Now) && Each.Link.empty())
       Code = ExitFinding;
-    else if (*Now == Verdict::Inconclusive && Code == ExitSuccess)
+    else if (Each.Now == Verdict::Inconclusive && Code == ExitSuccess)
       Code = ExitInconclusive;
   }
+  if (Show.AsJSON)
+    outs() << toIndented(
+        json::Object{{"format", CampaignFormat}, {"findings", std::move(Results)}});
   return Code;
 }
 
@@ -97,37 +144,6 @@ Expected<ExitCode> replaySourceMain(StringRef Folder, StringRef SourceFile,
     return Shows.takeError();
   outs() << SourceFile << (*Shows ? ": shows the fault\n" : ": does not show the fault\n");
   return *Shows ? ExitFinding : ExitSuccess;
-}
-
-Expected<ExitCode> compareMain(StringRef Folder, ArrayRef<std::string> Earlier) {
-  Expected<Campaign> Store = Campaign::read(Folder);
-  if (!Store)
-    return Store.takeError();
-  std::vector<Finding> Fresh = Store->findings();
-  for (const std::string &Path : Earlier) {
-    if (Fresh.empty() || sys::fs::equivalent(Path, Folder))
-      continue;
-    Expected<Campaign> Other = Campaign::read(Path);
-    if (!Other)
-      return Other.takeError();
-    for (const Finding &Known : Other->findings()) {
-      // Either night may have had the luckier reduction.
-      auto IsSame = [&](const Finding &F) {
-        return Known.covers(F.best()) || F.covers(Known.best());
-      };
-      if (none_of(Fresh, IsSame))
-        continue;
-      // A fault that has been fixed, or cannot be replayed, explains nothing.
-      std::optional<Verdict> Now =
-          expectedToOptional(replayFolder(Other->failureFolder(Known.best().Program), {}));
-      if (Now && isFinding(*Now))
-        erase_if(Fresh, IsSame);
-    }
-  }
-  outs() << "new findings: " << Fresh.size() << "\n";
-  for (const Finding &Found : Fresh)
-    outs() << describeFinding(*Store, Found);
-  return Fresh.empty() ? ExitSuccess : ExitFinding;
 }
 
 } // namespace rmstruct

@@ -16,6 +16,9 @@ struct Revisit {
     if (!Case)
       return Case.takeError();
     Case->Info.Tested = Changes.appliedTo(Case->Info.Tested);
+    if (Changes.Passes)
+      Case->Info.Shortest = {*Changes.Passes, DefaultAfter.str(), Case->Info.Tested.AnyPass};
+    Case->Info.Shortest.AnyPass |= Case->Info.Tested.AnyPass;
     llvm::Expected<Checker> Tools = Checker::create(Case->Info.Tested);
     if (!Tools)
       return Tools.takeError();

@@ -5,6 +5,10 @@
 #include "driver/Files.h"
 #include "driver/Programs.h"
 #include "fuzz/campaign/Status.h"
+#include "fuzz/campaign/Summaries.h"
+#include "fuzz/commands/Git.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -16,13 +20,22 @@ static Expected<CampaignPlan> makePlan(const RunRequest &Request,
   CampaignPlan Plan = Last.value_or(CampaignPlan());
   Plan.Tested = Request.Tested.appliedTo(Plan.Tested);
   Plan.Generator = Request.Generator.value_or(Plan.Generator);
+  Plan.Modes = Request.Modes.value_or(Plan.Modes);
+  Plan.CorpusFolder = Request.CorpusFolder.value_or(Plan.CorpusFolder);
+  Plan.CorpusFlags = Request.CorpusFlags.value_or(Plan.CorpusFlags);
+  if (Request.CorpusFolder && !Last) {
+    // One seed already takes each program through every level and mode.
+    Plan.Generator = Request.Generator.value_or("none");
+    Plan.LastSeed = 3;
+  }
   if (Request.Seeds)
     std::tie(Plan.FirstSeed, Plan.LastSeed) = *Request.Seeds;
   else if (Request.Options.Seconds > 0 && !Last)
     Plan.LastSeed = MaxSeed;
 
+  Plan.Commit = Request.Commit ? *Request.Commit : commitOf(Plan.Tested);
   Plan.Versions = "rm-struct " + versionString().str();
-  if (Plan.Generator != StructsGenerator) {
+  if (is_contained(Plan.generators(), CsmithGenerator)) {
     Expected<std::string> Csmith = csmithVersion();
     if (!Csmith)
       return Csmith.takeError();
@@ -34,46 +47,65 @@ static Expected<CampaignPlan> makePlan(const RunRequest &Request,
   return Plan;
 }
 
-Expected<Checker> adoptPlan(Campaign &Store, const RunRequest &Request) {
+Expected<std::pair<Checker, Agenda>> adoptPlan(Campaign &Store, const RunRequest &Request) {
   Expected<CampaignPlan> Plan = makePlan(Request, Store.plan());
   if (!Plan)
     return Plan.takeError();
   Expected<Checker> Tools = Checker::create(Plan->Tested);
   if (!Tools)
-    return Tools;
+    return Tools.takeError();
+  Expected<Agenda> Work = Agenda::of(*Plan);
+  if (!Work)
+    return Work.takeError();
   if (const auto &Last = Store.plan();
       Last && Last->Generator == Plan->Generator && Last->Versions != Plan->Versions)
     reportWarning(Store.folder() + ": begun with " + Last->Versions + ", continued with " +
                   Plan->Versions);
   if (Error Problem = Store.setPlan(*Plan))
     return Problem;
-  return Tools;
+  return std::pair(std::move(*Tools), std::move(*Work));
 }
 
-static ExitCode conclude(const Campaign &Store) {
-  outs() << statusText(Store);
-  if (!Store.findings().empty())
+Error showStatus(const Campaign &Store, const Presentation &Show) {
+  outs() << (Show.AsJSON ? toIndented(statusJSON(Store, Show.Known))
+                         : statusText(Store, Show.Known));
+  outs().flush();
+  if (!Show.JUnit.empty())
+    if (Error Problem = writeFileAtomically(Show.JUnit, statusJUnit(Store, Show.Known)))
+      return Problem;
+  if (!Show.Markdown.empty())
+    return writeFileAtomically(Show.Markdown, statusMarkdown(Store, Show.Known));
+  return Error::success();
+}
+
+static Expected<ExitCode> conclude(const Campaign &Store, const Presentation &Show) {
+  if (Error Problem = showStatus(Store, Show))
+    return Problem;
+  if (any_of(Store.findings(), [&](const Finding &F) { return Show.Known.linkOf(F).empty(); }))
     return ExitFinding;
   // A quiet campaign that could judge nothing is no evidence.
-  return Store.totals().Verdicts.contains("match") ? ExitSuccess : ExitInconclusive;
+  const bool Judged = Store.totals().Verdicts.contains("match") || !Store.findings().empty();
+  return Judged ? ExitSuccess : ExitInconclusive;
 }
 
 Expected<ExitCode> runMain(const RunRequest &Request) {
   Expected<Campaign> Store = Campaign::lock(Request.Folder);
   if (!Store)
     return Store.takeError();
-  Expected<Checker> Tools = adoptPlan(*Store, Request);
-  if (!Tools)
-    return Tools.takeError();
-  Expected<RunEnd> End = runCampaign(*Tools, *Store, Request.Options);
+  auto Adopted = adoptPlan(*Store, Request);
+  if (!Adopted)
+    return Adopted.takeError();
+  Expected<RunEnd> End = runCampaign(Adopted->first, *Store, Adopted->second, Request.Options);
   if (!End)
     return createStringError(toString(End.takeError()) +
                              "\nThe results so far are kept; the same command resumes.");
   if (*End != RunEnd::Finished)
     errs() << (*End == RunEnd::Interrupted ? "Interrupted" : "Stopped at --max-failures")
            << "; the same command resumes.\n";
-  ExitCode Code = conclude(*Store);
-  return Code == ExitSuccess && *End == RunEnd::Interrupted ? ExitInconclusive : Code;
+  Expected<ExitCode> Code = conclude(*Store, Request.Show);
+  if (Code && *Code == ExitSuccess && *End == RunEnd::Interrupted)
+    return ExitInconclusive;
+  return Code;
 }
 
 static std::vector<std::string> shardsIn(const Twine &Folder) {
@@ -87,8 +119,10 @@ static Error mergeShard(Campaign &Store, const Campaign &Shard) {
     if (const auto &Own = Store.plan()) {
       Plan->FirstSeed = std::min(Plan->FirstSeed, Own->FirstSeed);
       Plan->LastSeed = std::max(Plan->LastSeed, Own->LastSeed);
-      if (Plan->Generator != Own->Generator)
-        Plan->Generator = "all";
+      if (Plan->Generator != Own->Generator) {
+        Plan->Generator = join(Own->generators(), ",") + "," + join(Plan->generators(), ",");
+        Plan->Generator = join(Plan->generators(), ",");
+      }
     }
     if (Error Problem = Store.setPlan(*Plan))
       return fileError(Shard.folder(), "cannot merge: " + toString(std::move(Problem)));
@@ -105,7 +139,8 @@ static Error mergeShard(Campaign &Store, const Campaign &Shard) {
   });
 }
 
-Expected<ExitCode> mergeMain(StringRef Folder, ArrayRef<std::string> Shards) {
+Expected<ExitCode> mergeMain(StringRef Folder, ArrayRef<std::string> Shards,
+                             const Presentation &Show) {
   std::vector<std::string> Paths = Shards.empty() ? shardsIn(Folder) : Shards.vec();
   for (const std::string &Given : Shards)
     append_range(Paths, shardsIn(Given));
@@ -127,7 +162,7 @@ Expected<ExitCode> mergeMain(StringRef Folder, ArrayRef<std::string> Shards) {
       return Problem;
   if (Error Problem = Store->writeFindings())
     return Problem;
-  return conclude(*Store);
+  return conclude(*Store, Show);
 }
 
 } // namespace rmstruct

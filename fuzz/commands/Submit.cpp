@@ -6,6 +6,7 @@
 #include "driver/Programs.h"
 #include "fuzz/triage/Report.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -30,6 +31,13 @@ static std::string jobScript(const CampaignPlan &Plan, const RunOptions &Options
     Command.push_back(formatv("--time={0}", Options.Seconds));
   if (Options.Triage.ReduceAll)
     Command.emplace_back("--reduce-all");
+  Command.push_back("--commit=" + Plan.Commit);
+  if (!Plan.Modes.empty())
+    Command.push_back("--modes=" + join(Plan.Modes, ","));
+  if (!Plan.CorpusFolder.empty())
+    Command.push_back("--corpus=" + Plan.CorpusFolder);
+  if (!Plan.CorpusFlags.empty())
+    Command.push_back("--cflags=" + shellWords(Plan.CorpusFlags));
   append_range(Command, flagsFor(Plan.Tested));
   return formatv("#!/bin/sh\n"
                  "# One task of a Slurm job array. It starts in the campaign's folder.\n"
@@ -53,6 +61,11 @@ static Expected<std::vector<std::string>> prepareJob(const RunRequest &Run,
   const CampaignPlan &Plan = *Store->plan();
   uint64_t Seeds = Plan.LastSeed - Plan.FirstSeed + 1;
   uint64_t ShardSize = divideCeil(Seeds, Request.Shards);
+  if (const uint64_t Tasks = divideCeil(Seeds, ShardSize); Tasks > Request.MaxArraySize)
+    return createStringError(formatv(
+        "--shards={0} makes {1} tasks, but Slurm's limit on array indices (MaxArraySize) allows "
+        "{2}; use fewer shards, or give your cluster's limit with --max-array-size",
+        Request.Shards, Tasks, Request.MaxArraySize));
   if (Error Problem =
           joinErrors(createFolder(Folder + "/logs"),
                      writeFileAtomically(Script, jobScript(Plan, Run.Options, ShardSize),
@@ -78,7 +91,8 @@ static Expected<std::vector<std::string>> prepareJob(const RunRequest &Run,
 /// Whether \p Store lacks a program of its plan.
 static bool hasGaps(const Campaign &Store) {
   const CampaignPlan &Plan = *Store.plan();
-  for (const std::string &Generator : Plan.generators())
+  const std::optional<Agenda> Work = expectedToOptional(Agenda::of(Plan));
+  for (const std::string &Generator : Work ? Work->generators() : Plan.generators())
     for (uint64_t Seed = Plan.FirstSeed; Seed <= Plan.LastSeed; ++Seed)
       if (!Store.has({Generator, Seed}))
         return true;
@@ -113,7 +127,7 @@ Expected<ExitCode> submitMain(const RunRequest &Run, const SubmitRequest &Reques
     return ExitSuccess;
   }
 
-  Expected<ExitCode> Code = mergeMain(Run.Folder, {});
+  Expected<ExitCode> Code = mergeMain(Run.Folder, {}, Run.Show);
   if (!Code)
     return createStringError(toString(Code.takeError()) + "; see " + Run.Folder + "/logs");
   Expected<Campaign> Merged = Campaign::read(Run.Folder);

@@ -1,10 +1,12 @@
 //===- rm-struct-campaign.cpp - The command line of campaigns -------------===//
 
-#include "fuzz/campaign/Status.h"
+#include "driver/Outputs.h"
 #include "fuzz/commands/Commands.h"
+#include "fuzz/generate/Modes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/StringSaver.h"
 #include "llvm/Support/Threading.h"
 
 #include <csignal>
@@ -17,6 +19,8 @@ static cl::SubCommand Status("status", "Show what a campaign has done and found"
 static cl::SubCommand Reduce("reduce", "Make a finding of a failing file, or shrink one further");
 static cl::SubCommand Replay("replay", "Say which findings are fixed");
 static cl::SubCommand Compare("compare", "List the findings that earlier campaigns do not have");
+static cl::SubCommand Promote("promote", "Write a regression test for a finding");
+static cl::SubCommand Bisect("bisect", "Name the commit that brought a finding in");
 static cl::SubCommand Merge("merge", "Join campaigns and group their findings afresh");
 static cl::SubCommand Submit("submit", "Run a campaign as a Slurm job array");
 static cl::SubCommand Generate("generate",
@@ -42,40 +46,60 @@ struct Of {
 static InputOptions Inputs(Reduce);
 static cl::list<std::string> Folders(cl::Positional,
                                      Of{{&Status, &Replay, &Compare, &Merge}, "", "FOLDER..."});
+static cl::opt<std::string> FindingFolder(cl::Positional, Of{{&Promote, &Bisect}, "", "FINDING"});
 static cl::opt<std::string> ProgramName(cl::Positional, Of{{&Generate}, "", "GENERATOR-SEED"});
 static cl::opt<std::string> Out("out", Of{{&Run, &Submit, &Merge, &Reduce, &Status, &Replay},
                                           "folder",
                                           "The campaign's folder"});
 
-static cl::opt<std::string> Seeds("seeds", Of{{&Run, &Submit},
-                                              "first-last",
-                                              "Default: 1-100, or from 1 upwards with --time"});
+static cl::opt<std::string>
+    Seeds("seeds", Of{{&Run, &Submit},
+                      "first-last",
+                      "Default: 1-100, 1-3 for a corpus, or from 1 upwards with --time"});
 static cl::opt<std::string>
     Time("time", Of{{&Run, &Submit}, "duration", "Start no program after this, as in 8h or 90s"});
 static cl::opt<unsigned>
     Jobs("jobs", Of{{&Run, &Submit}, "count", "Default: one for each core; for submit, 1 a task"});
-static cl::opt<std::string>
-    Generator("generator", Of{{&Run, &Submit}, "name", "csmith, structs or all (the default)"});
+static cl::opt<std::string> Generator(
+    "generator",
+    Of{{&Run, &Submit}, "names", "csmith, structs, families of structs, or all (the default)"});
+static cl::list<std::string>
+    Modes("modes", cl::CommaSeparated,
+          Of{{&Run, &Submit},
+             "names",
+             "Some of whole-program, library, top and top-linked (default: all)"});
+static cl::opt<std::string> CorpusFolder(
+    "corpus",
+    Of{{&Run, &Submit}, "folder", "Check your own programs, in every mode and at every level"});
+static cl::list<std::string> CorpusFlags(
+    "cflags",
+    Of{{&Run, &Submit}, "flags", "For clang on the corpus, split and quoted as in a shell"});
+static cl::opt<std::string> Commit("commit", Of{{&Run, &Submit, &Reduce},
+                                                "revision",
+                                                "What findings record as the commit under test"});
 static cl::opt<unsigned>
     MaxFailures("max-failures", cl::init(RunOptions().MaxFailures),
                 Of{{&Run, &Submit}, "count", "Stop after this many failures (default: 1000)"});
 
-static cl::opt<std::string> Passes("passes",
-                                   Of{{&Run, &Submit, &Reduce, &Replay},
-                                      "pipeline",
-                                      "The pipeline (default: rm-struct<whole-program>)"});
+static cl::opt<std::string> Passes("passes", Of{{&Run, &Submit, &Reduce, &Replay, &Promote},
+                                                "pipeline",
+                                                "The pipeline (default: rm-struct in every mode)"});
+static cl::opt<bool> AnyPass("any-pass", Of{{&Run, &Submit, &Reduce, &Replay},
+                                            "",
+                                            "The pipeline is not meant to remove structs"});
 static cl::list<std::string> Plugins("load-pass-plugin",
-                                     Of{{&Run, &Submit, &Reduce, &Replay},
+                                     Of{{&Run, &Submit, &Reduce, &Replay, &Promote},
                                         "file",
                                         "Load passes, such as a patched rm-struct"});
-static cl::opt<double> Timeout("timeout", Of{{&Run, &Submit, &Reduce, &Replay},
+static cl::opt<double> Timeout("timeout", Of{{&Run, &Submit, &Reduce, &Replay, &Promote},
                                              "seconds",
                                              "For the pipeline and for each run (default: 10)"});
 
-static cl::opt<std::string> ReduceTime("reduce-time", cl::init("5m"),
-                                       Of{{&Run, &Submit, &Reduce},
-                                          "duration",
-                                          "For each reduction; 0 for none (default: 5m)"});
+static cl::opt<std::string>
+    ReduceTime("reduce-time", cl::init("5m"),
+               Of{{&Run, &Submit, &Reduce},
+                  "duration",
+                  "For each reduction; 0 for none (default: 5m, less in a short run)"});
 static cl::opt<std::string> CViseTime("cvise-time", cl::init("0"),
                                       Of{{&Run, &Submit, &Reduce},
                                          "duration",
@@ -91,12 +115,44 @@ static cl::opt<std::string>
 static cl::opt<std::string>
     SourceFile("source",
                Of{{&Replay}, "file", "Exit with 1 if this source shows the finding's fault"});
-static cl::opt<bool> AsJSON("json", Of{{&Status}, "", "Print the status as JSON"});
+static cl::opt<bool> AsJSON("json",
+                            Of{{&Status, &Replay, &Compare}, "", "Print the result as JSON"});
+static cl::opt<std::string> KnownFile("known",
+                                      Of{{&Run, &Submit, &Merge, &Status, &Replay, &Compare},
+                                         "file",
+                                         "Accepted findings, an ID and a link on each line"});
+static cl::opt<std::string>
+    JUnitFile("junit", Of{{&Run, &Merge, &Status}, "file", "Also write the status as JUnit XML"});
+static cl::opt<std::string> MarkdownFile("markdown", Of{{&Run, &Merge, &Status},
+                                                        "file",
+                                                        "Also write the status as Markdown"});
+
+static cl::opt<std::string> TestFile(
+    "out",
+    Of{{&Promote}, "path", "The test, or its folder (default: fuzz/test/regressions, or here)"});
+static cl::opt<std::string> TestFileAlias("o", Of{{&Promote}, "path", "The same as --out"});
+
+static cl::opt<std::string> Good("good", Of{{&Bisect}, "revision", "A commit without the fault"});
+static cl::opt<std::string>
+    Bad("bad", cl::init("HEAD"),
+        Of{{&Bisect}, "revision", "A commit with the fault (default: HEAD)"});
+static cl::opt<std::string> Repository(
+    "repository", cl::init("."),
+    Of{{&Bisect}, "folder", "The git repository, which is left as it is (default: here)"});
+static cl::opt<std::string> BuildCommand(
+    "build",
+    Of{{&Bisect}, "command", "Builds the plugins in a checkout (default: CMake, into build/)"});
+static cl::list<std::string> BuiltPlugins(
+    "plugin",
+    Of{{&Bisect}, "path", "A plugin that the build makes (default: build/lib/RmStruct.so)"});
 
 static cl::opt<unsigned> Shards("shards", cl::init(10),
                                 Of{{&Submit}, "count", "The number of tasks (default: 10)"});
 static cl::list<std::string>
     SbatchFlags("sbatch", Of{{&Submit}, "flag", "A flag for sbatch, as in --sbatch=--partition=x"});
+static cl::opt<unsigned>
+    MaxArraySize("max-array-size", cl::init(SubmitRequest().MaxArraySize),
+                 Of{{&Submit}, "count", "The cluster's MaxArraySize (default: 1001, as Slurm's)"});
 static cl::opt<bool> Wait("wait", Of{{&Submit}, "", "Wait for the tasks, and merge their shards"});
 static cl::opt<bool> DryRun("dry-run",
                             Of{{&Submit}, "", "Write job.sh, and only print the sbatch command"});
@@ -131,7 +187,7 @@ static Error readBudget(ReductionBudget &Budget) {
 static Expected<SubjectChanges> readSubject() {
   if (Timeout.getNumOccurrences() && !(Timeout > 0))
     return createStringError("--timeout must be above zero");
-  SubjectChanges Changes = {ifGiven(Passes), std::nullopt, ifGiven(Timeout)};
+  SubjectChanges Changes = {ifGiven(Passes), std::nullopt, ifGiven(Timeout), ifGiven(AnyPass)};
   if (!Plugins.empty())
     Changes.Plugins.emplace();
   for (const std::string &Plugin : Plugins) {
@@ -143,10 +199,58 @@ static Expected<SubjectChanges> readSubject() {
   return Changes;
 }
 
-static Expected<RunRequest> readRunRequest(const SubjectChanges &Tested) {
-  RunRequest Request = {Out, Tested, ifGiven(Generator), std::nullopt, {}};
-  if (Request.Generator && Generator != "all" && !isGenerator(Generator))
-    return createStringError("--generator=" + Generator + ": expected csmith, structs or all");
+static Expected<Presentation> readPresentation(ArrayRef<std::string> Campaigns) {
+  std::vector<std::string> Taken = {KnownFile};
+  for (const std::string &Folder : Campaigns)
+    Taken.insert(Taken.end(), {Folder + "/campaign.json", Folder + "/results.jsonl"});
+  if (Error Problem = checkOutputs(Taken, {{"--junit", JUnitFile}, {"--markdown", MarkdownFile}}))
+    return Problem;
+  Expected<KnownFindings> Known = KnownFindings::read(KnownFile);
+  if (!Known)
+    return Known.takeError();
+  return Presentation{std::move(*Known), AsJSON, JUnitFile, MarkdownFile};
+}
+
+/// Which programs to check, and in which modes.
+static Error readPrograms(RunRequest &Request) {
+  Request.Generator = ifGiven(Generator);
+  const std::vector<std::string> Names = generatorNames();
+  if (Request.Generator && Generator != "all" && Generator != "none")
+    for (StringRef Name : split(Generator, ','))
+      if (!is_contained(Names, Name))
+        return createStringError("--generator=" + Generator +
+                                 ": expected csmith, structs or all, or some of " +
+                                 join(drop_begin(Names, 2), ", "));
+  for (const std::string &Mode : Modes)
+    if (!is_contained(AllModes, Mode))
+      return createStringError("--modes=" + Mode + ": expected some of " + join(AllModes, ", "));
+  if (!Modes.empty())
+    Request.Modes.emplace(Modes.begin(), Modes.end());
+
+  if (CorpusFolder.getNumOccurrences()) {
+    SmallString<128> Path;
+    if (std::error_code Problem = sys::fs::real_path(CorpusFolder, Path))
+      return fileError(CorpusFolder, Problem.message());
+    Request.CorpusFolder = Path.str();
+  }
+  BumpPtrAllocator Storage;
+  StringSaver Saver(Storage);
+  SmallVector<const char *> Words;
+  for (const std::string &List : CorpusFlags)
+    cl::TokenizeGNUCommandLine(List, Saver, Words);
+  if (!CorpusFlags.empty())
+    Request.CorpusFlags = withAbsoluteIncludes({Words.begin(), Words.end()});
+  return Error::success();
+}
+
+static Expected<RunRequest> readRunRequest(const SubjectChanges &Tested, const Presentation &Show) {
+  RunRequest Request;
+  Request.Folder = Out;
+  Request.Tested = Tested;
+  Request.Commit = ifGiven(Commit);
+  Request.Show = Show;
+  if (Error Problem = readPrograms(Request))
+    return Problem;
   if (Seeds.getNumOccurrences()) {
     auto [From, To] = StringRef(Seeds).split('-');
     auto &[First, Last] = Request.Seeds.emplace();
@@ -166,6 +270,10 @@ static Expected<RunRequest> readRunRequest(const SubjectChanges &Tested) {
   if (!Options.Jobs || !MaxFailures || !Shards ||
       (Time.getNumOccurrences() && Options.Seconds == 0))
     return createStringError("--jobs, --time, --max-failures and --shards must be above zero");
+  // One stubborn module must not take much of a short run.
+  if (double &Each = Options.Triage.Budget.Seconds;
+      Options.Seconds > 0 && !ReduceTime.getNumOccurrences())
+    Each = std::clamp(Options.Seconds / 20, 20.0, Each);
   return Request;
 }
 
@@ -179,33 +287,35 @@ static Expected<ExitCode> reduce(const SubjectChanges &Tested, ArrayRef<std::str
                            Arguments,
                            {Ignore.begin(), Ignore.end()},
                            StdinFile,
-                           {}};
+                           {},
+                           ifGiven(Commit)};
   if (Error Problem = readBudget(Request.Budget))
     return Problem;
   return reduceMain(Request);
 }
 
-static Expected<ExitCode> showStatus(ArrayRef<std::string> Paths) {
+static Expected<ExitCode> status(ArrayRef<std::string> Paths, const Presentation &Show) {
   if (Paths.size() != 1)
     return createStringError("status takes one folder");
   Expected<Campaign> Store = Campaign::read(Paths.front());
   if (!Store)
     return Store.takeError();
-  outs() << (AsJSON ? toIndented(statusJSON(*Store)) : statusText(*Store));
+  if (Error Problem = showStatus(*Store, Show))
+    return Problem;
   return ExitSuccess;
 }
 
 static Expected<ExitCode> printProgram() {
-  auto [Name, Seed] = StringRef(ProgramName).split('-');
+  auto [Name, Seed] = StringRef(ProgramName).rsplit('-');
   ProgramId Program = {Name.str()};
-  if (!isGenerator(Name) || Seed.getAsInteger(10, Program.Seed))
+  if (!is_contained(generatorNames(), Name) || Seed.getAsInteger(10, Program.Seed))
     return createStringError("expected a program such as csmith-17 or structs-17");
-  Expected<std::optional<std::string>> Source = generateProgram(Program);
-  if (!Source)
-    return Source.takeError();
-  if (!*Source)
+  Expected<std::optional<TestProgram>> Made = generateTestProgram(Program);
+  if (!Made)
+    return Made.takeError();
+  if (!*Made)
     return fileError(Program.name(), "the generator fails on this seed");
-  outs() << **Source;
+  outs() << (*Made)->Source << (*Made)->Bench;
   return ExitSuccess;
 }
 
@@ -220,32 +330,50 @@ static Expected<ExitCode> dispatch(ArrayRef<std::string> ProgramArguments) {
   if (Generate)
     return printProgram();
 
+  if ((Promote || Bisect) && !isFailureFolder(FindingFolder))
+    return createStringError(FindingFolder.empty()
+                                 ? "name a finding's folder; see --help"
+                                 : FindingFolder + ": is not a finding: it has no finding.json");
+  if (Promote)
+    return promoteMain(FindingFolder, ifGiven(TestFile).value_or(TestFileAlias), *Tested);
+  if (Bisect)
+    return bisectMain({FindingFolder,
+                       Repository,
+                       Good,
+                       Bad,
+                       BuildCommand,
+                       {BuiltPlugins.begin(), BuiltPlugins.end()}});
+
+  std::vector<std::string> Paths(Folders.begin(), Folders.end());
+  if (!Out.empty())
+    Paths.push_back(Out);
+  Expected<Presentation> Show = readPresentation(Paths);
+  if (!Show)
+    return Show.takeError();
   if ((Run || Submit || Merge) && Out.empty())
     return createStringError("name the campaign's folder with --out=DIR");
   if (Merge)
-    return mergeMain(Out, Folders);
+    return mergeMain(Out, Folders, *Show);
   if (Run || Submit) {
-    Expected<RunRequest> Request = readRunRequest(*Tested);
+    Expected<RunRequest> Request = readRunRequest(*Tested, *Show);
     if (!Request)
       return Request.takeError();
     if (Run)
       return runMain(*Request);
-    return submitMain(*Request, {Shards, {SbatchFlags.begin(), SbatchFlags.end()}, Wait, DryRun});
+    return submitMain(
+        *Request, {Shards, {SbatchFlags.begin(), SbatchFlags.end()}, Wait, DryRun, MaxArraySize});
   }
 
   if (!Status && !Replay && !Compare)
     return createStringError("no subcommand; see --help");
-  std::vector<std::string> Paths(Folders.begin(), Folders.end());
-  if (!Out.empty())
-    Paths.push_back(Out);
   if (Paths.empty())
     return createStringError("no folder; see --help");
   if (Status)
-    return showStatus(Paths);
+    return status(Paths, *Show);
   if (Compare)
-    return compareMain(Paths.front(), ArrayRef(Paths).drop_front());
+    return compareMain(Paths.front(), ArrayRef(Paths).drop_front(), *Show);
   if (SourceFile.empty())
-    return replayMain(Paths, *Tested);
+    return replayMain(Paths, *Tested, *Show);
   if (Paths.size() != 1)
     return createStringError("--source takes one finding");
   return replaySourceMain(Paths.front(), SourceFile, *Tested);
@@ -256,7 +384,11 @@ int main(int argc, char **argv) {
             {"Tests the pass on generated programs, and reduces what fails to a short list of\n"
              "findings. Each subcommand has its own --help.\n",
              "rm-struct-campaign run --out=night --time=8h\n"
-             "rm-struct-campaign status night\n"
+             "rm-struct-campaign run --out=mine --corpus=my-programs\n"
+             "rm-struct-campaign run --out=gvn --any-pass --passes=sroa,gvn\n"
+             "rm-struct-campaign status night --junit=night.xml\n"
+             "rm-struct-campaign promote night/findings/mismatch-3fa2c1\n"
+             "rm-struct-campaign bisect night/findings/mismatch-3fa2c1 --good=HEAD~20\n"
              "rm-struct-campaign replay night\n"
              "rm-struct-campaign reduce failing.c -O2 --out=night\n"
              "rm-struct-campaign compare night earlier-night\n"

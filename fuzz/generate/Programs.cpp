@@ -4,35 +4,23 @@
 
 #include "driver/Files.h"
 #include "driver/Programs.h"
+#include "fuzz/generate/Dice.h"
+#include "fuzz/structs/Families.h"
 #include "fuzz/structs/StructsGenerator.h"
+#include "oracle/Modules.h"
 #include "oracle/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
-#include "llvm/Support/xxhash.h"
 
 #include <array>
-#include <random>
 
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
-
-/// The standard fixes this engine's output, but not that of its distributions.
-class Dice {
-public:
-  Dice(const ProgramId &Program, StringRef Purpose)
-      : Engine(xxh3_64bits(Program.name() + Purpose.str())) {}
-
-  uint64_t between(uint64_t Low, uint64_t High) { return Low + (Engine() % (High - Low + 1)); }
-  bool chance(unsigned Percent) { return between(1, 100) <= Percent; }
-
-private:
-  std::mt19937_64 Engine;
-};
 
 struct Range {
   StringLiteral Name;
@@ -148,9 +136,39 @@ static Expected<std::optional<std::string>> generateWithCsmith(const ProgramId &
 }
 
 Expected<std::optional<std::string>> generateProgram(const ProgramId &Program) {
-  if (Program.Generator == StructsGenerator)
-    return generateStructsProgram(Program.Seed);
-  return generateWithCsmith(Program);
+  if (Program.Generator == CsmithGenerator)
+    return generateWithCsmith(Program);
+  return generateStructsProgram(Program.Seed);
+}
+
+std::vector<std::string> generatorNames() {
+  std::vector<std::string> Names = {CsmithGenerator.str(), StructsGenerator.str(),
+                                    MixedGenerator.str()};
+  for (std::string_view Family : familyNames())
+    Names.emplace_back(Family);
+  return Names;
+}
+
+static TestProgram adopt(FamilyProgram Made) {
+  return {std::move(Made.Family),     Made.Lang == Language::C ? "source.c" : "source.cpp",
+          std::move(Made.Source),     std::move(Made.Bench),
+          std::move(Made.Parameters), std::move(Made.Extras)};
+}
+
+Expected<std::optional<TestProgram>> generateTestProgram(const ProgramId &Program) {
+  // A mixed program takes as long to check as several of a family.
+  constexpr uint64_t MixedEvery = 8;
+  const bool Structs = Program.Generator == StructsGenerator;
+  if (Structs && Program.Seed % MixedEvery != 1)
+    return adopt(generateFamilyProgram(Program.Seed));
+  if (is_contained(familyNames(), Program.Generator))
+    return adopt(generateFamilyProgram(Program.Generator, Program.Seed));
+  Expected<std::optional<std::string>> Source = generateProgram(Program);
+  if (!Source)
+    return Source.takeError();
+  if (!*Source)
+    return std::nullopt;
+  return TestProgram{Structs ? MixedGenerator.str() : Program.Generator, "source.c", **Source};
 }
 
 /// The folder of csmith.h, in the prefix that holds Csmith itself; or nothing.
@@ -225,7 +243,10 @@ static std::string drawPipeline(Dice &Roll) {
   // Most passes find nothing to do while every value lives in a stack slot.
   std::string Pipeline = Roll.chance(60) ? "function(mem2reg)" : "function(sroa)";
   for (uint64_t Left = Roll.between(2, 10); Left > 0; --Left)
-    Pipeline += "," + Passes[Roll.between(0, Passes.size() - 1)].str();
+    Pipeline += "," + Roll.pick(Passes).str();
+  // Last, so that the pass meets as many facts as there can be to go stale.
+  if (Roll.chance(60))
+    Pipeline += ",inferattrs,cgscc(function-attrs),rpo-function-attrs,function(infer-alignment)";
   return Pipeline;
 }
 
@@ -237,10 +258,29 @@ std::vector<Recipe> recipesFor(const ProgramId &Program) {
   // What clang hands to its optimiser, with lifetime markers and aliasing metadata.
   CompileOptions FrontEnd = {2, Plain.Flags};
   FrontEnd.Flags.insert(FrontEnd.Flags.end(), {"-Xclang", "-disable-llvm-passes"});
-  return {{"O0", Plain, ""},
-          {"O1", FrontEnd, "default<O1>"},
-          {"O2", FrontEnd, "default<O2>"},
-          {"random", FrontEnd, drawPipeline(Roll)}};
+  std::vector<Recipe> Recipes = {{"O0", Plain, ""},
+                                 {"O1", FrontEnd, "default<O1>"},
+                                 {"O2", FrontEnd, "default<O2>"},
+                                 {"random", FrontEnd, drawPipeline(Roll)}};
+  if (Program.origin() == CorpusOrigin)
+    Recipes.push_back({"O3", FrontEnd, "default<O3>"});
+  return Recipes;
+}
+
+/// As the tools do, which also ask clang for the declared sizes of the ports.
+static Expected<std::optional<std::string>>
+compileKernel(const TemporaryFolder &Folder, StringRef Name, const CompileOptions &Options) {
+  Expected<ChildResult> Result = runForked({Limits::ofCpu(60), Folder.path()}, [&] {
+    LLVMContext Context;
+    std::optional<std::unique_ptr<Module>> M =
+        expectedToOptional(loadInputs({Name.str()}, Options, Context));
+    if (M)
+      reply(toBitcode(**M));
+    return M ? 0 : 1;
+  });
+  if (!Result)
+    return Result.takeError();
+  return Result->succeeded() ? std::optional(std::move(Result->Reply)) : std::nullopt;
 }
 
 Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Source,
@@ -250,6 +290,8 @@ Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Sou
     return Folder.takeError();
   if (Error Failure = writeFileAtomically(Folder->file(Name), Source))
     return Failure;
+  if (!Options.Kernel.Top.empty())
+    return compileKernel(*Folder, Name, Options);
   // Through stdout, a full disk cannot pass for a program that does not compile.
   Expected<std::vector<std::string>> Command = compileCommand(Name, "-", Options);
   if (!Command)
@@ -261,6 +303,17 @@ Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Sou
   if (!Result->succeeded())
     return std::nullopt;
   return std::move(Result->Stdout);
+}
+
+std::vector<std::string> withAbsoluteIncludes(std::vector<std::string> Flags) {
+  bool AfterBareFlag = false;
+  for (std::string &Flag : Flags) {
+    const bool IsFolder = std::exchange(AfterBareFlag, Flag == "-I");
+    if (SmallString<128> Folder; (IsFolder || Flag.starts_with("-I")) &&
+                                 !sys::fs::real_path(Flag.substr(IsFolder ? 0 : 2), Folder))
+      Flag = ((IsFolder ? "" : "-I") + Folder).str();
+  }
+  return Flags;
 }
 
 CompileOptions withPrecompiledHeader(CompileOptions Options, StringRef Folder) {

@@ -3,6 +3,9 @@
 #include "fuzz/campaign/Campaign.h"
 
 #include "driver/Files.h"
+#include "fuzz/campaign/Summaries.h"
+#include "fuzz/generate/Modes.h"
+#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/Report.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -48,6 +51,23 @@ TEST(Programs, EveryRandomPipelineParses) {
   EXPECT_GT(Seen.size(), 90U);
 }
 
+TEST(Modes, EachIsDrawnForAKernelAndOnlyThoseAllowed) {
+  const TestProgram Kernel = {"kernel", "source.c", "", "bench", "top=f;port=p=8"};
+  Dice Roll({"kernel", 1}, "");
+  const std::vector<StringRef> Drawn = drawModes(Kernel, {"top-linked", "library"}, Roll);
+  EXPECT_EQ(std::set(Drawn.begin(), Drawn.end()), (std::set<StringRef>{"library", "top-linked"}));
+}
+
+TEST(PassList, KeepsAdaptorsAsTheyWere) {
+  const std::string Text = "a<x;y>,function(b,loop(c),d),function(e),cgscc(devirt<4>(f))";
+  PassList Passes = listPasses(Text);
+  EXPECT_EQ(pipelineText(Passes), Text);
+  erase_if(Passes, [](const ListedPass &Pass) { return Pass.Text == "c" || Pass.Text == "f"; });
+  EXPECT_EQ(pipelineText(Passes), "a<x;y>,function(b,d),function(e)");
+  EXPECT_EQ(kindOf("gvn<pre>,rm-struct<top=f;port=p=8;hardware>"),
+            "gvn<pre>,rm-struct<hardware;top>");
+}
+
 Failure failure(uint64_t Seed, const Cause &Why, uint64_t Lines, bool Reduced = true) {
   Failure Info;
   Info.Program = {"csmith", Seed};
@@ -88,18 +108,34 @@ TEST(Findings, GroupByCauseInAnyOrder) {
   EXPECT_EQ(summarise(Failures), Groups);
 }
 
+TEST(Findings, OtherCausesAreKeptApart) {
+  const std::vector<Failure> Failures = {
+      failure(1, {Verdict::Mismatch, "", {"store"}, "rm-struct", "rm-struct<whole-program>"}, 9),
+      failure(2, {Verdict::Mismatch, "", {"store"}, "rm-struct", "rm-struct<top>"}, 9),
+      failure(3, {Verdict::Mismatch, "", {"store"}, "ipsccp", "rm-struct<top>"}, 9),
+      failure(4, {Verdict::Mismatch, "", {"call of qsort", "store"}, "ipsccp", "rm-struct<top>"},
+              9)};
+  std::set<std::string> Ids;
+  for (const Finding &F : groupFailures(Failures))
+    Ids.insert(F.Why.id());
+  EXPECT_EQ(Ids.size(), Failures.size());
+}
+
 TEST(Findings, OnlyASampleOfACommonFaultIsReduced) {
   std::vector<Failure> Failures;
   unsigned Reductions = 0;
   for (uint64_t Seed = 0; Seed < 100; ++Seed) {
     Failure Fresh = failure(Seed, mismatch({"memcpy", "store"}), 900, false);
-    bool Reduce = deservesReduction(groupFailures(Failures), Fresh);
+    bool Reduce = worthOfReducing(groupFailures(Failures), Fresh) != Worth::No;
     Reductions += Reduce;
     Failures.push_back(Reduce ? failure(Seed, mismatch({"memcpy"}), 20) : Fresh);
   }
   EXPECT_EQ(Reductions, 8U);
-  EXPECT_TRUE(
-      deservesReduction(groupFailures(Failures), failure(0, mismatch({"shift"}), 9, false)));
+  Failure Other = failure(0, mismatch({"shift"}), 9, false);
+  EXPECT_EQ(worthOfReducing(groupFailures(Failures), Other), Worth::Always);
+  Other.Why = mismatch({"memcpy"});
+  Other.Family = "another";
+  EXPECT_EQ(worthOfReducing(groupFailures(Failures), Other), Worth::Always);
 }
 
 Record passed(uint64_t Seed) { return {{"csmith", Seed}, 0, 1, "", {{"O0", Verdict::Match, {}}}}; }
@@ -138,6 +174,17 @@ TEST(Report, KeepsTextAsText) {
   Evidence Case;
   Case.Info.Description = "```\n# not a heading";
   EXPECT_TRUE(StringRef(renderReport(Case, 1)).contains("````text\n```\n# not a heading\n````\n"));
+}
+
+TEST(Summaries, KeepTextAsText) {
+  TemporaryFolder Folder = cantFail(TemporaryFolder::create());
+  Campaign Store = cantFail(Campaign::lock(Folder.path()));
+  Evidence Case;
+  Case.Info = failure(1, {Verdict::PassCrash, "<b>\"|`\x1b[1](x)", {}}, 1);
+  cantFail(Store.storeFailure(Case));
+  cantFail(Store.append({Case.Info.Program, 0, 1, "", {{"O0", Verdict::PassCrash, {}}}}));
+  EXPECT_TRUE(StringRef(statusJUnit(Store, {})).contains(": &lt;b&gt;&quot;|`?[1](x)\""));
+  EXPECT_TRUE(StringRef(statusMarkdown(Store, {})).contains(R"(&lt;b&gt;"\|\` \[1\](x) |)"));
 }
 
 } // namespace

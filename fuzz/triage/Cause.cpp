@@ -14,17 +14,32 @@ using namespace llvm;
 
 namespace rmstruct {
 
-bool Cause::explains(const Cause &Other, bool OtherIsReduced) const {
-  if (Outcome != Other.Outcome || Signature != Other.Signature)
+bool Cause::isLike(const Cause &Other) const {
+  return std::tie(Outcome, Signature, Culprit, Pipeline) ==
+         std::tie(Other.Outcome, Other.Signature, Other.Culprit, Other.Pipeline);
+}
+
+/// A reducer sheds these whenever it can, so a module that keeps one has a fault of its own.
+static bool isTelling(StringRef Construct) {
+  return Construct.starts_with("call of ") ||
+         is_contained({"byte offset", "heap", "optimisation afterwards", "own allocator"},
+                      Construct);
+}
+
+bool Cause::explains(const Cause &Other, bool OtherIsMinimal) const {
+  if (!isLike(Other) || !std::ranges::includes(Other.Constructs, Constructs))
     return false;
+  if (!OtherIsMinimal)
+    return true;
   // A fault that needs nothing special would otherwise swallow every other.
-  if (Constructs.empty() && OtherIsReduced)
+  if (Constructs.empty())
     return Other.Constructs.empty();
-  return std::ranges::includes(Other.Constructs, Constructs);
+  return count_if(Constructs, isTelling) == count_if(Other.Constructs, isTelling);
 }
 
 std::string Cause::id() const {
-  uint64_t Hash = xxh3_64bits(Signature + "\n" + join(Constructs, ","));
+  uint64_t Hash = xxh3_64bits(Signature + "\n" + join(Constructs, ",") +
+                              (Culprit.empty() ? "" : "\n" + Culprit + "\n" + Pipeline));
   return nameOf(Outcome).str() + "-" + utohexstr(Hash >> 40, /*LowerCase=*/true, /*Width=*/6);
 }
 
@@ -35,21 +50,40 @@ std::string Cause::title() const {
   return Constructs.empty() ? Text : Text + " with " + join(Constructs, ", ");
 }
 
+static bool isAllocator(StringRef Name) {
+  return Name.ends_with("alloc") || Name.starts_with("_Znw") || Name.starts_with("_Zna");
+}
+
+static std::string constructOfCall(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee)
+    return "indirect call";
+  const StringRef Name = Callee->getName();
+  if (!Callee->isDeclaration() || Callee->isIntrinsic())
+    return "";
+  if (isAllocator(Name))
+    return "heap";
+  // Output and the end of a program show a fault, and have no part in it.
+  if (Name.starts_with("_") ||
+      is_contained({"printf", "puts", "putchar", "free", "exit", "abort"}, Name))
+    return "";
+  return "call of " + Name.str();
+}
+
 /// Loads, constant addresses, arithmetic, branches and output are in nearly every program, and
 /// say nothing about a fault.
-static StringRef constructOf(const Instruction &I) {
+static std::string constructOf(const Instruction &I) {
   if (isa<MemTransferInst>(I))
     return "memcpy";
   if (isa<MemSetInst>(I))
     return "memset";
-  if (const auto *Call = dyn_cast<CallBase>(&I)) {
-    const Function *Callee = Call->getCalledFunction();
-    if (!Callee)
-      return "indirect call";
-    return Callee->isDeclaration() && Callee->getName().ends_with("alloc") ? "heap" : "";
+  if (const auto *Call = dyn_cast<CallBase>(&I))
+    return constructOfCall(*Call);
+  if (const auto *Element = dyn_cast<GetElementPtrInst>(&I)) {
+    if (Element->hasAllConstantIndices())
+      return "";
+    return Element->getSourceElementType()->isIntegerTy(8) ? "byte offset" : "run-time index";
   }
-  if (const auto *Element = dyn_cast<GetElementPtrInst>(&I))
-    return Element->hasAllConstantIndices() ? "" : "run-time index";
   if (isa<InsertValueInst, ExtractValueInst>(I))
     return "aggregate value";
   if (isa<PtrToIntInst>(I) || (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy()))
@@ -68,8 +102,10 @@ static StringRef constructOf(const Instruction &I) {
 }
 
 std::vector<std::string> constructsOf(const Module &M) {
-  std::set<StringRef> Found;
+  std::set<std::string> Found;
   for (const Function &F : M) {
+    if (!F.isDeclaration() && F.getName().starts_with("_Zn") && isAllocator(F.getName()))
+      Found.insert("own allocator");
     if (any_of(F.args(), [](const Argument &Parameter) { return !Parameter.use_empty(); }))
       Found.insert("argument");
     for (const Instruction &I : instructions(F))

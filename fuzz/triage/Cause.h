@@ -19,9 +19,16 @@ struct Cause {
   /// Where there is no signature, the kinds of construct in the module, sorted. After reduction
   /// these are the ones that the fault needs, and perhaps some that the reducer could not shed.
   std::vector<std::string> Constructs;
+  /// The first pass after which the fault shows, and the `kindOf` the pipeline under test. Both are
+  /// empty in a failure that was stored before they were looked for.
+  std::string Culprit = {};
+  std::string Pipeline = {};
 
-  /// Whether a module with the cause \p Other has all that this fault needs.
-  bool explains(const Cause &Other, bool OtherIsReduced) const;
+  /// Whether all but the constructs are the same.
+  bool isLike(const Cause &Other) const;
+  /// Whether a module with the cause \p Other has all that this fault needs. If that module is
+  /// minimal, it must also need nothing telling beyond that.
+  bool explains(const Cause &Other, bool OtherIsMinimal) const;
   /// As in "mismatch-3fa2c1".
   std::string id() const;
   /// As in "mismatch with memcpy, store".

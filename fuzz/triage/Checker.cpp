@@ -21,7 +21,9 @@ Expected<Checker> Checker::create(const Subject &Tested) {
   Expected<JitExecutor> Jit = JitExecutor::create();
   if (!Jit)
     return Jit.takeError();
-  return Checker{std::move(*Passes), PassRunner(), std::move(*Jit), std::move(*Lli)};
+  const PassRunner Stock;
+  Stock.warmUp();
+  return Checker{*Passes, Stock, *Jit, std::move(*Lli), Oracle(*Passes, *Jit)};
 }
 
 Expected<std::optional<std::string>> Checker::prepare(StringRef IR, StringRef Pipeline) const {
@@ -35,52 +37,16 @@ Expected<std::optional<std::string>> Checker::prepare(StringRef IR, StringRef Pi
   return std::move(Result->Bitcode);
 }
 
-Expected<Judgement> Checker::check(const Evidence &Case, StringRef IR, const Executor *Runner,
-                                   const Behaviour *Known) const {
-  RunSetup Setup = Case.runSetup();
-  Expected<PassResult> Flattened = Passes.run(IR, Case.Info.pipeline(), Setup.Limit);
-  if (!Flattened)
-    return Flattened.takeError();
-  // LLVM's own passes are free to make new structs.
-  if (Case.Info.FollowUp == OptimiseAfter)
-    Flattened->StructsLeft.clear();
-  if (!Runner)
-    return judgeWithoutRunning(*Flattened);
-  return judge(IR, *Flattened, *Runner, Setup, Known);
-}
-
-Expected<Judgement> Checker::examine(Evidence &Case, StringRef IR, const Executor *Runner,
-                                     const Behaviour *Known) const {
-  Expected<Judgement> With = check(Case, IR, Runner, Known);
-  if (!With || !isFinding(With->Outcome) || Case.Info.FollowUp.empty())
-    return With;
-  std::string FollowUp = std::exchange(Case.Info.FollowUp, "");
-  Expected<Judgement> Without = check(Case, IR, Runner, Known);
-  if (!Without || Without->Outcome != Verdict::Match)
-    return Without;
-
-  if (FollowUp != SecondRunAfter) {
-    Expected<std::optional<std::string>> Control =
-        prepare(IR, FollowUp == AlignmentAfter ? StringRef(AlignmentControl) : FollowUp);
-    if (!Control)
-      return Control.takeError();
-    if (!*Control)
-      return Without;
-    if (With->Outcome == Verdict::Mismatch) {
-      Expected<Behaviour> Seen = Runner->run(**Control, Case.runSetup());
-      if (!Seen)
-        return Seen.takeError();
-      if (firstDifference(*With->Original, *Seen))
-        return Without;
-    }
-  }
-  Case.Info.FollowUp = FollowUp;
-  return With;
+std::optional<std::string> Checker::wholeProgram(Trial T) const {
+  if (T.Bench.empty())
+    return std::move(T.Subject);
+  T.LinksAfterwards = false;
+  std::optional<Trial> Linked = expectedToOptional(Judge.prepare(T)).value_or(std::nullopt);
+  return Linked ? std::optional(std::move(Linked->Subject)) : std::nullopt;
 }
 
 bool isSameFault(const Failure &Info, const Judgement &Result) {
-  return Result.Outcome == Info.Why.Outcome &&
-         (Result.Signature.empty() || Result.Signature == Info.Why.Signature);
+  return Result.Outcome == Info.Why.Outcome && Result.Signature == Info.Why.Signature;
 }
 
 } // namespace rmstruct

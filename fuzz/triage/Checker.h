@@ -8,11 +8,6 @@
 
 namespace rmstruct {
 
-/// Follow-ups: passes after the subject's that turn a quiet fault into a verdict.
-inline constexpr llvm::StringLiteral OptimiseAfter = "default<O2>";
-inline constexpr llvm::StringLiteral AlignmentAfter = "check-alignment";
-/// What the original must survive before the pass is blamed for a wrong alignment.
-inline constexpr llvm::StringLiteral AlignmentControl = "misalign,check-alignment";
 inline constexpr llvm::StringLiteral SecondRunAfter = "unchanged-by(rm-struct<whole-program>)";
 
 struct Checker {
@@ -22,6 +17,7 @@ struct Checker {
   PassRunner Stock;
   JitExecutor Jit;
   LliExecutor Lli;
+  Oracle Judge;
 
   /// Fails if a tool or a plugin is missing, or if the pipeline does not parse.
   static llvm::Expected<Checker> create(const Subject &Tested);
@@ -30,19 +26,11 @@ struct Checker {
   llvm::Expected<std::optional<std::string>> prepare(llvm::StringRef IR,
                                                      llvm::StringRef Pipeline) const;
 
-  /// Puts \p IR through the pipeline of \p Case. Runs no program if \p Runner is null.
-  llvm::Expected<Judgement> check(const Evidence &Case, llvm::StringRef IR, const Executor *Runner,
-                                  const Behaviour *Known = nullptr) const;
+  /// The whole program of \p T before its pipeline; nothing if its bench does not link.
+  std::optional<std::string> wholeProgram(Trial T) const;
 
-  /// Checks \p IR as `rm-struct-check` would in the repro.sh of \p Case.
-  llvm::Expected<Judgement> replay(const Evidence &Case, llvm::StringRef IR) const {
-    return check(Case, IR, Case.Info.runs() ? &Lli : nullptr);
-  }
-
-  /// As `check`, but clears the follow-up of \p Case unless a finding needs it, and drops a finding
-  /// for which the follow-up alone is to blame.
-  llvm::Expected<Judgement> examine(Evidence &Case, llvm::StringRef IR, const Executor *Runner,
-                                    const Behaviour *Known = nullptr) const;
+  /// Checks \p T as `rm-struct-check` would in a repro.sh.
+  llvm::Expected<Judgement> replay(const Trial &T) const { return Judge.examine(T, Lli); }
 };
 
 /// Whether \p Result is the fault that \p Info describes, and not another.

@@ -4,7 +4,10 @@
 
 #include "driver/Files.h"
 #include "driver/Tool.h"
+#include "fuzz/generate/Modes.h"
+#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/Report.h"
+#include "oracle/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -15,15 +18,89 @@ namespace rmstruct {
 
 static constexpr StringLiteral InfoFile = "finding.json";
 
+/// In the order of the enumerators.
+static constexpr std::array<StringLiteral, 3> ReductionNames = {"none", "cut-short", "finished"};
+
+StringRef modeName(const Subject &Tested, bool LinksAfterwards) {
+  if (Tested.AnyPass)
+    return "any-pass";
+  const std::optional<Options> Mode = modeOf(Tested.Passes);
+  if (!Mode)
+    return "other";
+  if (!Mode->Top.empty())
+    return LinksAfterwards ? TopLinkedMode : TopMode;
+  return Mode->WholeProgram ? WholeProgramMode : LibraryMode;
+}
+
+std::string Failure::shortestPipeline() const {
+  return Shortest.Passes + (Failed == Check::Optimised ? "," + Shortest.After : "");
+}
+
+std::string Failure::culpritText() const {
+  return Why.Culprit.empty() ? "unknown" : Why.Culprit + (FaultOfLLVM ? " (LLVM's own)" : "");
+}
+
+StringRef Failure::reductionText() const {
+  if (Effort == Reduction::CutShort)
+    return Reduced ? ", reduction cut short" : ", not reduced: cut short";
+  return Reduced ? "" : ", not reduced";
+}
+
+static Trial trialOf(const Evidence &Case, const std::string &IR, const std::string &Bench,
+                     const PassChain &Chain) {
+  Trial T = {IR, Bench, !Bench.empty()};
+  T.Passes = Chain.Passes;
+  T.After = Chain.After;
+  T.AnyPass = Chain.AnyPass;
+  T.Checks = Case.Info.Checks;
+  T.Setup = Case.runSetup();
+  return T;
+}
+
+Trial Evidence::originalTrial() const {
+  return trialOf(*this, Original, Bench,
+                 {Info.Tested.Passes, DefaultAfter.str(), Info.Tested.AnyPass});
+}
+
+Trial Evidence::reducedTrial() const {
+  return trialOf(*this, Reduced, ReducedBench, Info.Shortest);
+}
+
 json::Value toJSON(const Subject &Tested) {
-  return json::Object{
-      {"passes", Tested.Passes}, {"plugins", Tested.Plugins}, {"timeout", Tested.Timeout}};
+  return json::Object{{"passes", Tested.Passes},
+                      {"plugins", Tested.Plugins},
+                      {"timeout", Tested.Timeout},
+                      {"any_pass", Tested.AnyPass}};
 }
 
 bool fromJSON(const json::Value &Value, Subject &Tested, json::Path Path) {
   json::ObjectMapper Fields(Value, Path);
   return Fields && Fields.map("passes", Tested.Passes) && Fields.map("plugins", Tested.Plugins) &&
-         Fields.map("timeout", Tested.Timeout);
+         Fields.map("timeout", Tested.Timeout) && Fields.mapOptional("any_pass", Tested.AnyPass);
+}
+
+static json::Value toJSON(const PassChain &Chain) {
+  return json::Object{
+      {"passes", Chain.Passes}, {"after", Chain.After}, {"any_pass", Chain.AnyPass}};
+}
+
+static bool fromJSON(const json::Value &Value, PassChain &Chain, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  return Fields && Fields.map("passes", Chain.Passes) && Fields.map("after", Chain.After) &&
+         Fields.map("any_pass", Chain.AnyPass);
+}
+
+/// Three of the checks as passes after the subject's, which is all that older folders say of them.
+static constexpr auto FollowUps = std::to_array<std::pair<Check, StringLiteral>>(
+    {{Check::Optimised, DefaultAfter},
+     {Check::Alignment, "check-alignment"},
+     {Check::SecondRun, "unchanged-by(rm-struct<whole-program>)"}});
+
+static StringRef followUpOf(const Failure &Info) {
+  for (const auto &[Kind, Passes] : FollowUps)
+    if (Info.Failed == Kind)
+      return Passes;
+  return "";
 }
 
 static json::Value toJSON(const Failure &Info, uint64_t Count) {
@@ -37,7 +114,20 @@ static json::Value toJSON(const Failure &Info, uint64_t Count) {
                       {"preparation", Info.Build.Preparation},
                       {"source", Info.SourceName},
                       {"subject", Info.Tested},
-                      {"follow_up", Info.FollowUp},
+                      {"family", toJSONText(Info.Family)},
+                      {"mode", Info.mode()},
+                      {"options", optionsIn(Info.Tested.Passes)},
+                      {"links_afterwards", Info.LinksAfterwards},
+                      {"check", Info.Failed},
+                      {"checks", Info.Checks.str()},
+                      {"follow_up", followUpOf(Info)},
+                      {"culprit", Info.Why.Culprit},
+                      {"fault_of_llvm", Info.FaultOfLLVM},
+                      {"pipeline", Info.shortestPipeline()},
+                      {"shortest", Info.Shortest},
+                      {"commit", toJSONText(Info.Commit)},
+                      {"reduction", ReductionNames[static_cast<size_t>(Info.Effort)]},
+                      {"cut_short", Info.Effort == Reduction::CutShort},
                       {"arguments", Info.Arguments},
                       {"ignore", Info.Ignore},
                       {"verdict", Info.Why.Outcome},
@@ -50,6 +140,34 @@ static json::Value toJSON(const Failure &Info, uint64_t Count) {
                       {"versions", Info.Versions}};
 }
 
+/// Reads the keys that older folders lack, and derives from the other keys what is missing.
+static bool readTriage(json::ObjectMapper &Fields, Failure &Info) {
+  std::string FollowUp;
+  std::string Checks = Info.Why.Outcome == Verdict::Mismatch ? "behaviour" : "none";
+  std::string Effort = Info.Reduced ? "finished" : "none";
+  Info.Family = Info.Program.Generator;
+  Info.Shortest = {Info.Tested.Passes};
+  if (!Fields.map("follow_up", FollowUp) || !Fields.mapOptional("family", Info.Family) ||
+      !Fields.mapOptional("links_afterwards", Info.LinksAfterwards) ||
+      !Fields.map("check", Info.Failed) || !Fields.mapOptional("checks", Checks) ||
+      !Fields.mapOptional("culprit", Info.Why.Culprit) ||
+      !Fields.mapOptional("fault_of_llvm", Info.FaultOfLLVM) ||
+      !Fields.mapOptional("shortest", Info.Shortest) ||
+      !Fields.mapOptional("commit", Info.Commit) || !Fields.mapOptional("reduction", Effort))
+    return false;
+  for (const auto &[Kind, Passes] : FollowUps)
+    if (!Info.Failed && FollowUp == Passes)
+      Info.Failed = Kind;
+  Info.Checks = expectedToOptional(CheckSet::parse(Checks)).value_or(CheckSet::usual());
+  if (Info.Failed)
+    Info.Checks = Info.Checks.with({*Info.Failed});
+  if (const auto *Name = find(ReductionNames, Effort); Name != ReductionNames.end())
+    Info.Effort = static_cast<Reduction>(Name - ReductionNames.begin());
+  if (!Info.Why.Culprit.empty())
+    Info.Why.Pipeline = kindOf(Info.Tested.Passes);
+  return true;
+}
+
 static bool fromJSON(const json::Value &Value, Failure &Info, json::Path Path) {
   json::ObjectMapper Fields(Value, Path);
   int Level = 0;
@@ -58,13 +176,13 @@ static bool fromJSON(const json::Value &Value, Failure &Info, json::Path Path) {
       Fields.map("seed", Info.Program.Seed) && Fields.map("module", Info.Build.Name) &&
       Fields.map("level", Level) && Fields.map("cflags", Info.Build.Compile.Flags) &&
       Fields.map("preparation", Info.Build.Preparation) && Fields.map("source", Info.SourceName) &&
-      Fields.map("subject", Info.Tested) && Fields.map("follow_up", Info.FollowUp) &&
-      Fields.map("arguments", Info.Arguments) && Fields.map("ignore", Info.Ignore) &&
-      Fields.map("verdict", Info.Why.Outcome) && Fields.map("signature", Info.Why.Signature) &&
+      Fields.map("subject", Info.Tested) && Fields.map("arguments", Info.Arguments) &&
+      Fields.map("ignore", Info.Ignore) && Fields.map("verdict", Info.Why.Outcome) &&
+      Fields.map("signature", Info.Why.Signature) &&
       Fields.map("constructs", Info.Why.Constructs) &&
       Fields.map("description", Info.Description) && Fields.map("reduced", Info.Reduced) &&
       Fields.map("lines", Info.Lines) && Fields.map("notes", Info.Notes) &&
-      Fields.map("versions", Info.Versions);
+      Fields.map("versions", Info.Versions) && readTriage(Fields, Info);
   Info.Build.Compile.OptLevel = Level;
   if (StringRef(Info.SourceName).contains('/') || StringRef(Info.Program.Generator).contains('/')) {
     Path.report("expected names without a slash");
@@ -91,9 +209,11 @@ static std::vector<std::pair<std::string, std::string Evidence::*>> filesOf(cons
   std::vector<std::pair<std::string, std::string Evidence::*>> Files = {
       {"original.ll", &Evidence::Original},    {"reduced.ll", &Evidence::Reduced},
       {"flattened.ll", &Evidence::Flattened},  {"expected.txt", &Evidence::ExpectedOutput},
-      {"actual.txt", &Evidence::ActualOutput}, {"stdin.txt", &Evidence::Stdin}};
+      {"actual.txt", &Evidence::ActualOutput}, {"stdin.txt", &Evidence::Stdin},
+      {"bench.ll", &Evidence::Bench},          {"reduced-bench.ll", &Evidence::ReducedBench}};
   if (!Info.SourceName.empty())
     Files.insert(Files.end(), {{Info.SourceName, &Evidence::Source},
+                               {"bench-" + Info.SourceName, &Evidence::BenchSource},
                                {"reduced-" + Info.SourceName, &Evidence::ReducedSource}});
   return Files;
 }

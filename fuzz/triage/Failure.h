@@ -5,8 +5,7 @@
 
 #include "fuzz/generate/Programs.h"
 #include "fuzz/triage/Cause.h"
-#include "oracle/Executor.h"
-#include "oracle/PassRunner.h"
+#include "oracle/Trial.h"
 
 namespace rmstruct {
 
@@ -17,46 +16,84 @@ struct Subject {
   std::vector<std::string> Plugins;
   /// Seconds for the pipeline and for each run.
   double Timeout = 10;
+  /// The pipeline is not meant to remove structs.
+  bool AnyPass = false;
 };
+
+/// One of `AllModes`; or "any-pass", or "other" for a pipeline without `rm-struct`.
+llvm::StringRef modeName(const Subject &Tested, bool LinksAfterwards);
+
+/// The passes between a module and its fault, as in a `Trial`.
+struct PassChain {
+  std::string Passes;
+  std::string After = DefaultAfter.str();
+  bool AnyPass = false;
+};
+
+enum class Reduction : uint8_t { None, CutShort, Finished };
 
 /// The contents of finding.json.
 struct Failure {
   ProgramId Program;
+  std::string Family;
   Recipe Build;
   /// The file name of the source in the folder; empty if there is none.
   std::string SourceName;
+  /// For original.ll, with the parameters that the program was given.
   Subject Tested;
-  /// Passes after the subject's without which the fault does not show; may be empty.
-  std::string FollowUp;
+  /// The bench is linked to the pipeline's output, and is not in original.ll.
+  bool LinksAfterwards = false;
+  /// For reduced.ll.
+  PassChain Shortest;
+  /// The check that shows the fault; none if the pipeline fails or leaves a struct.
+  std::optional<Check> Failed;
+  /// The fewest that it takes.
+  CheckSet Checks;
   std::vector<std::string> Arguments;
   std::vector<std::string> Ignore;
 
   Cause Why;
+  /// The culprit is a pass of LLVM that goes wrong on a sound output of the pipeline.
+  bool FaultOfLLVM = false;
   /// The oracle's words on reduced.ll.
   std::string Description;
+  /// Code has gone, and not only debug info or attributes.
   bool Reduced = false;
+  Reduction Effort = Reduction::None;
   /// Of reduced.ll, without blank lines and comments.
   uint64_t Lines = 0;
   /// What a reader should know about the triage, such as a reduction that ran out of time.
   std::vector<std::string> Notes;
   std::string Versions;
+  /// Of the code under test; may be empty.
+  std::string Commit;
 
-  std::string pipeline() const {
-    return FollowUp.empty() ? Tested.Passes : Tested.Passes + "," + FollowUp;
-  }
-  /// Only a mismatch needs the program to be run.
-  bool runs() const { return Why.Outcome == Verdict::Mismatch; }
+  bool runs() const { return Checks.has(Check::Behaviour); }
+  /// The constructs say what the fault needs, and not merely what the program has.
+  bool showsCause() const { return Reduced || Effort == Reduction::Finished; }
+  bool isMinimal() const { return showsCause() && Effort != Reduction::CutShort; }
+
+  llvm::StringRef mode() const { return modeName(Tested, LinksAfterwards); }
+  /// With the passes of the optimiser, if the fault needs them.
+  std::string shortestPipeline() const;
+  std::string culpritText() const;
+  /// To follow the number of lines, as in ", cut short"; nothing after a whole reduction.
+  llvm::StringRef reductionText() const;
 };
 
 /// A failure with its files. Those that are empty are not stored.
 struct Evidence {
   Failure Info;
   std::string Source;
+  std::string BenchSource;
   std::string ReducedSource;
   std::string Stdin;
-  /// Textual IR. Until there has been a reduction, `Reduced` is the original.
+  /// Textual IR. Until there has been a reduction, `Reduced` is the original. Each has a bench only
+  /// if that is linked afterwards.
   std::string Original;
+  std::string Bench;
   std::string Reduced;
+  std::string ReducedBench;
   /// What the pipeline makes of `Reduced`, and the transcripts of both.
   std::string Flattened;
   std::string ExpectedOutput;
@@ -65,6 +102,9 @@ struct Evidence {
   RunSetup runSetup() const {
     return {Limits::ofCpu(Info.Tested.Timeout), Info.Arguments, Stdin, {}, Info.Ignore};
   }
+  /// Each has only the checks that show the fault.
+  Trial originalTrial() const;
+  Trial reducedTrial() const;
 };
 
 llvm::json::Value toJSON(const Subject &Tested);

@@ -2,8 +2,8 @@
 
 #include "fuzz/triage/FaultTest.h"
 
-#include "fuzz/triage/Guard.h"
 #include "oracle/Modules.h"
+#include "oracle/PipelineText.h"
 
 using namespace llvm;
 
@@ -11,6 +11,67 @@ namespace rmstruct {
 
 static constexpr uint8_t FirstFill = 0xA5;
 static constexpr uint8_t SecondFill = 0x00;
+
+static double enoughFor(const Behaviour &Reference) { return 0.1 + (4 * Reference.CpuSeconds); }
+
+/// How the flattened program ends, if it shows the fault.
+static std::optional<Ending> symptomOf(const Checker &Tools, const Failure &Info, Trial T,
+                                       const Behaviour &Reference) {
+  const std::optional<PassResult> Output = expectedToOptional(Tools.Judge.flatten(T));
+  if (!Output || Output->Outcome != Verdict::Match)
+    return std::nullopt;
+  if (Info.Why.Outcome != Verdict::Mismatch || !Info.Why.Signature.empty()) {
+    const std::optional<Judgement> Result =
+        expectedToOptional(Tools.Judge.compare(T, *Output, Tools.Jit, &Reference));
+    return Result && isSameFault(Info, *Result) ? std::optional(Ending::Exited) : std::nullopt;
+  }
+
+  T.Setup.Limit.CpuSeconds = enoughFor(Reference);
+  auto Differs = [&](StringRef IR) -> std::optional<Ending> {
+    const std::optional<Behaviour> Seen = expectedToOptional(Tools.Jit.run(IR, T.Setup));
+    return Seen && firstDifference(Reference, *Seen) ? std::optional(Seen->End) : std::nullopt;
+  };
+  if (Info.Failed != Check::Optimised)
+    return Differs(Output->Bitcode);
+  const std::optional<std::string> Optimised =
+      expectedToOptional(Tools.prepare(Output->Bitcode, T.After)).value_or(std::nullopt);
+  const std::optional<Ending> End = Optimised ? Differs(*Optimised) : std::nullopt;
+  return End && !Differs(Output->Bitcode) ? End : std::nullopt;
+}
+
+bool showsFault(const Checker &Tools, const Failure &Info, const Trial &T,
+                const Behaviour *Reference) {
+  if (Info.runs())
+    return Reference && symptomOf(Tools, Info, T, *Reference);
+  const std::optional<PassResult> Output = expectedToOptional(Tools.Judge.flatten(T));
+  return Output && isSameFault(Info, judgeWithoutRunning(*Output));
+}
+
+/// Nothing unless the program runs to its end.
+static std::optional<Behaviour> run(const Checker &Tools, StringRef IR, const RunSetup &Setup,
+                                    const std::optional<GuardOptions> &Guards = std::nullopt,
+                                    uint8_t Fill = 0) {
+  const JitExecutor Runner =
+      Guards ? Tools.Jit.with([&](Module &M) { insertGuards(M, Fill, *Guards); }) : Tools.Jit;
+  std::optional<Behaviour> Seen = expectedToOptional(Runner.run(IR, Setup));
+  return Seen && Seen->finished() ? Seen : std::nullopt;
+}
+
+std::optional<GuardOptions> guardsPassedBy(const Checker &Tools, StringRef IR,
+                                           const RunSetup &Setup, StringRef Top) {
+  const std::optional<Behaviour> Plain = run(Tools, IR, Setup);
+  if (!Plain)
+    return std::nullopt;
+  for (bool Indices : {true, false}) {
+    GuardOptions Guards = {Indices, Top.str()};
+    if (all_of(std::array{FirstFill, SecondFill}, [&](uint8_t Fill) {
+          const std::optional<Behaviour> Seen = run(Tools, IR, Setup, Guards, Fill);
+          return Seen && !firstDifference(*Plain, *Seen);
+        }))
+      return Guards;
+  }
+  return std::nullopt;
+}
 
 static bool hasWellFormedCalls(StringRef IR) {
   LLVMContext Context;
@@ -22,79 +83,46 @@ FaultTest::FaultTest(const Checker &Tools, const Evidence &Case)
     : Tools(Tools), Info(Case.Info), Setup(Case.runSetup()) {
   if (!Info.runs())
     return;
-  // A check that the module already fails would refuse every candidate.
-  ChecksCalls = hasWellFormedCalls(Case.Reduced);
-  std::optional<Behaviour> Plain = runOriginal(Case.Reduced, FirstFill);
+  const Trial T = Case.reducedTrial();
+  const std::string Whole = Tools.wholeProgram(T).value_or("");
+  const std::optional<Behaviour> Plain = run(Tools, Whole, Setup);
   if (!Plain)
     return;
-  Controlled = survivesControl(Case.Reduced, *Plain);
-  Guarded = true;
-  for (uint8_t Fill : {FirstFill, SecondFill}) {
-    std::optional<Behaviour> Seen = runOriginal(Case.Reduced, Fill);
-    Guarded = Guarded && Seen && !firstDifference(*Plain, *Seen);
-  }
-  if (std::optional<Behaviour> Flattened = runFlattened(Case.Reduced))
-    Symptom = Flattened->End;
-}
-
-std::optional<Behaviour> FaultTest::runOriginal(StringRef IR, uint8_t Fill) const {
-  JitExecutor Runner =
-      Guarded ? Tools.Jit.with([Fill](Module &M) { insertGuards(M, Fill); }) : Tools.Jit;
-  std::optional<Behaviour> Seen = expectedToOptional(Runner.run(IR, Setup));
-  return Seen && Seen->finished() ? Seen : std::nullopt;
-}
-
-std::optional<Behaviour> FaultTest::runFlattened(StringRef IR) const {
-  std::optional<PassResult> Result =
-      expectedToOptional(Tools.Passes.run(IR, Info.pipeline(), Limits::ofCpu(Info.Tested.Timeout)));
-  if (!Result || Result->Outcome != Verdict::Match)
-    return std::nullopt;
-  return expectedToOptional(Tools.Jit.run(Result->Bitcode, Setup));
+  // A check that the module already fails would refuse every candidate.
+  ChecksCalls = hasWellFormedCalls(Whole);
+  Controlled = survivesOptimiser(Whole, *Plain);
+  Guards = guardsPassedBy(Tools, Whole, Setup, modeOf(T.Passes).value_or(Options()).Top);
+  Symptom = symptomOf(Tools, Info, T, *Plain);
 }
 
 /// Optimising the original brings out poison and false attributes, which the guards do not see.
-bool FaultTest::survivesControl(StringRef IR, const Behaviour &Reference) const {
-  StringRef Control = Info.FollowUp == AlignmentAfter ? AlignmentControl : OptimiseAfter;
-  std::optional<std::string> Changed =
-      expectedToOptional(Tools.prepare(IR, Control)).value_or(std::nullopt);
-  std::optional<Behaviour> Seen =
-      Changed ? expectedToOptional(Tools.Jit.run(*Changed, Setup)) : std::nullopt;
+bool FaultTest::survivesOptimiser(StringRef IR, const Behaviour &Reference) const {
+  const std::optional<std::string> Changed =
+      expectedToOptional(Tools.prepare(IR, DefaultAfter)).value_or(std::nullopt);
+  const std::optional<Behaviour> Seen = Changed ? run(Tools, *Changed, Setup) : std::nullopt;
   return Seen && !firstDifference(Reference, *Seen);
 }
 
 /// The checks that refuse the most candidates for the least work come first.
-bool FaultTest::acceptsMismatch(StringRef IR) {
-  if (ChecksCalls && !hasWellFormedCalls(IR))
-    return false;
-  std::optional<Behaviour> Reference = runOriginal(IR, FirstFill);
-  if (!Reference)
-    return false;
-  double Enough = 0.05 + (4 * Reference->CpuSeconds);
-  double Allowed = std::exchange(Setup.Limit.CpuSeconds, Enough);
-  std::optional<Behaviour> Flattened = runFlattened(IR);
-  Setup.Limit.CpuSeconds = Allowed;
-  if (!Flattened || Flattened->End != Symptom || !firstDifference(*Reference, *Flattened))
-    return false;
-  std::optional<Behaviour> Again = runOriginal(IR, SecondFill);
-  if (!Again || firstDifference(*Reference, *Again))
-    return false;
-  if (Controlled && !survivesControl(IR, *Reference))
-    return false;
-  Setup.Limit.CpuSeconds = std::min(Allowed, Enough);
-  return true;
-}
-
-bool FaultTest::accepts(StringRef IR) {
-  if (Info.runs())
-    return acceptsMismatch(IR);
+bool FaultTest::accepts(Trial T) {
   // Waiting out the whole limit for each candidate of a hang would take hours. A healthy pipeline
   // needs a small part of this, and the result is confirmed under the whole limit.
-  double Seconds = Info.Tested.Timeout;
   if (Info.Why.Outcome == Verdict::PassTimeout)
-    Seconds = std::min(Seconds, 0.05 + (2e-6 * IR.size()));
-  std::optional<PassResult> Result =
-      expectedToOptional(Tools.Passes.run(IR, Info.pipeline(), Limits::ofCpu(Seconds)));
-  return Result && isSameFault(Info, judgeWithoutRunning(*Result));
+    T.Setup.Limit = Limits::ofCpu(std::min(Info.Tested.Timeout, 0.05 + (2e-6 * T.Subject.size())));
+  if (!Info.runs())
+    return showsFault(Tools, Info, T, nullptr);
+  const std::optional<std::string> Whole = Tools.wholeProgram(T);
+  if (!Symptom || !Whole || (ChecksCalls && !hasWellFormedCalls(*Whole)))
+    return false;
+  const std::optional<Behaviour> Reference = run(Tools, *Whole, Setup, Guards, FirstFill);
+  if (!Reference || symptomOf(Tools, Info, T, *Reference) != Symptom)
+    return false;
+  const std::optional<Behaviour> Again = run(Tools, *Whole, Setup, Guards, SecondFill);
+  if (!Again || firstDifference(*Reference, *Again) ||
+      (Controlled && !survivesOptimiser(*Whole, *Reference)))
+    return false;
+  Setup.Limit.CpuSeconds = std::min(Setup.Limit.CpuSeconds, enoughFor(*Reference));
+  return true;
 }
 
 } // namespace rmstruct

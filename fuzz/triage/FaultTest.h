@@ -4,37 +4,43 @@
 #define RMSTRUCT_FUZZ_TRIAGE_FAULTTEST_H
 
 #include "fuzz/triage/Checker.h"
+#include "fuzz/triage/Guard.h"
 
 namespace rmstruct {
 
-/// Fast, and so without `lli`. A candidate must give the same verdict and signature. For a
-/// mismatch it must also be a program without undefined behaviour, as far as the guards can tell,
-/// whose flattened form ends in the same way: by exiting, by crashing, or not at all.
+/// Whether \p T gives the verdict and signature of \p Info. Fast, and so without `lli` and without
+/// the oracle's controls. If the fault needs a run, \p Reference is how the original behaves.
+bool showsFault(const Checker &Tools, const Failure &Info, const Trial &T,
+                const Behaviour *Reference);
+
+/// The guards under which \p IR behaves as it does without; nothing if there are none.
+std::optional<GuardOptions> guardsPassedBy(const Checker &Tools, llvm::StringRef IR,
+                                           const RunSetup &Setup, llvm::StringRef Top = "");
+
+/// As `showsFault`. For a mismatch, a candidate must also be a program without undefined behaviour,
+/// as far as the guards can tell, whose flattened form ends in the same way: by exiting, by
+/// crashing, or not at all.
 class FaultTest {
 public:
   /// Learns from `Case.Reduced` what to expect.
   FaultTest(const Checker &Tools, const Evidence &Case);
 
   /// The module passed the guards, so every candidate is held to them.
-  bool isGuarded() const { return Guarded; }
+  bool isGuarded() const { return Guards.has_value(); }
 
-  bool accepts(llvm::StringRef IR);
+  bool accepts(Trial T);
 
 private:
-  bool acceptsMismatch(llvm::StringRef IR);
-  bool survivesControl(llvm::StringRef IR, const Behaviour &Reference) const;
-  /// Runs \p IR as the original, under the guards if they apply.
-  std::optional<Behaviour> runOriginal(llvm::StringRef IR, uint8_t Fill) const;
-  std::optional<Behaviour> runFlattened(llvm::StringRef IR) const;
+  bool survivesOptimiser(llvm::StringRef IR, const Behaviour &Reference) const;
 
   const Checker &Tools;
   const Failure &Info;
   /// Its time limit shrinks with the module, since many candidates loop for ever.
   RunSetup Setup;
-  bool Guarded = false;
+  std::optional<GuardOptions> Guards;
   bool ChecksCalls = false;
   bool Controlled = false;
-  Ending Symptom = Ending::Exited;
+  std::optional<Ending> Symptom;
 };
 
 } // namespace rmstruct

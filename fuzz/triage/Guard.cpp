@@ -3,11 +3,13 @@
 #include "fuzz/triage/Guard.h"
 
 #include "fuzz/triage/GuardRuntime.h"
+#include "oracle/HostCalls.h"
 #include "oracle/MemoryAccess.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -92,32 +94,6 @@ bool callsAreWellFormed(const Module &M) {
   return true;
 }
 
-template <typename Function> static Constant *addressOf(LLVMContext &Context, Function *Target) {
-  return ConstantExpr::getIntToPtr(
-      ConstantInt::get(Type::getInt64Ty(Context), reinterpret_cast<uintptr_t>(Target)),
-      PointerType::getUnqual(Context));
-}
-
-template <typename Result, typename... Parameters>
-static Value *callRuntime(IRBuilder<> &Builder, Result (*Target)(Parameters...),
-                          ArrayRef<Value *> Arguments = {}) {
-  SmallVector<Value *, 4> Widened;
-  SmallVector<Type *, 4> Types;
-  for (Value *Argument : Arguments) {
-    bool IsNumber = Argument->getType()->isIntegerTy();
-    Widened.push_back(IsNumber ? Builder.CreateZExtOrTrunc(Argument, Builder.getInt64Ty())
-                               : Argument);
-    Types.push_back(Widened.back()->getType());
-  }
-  Type *Returned = Builder.getVoidTy();
-  if constexpr (std::is_pointer_v<Result>)
-    Returned = Builder.getPtrTy();
-  else if constexpr (std::is_integral_v<Result>)
-    Returned = Builder.getInt64Ty();
-  return Builder.CreateCall(FunctionType::get(Returned, Types, false),
-                            addressOf(Builder.getContext(), Target), Widened);
-}
-
 static Constant *fillUndefined(Constant *C, uint8_t Fill) {
   Type *Ty = C->getType();
   if (isa<UndefValue>(C) && Ty->isIntegerTy())
@@ -147,8 +123,8 @@ static void guardIndices(IRBuilder<> &Builder, Value *Address) {
     for (auto Step = gep_type_begin(Element); Step != gep_type_end(Element); ++Step) {
       auto *Array = dyn_cast_if_present<ArrayType>(Outer);
       if (Array && Array->getNumElements() > 0 && !isa<Constant>(Step.getOperand()))
-        callRuntime(Builder, guard::checkIndex,
-                    {Step.getOperand(), Builder.getInt64(Array->getNumElements())});
+        callHost(Builder, guard::checkIndex,
+                 {Step.getOperand(), Builder.getInt64(Array->getNumElements())});
       Outer = Step.getIndexedType();
     }
     Address = Element->getPointerOperand();
@@ -163,11 +139,23 @@ static void guardPrintedStrings(IRBuilder<> &Builder, CallInst &Call) {
     return;
   for (Value *Argument : drop_begin(Call.args()))
     if (Argument->getType()->isPointerTy())
-      callRuntime(Builder, guard::checkAccess,
-                  {Argument, Argument, Builder.getInt64(1), Builder.getFalse()});
+      callHost(Builder, guard::checkAccess,
+               {Argument, Argument, Builder.getInt64(1), Builder.getFalse()});
 }
 
-static void guardInstruction(Instruction &I, Value *Frame, uint8_t Fill) {
+/// The wrapper of a top function relies on this.
+static void guardPorts(IRBuilder<> &Builder, Function &Top) {
+  SmallVector<Value *> Others = {ConstantPointerNull::get(Builder.getPtrTy())};
+  for (Argument &Port : Top.args()) {
+    if (Port.getType() != Builder.getPtrTy() || Port.hasByValAttr() || Port.use_empty())
+      continue;
+    for (Value *Other : Others)
+      callHost(Builder, guard::checkPort, {&Port, Other});
+    Others.push_back(&Port);
+  }
+}
+
+static void guardInstruction(Instruction &I, Value *Frame, uint8_t Fill, bool Indices) {
   IRBuilder<> Builder(&I);
   for (Use &Operand : I.operands())
     if (isa<UndefValue, ConstantAggregate>(Operand))
@@ -177,53 +165,55 @@ static void guardInstruction(Instruction &I, Value *Frame, uint8_t Fill) {
     Value *Base = Access.Address;
     while (auto *Element = dyn_cast<GEPOperator>(Base))
       Base = Element->getPointerOperand();
-    callRuntime(Builder, guard::checkAccess,
-                {Base, Access.Address, Access.Size, Builder.getInt1(Access.Writes)});
+    callHost(Builder, guard::checkAccess,
+             {Base, Access.Address, Access.Size, Builder.getInt1(Access.Writes)});
   }
-  if (Value *Address = getLoadStorePointerOperand(&I))
+  if (Value *Address = getLoadStorePointerOperand(&I); Address && Indices)
     guardIndices(Builder, Address);
 
   if (auto *Copy = dyn_cast<MemCpyInst>(&I)) {
-    callRuntime(Builder, guard::checkCopy,
-                {Copy->getRawDest(), Copy->getRawSource(), Copy->getLength()});
+    callHost(Builder, guard::checkCopy,
+             {Copy->getRawDest(), Copy->getRawSource(), Copy->getLength()});
   } else if (auto *Marker = dyn_cast<LifetimeIntrinsic>(&I)) {
-    callRuntime(Builder, guard::setLive,
-                {Marker->getArgOperand(Marker->arg_size() - 1),
-                 Builder.getInt1(Marker->getIntrinsicID() == Intrinsic::lifetime_start)});
+    callHost(Builder, guard::setLive,
+             {Marker->getArgOperand(Marker->arg_size() - 1),
+              Builder.getInt1(Marker->getIntrinsicID() == Intrinsic::lifetime_start)});
     Marker->eraseFromParent();
   } else if (auto *Local = dyn_cast<AllocaInst>(&I)) {
     Value *Size = Builder.CreateMul(
         Builder.CreateZExtOrTrunc(Local->getArraySize(), Builder.getInt64Ty()),
         Builder.getInt64(I.getDataLayout().getTypeAllocSize(Local->getAllocatedType())));
-    Local->replaceAllUsesWith(callRuntime(Builder, guard::addLocal,
-                                          {Size, Builder.getInt64(Local->getAlign().value()),
-                                           ConstantPointerNull::get(Builder.getPtrTy())}));
+    Local->replaceAllUsesWith(callHost(Builder, guard::addLocal,
+                                       {Size, Builder.getInt64(Local->getAlign().value()),
+                                        ConstantPointerNull::get(Builder.getPtrTy())}));
     Local->eraseFromParent();
   } else if (isa<ReturnInst>(I)) {
-    callRuntime(Builder, guard::leaveFrame, {Frame});
+    callHost(Builder, guard::leaveFrame, {Frame});
   } else if (isa<UnreachableInst>(I)) {
-    callRuntime(Builder, guard::reachUnreachable);
+    callHost(Builder, guard::reachUnreachable);
   } else if (auto *Call = dyn_cast<CallInst>(&I)) {
     guardPrintedStrings(Builder, *Call);
   }
 }
 
-static void guardFunction(Function &F, uint8_t Fill) {
+static void guardFunction(Function &F, uint8_t Fill, const GuardOptions &Options) {
   SmallVector<Instruction *> Body(make_pointer_range(instructions(F)));
   IRBuilder<> Builder(Body.front());
-  Value *Frame = callRuntime(Builder, guard::enterFrame);
+  Value *Frame = callHost(Builder, guard::enterFrame);
+  if (!Options.Top.empty() && F.getName() == Options.Top)
+    guardPorts(Builder, F);
   for (Argument &Parameter : F.args()) {
     Type *Copied = Parameter.getParamByValType();
     if (!Copied)
       continue;
     Value *Copy =
-        callRuntime(Builder, guard::addLocal,
-                    {Builder.getInt64(F.getDataLayout().getTypeAllocSize(Copied)),
-                     Builder.getInt64(Parameter.getParamAlign().valueOrOne().value()), &Parameter});
+        callHost(Builder, guard::addLocal,
+                 {Builder.getInt64(F.getDataLayout().getTypeAllocSize(Copied)),
+                  Builder.getInt64(Parameter.getParamAlign().valueOrOne().value()), &Parameter});
     Parameter.replaceUsesWithIf(Copy, [&](Use &U) { return U.getUser() != Copy; });
   }
   for (Instruction *I : Body)
-    guardInstruction(*I, Frame, Fill);
+    guardInstruction(*I, Frame, Fill, Options.Indices);
 }
 
 /// Gives \p Global a red zone, and makes it known at the insertion point of \p Builder.
@@ -235,24 +225,29 @@ static void guardGlobal(GlobalVariable &Global, IRBuilder<> &Builder, uint8_t Fi
   Global.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
   replaceInitializer(Global, ConstantStruct::getAnon({fillUndefined(Global.getInitializer(), Fill),
                                                       Constant::getNullValue(Zone)}));
-  callRuntime(Builder, guard::addGlobal,
-              {&Global, Builder.getInt64(Size), Builder.getInt1(Global.isConstant())});
+  callHost(Builder, guard::addGlobal,
+           {&Global, Builder.getInt64(Size), Builder.getInt1(Global.isConstant())});
 }
 
-void insertGuards(Module &M, uint8_t Fill) {
+void insertGuards(Module &M, uint8_t Fill, const GuardOptions &Options) {
   guard::start(Fill);
+  StripDebugInfo(M);
   auto Replace = [&](StringRef Name, auto *Target) {
     if (Function *F = M.getFunction(Name); F && F->isDeclaration())
-      F->replaceAllUsesWith(addressOf(M.getContext(), Target));
+      F->replaceAllUsesWith(hostAddress(M.getContext(), Target));
   };
   Replace("malloc", guard::allocate);
   Replace("calloc", guard::allocateZeroed);
   Replace("realloc", guard::reallocate);
-  Replace("free", guard::release);
+  // The forms of new and delete that take no alignment.
+  for (StringRef Name : {"_Znwm", "_Znam", "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t"})
+    Replace(Name, guard::allocate);
+  for (StringRef Name : {"free", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm"})
+    Replace(Name, guard::release);
 
   for (Function &F : M)
     if (!F.isDeclaration())
-      guardFunction(F, Fill);
+      guardFunction(F, Fill, Options);
   IRBuilder<> Builder(&M.getFunction("main")->front().front());
   for (GlobalVariable &Global : M.globals())
     if (Global.hasInitializer() && !Global.isThreadLocal() && !Global.hasAppendingLinkage())

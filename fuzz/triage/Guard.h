@@ -9,6 +9,7 @@
 #define RMSTRUCT_FUZZ_TRIAGE_GUARD_H
 
 #include <cstdint>
+#include <string>
 
 namespace llvm {
 class Module;
@@ -19,11 +20,19 @@ namespace rmstruct {
 /// Whether `main` has a usual signature, and each call fits its callee and its format.
 bool callsAreWellFormed(const llvm::Module &M);
 
+/// Guards that some sound programs fail.
+struct GuardOptions {
+  /// Subscripts must stay in their arrays, which one into a trailing array need not.
+  bool Indices = true;
+  /// The function whose pointer arguments must be non-null and distinct; may be empty.
+  std::string Top = {};
+};
+
 /// For `JitExecutor::with`. Stops the program, as if it had not loaded, at an access outside its
 /// object or its array, to a dead object or to a constant. Fills undefined values and fresh memory
 /// with \p Fill, which also shifts every address, so that a program which depends on either
 /// behaves differently under two fills.
-void insertGuards(llvm::Module &M, uint8_t Fill);
+void insertGuards(llvm::Module &M, uint8_t Fill, const GuardOptions &Options = {});
 
 } // namespace rmstruct
 

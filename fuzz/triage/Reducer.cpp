@@ -52,7 +52,7 @@ class Search {
 public:
   Search(const Checker &Tools, const Evidence &Case, const TemporaryFolder &Folder)
       : Tools(Tools), Runs(Case.Info.runs()), Folder(Folder), Test(Tools, Case),
-        Best(Case.Reduced) {}
+        Current(Case.reducedTrial()) {}
 
   /// Returns false if the fault does not even show in the module as it is.
   bool run(const std::string &LlvmReduce);
@@ -60,6 +60,8 @@ public:
 private:
   using Edit = function_ref<void(Module &)>;
 
+  std::string &best() { return Current.*Part; }
+  void shrink(const std::string &LlvmReduce);
   bool offer(const std::string &Candidate);
   bool attempt(Edit Change, StringRef Pipeline = "");
   void dropAnnotations();
@@ -73,7 +75,9 @@ private:
   bool Runs;
   const TemporaryFolder &Folder;
   FaultTest Test;
-  std::string Best;
+  /// The best so far, and the one of its two modules that is being reduced.
+  Trial Current;
+  std::string Trial::*Part = &Trial::Subject;
   /// Removes what an edit has left unused.
   StringRef CleanUp = GentleCleanUp;
   DenseMap<uint64_t, bool> Answers;
@@ -85,12 +89,15 @@ static std::pair<uint64_t, uint64_t> sizeOf(StringRef IR) { return {countLines(I
 
 /// Whether \p Candidate shows the fault. It becomes the best if it is also smaller.
 bool Search::offer(const std::string &Candidate) {
-  auto [Answer, IsNew] = Answers.try_emplace(xxh3_64bits(Candidate));
+  Trial Next = Current;
+  Next.*Part = Candidate;
+  const std::string Both = Next.Subject + '\0' + Next.Bench;
+  auto [Answer, IsNew] = Answers.try_emplace(xxh3_64bits(Both));
   if (IsNew)
-    Answer->second = Test.accepts(Candidate);
-  if (Answer->second && sizeOf(Candidate) <= sizeOf(Best)) {
-    Best = Candidate;
-    consumeError(writeFileAtomically(Folder.file(Twine(sizeClass(countLines(Best)))), Best));
+    Answer->second = Test.accepts(Next);
+  if (Answer->second && sizeOf(Candidate) <= sizeOf(best())) {
+    Current = std::move(Next);
+    consumeError(writeFileAtomically(Folder.file(Twine(sizeClass(countLines(Both)))), Both));
   }
   return Answer->second;
 }
@@ -98,7 +105,7 @@ bool Search::offer(const std::string &Candidate) {
 /// Whether \p Change and then \p Pipeline make a new best module.
 bool Search::attempt(Edit Change, StringRef Pipeline) {
   LLVMContext Context;
-  std::unique_ptr<Module> M = cantFail(parseModule(Best, Context));
+  std::unique_ptr<Module> M = cantFail(parseModule(best(), Context));
   M->setModuleIdentifier("");
   M->setSourceFileName("");
   if (Change)
@@ -108,7 +115,7 @@ bool Search::attempt(Edit Change, StringRef Pipeline) {
   if (!Pipeline.empty())
     cantFail(Tools.Stock.runHere(*M, Pipeline));
   std::string Candidate = toText(*M);
-  return sizeOf(Candidate) < sizeOf(Best) && offer(Candidate);
+  return sizeOf(Candidate) < sizeOf(best()) && offer(Candidate);
 }
 
 static void dropMetadata(Module &M) {
@@ -164,7 +171,7 @@ void Search::changeInChunks(function_ref<bool(Instruction &)> Applies,
   };
   auto Count = [&] {
     LLVMContext Context;
-    return Collect(*cantFail(parseModule(Best, Context))).size();
+    return Collect(*cantFail(parseModule(best(), Context))).size();
   };
   for (size_t Chunk = Count(); Chunk > 0; Chunk = std::min(Chunk / 2, Count())) {
     for (size_t End = Count(); End > 0;) {
@@ -211,7 +218,7 @@ void Search::runLlvmReduce(const std::string &Program) {
   std::string Input = Folder.file("input.ll");
   std::array<int, 2> Questions = {};
   std::array<int, 2> Replies = {};
-  if (errorToBool(writeFileAtomically(Input, Best)) || pipe(Questions.data()) ||
+  if (errorToBool(writeFileAtomically(Input, best())) || pipe(Questions.data()) ||
       pipe(Replies.data()))
     return;
   std::vector<std::string> Command = {
@@ -253,20 +260,50 @@ void Search::runLlvmReduce(const std::string &Program) {
   waitpid(Reducer, nullptr, 0);
 }
 
-bool Search::run(const std::string &LlvmReduce) {
-  if (Runs && !Test.isGuarded())
-    reply(UnguardedReply);
-  if (!offer(std::string(Best)))
-    return false;
-  for (uint64_t Before = UINT64_MAX; countLines(Best) < Before;) {
+void Search::shrink(const std::string &LlvmReduce) {
+  for (uint64_t Before = UINT64_MAX; countLines(best()) < Before;) {
     dropAnnotations();
     dropStatements();
     simplify();
-    Before = countLines(Best);
+    Before = countLines(best());
     runLlvmReduce(LlvmReduce);
     attempt(nullptr, GentleCleanUp);
   }
+}
+
+bool Search::run(const std::string &LlvmReduce) {
+  if (Runs && !Test.isGuarded())
+    reply(UnguardedReply);
+  if (!offer(std::string(best())))
+    return false;
+  const bool HasBench = !Current.Bench.empty();
+  if (HasBench) {
+    // All that the bench prints keeps code in the kernel alive.
+    Part = &Trial::Bench;
+    dropAnnotations();
+    dropStatements();
+    Part = &Trial::Subject;
+  }
+  shrink(LlvmReduce);
+  if (HasBench) {
+    Part = &Trial::Bench;
+    shrink(LlvmReduce);
+  }
   return true;
+}
+
+/// What is left of \p IR once debug info, attributes and lifetime markers do not count.
+static uint64_t countCode(StringRef IR) {
+  LLVMContext Context;
+  std::optional<std::unique_ptr<Module>> M = expectedToOptional(parseModule(IR, Context));
+  if (!M)
+    return 0;
+  uint64_t Count = (*M)->global_size();
+  for (const Function &F : **M)
+    Count += count_if(instructions(F), [](const Instruction &I) {
+      return !I.isDebugOrPseudoInst() && !I.isLifetimeStartOrEnd();
+    });
+  return Count;
 }
 
 Error reduceModule(const Checker &Tools, Evidence &Case, double Seconds) {
@@ -285,28 +322,35 @@ Error reduceModule(const Checker &Tools, Evidence &Case, double Seconds) {
 
   Failure &Info = Case.Info;
   Info.Notes.clear();
+  Info.Effort = Child->succeeded() ? Reduction::Finished : Reduction::CutShort;
   if (Child->Reply == UnguardedReply)
     Info.Notes.emplace_back("The original does not pass the reducer's checks of memory accesses, "
                             "so the reduced module may have undefined behaviour.");
   if (Child->End == Ending::Exited && !Child->succeeded())
     Info.Notes.emplace_back("The fault does not show reliably enough to be reduced.");
   else if (!Child->succeeded())
-    Info.Notes.push_back("The reduction stopped early: it " + Child->describeEnding() +
+    Info.Notes.push_back("The reduction was cut short: it " + Child->describeEnding() +
                          ". `rm-struct-campaign reduce` on this folder takes it further.");
 
   for (unsigned Class = 0; Class < SizeClasses; ++Class) {
-    auto Candidate = expectedToOptional(readText(Folder->file(Twine(Class))));
-    if (!Candidate || *Candidate == Case.Reduced)
+    auto Both = expectedToOptional(readText(Folder->file(Twine(Class))));
+    if (!Both)
       continue;
-    Expected<Judgement> Confirmed = Tools.replay(Case, *Candidate);
+    Trial Smaller = Case.reducedTrial();
+    std::tie(Smaller.Subject, Smaller.Bench) = StringRef(*Both).split('\0');
+    if (Smaller.Subject == Case.Reduced && Smaller.Bench == Case.ReducedBench)
+      break;
+    Expected<Judgement> Confirmed = Tools.replay(Smaller);
     if (!Confirmed)
       return Confirmed.takeError();
     if (isSameFault(Info, *Confirmed)) {
-      Case.Reduced = *Candidate;
-      Info.Reduced = true;
+      Case.Reduced = Smaller.Subject;
+      Case.ReducedBench = Smaller.Bench;
       break;
     }
+    Info.Effort = Reduction::CutShort;
   }
+  Info.Reduced = countCode(Case.Reduced) < countCode(Case.Original);
   return Error::success();
 }
 

@@ -7,8 +7,8 @@
 
 namespace rmstruct {
 
-/// Replaces `Case.Reduced` with the smallest module found within \p Seconds whose fault `lli`
-/// confirms, and notes in `Case.Info` how that went.
+/// Replaces `Case.Reduced` and its bench with the smallest found within \p Seconds whose fault
+/// `lli` confirms, and notes in `Case.Info` how that went.
 llvm::Error reduceModule(const Checker &Tools, Evidence &Case, double Seconds);
 
 } // namespace rmstruct

@@ -27,47 +27,74 @@ std::string shellWords(ArrayRef<std::string> Words) {
   return Text;
 }
 
-std::vector<std::string> flagsFor(const Subject &Tested) {
-  std::vector<std::string> Flags = {"--passes=" + Tested.Passes,
-                                    formatv("--timeout={0:3}", Tested.Timeout).str()};
-  Flags.back() = StringRef(Flags.back()).rtrim('0').rtrim('.').str();
+static std::string timeoutFlag(const Subject &Tested) {
+  return StringRef(formatv("--timeout={0:3}", Tested.Timeout).str()).rtrim('0').rtrim('.').str();
+}
+
+static std::vector<std::string> pluginFlags(const Subject &Tested) {
+  std::vector<std::string> Flags;
+  Flags.reserve(Tested.Plugins.size());
   for (const std::string &Plugin : Tested.Plugins)
     Flags.push_back("--load-pass-plugin=" + Plugin);
   return Flags;
 }
 
-static std::string checkFlags(const Evidence &Case) {
-  Subject Whole = Case.Info.Tested;
-  Whole.Passes = Case.Info.pipeline();
-  std::vector<std::string> Flags = flagsFor(Whole);
-  if (!Case.Info.runs())
-    Flags.emplace_back("--no-run");
-  if (!Case.Stdin.empty())
-    Flags.emplace_back("--stdin=stdin.txt");
-  for (const std::string &Pattern : Case.Info.Ignore)
-    Flags.push_back("--ignore=" + Pattern);
-  return shellWords(Flags);
+std::vector<std::string> flagsFor(const Subject &Tested) {
+  std::vector<std::string> Flags = {"--passes=" + Tested.Passes, timeoutFlag(Tested)};
+  if (Tested.AnyPass)
+    Flags.emplace_back("--any-pass");
+  append_range(Flags, pluginFlags(Tested));
+  return Flags;
 }
 
-static std::string programArguments(const Failure &Info) {
-  return Info.Arguments.empty() ? "" : " -- " + shellWords(Info.Arguments);
+std::string checkArguments(const Evidence &Case, bool Reduced, const CheckSpelling &Spell) {
+  const Failure &Info = Case.Info;
+  const Trial T = Reduced ? Case.reducedTrial() : Case.originalTrial();
+  std::vector<std::string> Flags = {"--passes=" + T.Passes, "--checks=" + T.Checks.str(),
+                                    T.LinksAfterwards ? "--link=after" : "--link=before",
+                                    timeoutFlag(Info.Tested)};
+  if (T.Checks.has(Check::Optimised) && T.After != DefaultAfter)
+    Flags.push_back("--after=" + T.After);
+  if (T.AnyPass)
+    Flags.emplace_back("--any-pass");
+  if (!Info.runs())
+    Flags.emplace_back("--no-run");
+  for (const std::string &Pattern : Info.Ignore)
+    Flags.push_back("--ignore=" + Pattern);
+
+  std::string Text = Spell.File(Reduced ? "reduced.ll" : "original.ll") + " " + Spell.Words(Flags);
+  if (T.LinksAfterwards)
+    Text += " --bench=" + Spell.File(Reduced ? "reduced-bench.ll" : "bench.ll");
+  if (!Case.Stdin.empty())
+    Text += " --stdin=" + Spell.File("stdin.txt");
+  if (!Spell.Rest.empty())
+    Text += " " + Spell.Rest;
+  return Info.Arguments.empty() ? Text : Text + " -- " + Spell.Words(Info.Arguments);
 }
 
 std::string renderScript(const Evidence &Case) {
-  return "#!/bin/sh\n"
-         "# Exits with 1 while the fault is there, and with 0 once it is fixed.\n"
-         "# Arguments go to rm-struct-check. RM_STRUCT_CHECK names the one to use, by an absolute\n"
-         "# path; the default is the one that found the fault, or else the one on PATH.\n"
-         "finder=" +
-         shellWords({pathInPrefix("bin/rm-struct-check")}) +
-         "\n"
-         "[ -x \"$finder\" ] || finder=rm-struct-check\n"
-         "cd -- \"$(dirname -- \"$0\")\" || exit 2\n"
-         "for module in reduced.ll original.ll; do\n"
-         "  \"${RM_STRUCT_CHECK:-$finder}\" \"$module\" " +
-         checkFlags(Case) + " \"$@\"" + programArguments(Case.Info) +
-         " || exit\n"
-         "done\n";
+  std::string Text =
+      "#!/bin/sh\n"
+      "# Exits with 1 while the fault is there, and with 0 once it is fixed.\n"
+      "# Arguments go to rm-struct-check. RM_STRUCT_CHECK names the one to use; the default is\n"
+      "# the one that found the fault, or else the one on PATH.\n"
+      "finder=" +
+      shellWords({pathInPrefix("bin/rm-struct-check")}) +
+      "\n"
+      "[ -x \"$finder\" ] || finder=rm-struct-check\n"
+      "here=$(CDPATH='' cd -- \"$(dirname -- \"$0\")\" && pwd) || exit 2\n";
+  if (!Case.Info.Tested.Plugins.empty())
+    Text += "# A plugin among the arguments replaces those that the fault was found with.\n"
+            "case \" $*\" in\n"
+            "*' --load-pass-plugin'* | *' -load-pass-plugin'*) ;;\n"
+            "*) set -- " +
+            shellWords(pluginFlags(Case.Info.Tested)) + " \"$@\" ;;\nesac\n";
+  const CheckSpelling Spell = {[](StringRef Name) { return "\"$here/" + Name.str() + "\""; },
+                               "\"$@\"", shellWords};
+  for (bool Reduced : {true, false})
+    Text +=
+        "\"${RM_STRUCT_CHECK:-$finder}\" " + checkArguments(Case, Reduced, Spell) + " || exit\n";
+  return Text;
 }
 
 /// A code block whose fence is longer than any that \p Text holds.
@@ -82,29 +109,37 @@ static std::string fenced(StringRef Language, StringRef Text) {
 }
 
 static std::string origin(const Failure &Info) {
-  std::string Text = "program:  " + Info.Program.name() + "\n";
+  std::string Text = "program:  " + Info.Program.name() + "\nfamily:   " + Info.Family + "\n";
   if (!Info.SourceName.empty())
     Text += "compiled: clang -O" + std::to_string(Info.Build.Compile.OptLevel) + " " +
             shellWords(Info.Build.Compile.Flags) + " " + Info.SourceName + "\n";
   if (!Info.Build.Preparation.empty())
     Text += "then:     opt " + shellWords({"-passes=" + Info.Build.Preparation}) + "\n";
+  Text += "tested:   " + Info.Tested.Passes + "\nmode:     " + Info.mode().str() + "\n";
   return Text + "versions: " + Info.Versions + "\n";
 }
 
 std::string renderReport(const Evidence &Case, uint64_t Count) {
   const Failure &Info = Case.Info;
-  std::string Title = Info.Reduced ? Info.Why.title() : nameOf(Info.Why.Outcome).str();
+  std::string Title = Info.showsCause() ? Info.Why.title() : nameOf(Info.Why.Outcome).str();
   std::ranges::replace(Title, '`', '\'');
   std::string Text = "# `" + Title + "`\n\n";
   Text += "Seen in " + std::to_string(Count) + (Count == 1 ? " program.\n\n" : " programs.\n\n");
+  Text +=
+      fenced("text", "culprit:  " + Info.culpritText() + "\npipeline: " + Info.shortestPipeline() +
+                         "\ncommit:   " + (Info.Commit.empty() ? "unknown" : Info.Commit));
   Text += fenced("text", Info.Description);
   for (const std::string &Note : Info.Notes)
     Text += Note + "\n\n";
 
   Text += "## To reproduce\n\nRun `repro.sh`, or save the module as `reduced.ll` and run:\n\n";
-  Text += fenced("sh", "rm-struct-check reduced.ll " + checkFlags(Case) + programArguments(Info));
+  const CheckSpelling Spell = {[](StringRef Name) { return Name.str(); },
+                               shellWords(pluginFlags(Info.Tested)), shellWords};
+  Text += fenced("sh", "rm-struct-check " + checkArguments(Case, /*Reduced=*/true, Spell));
   Text += fenced("llvm", Case.Reduced);
-  if (!Case.Flattened.empty() && Info.Reduced)
+  if (!Case.ReducedBench.empty())
+    Text += "Its bench, `reduced-bench.ll`:\n\n" + fenced("llvm", Case.ReducedBench);
+  if (!Case.Flattened.empty() && Info.showsCause())
     Text += "## After the pipeline\n\n" + fenced("llvm", Case.Flattened);
   if (!Case.ReducedSource.empty())
     Text += "## Reduced source\n\n" + fenced("c", Case.ReducedSource);

@@ -13,6 +13,18 @@ std::string renderReport(const Evidence &Case, uint64_t Count);
 /// A script that exits with 1 while the fault is there, wherever its folder has been moved.
 std::string renderScript(const Evidence &Case);
 
+/// How a script or a test writes what it passes to `rm-struct-check`.
+struct CheckSpelling {
+  /// The path of a file of the finding, from its name.
+  std::function<std::string(llvm::StringRef)> File;
+  /// The plugins, and any more flags.
+  std::string Rest;
+  std::function<std::string(llvm::ArrayRef<std::string>)> Words;
+};
+
+/// The arguments with which `rm-struct-check` shows the fault in reduced.ll or in original.ll.
+std::string checkArguments(const Evidence &Case, bool Reduced, const CheckSpelling &Spell);
+
 /// \p Words as a shell reads them back, each quoted if it needs to be.
 std::string shellWords(llvm::ArrayRef<std::string> Words);
 

@@ -4,6 +4,7 @@
 
 #include "driver/Files.h"
 #include "driver/Programs.h"
+#include "fuzz/triage/Culprit.h"
 #include "fuzz/triage/FaultTest.h"
 #include "fuzz/triage/Reducer.h"
 #include "fuzz/triage/Report.h"
@@ -25,14 +26,18 @@ static Expected<std::string> runSanitized(const Evidence &Case, StringRef Saniti
   if (!Folder)
     return Folder.takeError();
   const std::string &Name = Case.Info.SourceName;
-  if (Error Problem = writeFileAtomically(Folder->file(Name), Case.Source))
+  if (Error Problem =
+          joinErrors(writeFileAtomically(Folder->file(Name), Case.Source),
+                     writeFileAtomically(Folder->file("bench-" + Name), Case.BenchSource)))
     return Problem;
 
   std::vector<std::string> Build = {*Clang, Name, "-o", "program", "-lm"};
+  if (!Case.BenchSource.empty())
+    Build.push_back("bench-" + Name);
   append_range(Build, Case.Info.Build.Compile.Flags);
   // The sanitizers are passes themselves.
-  if (Build.back() == "-disable-llvm-passes")
-    Build.resize(Build.size() - 2);
+  if (auto Flag = find(Build, "-disable-llvm-passes"); Flag != Build.end())
+    Build.erase(std::prev(Flag), std::next(Flag));
   Build.insert(Build.end(),
                {"-O0", "-g0", "-w", "-fsanitize=" + Sanitizers.str(), "-fno-sanitize-recover=all"});
   if (!StringRef(Name).ends_with(".c"))
@@ -40,6 +45,10 @@ static Expected<std::string> runSanitized(const Evidence &Case, StringRef Saniti
   Expected<ChildResult> Built = runCommand({Limits::ofCpu(120), Folder->path()}, Build);
   if (!Built)
     return Built.takeError();
+  // A program may link under lli and not here, as one that replaces what the sanitizer defines.
+  if (!Built->succeeded() && (StringRef(Built->Stderr).contains("undefined reference") ||
+                              StringRef(Built->Stderr).contains("multiple definition")))
+    return "";
   if (!Built->succeeded())
     return createStringError("cannot build with -fsanitize=" + Sanitizers + " (is libclang-rt-" +
                              Twine(LLVM_VERSION_MAJOR) + "-dev installed?): " +
@@ -65,7 +74,7 @@ static Expected<std::string> runSanitized(const Evidence &Case, StringRef Saniti
 }
 
 Expected<std::string> findUndefinedBehaviour(const Evidence &Case) {
-  if (Case.Source.empty())
+  if (Case.Source.empty() || !isSourceFile(Case.Info.SourceName))
     return "";
   Expected<std::string> Report = runSanitized(Case, "address,undefined");
   // MemorySanitizer would need an instrumented C++ library.
@@ -82,9 +91,11 @@ static Error describe(Evidence &Case, const Judgement &Result) {
   Case.ExpectedOutput = Result.Original ? Result.Original->transcript() : "";
   Case.ActualOutput = Result.Flattened ? Result.Flattened->transcript() : Info.Description;
 
-  Info.Why = {Result.Outcome, Result.Signature, {}};
-  if (Info.runs() && Info.FollowUp == AlignmentAfter)
-    Info.Why.Signature = "an access claims too much alignment";
+  Info.Failed = Result.Failed;
+  Info.Checks = Result.checksNeeded();
+  Info.Why.Outcome = Result.Outcome;
+  Info.Why.Signature = Result.Signature;
+  Info.Why.Constructs.clear();
   if (!Info.Why.Signature.empty())
     return Error::success();
   LLVMContext Context;
@@ -92,13 +103,15 @@ static Error describe(Evidence &Case, const Judgement &Result) {
   if (!M)
     return M.takeError();
   Info.Why.Constructs = constructsOf(**M);
-  if (Info.FollowUp == OptimiseAfter)
+  if (Info.Failed == Check::Optimised)
     Info.Why.Constructs.emplace_back("optimisation afterwards");
   sort(Info.Why.Constructs);
   return Error::success();
 }
 
 static Expected<std::string> asText(StringRef IR, bool KeepUseOrder = false) {
+  if (IR.empty())
+    return "";
   LLVMContext Context;
   Expected<std::unique_ptr<Module>> M = parseModule(IR, Context);
   if (!M)
@@ -107,11 +120,34 @@ static Expected<std::string> asText(StringRef IR, bool KeepUseOrder = false) {
   return toText(**M, KeepUseOrder);
 }
 
-Error recordFailure(Evidence &Case, StringRef IR, const Judgement &Result) {
-  if (Error Problem = asText(IR, /*KeepUseOrder=*/true).moveInto(Case.Original))
+Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T, const Judgement &Result) {
+  if (Error Problem = joinErrors(asText(T.Subject, /*KeepUseOrder=*/true).moveInto(Case.Original),
+                                 asText(T.Bench).moveInto(Case.Bench)))
     return Problem;
+  Failure &Info = Case.Info;
+  Info.Tested.Passes = T.Passes;
+  Info.LinksAfterwards = T.LinksAfterwards;
+  Info.Shortest = {T.Passes, T.After, T.AnyPass};
   Case.Reduced = Case.Original;
-  return describe(Case, Result);
+  // A bench that the pipeline never sees matters only to a run.
+  Case.ReducedBench = Result.checksNeeded().has(Check::Behaviour) ? Case.Bench : "";
+  if (Error Problem = describe(Case, Result))
+    return Problem;
+  findCulprit(Tools, Case);
+  return Error::success();
+}
+
+Expected<Verdict> refreshCause(const Checker &Tools, Evidence &Case) {
+  Expected<Judgement> Now = Tools.replay(Case.reducedTrial());
+  if (!Now)
+    return Now.takeError();
+  if (Now->Outcome != Case.Info.Why.Outcome)
+    return Now->Outcome;
+  if (Error Problem = describe(Case, *Now))
+    return Problem;
+  if (Case.Info.Why.Culprit.empty())
+    findCulprit(Tools, Case);
+  return Now->Outcome;
 }
 
 static Error reduceSource(Evidence &Case, double Seconds) {
@@ -163,22 +199,24 @@ Error reduceFailure(const Checker &Tools, Evidence &Case, const ReductionBudget 
     if (Error Problem = describe(Case, Hang))
       return Problem;
   } else {
-    Expected<Judgement> Result = Tools.replay(Case, Case.Reduced);
+    Expected<Judgement> Result = Tools.replay(Case.reducedTrial());
     if (!Result)
       return Result.takeError();
     if (!isSameFault(Case.Info, *Result))
       Case.Info.Notes.emplace_back("The fault does not show in every run.");
     else if (Error Problem = describe(Case, *Result))
       return Problem;
+    // A smaller module may need fewer passes.
+    findCulprit(Tools, Case);
     Expected<PassResult> Flattened =
-        Tools.Passes.run(Case.Reduced, Case.Info.Tested.Passes, Case.runSetup().Limit);
+        Tools.Passes.run(Case.Reduced, Case.Info.Shortest.Passes, Case.runSetup().Limit);
     if (!Flattened)
       return Flattened.takeError();
     if (!Flattened->Bitcode.empty())
       Case.Flattened = expectedToOptional(asText(Flattened->Bitcode)).value_or("");
   }
 
-  if (Budget.SourceSeconds > 0 && !Case.Source.empty())
+  if (Budget.SourceSeconds > 0 && isSourceFile(Case.Info.SourceName))
     return reduceSource(Case, Budget.SourceSeconds);
   return Error::success();
 }
@@ -189,11 +227,22 @@ Expected<bool> sourceShowsFault(const Checker &Tools, Evidence Case, StringRef S
   erase(Strict.Flags, "-w");
   Strict.Flags.insert(Strict.Flags.end(), {"-Werror=return-type", "-Werror=format"});
   Expected<std::optional<std::string>> IR = compileSource(Case.Info.SourceName, Source, Strict);
-  if (IR && *IR)
-    IR = Tools.prepare(**IR, Case.Info.Build.Preparation);
   if (!IR)
     return IR.takeError();
-  if (!*IR || !FaultTest(Tools, Case).accepts(**IR))
+  if (!*IR)
+    return false;
+  Trial T = Case.originalTrial();
+  T.Subject = **IR;
+  T.Before = Case.Info.Build.Preparation;
+  T.Bench.clear();
+  if (!Case.BenchSource.empty()) {
+    IR = compileSource(Case.Info.SourceName, Case.BenchSource, {0, Strict.Flags});
+    if (!IR)
+      return IR.takeError();
+    T.Bench = IR->value_or("");
+  }
+  std::optional<Trial> Prepared = expectedToOptional(Tools.Judge.prepare(T)).value_or(std::nullopt);
+  if (!Prepared || !FaultTest(Tools, Case).accepts(*Prepared))
     return false;
   if (!Case.Info.runs())
     return true;

@@ -17,8 +17,13 @@ struct ReductionBudget {
 /// What the sanitizers report about the source of \p Case; nothing if they are content.
 llvm::Expected<std::string> findUndefinedBehaviour(const Evidence &Case);
 
-/// Records in \p Case that \p IR gives \p Result.
-llvm::Error recordFailure(Evidence &Case, llvm::StringRef IR, const Judgement &Result);
+/// Records in \p Case that \p T, which is prepared, gives \p Result, and finds the culprit.
+llvm::Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T,
+                          const Judgement &Result);
+
+/// Checks reduced.ll again, and takes the cause from what it shows now. Returns the verdict, and
+/// changes nothing unless that is still the same.
+llvm::Expected<Verdict> refreshCause(const Checker &Tools, Evidence &Case);
 
 /// Reduces \p Case, and brings its cause and its outputs up to date.
 llvm::Error reduceFailure(const Checker &Tools, Evidence &Case, const ReductionBudget &Budget);

@@ -1,0 +1,116 @@
+//===- PassList.cpp - A pipeline as a list of passes that can be left out -===//
+
+#include "fuzz/triage/PassList.h"
+
+#include "driver/Programs.h"
+#include "oracle/Process.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <set>
+
+using namespace llvm;
+
+namespace rmstruct {
+
+std::vector<std::string> ListedPass::parameters() const {
+  SmallVector<StringRef> Parts;
+  StringRef(Text).split('<').second.rsplit('>').first.split(Parts, ';', -1, /*KeepEmpty=*/false);
+  return {Parts.begin(), Parts.end()};
+}
+
+void ListedPass::setParameters(const std::vector<std::string> &Parameters) {
+  Text = name().str() + (Parameters.empty() ? "" : "<" + join(Parameters, ";") + ">");
+}
+
+/// Numbers the adaptors from \p NextNumber.
+static PassList listPasses(StringRef Pipeline, unsigned &NextNumber) {
+  PassList Passes;
+  ListedPass Next;
+  while (!Pipeline.empty()) {
+    const StringRef Word = Pipeline.substr(0, Pipeline.find_first_of(",()"));
+    const StringRef Mark = Pipeline.substr(Word.size(), 1);
+    Pipeline = Pipeline.substr(Word.size() + 1);
+    if (Mark == "(")
+      Next.Within.emplace_back(Word, NextNumber++);
+    else if (!Word.empty())
+      Passes.emplace_back(Next).Text = Word;
+    if (Mark == ")" && !Next.Within.empty())
+      Next.Within.pop_back();
+  }
+  return Passes;
+}
+
+PassList listPasses(StringRef Pipeline) {
+  unsigned NextNumber = 0;
+  return listPasses(Pipeline, NextNumber);
+}
+
+std::string pipelineText(const PassList &Passes) {
+  std::string Text;
+  ArrayRef<std::pair<std::string, unsigned>> Open;
+  for (const ListedPass &Pass : Passes) {
+    const size_t Shared = std::ranges::mismatch(Open, Pass.Within).in1 - Open.begin();
+    Text.append(Open.size() - Shared, ')');
+    Text += Text.empty() ? "" : ",";
+    for (const auto &[Adaptor, Number] : drop_begin(Pass.Within, Shared))
+      Text += Adaptor + "(";
+    Text += Pass.Text;
+    Open = Pass.Within;
+  }
+  return Text.append(Open.size(), ')');
+}
+
+/// What `opt` says that \p Alias stands for; nothing if it does not know.
+static std::string definitionOf(const std::string &Alias) {
+  std::optional<std::string> Opt = expectedToOptional(findLLVMTool("opt"));
+  if (!Opt)
+    return "";
+  std::optional<ChildResult> Printed = expectedToOptional(
+      runCommand({Limits::ofCpu(20)}, {*Opt, "-print-pipeline-passes", "-disable-output",
+                                       "-disable-verify", "-passes=" + Alias, "/dev/null"}));
+  return Printed && Printed->succeeded() ? StringRef(Printed->Stdout).trim().str() : "";
+}
+
+PassList spellOut(const PassList &Passes) {
+  unsigned NextNumber = 0;
+  for (const ListedPass &Pass : Passes)
+    for (unsigned Number : make_second_range(Pass.Within))
+      NextNumber = std::max(NextNumber, Number + 1);
+  PassList All;
+  for (const ListedPass &Pass : Passes) {
+    const bool IsAlias = Pass.name() == "default" || Pass.name().ends_with("lto") ||
+                         Pass.name().ends_with("lto-pre-link");
+    PassList Parts = listPasses(IsAlias ? definitionOf(Pass.Text) : "", NextNumber);
+    if (Parts.empty())
+      All.push_back(Pass);
+    for (ListedPass &Part : Parts) {
+      Part.Within.insert(Part.Within.begin(), Pass.Within.begin(), Pass.Within.end());
+      All.push_back(std::move(Part));
+    }
+  }
+  return All;
+}
+
+std::vector<std::string> optionsIn(StringRef Pipeline) {
+  std::set<std::string> Names;
+  for (const ListedPass &Pass : listPasses(Pipeline))
+    if (Pass.isRmStruct())
+      for (StringRef Parameter : Pass.parameters())
+        Names.emplace(Parameter.split('=').first);
+  return {Names.begin(), Names.end()};
+}
+
+std::string kindOf(StringRef Pipeline) {
+  PassList Passes = listPasses(Pipeline);
+  for (ListedPass &Pass : Passes) {
+    if (!Pass.isRmStruct())
+      continue;
+    std::vector<std::string> Names = optionsIn(Pass.Text);
+    erase(Names, "port");
+    Pass.setParameters(Names);
+  }
+  return pipelineText(Passes);
+}
+
+} // namespace rmstruct
