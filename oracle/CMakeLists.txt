@@ -30,10 +30,14 @@ target_link_libraries(rm-struct-check PRIVATE RmStructOracle RmStructFlags)
 
 # For tests only, and never installed.
 add_library(RmStructFaults MODULE test/Inputs/PlantedFaults.cpp)
-set_target_properties(RmStructFaults PROPERTIES PREFIX "")
+add_library(RmStructImpostor MODULE test/Inputs/Impostor.cpp)
+set_target_properties(RmStructFaults RmStructImpostor PROPERTIES PREFIX "")
+target_link_libraries(RmStructImpostor PRIVATE RmStructLib)
+target_link_options(RmStructImpostor PRIVATE LINKER:--exclude-libs,ALL)
 target_include_directories(RmStructFaults PRIVATE ${PROJECT_SOURCE_DIR}/pass)
 target_link_libraries(RmStructFaults PRIVATE RmStructSettings LLVM)
 
 rmstruct_add_lit_suite(oracle test
-  SUBSTITUTIONS %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so)
+  SUBSTITUTIONS %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so
+    %impostor=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructImpostor.so)
 rmstruct_add_unit_test(oracle-unit SOURCES test/OracleTest.cpp LINK RmStructOracle)

@@ -48,6 +48,7 @@ private:
   Error explainFailure();
   Error explainMismatch();
   Error findSubscript(double Seconds);
+  Error noteSubscript();
   Expected<bool> needsTheAssumption();
 
   /// Leaves `Original` unset, with an excuse, if LLVM fails on the way to it.
@@ -56,6 +57,10 @@ private:
   /// What \p IR does after LLVM's \p Pipeline; nothing if LLVM fails on it.
   Expected<std::optional<Behaviour>> runAfter(StringRef Pipeline, StringRef IR) const;
   RunSetup slackSetup() const { return withSlack(T.Setup, *Result.Original); }
+  bool assumes() const {
+    const std::optional<Options> Mode = modeOf(T.Passes);
+    return !T.AnyPass && Mode && Mode->AssumeSubscripts;
+  }
   bool hasMismatch() const { return Result.Outcome == Verdict::Mismatch; }
   void mismatch(Check Failed, const Twine &Detail, StringRef Signature = "");
   /// Drops the finding, unless it is one that needed no run.
@@ -338,8 +343,7 @@ Error Comparison::explainMismatch() {
       return Error::success();
     }
   }
-  const std::optional<Options> Mode = modeOf(T.Passes);
-  if (T.AnyPass || !Mode || !Mode->AssumeSubscripts)
+  if (!assumes())
     return Error::success();
   if (Error Failure = findSubscript(1 + (WatchedSlowdown * Result.Original->CpuSeconds));
       Failure || Result.Subscript.empty())
@@ -374,6 +378,23 @@ Error Comparison::explainFailure() {
   return Error::success();
 }
 
+/// Such a subscript may be the undefined behaviour on which LLVM's passes have stumbled.
+Error Comparison::noteSubscript() {
+  const bool IsMatch = Result.Outcome == Verdict::Match;
+  if (!assumes() || !Result.Original ||
+      (IsMatch ? !T.Checks.has(Check::Subscripts) : Result.Excused != Excuse::FaultOfLLVM))
+    return Error::success();
+  // This only adds a note, so it gets little time.
+  if (Error Failure = findSubscript(1 + Result.Original->CpuSeconds))
+    return Failure;
+  if (!Result.Subscript.empty())
+    Result.Notes.push_back(("the program breaks the pass's assumption" +
+                            Twine(IsMatch ? ", though to no effect here" : "") +
+                            ": a subscript leaves its array in " + Result.Subscript)
+                               .str());
+  return Error::success();
+}
+
 Error Comparison::runAll(const Behaviour *Known) {
   if (!T.Checks.has(Check::Behaviour))
     return Error::success();
@@ -405,24 +426,13 @@ Error Comparison::runAll(const Behaviour *Known) {
     if (Error Failure = compareBehaviour(Own || (Known && !Known->finished()) ? Known : nullptr))
       return Failure;
   }
-  if (hasMismatch())
-    return explainMismatch();
+  if (Error Failure = hasMismatch() ? explainMismatch() : Error::success())
+    return Failure;
   if (Result.Outcome == Verdict::Match && !Flattened.Heap.Functions.empty())
     if (Error Failure = checkHeap())
       return Failure;
 
-  const std::optional<Options> Mode = modeOf(T.Passes);
-  if (Result.Outcome != Verdict::Match || !T.Checks.has(Check::Subscripts) || T.AnyPass || !Mode ||
-      !Mode->AssumeSubscripts)
-    return Error::success();
-  // This only adds a note, so it gets little time.
-  if (Error Failure = findSubscript(1 + Result.Original->CpuSeconds))
-    return Failure;
-  if (!Result.Subscript.empty())
-    Result.Notes.push_back("the program breaks the pass's assumption, though to no effect here: a "
-                           "subscript leaves its array in " +
-                           Result.Subscript);
-  return Error::success();
+  return noteSubscript();
 }
 
 Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,

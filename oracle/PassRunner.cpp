@@ -76,8 +76,10 @@ bool PassListener::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
     raw_string_ostream Stream(Text);
     DiagnosticPrinterRawOStream Printer(Stream);
     Diagnostic.print(Printer);
-    if (StringRef(Text).starts_with("rm-struct: not every "))
-      Unsplit = StringRef(Text).split('\n').second;
+    // Of the pass's errors only that of `strict` goes on with diagnostics of its own.
+    if (const auto [Headline, Rest] = StringRef(Text).split('\n');
+        Headline.starts_with("rm-struct: ") && Rest.contains(": error: "))
+      Unsplit = Rest;
     else if (FirstError.empty())
       FirstError = Text;
   }

@@ -90,8 +90,6 @@ public:
   /// Asks the built-in pass for its full report, which no remark carries, to fill `Inputs`.
   bool WantsPorts = false;
   std::vector<PortName> Inputs;
-  /// What `strict` has to say of each variable.
-  std::string Unsplit;
 
   bool isAnyRemarkEnabled() const override { return true; }
   bool isPassedOptRemarkEnabled(llvm::StringRef Name) const override { return Name == Pass; }
@@ -104,6 +102,8 @@ private:
   SplitStatistics Statistics;
   std::vector<std::string> Variables;
   std::string FirstError;
+  /// What `strict` has to say of each variable.
+  std::string Unsplit;
 };
 
 /// Knows LLVM's passes, `rm-struct`, the passes of its plugins, and three of its own:

@@ -55,20 +55,14 @@ struct ReportingPass : PassInfoMixin<ReportingPass> {
     PassListener *Listener = PassListener::of(M.getContext());
     if (!Listener || !std::exchange(Listener->WantsPorts, false))
       return RmStructPass(Opts).run(M, Analyses);
-    Expected<Flattened> Result = flatten(M, Opts, Detail::Full);
-    if (!Result) {
-      M.getContext().emitError("rm-struct: " + toString(Result.takeError()));
-      return PreservedAnalyses::none();
-    }
-    raw_string_ostream Refusals(Listener->Unsplit);
-    for (const VariableReport &Var : Result->Done.Variables)
-      if (Opts.Strict && Var.failsStrict())
-        printDiagnostic(Refusals, Var, "error");
-    for (const FunctionReport &F : Result->Done.Functions)
+    Report Full;
+    const PreservedAnalyses Preserved = flattenAsPass(M, Opts, &Full);
+    // Reading a FIFO changes it.
+    for (const FunctionReport &F : Full.Functions)
       for (const PortReport &Port : F.Ports)
-        if (Port.IsPointer && Port.Direction == "in")
+        if (Port.IsPointer && !Port.IsFifo && Port.Direction == "in")
           Listener->Inputs.push_back({F.Name, Port.Name});
-    return Result->Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+    return Preserved;
   }
 
   Options Opts;

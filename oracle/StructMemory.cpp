@@ -2,11 +2,9 @@
 
 #include "oracle/StructMemory.h"
 
-#include "Parameters.h"
 #include "oracle/Bench.h"
 #include "oracle/Executor.h"
 #include "oracle/HostCalls.h"
-#include "oracle/PipelineText.h"
 #include "oracle/PointerRoots.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
@@ -101,10 +99,9 @@ void StructMemory::add(Value &Root) {
 }
 
 StructMemory::StructMemory(Module &Input, const Options &Mode) {
-  const std::string Parameters = pipelineOf(Mode);
-  IsPooled = hasParameter(Parameters, "pool");
-  // Such a port keeps its name, and stays one.
-  const bool PortsMayStay = hasParameter(Parameters, "hardware");
+  IsPooled = Mode.PoolNodes > 0;
+  // An aggregate or a FIFO keeps its name, and stays one port.
+  const bool PortsMayStay = Mode.Hardware;
 
   const Symbols Tops = functionsNamed(Input, Mode.Top);
   Symbols Scope;

@@ -197,14 +197,18 @@ static Error loadModules(Trial &T) {
   std::vector<std::unique_ptr<Module>> Parts;
   if (Inputs.paths().empty())
     return Inputs.load(Context).takeError();
+  if (Error Failure = readPasses("").moveInto(T.Passes))
+    return Failure;
+  CompileOptions Compile = Inputs.compileOptions();
+  if (const std::optional<Options> Given = modeOf(T.Passes))
+    Compile.Kernel = {Given->Top, Given->Hardware};
   for (const std::string &Path : allPaths())
-    if (Error Failure =
-            loadInputs({Path}, Inputs.compileOptions(), Context).moveInto(Parts.emplace_back()))
+    if (Error Failure = loadInputs({Path}, Compile, Context).moveInto(Parts.emplace_back()))
       return Failure;
   if (Error Failure = readPasses(storedPipeline(*Parts.front())).moveInto(T.Passes))
     return Failure;
   const std::optional<Options> Mode = modeOf(T.Passes);
-  if (hasParameter(T.Passes, "kernel-only"))
+  if (Mode && Mode->KernelOnly)
     T.Checks = T.Checks.without({Check::Behaviour});
 
   auto Main = find_if(Parts, [](const auto &Part) { return definesMain(*Part); });

@@ -17,6 +17,10 @@ struct Flattened {
 /// the caller, who finds each merge and pack in the report.
 llvm::Expected<Flattened> flatten(llvm::Module &M, const Options &Opts, Detail Wanted);
 
+/// `flatten` and `Strict`, with each failure an error for the context's handler. \p Full may be
+/// null.
+llvm::PreservedAnalyses flattenAsPass(llvm::Module &M, const Options &Opts, Report *Full);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_FLATTEN_H

@@ -10,8 +10,8 @@ using namespace llvm;
 
 namespace rmstruct {
 
-PreservedAnalyses RmStructPass::run(Module &M, ModuleAnalysisManager &) {
-  Expected<Flattened> Result = flatten(M, Opts, Detail::Outcomes);
+PreservedAnalyses flattenAsPass(Module &M, const Options &Opts, Report *Full) {
+  Expected<Flattened> Result = flatten(M, Opts, Full ? Detail::Full : Detail::Outcomes);
   if (!Result) {
     M.getContext().emitError("rm-struct: " + toString(Result.takeError()));
     return PreservedAnalyses::none();
@@ -28,7 +28,13 @@ PreservedAnalyses RmStructPass::run(Module &M, ModuleAnalysisManager &) {
       printDiagnostic(OS, Found, "error");
   if (!Refusals.empty())
     M.getContext().emitError("rm-struct: " + Headline + "\n" + StringRef(Refusals).rtrim());
+  if (Full)
+    *Full = std::move(Result->Done);
   return Result->Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+PreservedAnalyses RmStructPass::run(Module &M, ModuleAnalysisManager &) {
+  return flattenAsPass(M, Opts, nullptr);
 }
 
 } // namespace rmstruct

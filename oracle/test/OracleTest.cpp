@@ -1,6 +1,7 @@
 //===- OracleTest.cpp - Children, comparison and the two executors --------===//
 
 #include "oracle/Oracle.h"
+#include "oracle/PipelineText.h"
 
 #include "gtest/gtest.h"
 
@@ -108,6 +109,79 @@ TEST(Executors, JitTellsAnUndefinedSymbolFromStatusOne) {
                                 "define i32 @main() { %s = call i32 @absent()\n ret i32 %s }",
                                 {}))
                    .finished());
+}
+
+TEST(PipelineText, FindsThePassAtAnyDepth) {
+  const StringRef Text = "function(sroa,gvn),module(rm-struct<top=f;port=p=8;novel>),dce";
+  EXPECT_EQ(elementsOf(Text).size(), 3U);
+  EXPECT_EQ(modeOf(Text)->PortExtents.at("p"), 8U);
+  EXPECT_EQ(withoutPass(Text), "function(sroa,gvn),module(no-op-module),dce");
+  EXPECT_EQ(withParameters("rm-struct<top=f;port=p=8>,rm-struct", {"strict"}, {"port"}),
+            "rm-struct<top=f;strict>,rm-struct<strict>");
+  EXPECT_FALSE(modeOf("rm-struct-not,dce"));
+}
+
+/// `fill` is handed one object twice, and `main` returns what that does to it.
+constexpr StringLiteral AliasingProgram = R"(
+  %pair = type { i32, i64 }
+  define i32 @fill(ptr %a, ptr %b) noinline {
+    store i32 1, ptr %a
+    store i32 2, ptr %b
+    %wide = getelementptr %pair, ptr %a, i32 0, i32 1
+    store i64 3, ptr %wide
+    %seen = load i32, ptr %a
+    ret i32 %seen
+  }
+  define i32 @main() {
+    %p = alloca %pair
+    %status = call i32 @fill(ptr %p, ptr %p)
+    ret i32 %status
+  })";
+
+class FastOracle : public testing::Test {
+protected:
+  /// Judges the program against itself with \p From replaced by \p To.
+  Judgement judgeEdit(StringRef From, StringRef To) {
+    PassResult Edited;
+    Edited.Bitcode = AliasingProgram;
+    Edited.Bitcode.replace(Edited.Bitcode.find(From), From.size(), To);
+    return cantFail(Judge.compare({AliasingProgram.str()}, Edited, Jit));
+  }
+
+  JitExecutor Jit = cantFail(JitExecutor::create());
+  Oracle Judge = Oracle(PassRunner(), Jit);
+};
+
+TEST_F(FastOracle, NamesTheCheckThatFails) {
+  EXPECT_EQ(judgeEdit("i64 3", "i64 4").Outcome, Verdict::Match);
+  EXPECT_EQ(judgeEdit("i32 2", "i32 5").Failed, Check::Behaviour);
+  EXPECT_EQ(judgeEdit("(ptr %a", "(ptr noalias %a").Failed, Check::Optimised);
+  EXPECT_EQ(judgeEdit("ptr %b)", "ptr readonly %b)").Failed, Check::Ports);
+  EXPECT_EQ(judgeEdit("1, ptr %a", "1, ptr %a, align 16").Failed, Check::Alignment);
+}
+
+TEST_F(FastOracle, DoesNotHoldAWrongExpectationAgainstThePass) {
+  Behaviour Wrong;
+  Wrong.Code = 9;
+  const Judgement Result = cantFail(Judge.examine({AliasingProgram.str()}, Jit, &Wrong));
+  EXPECT_EQ(Result.Outcome, Verdict::Match);
+  EXPECT_EQ(Result.Original->Code, 2);
+}
+
+TEST_F(FastOracle, RunsAnOutputThatItKnowsOnlyOnce) {
+  const Trial T = {AliasingProgram.str()};
+  const Judgement First = cantFail(Judge.examine(T, Jit));
+  EXPECT_NE(First.Flattened->WallSeconds, First.Original->WallSeconds);
+  const Judgement Second = cantFail(Judge.examine(T, Jit));
+  EXPECT_EQ(Second.Flattened->WallSeconds, First.Original->WallSeconds);
+}
+
+TEST_F(FastOracle, PreparesJustWhatThePipelineGets) {
+  const Trial T = {AliasingProgram.str(), "", /*LinksAfterwards=*/true, "dce", "rm-struct"};
+  const Trial Plain = *cantFail(Judge.prepare(T));
+  EXPECT_TRUE(Plain.Before.empty());
+  EXPECT_FALSE(cantFail(Jit.run(Plain.Subject, {})).finished());
+  EXPECT_EQ(cantFail(Judge.examine(Plain, Jit)).Flattened->Code, 2);
 }
 
 } // namespace

@@ -12,6 +12,7 @@
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -142,6 +143,42 @@ static void leaveStruct(Instruction &I) {
   }
 }
 
+/// A piece is said to be only read, whatever the function does with it.
+static void claimReadOnly(Instruction &I) {
+  for (Argument &Parameter : I.getFunction()->args()) {
+    if (!Parameter.getType()->isPointerTy() || !Parameter.getName().contains('.'))
+      continue;
+    for (auto Kind : {Attribute::WriteOnly, Attribute::ReadNone, Attribute::Writable})
+      Parameter.removeAttr(Kind);
+    Parameter.addAttr(Attribute::ReadOnly);
+  }
+}
+
+/// A pointer keeps a `noalias` that held for the old layout only.
+static void keepStaleNoAlias(Instruction &I) {
+  for (Argument &Parameter : I.getFunction()->args())
+    if (Parameter.getType()->isPointerTy() && Parameter.getName().contains('.'))
+      Parameter.addAttr(Attribute::NoAlias);
+}
+
+/// A kernel writes to its first port, which it should only read, by way of a stored pointer.
+static void writeInput(Instruction &I) {
+  Function &F = *I.getFunction();
+  if (!isa<ReturnInst>(I) || !F.getName().ends_with(".flat") || F.hasLocalLinkage() ||
+      F.arg_empty() || !F.getArg(0)->getType()->isPointerTy())
+    return;
+  IRBuilder<> Builder(&I);
+  Value *Slot = Builder.CreateAlloca(Builder.getPtrTy());
+  Builder.CreateStore(F.getArg(0), Slot, /*isVolatile=*/true);
+  Builder.CreateStore(Builder.getInt8(0x5a), Builder.CreateLoad(Builder.getPtrTy(), Slot));
+}
+
+/// A function that other modules call loses its symbol, unless this module calls it too.
+static void hideExport(Instruction &I) {
+  if (Function &F = *I.getFunction(); F.use_empty() && F.getName() != "main")
+    F.setLinkage(GlobalValue::InternalLinkage);
+}
+
 /// A `memset` reaches a case that was thought impossible.
 [[gnu::noinline]] static void crashOnMemset(Instruction &I) {
   if (isa<MemSetInst>(I))
@@ -183,6 +220,10 @@ static bool parsePlant(StringRef Name, ModulePassManager &Passes,
       {"lost-initialiser", loseInitialiser},
       {"use-before-definition", useBeforeDefinition},
       {"struct-left", leaveStruct},
+      {"read-only", claimReadOnly},
+      {"stale-noalias", keepStaleNoAlias},
+      {"written-input", writeInput},
+      {"hidden-export", hideExport},
       {"crash", crashOnMemset},
       {"hang", hangOnStore}};
   if (!Name.consume_front("plant<") || !Name.consume_back(">") || !Faults.contains(Name))

@@ -1,0 +1,75 @@
+//===- Impostor.cpp - A plugin whose rm-struct says what is not so --------===//
+//
+// It runs the real pass, knows no `assume`, and lies as the environment variable LIE tells it:
+//
+//   silent=NAME   no remark on the variable NAME; "*" stands for all
+//   restless      each run adds a global
+//   idle          it leaves a module alone if no struct is in memory
+//
+//===----------------------------------------------------------------------===//
+
+#include "Parameters.h"
+#include "support/LLVMCompat.h"
+
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace rmstruct;
+
+namespace {
+
+/// Hands on every diagnostic but the remarks on one variable.
+struct Censor : DiagnosticHandler {
+  Censor(DiagnosticHandler &Next, StringRef Name) : Next(Next), Name(Name) {}
+
+  bool isAnyRemarkEnabled() const override { return true; }
+  bool isPassedOptRemarkEnabled(StringRef) const override { return true; }
+  bool handleDiagnostics(const DiagnosticInfo &Diagnostic) override {
+    const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Diagnostic);
+    const bool IsHidden =
+        Remark && any_of(Remark->getArgs(), [&](const auto &Argument) {
+          return Argument.Key == "Variable" && (Name == "*" || Argument.Val == Name);
+        });
+    return IsHidden || Next.handleDiagnostics(Diagnostic);
+  }
+
+  DiagnosticHandler &Next;
+  StringRef Name;
+};
+
+struct ImpostorPass : PassInfoMixin<ImpostorPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const {
+    const auto [Lie, Name] = StringRef(getenv("LIE")).split('=');
+    if (Lie == "idle" && M.getIdentifiedStructTypes().empty())
+      return PreservedAnalyses::all();
+    LLVMContext &Context = M.getContext();
+    std::unique_ptr<DiagnosticHandler> Listener = Context.getDiagnosticHandler();
+    Context.setDiagnosticHandler(std::make_unique<Censor>(*Listener, Name));
+    RmStructPass(Opts).run(M, Analyses);
+    Context.setDiagnosticHandler(std::move(Listener));
+    if (Lie == "restless")
+      M.getOrInsertGlobal("unused" + utostr(M.global_size()), Type::getInt8Ty(Context));
+    return PreservedAnalyses::none();
+  }
+
+  Options Opts;
+};
+
+} // namespace
+
+static bool parseImpostor(StringRef Name, ModulePassManager &Passes,
+                          ArrayRef<PassBuilder::PipelineElement>) {
+  if (!PassBuilder::checkParametrizedPassName(Name, "rm-struct") || Name.contains("assume"))
+    return false;
+  std::optional<Options> Opts =
+      expectedToOptional(PassBuilder::parsePassParameters(parseParameters, Name, "rm-struct"));
+  if (Opts)
+    Passes.addPass(ImpostorPass{{}, std::move(*Opts)});
+  return Opts.has_value();
+}
+
+extern "C" PassPluginLibraryInfo llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "RmStructImpostor", "1",
+          [](PassBuilder &Builder) { Builder.registerPipelineParsingCallback(parseImpostor); }};
+}
