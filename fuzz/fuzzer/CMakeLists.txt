@@ -1,4 +1,5 @@
 add_library(RmStructMutator STATIC
+  mutate/ModeMutations.cpp
   mutate/Mutator.cpp
   mutate/PreservingMutations.cpp
   mutate/RandomTypes.cpp

@@ -4,50 +4,62 @@
 
 #include "fuzz/fuzzer/Recovery.h"
 #include "oracle/Modules.h"
+#include "oracle/PipelineText.h"
 
-#include "llvm/IR/Module.h"
 #include "llvm/Support/BuryPointer.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 
-Examiner::Examiner(Checker Tools, const Subject &Tested, JitExecutor::Transform InChild)
-    : Tools(std::move(Tools)), Jit(this->Tools.Jit.with(std::move(InChild))),
-      Pipeline(Tested.Passes), Confirmation{Limits::ofCpu(Tested.Timeout)} {}
+static constexpr double QuickSeconds = 2;
+static constexpr double ConfirmingSeconds = 10;
 
-Error Examiner::runPipeline(Module &M) {
-  Times Start = Times::now();
-  if (Error Failure = Tools.Passes.runHere(M, Pipeline))
-    return Failure;
-  Done.InPass += Times::now() - Start;
-  // Another pipeline makes no promise about a second run.
-  return Pipeline == DefaultPipeline ? Tools.Passes.runHere(M, SecondRunAfter) : Error::success();
+Expected<Examiner> Examiner::create(ArrayRef<std::string> Plugins, std::string Passes, bool AnyPass,
+                                    JitExecutor::Transform InChild) {
+  if (AnyPass && Passes.empty())
+    return createStringError("--any-pass needs --passes");
+  Expected<PassRunner> Tested =
+      PassRunner::create(Plugins, Passes.empty() ? StringRef(DefaultPipeline) : Passes);
+  if (!Tested)
+    return Tested.takeError();
+  Expected<LliExecutor> Lli = LliExecutor::create();
+  if (!Lli)
+    return Lli.takeError();
+  Expected<JitExecutor> Jit = JitExecutor::create();
+  if (!Jit)
+    return Jit.takeError();
+  Examiner Made(std::move(*Tested), Jit->with(std::move(InChild)), std::move(*Lli));
+  Made.Passes = std::move(Passes);
+  Made.AnyPass = AnyPass;
+  return Made;
 }
 
-Expected<Judgement> Examiner::compare(StringRef IR, const Module &Flattened) {
-  const RunSetup Setup = {Limits::ofCpu(2)};
-  PassResult Output;
-  Output.Bitcode = toBitcode(Flattened);
+Expected<Judgement> Examiner::compare(Trial &T, const PassResult &Flattened, StringRef Seed) {
   // Doing as the seed did settles it without running the input, and so does a seed that hangs.
-  auto Seed = Remembered.find(Flattened.getSourceFileName());
-  if (Seed != Remembered.end()) {
-    Expected<Judgement> Quick = judge(IR, Output, Jit, Setup, &Seed->second);
-    if (!Quick || Quick->Outcome == Verdict::Match || !Seed->second.finished())
-      return Quick;
-  }
-
-  Expected<Judgement> Result = judge(IR, Output, Jit, Setup);
-  if (Result && (Result->Outcome == Verdict::Match || Result->Original->End == Ending::TimedOut))
-    Remembered.insert_or_assign(Flattened.getSourceFileName(), *Result->Original);
-  if (!Result || Result->Outcome != Verdict::Mismatch)
+  const auto Known = Remembered.find(Seed);
+  T.Setup = {Limits::ofCpu(QuickSeconds)};
+  Expected<Judgement> Result =
+      Judge.compare(T, Flattened, Jit, Known == Remembered.end() ? nullptr : &Known->second);
+  if (Result && Result->Original &&
+      (Result->Outcome == Verdict::Match || Result->Original->End == Ending::TimedOut))
+    Remembered.insert_or_assign(Seed, *Result->Original);
+  if (!Result || Result->Failed == Check::Report || !isFinding(Result->Outcome))
     return Result;
-  return judge(IR, Output, Tools.Lli, Confirmation);
+  T.Setup = {Limits::ofCpu(ConfirmingSeconds)};
+  return Judge.compare(T, Flattened, Lli);
+}
+
+static StringRef modeNameOf(StringRef Pipeline) {
+  for (StringRef Name : {"hardware", "top", "whole-program"})
+    if (hasParameter(Pipeline, Name))
+      return Name;
+  return modeOf(Pipeline) ? "library" : "other";
 }
 
 Expected<std::optional<Judgement>> Examiner::examine(StringRef IR) {
   auto Context = std::make_unique<LLVMContext>();
-  const PassListener &Listener = PassListener::attachTo(*Context);
+  PassListener::attachTo(*Context);
   std::unique_ptr<Module> M;
   if (!survives([&] { M = expectedToOptional(parseModule(IR, *Context)).value_or(nullptr); }))
     BuryPointer(std::move(Context));
@@ -57,13 +69,32 @@ Expected<std::optional<Judgement>> Examiner::examine(StringRef IR) {
   }
 
   ++Done.Examined;
-  bool Runnable = whyNotRunnable(*M).empty();
-  if (Error Failure = runPipeline(*M))
-    return Failure;
-  Judgement Unrun = judgeWithoutRunning(Listener.resultFor(*M));
-  if (!Runnable || Unrun.Outcome != Verdict::Match)
+  Trial T = {IR.str()};
+  T.AnyPass = AnyPass;
+  const std::string Stored = Passes.empty() ? storedPipeline(*M) : "";
+  if (!Passes.empty() || !Stored.empty())
+    T.Passes = Passes + Stored;
+  if (!whyNotRunnable(*M).empty() || hasParameter(T.Passes, "kernel-only"))
+    T.Checks = T.Checks.without({Check::Behaviour});
+
+  Expected<PassResult> Flattened = Judge.flattenHere(T, *M);
+  if (!Flattened && Stored.empty())
+    return Flattened.takeError();
+  // A plugin may not know every parameter.
+  if (errorToBool(Flattened.takeError()) || Flattened->Outcome == Verdict::Inconclusive) {
+    ++Done.Refused;
+    return std::nullopt;
+  }
+  Done.InPass += Flattened->InPipeline;
+  ++Done.Modes[modeNameOf(T.Passes).str()];
+  // Mutants need not be splittable.
+  if (!Stored.empty() && Flattened->Objected && !Flattened->Objected->Failed)
+    Flattened->Objected.reset();
+
+  Judgement Unrun = judgeWithoutRunning(*Flattened);
+  if (!T.Checks.has(Check::Behaviour) || Unrun.Outcome != Verdict::Match)
     return Unrun;
-  Expected<Judgement> Result = compare(IR, *M);
+  Expected<Judgement> Result = compare(T, *Flattened, M->getSourceFileName());
   if (Result)
     ++(Result->Outcome == Verdict::Inconclusive ? Done.Inconclusive : Done.Compared);
   return Result;

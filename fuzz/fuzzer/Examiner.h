@@ -3,8 +3,7 @@
 #ifndef RMSTRUCT_FUZZ_FUZZER_EXAMINER_H
 #define RMSTRUCT_FUZZ_FUZZER_EXAMINER_H
 
-#include "oracle/Times.h"
-#include "fuzz/triage/Checker.h"
+#include "oracle/Oracle.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -19,27 +18,36 @@ public:
     uint64_t Invalid = 0;
     uint64_t Compared = 0;
     uint64_t Inconclusive = 0;
+    /// The pass did not take the options that came with the module.
+    uint64_t Refused = 0;
+    /// The inputs that it took, by "whole-program", "library", "top" and "hardware".
+    Tally Modes;
     /// The first run of the pipeline, without any check: what an empty pass would save.
     Times InPass;
   };
 
-  /// \p InChild is called in each child, before it runs a program.
-  Examiner(Checker Tools, const Subject &Tested, JitExecutor::Transform InChild);
+  /// Unless \p Passes is empty, it replaces the pipeline that an input names. \p InChild is called
+  /// in each child, before it runs a program.
+  static llvm::Expected<Examiner> create(llvm::ArrayRef<std::string> Plugins, std::string Passes,
+                                         bool AnyPass, JitExecutor::Transform InChild);
 
-  /// Nothing if \p IR is not a valid module.
+  /// Nothing if \p IR is not a valid module, or names options that the pass does not take.
   llvm::Expected<std::optional<Judgement>> examine(llvm::StringRef IR);
 
   const Totals &totals() const { return Done; }
 
 private:
-  llvm::Error runPipeline(llvm::Module &M);
-  llvm::Expected<Judgement> compare(llvm::StringRef IR, const llvm::Module &Flattened);
+  Examiner(PassRunner Tested, JitExecutor Jit, LliExecutor Lli)
+      : Judge(std::move(Tested), Jit), Jit(std::move(Jit)), Lli(std::move(Lli)) {}
 
-  Checker Tools;
+  llvm::Expected<Judgement> compare(Trial &T, const PassResult &Flattened, llvm::StringRef Seed);
+
+  Oracle Judge;
   JitExecutor Jit;
-  std::string Pipeline;
-  /// For `lli`, which must agree before a mismatch is reported.
-  RunSetup Confirmation;
+  /// It must agree before a mismatch is reported.
+  LliExecutor Lli;
+  std::string Passes;
+  bool AnyPass = false;
   /// By source file name, which a mutant inherits along with the behaviour of its seed.
   llvm::StringMap<Behaviour> Remembered;
   Totals Done;

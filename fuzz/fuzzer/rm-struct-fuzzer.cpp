@@ -16,8 +16,10 @@ using namespace llvm;
 using namespace rmstruct;
 
 static cl::opt<std::string> Passes("passes", cl::value_desc("pipeline"),
-                                   cl::desc("What to test (default: rm-struct<whole-program>)"),
-                                   cl::init(DefaultPipeline.str()), cl::cat(toolCategory()));
+                                   cl::desc("What to test (default: what each input names)"),
+                                   cl::cat(toolCategory()));
+static cl::opt<bool> AnyPass("any-pass", cl::desc("The pipeline is not meant to remove structs"),
+                             cl::cat(toolCategory()));
 static cl::list<std::string> Plugins("load-pass-plugin", cl::value_desc("file"),
                                      cl::desc("Load passes, such as a patched rm-struct"),
                                      cl::cat(toolCategory()));
@@ -37,7 +39,6 @@ static cl::opt<bool> ListMutations("list-mutations",
 namespace {
 
 struct Session {
-  Subject Tested;
   Examiner Judge;
   Mutator Mutate;
   Times Start = Times::now();
@@ -71,6 +72,10 @@ static void printTotals() {
       "inputs: {0} examined, {1} executed and compared, {2} inconclusive, {3} dropped "
       "as invalid\n",
       Inputs.Examined, Inputs.Compared, Inputs.Inconclusive, Inputs.Invalid);
+  errs() << "modes:";
+  for (const auto &[Mode, Taken] : Inputs.Modes)
+    errs() << formatv(" {0} {1},", Taken, Mode);
+  errs() << formatv(" {0} refused\n", Inputs.Refused);
   auto Count = double(Inputs.Examined);
   Times Empty = Spent - Inputs.InPass;
   errs() << formatv("rate: {0:F0} a second, {1:F0} with an empty pass; "
@@ -128,13 +133,12 @@ extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
   *argc = Words.size() - 1;
   *argv = Words.data();
 
-  Subject Tested = {Passes, {Plugins.begin(), Plugins.end()}};
-  Expected<Checker> Tools = Checker::create(Tested);
-  if (!Tools)
-    giveUp(Tools.takeError());
   // A guest that trips ASan's interceptors must not make libFuzzer save a crash file.
   auto InChild = [](Module &) { __sanitizer_set_death_callback(nullptr); };
-  Current = new Session{Tested, Examiner(std::move(*Tools), Tested, InChild), Mutator(Families)};
+  Expected<Examiner> Judge = Examiner::create(Plugins, Passes, AnyPass, InChild);
+  if (!Judge)
+    giveUp(Judge.takeError());
+  Current = new Session{std::move(*Judge), Mutator(Families)};
   std::atexit(printTotals);
   return 0;
 }
@@ -163,7 +167,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     return Unguided && Current->Mutate.total().Made ? KeepOutOfCorpus : 0;
 
   std::vector<std::string> Reduce = {"rm-struct-campaign", "reduce", "FILE", "--out=FOLDER"};
-  append_range(Reduce, flagsFor(Current->Tested));
+  if (!Passes.empty())
+    Reduce.push_back("--passes=" + Passes);
+  if (AnyPass)
+    Reduce.emplace_back("--any-pass");
+  for (const std::string &Plugin : Plugins)
+    Reduce.push_back("--load-pass-plugin=" + Plugin);
   errs() << "\n" << (*Result)->describe() << "To reduce it: " << shellWords(Reduce) << "\n\n";
   std::abort();
 }

@@ -1,10 +1,13 @@
 //===- rm-struct-seeds.cpp - Build the fuzzer's starting corpus -----------===//
 
+#include "Parameters.h"
 #include "driver/Files.h"
 #include "driver/Progress.h"
 #include "driver/Tool.h"
-#include "fuzz/triage/Checker.h"
+#include "fuzz/generate/Programs.h"
+#include "fuzz/structs/Families.h"
 #include "oracle/Modules.h"
+#include "oracle/PassRunner.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,9 +21,11 @@ static cl::list<std::string> Inputs(cl::Positional, cl::desc("[FILE|FOLDER...]")
                                     cl::cat(toolCategory()));
 static cl::opt<std::string> Out("out", cl::Required, cl::value_desc("folder"),
                                 cl::desc("Where to put the seeds"), cl::cat(toolCategory()));
-static cl::opt<unsigned> Generated("generated", cl::init(20), cl::value_desc("count"),
-                                   cl::desc("Programs from each generator (default: 20)"),
-                                   cl::cat(toolCategory()));
+static cl::opt<unsigned> Generated(
+    "generated", cl::init(20), cl::value_desc("count"),
+    cl::desc(
+        "Programs from Csmith, large ones from structs, and ones of its families (default: 20)"),
+    cl::cat(toolCategory()));
 static cl::opt<uint64_t> FirstSeed("first-seed", cl::init(1), cl::value_desc("seed"),
                                    cl::desc("The seed of the first of them (default: 1)"),
                                    cl::cat(toolCategory()));
@@ -34,6 +39,7 @@ class SeedWriter {
 public:
   Error addFile(const std::string &Path);
   Error addGenerated(const ProgramId &Program);
+  Error addOfFamily(uint64_t Seed);
 
   unsigned Written = 0, TooLarge = 0;
 
@@ -103,6 +109,36 @@ Error SeedWriter::addGenerated(const ProgramId &Program) {
   return Error::success();
 }
 
+/// These bring their own options: a mutation cannot tell which top function is safe to run.
+Error SeedWriter::addOfFamily(uint64_t Seed) {
+  const FamilyProgram Program = generateFamilyProgram(Seed);
+  const std::string Name = Program.Family + "-" + std::to_string(Seed);
+  std::vector<std::string> Choices = {""};
+  append_range(Choices, Program.Extras);
+  for (auto [Index, Extra] : enumerate(Choices)) {
+    const std::string Parameters = StringRef(Program.Parameters + ";" + Extra).trim(';').str();
+    Expected<Options> Opts = parseParameters(Parameters);
+    if (!Opts)
+      return Opts.takeError();
+    const unsigned Level = (Seed + Index) % 3;
+    Recipe Build = {formatv("{0}-O{1}", Index, Level), {Level, {"-w"}}, ""};
+    Build.Compile.Kernel = {Opts->Top, Opts->Hardware};
+    Expected<std::optional<std::string>> IR =
+        compileSource(Name + (Program.Lang == Language::C ? ".c" : ".cpp"),
+                      Program.Source + Program.Bench, Build.Compile);
+    if (!IR || !*IR)
+      return IR.takeError();
+    LLVMContext Context;
+    Expected<std::unique_ptr<Module>> M = parseModule(**IR, Context);
+    if (!M)
+      return M.takeError();
+    storePipeline(**M, pipelineOf(*Opts));
+    if (Error Failure = add(Name, Build, toBitcode(**M)))
+      return Failure;
+  }
+  return Error::success();
+}
+
 /// \p Path itself, or the sources and modules in and below it.
 static Error collect(const std::string &Path, std::vector<std::string> &Files) {
   if (!sys::fs::is_directory(Path)) {
@@ -140,6 +176,8 @@ static Error writeSeeds() {
     for (StringRef Generator : {CsmithGenerator, StructsGenerator})
       if (Error Failure = Seeds.addGenerated({Generator.str(), FirstSeed + Index}))
         return Failure;
+    if (Error Failure = Seeds.addOfFamily(FirstSeed + Index))
+      return Failure;
   }
   Status.clear();
   outs() << formatv("{0}: {1} seeds written, {2} left out as too large\n", Out, Seeds.Written,

@@ -21,8 +21,11 @@ struct Mutation {
 llvm::ArrayRef<Mutation> stockMutations();
 llvm::ArrayRef<Mutation> typeMutations();
 llvm::ArrayRef<Mutation> useMutations();
+llvm::ArrayRef<Mutation> modeMutations();
 
+// The family that keeps behaviour.
 llvm::ArrayRef<Mutation> preservingMutations();
+llvm::ArrayRef<Mutation> optionMutations();
 
 /// A random instruction that is a \p Kind and that \p Accepts, or null.
 template <typename Kind = llvm::Instruction>

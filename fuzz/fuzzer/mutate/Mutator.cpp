@@ -41,8 +41,9 @@ static std::string toPlainBitcode(const Module &M) {
 }
 
 std::optional<std::string> Mutator::tryOnce(StringRef IR, Random &Choose) {
-  static const auto Free = ticketsOf({stockMutations(), typeMutations(), useMutations()});
-  static const auto Preserving = ticketsOf({preservingMutations()});
+  static const auto Free =
+      ticketsOf({stockMutations(), typeMutations(), useMutations(), modeMutations()});
+  static const auto Preserving = ticketsOf({preservingMutations(), optionMutations()});
 
   // Taken out of `Last`, so that a crash or an invalid mutant leaves nothing behind.
   std::unique_ptr<Parsed> Work = std::move(Last);

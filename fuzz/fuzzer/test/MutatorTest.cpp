@@ -1,11 +1,13 @@
 //===- MutatorTest.cpp ----------------------------------------------------===//
 
 #include "fuzz/fuzzer/mutate/Mutator.h"
+#include "Parameters.h"
 #include "fuzz/fuzzer/Recovery.h"
 #include "fuzz/generate/Programs.h"
 #include "oracle/Executor.h"
 #include "oracle/Modules.h"
 #include "oracle/PassRunner.h"
+#include "oracle/PipelineText.h"
 
 #include <gtest/gtest.h>
 
@@ -55,7 +57,8 @@ TEST(Mutator, FreeMutantsAreValidAndMarked) {
     }
   }
   EXPECT_GE(100 * Mutate.total().Valid, 95 * Mutate.total().Made);
-  for (ArrayRef<Mutation> Kinds : {stockMutations(), typeMutations(), useMutations()})
+  for (ArrayRef<Mutation> Kinds :
+       {stockMutations(), typeMutations(), useMutations(), modeMutations()})
     expectAllMade(Mutate, Kinds);
 }
 
@@ -74,6 +77,43 @@ TEST(Mutator, PreservingMutantsBehaveAsTheirSeed) {
   }
   EXPECT_EQ(Mutate.total().Valid, Mutate.total().Made);
   expectAllMade(Mutate, preservingMutations());
+  expectAllMade(Mutate, optionMutations());
+}
+
+/// The pipelines that \p Kind draws for the first seed, when that names \p Start.
+std::set<std::string> drawnBy(const Mutation &Kind, StringRef Start) {
+  LLVMContext Context;
+  const std::unique_ptr<Module> M = cantFail(parseModule(seeds().front(), Context));
+  std::set<std::string> Drawn;
+  for (uint64_t Step = 0; Step < 400; ++Step) {
+    Random Choose(Step);
+    storePipeline(*M, Start);
+    Kind.Apply(*M, Choose);
+    Drawn.insert(storedPipeline(*M));
+  }
+  return Drawn;
+}
+
+TEST(Modes, EveryParameterOfThePassIsDrawn) {
+  const std::set<std::string> Drawn = drawnBy(modeMutations().front(), DefaultPipeline);
+  for (const Parameter &P : allParameters())
+    EXPECT_TRUE(any_of(Drawn, [&](StringRef Text) { return hasParameter(Text, P.Name); }))
+        << P.Name.str();
+  for (StringRef Text : Drawn)
+    EXPECT_FALSE(errorToBool(parseParameters(Text.split('<').second.rtrim('>')).takeError()))
+        << Text.str();
+}
+
+TEST(Modes, AProgramThatRunsKeepsItsTopFunctionAndItsPool) {
+  const std::set<std::string> Drawn =
+      drawnBy(optionMutations().front(), "rm-struct<top=f;port=p=4;pool=9>");
+  EXPECT_GT(Drawn.size(), 4U);
+  for (StringRef Text : Drawn) {
+    EXPECT_TRUE(Text.starts_with("rm-struct<top=f;port=p=4;pool=9")) << Text.str();
+    EXPECT_FALSE(hasParameter(Text, "whole-program")) << Text.str();
+  }
+  for (StringRef Text : drawnBy(optionMutations().front(), DefaultPipeline))
+    EXPECT_FALSE(hasParameter(Text, "top") || hasParameter(Text, "pool")) << Text.str();
 }
 
 TEST(Mutator, OneFreeMutationMarksEveryDescendant) {
