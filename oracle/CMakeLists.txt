@@ -1,6 +1,7 @@
 add_library(RmStructOracle STATIC
   Behaviour.cpp
   Bench.cpp
+  Blame.cpp
   Census.cpp
   Claims.cpp
   CrashStack.cpp

@@ -13,6 +13,19 @@ void Judgement::adopt(const Objection &Found) {
   Detail = Found.Detail;
 }
 
+void Judgement::excuse(const PassResult &Output, Excuse Why, const Twine &Explanation) {
+  const std::string Text = Explanation.str();
+  const Judgement Unrun = judgeWithoutRunning(Output);
+  FirstDifference.reset();
+  if (Output.Outcome == Verdict::Match && isFinding(Unrun.Outcome)) {
+    adopt({Unrun.Outcome, Unrun.Failed, Unrun.Signature, Unrun.Detail});
+    Notes.push_back(Text);
+  } else {
+    adopt({Verdict::Inconclusive, std::nullopt, "", Text});
+    Excused = Why;
+  }
+}
+
 void Judgement::noteSameBehaviour() {
   if (Outcome == Verdict::Match)
     Detail = "same stdout, stderr, status and files; the program " + Original->describeEnding();

@@ -48,6 +48,8 @@ struct Judgement {
 
   /// Makes \p Found the verdict.
   void adopt(const Objection &Found);
+  /// Drops the finding, unless it is one that \p Output gives without a run.
+  void excuse(const PassResult &Output, Excuse Why, const llvm::Twine &Explanation);
   /// Words the detail of a match, once both programs have run.
   void noteSameBehaviour();
   /// The fewest checks that give this finding again.

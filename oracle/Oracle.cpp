@@ -3,9 +3,7 @@
 #include "oracle/Oracle.h"
 
 #include "oracle/Claims.h"
-#include "oracle/PipelineText.h"
 #include "oracle/StructMemory.h"
-#include "oracle/Subscripts.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -16,8 +14,6 @@ namespace rmstruct {
 
 /// Hides every symbol, as the pass may in a whole program. LLVM then optimises across more calls.
 static constexpr StringLiteral Internalise = "internalize<preserve-gv=main>";
-/// Checks that are compiled into a program make it this much slower at most.
-static constexpr double WatchedSlowdown = 20;
 static constexpr size_t MaxRemembered = 64;
 
 static bool behavesAs(const Behaviour &Expected, const Behaviour &Actual) {
@@ -25,16 +21,19 @@ static bool behavesAs(const Behaviour &Expected, const Behaviour &Actual) {
 }
 
 /// The runs of one trial.
-class Comparison {
+class TrialRuns {
 public:
-  Comparison(const Oracle &Tools, const Trial &T, const PassResult &Flattened,
-             const Executor &Runner)
+  TrialRuns(const Oracle &Tools, const Trial &T, const PassResult &Flattened,
+            const Executor &Runner)
       : Tools(Tools), T(T), Flattened(Flattened), Runner(Runner),
         Result(judgeWithoutRunning(Flattened)) {}
 
   Expected<Judgement> run(const Behaviour *Known) {
-    if (Error Failure = Flattened.Outcome == Verdict::Match ? runAll(Known) : explainFailure())
+    if (Error Failure = Flattened.Outcome == Verdict::Match ? runAll(Known) : Error::success())
       return Failure;
+    if (Flattened.Outcome != Verdict::Match && isFinding(Flattened.Outcome))
+      if (Error Failure = makeOriginal())
+        return Failure;
     return std::move(Result);
   }
 
@@ -45,26 +44,13 @@ private:
   Expected<bool> originalKeeps(Check Claim);
   Error checkOptimised();
   Error checkHeap();
-  Error explainFailure();
-  Error explainMismatch();
-  Error findSubscript(double Seconds);
-  Error noteSubscript();
-  Expected<bool> needsTheAssumption();
 
   /// Leaves `Original` unset, with an excuse, if LLVM fails on the way to it.
   Error makeOriginal();
   Expected<Behaviour> runWatched(StringRef IR, CheckSet Claims, ArrayRef<PortName> Inputs) const;
-  /// What \p IR does after LLVM's \p Pipeline; nothing if LLVM fails on it.
-  Expected<std::optional<Behaviour>> runAfter(StringRef Pipeline, StringRef IR) const;
   RunSetup slackSetup() const { return withSlack(T.Setup, *Result.Original); }
-  bool assumes() const {
-    const std::optional<Options> Mode = modeOf(T.Passes);
-    return !T.AnyPass && Mode && Mode->AssumeSubscripts;
-  }
   bool hasMismatch() const { return Result.Outcome == Verdict::Mismatch; }
   void mismatch(Check Failed, const Twine &Detail, StringRef Signature = "");
-  /// Drops the finding, unless it is one that needed no run.
-  void excuse(Excuse Why, const Twine &Detail);
 
   const Oracle &Tools;
   const Trial &T;
@@ -74,38 +60,26 @@ private:
   std::optional<std::string> Original;
 };
 
-void Comparison::mismatch(Check Failed, const Twine &Detail, StringRef Signature) {
+void TrialRuns::mismatch(Check Failed, const Twine &Detail, StringRef Signature) {
   Result.Outcome = Verdict::Mismatch;
   Result.Failed = Failed;
   Result.Detail = Detail.str();
   Result.Signature = Signature;
 }
 
-void Comparison::excuse(Excuse Why, const Twine &Detail) {
-  const Judgement Unrun = judgeWithoutRunning(Flattened);
-  const bool Stands = Flattened.Outcome == Verdict::Match && isFinding(Unrun.Outcome);
-  if (Stands)
-    Result.Notes.push_back(Detail.str());
-  Result.Outcome = Stands ? Unrun.Outcome : Verdict::Inconclusive;
-  Result.Detail = Stands ? Unrun.Detail : Detail.str();
-  Result.Signature = Stands ? Unrun.Signature : "";
-  Result.Failed = Stands ? Unrun.Failed : std::nullopt;
-  Result.Excused = Stands ? Excuse::None : Why;
-  Result.FirstDifference.reset();
-}
-
-Error Comparison::makeOriginal() {
+Error TrialRuns::makeOriginal() {
   if (Original)
     return Error::success();
   if (Error Failure = Tools.originalOf(T).moveInto(Original))
     return Failure;
   if (!Original)
-    excuse(Excuse::FaultOfLLVM, "the fault is LLVM's own: " + T.Before + " fails on the input");
+    Result.excuse(Flattened, Excuse::FaultOfLLVM,
+                  "the fault is LLVM's own: " + T.Before + " fails on the input");
   return Error::success();
 }
 
-Expected<Behaviour> Comparison::runWatched(StringRef IR, CheckSet Claims,
-                                           ArrayRef<PortName> Inputs) const {
+Expected<Behaviour> TrialRuns::runWatched(StringRef IR, CheckSet Claims,
+                                          ArrayRef<PortName> Inputs) const {
   const JitExecutor Watching = Tools.Jit.with([&](Module &M) {
     if (Claims.has(Check::Ports))
       watchInputPorts(M, Inputs);
@@ -113,15 +87,6 @@ Expected<Behaviour> Comparison::runWatched(StringRef IR, CheckSet Claims,
       watchAlignment(M);
   });
   return Watching.run(IR, slackSetup());
-}
-
-Expected<std::optional<Behaviour>> Comparison::runAfter(StringRef Pipeline, StringRef IR) const {
-  Expected<PassResult> Changed = Tools.Stock.run(IR, Pipeline, T.Setup.Limit);
-  if (!Changed)
-    return Changed.takeError();
-  if (Changed->Outcome != Verdict::Match)
-    return std::nullopt;
-  return Runner.run(Changed->Bitcode, slackSetup());
 }
 
 /// Stands for all that decides the runs of \p IR, if no file does.
@@ -141,7 +106,7 @@ void Oracle::remember(uint64_t Key, const Trial &T, const Behaviour &Seen) const
 }
 
 /// Runs the output twice, changed in the child that runs it. Says nothing of what went wrong.
-Expected<bool> Comparison::passesQuickly(const Behaviour &Reference) {
+Expected<bool> TrialRuns::passesQuickly(const Behaviour &Reference) {
   Result.Original = Reference;
   const uint64_t Key = keyOf(Flattened.Bitcode, T, Flattened.Inputs, "output");
   const auto Earlier = Tools.Remembered.find(Key);
@@ -171,7 +136,7 @@ Expected<bool> Comparison::passesQuickly(const Behaviour &Reference) {
 }
 
 /// A pointer into a packed struct, say, may be aligned only by luck in the original too.
-Expected<bool> Comparison::originalKeeps(Check Claim) {
+Expected<bool> TrialRuns::originalKeeps(Check Claim) {
   Expected<Behaviour> Seen = runWatched(*Original, {Claim}, {});
   if (!Seen)
     return Seen.takeError();
@@ -183,7 +148,7 @@ Expected<bool> Comparison::originalKeeps(Check Claim) {
   return false;
 }
 
-Error Comparison::checkOptimised() {
+Error TrialRuns::checkOptimised() {
   Expected<PassResult> Optimised = Tools.Stock.run(Flattened.Bitcode, T.After, T.Setup.Limit);
   if (!Optimised)
     return Optimised.takeError();
@@ -195,21 +160,22 @@ Error Comparison::checkOptimised() {
   if (After->Outcome == Verdict::Match)
     return Error::success();
   if (After->Outcome == Verdict::Inconclusive) {
-    excuse(Excuse::None, After->Detail);
+    Result.excuse(Flattened, Excuse::None, After->Detail);
     return Error::success();
   }
 
   for (const std::string &Control : {T.After, (Internalise + "," + T.After).str()}) {
-    Expected<std::optional<Behaviour>> Seen = runAfter(Control, *Original);
+    Expected<std::optional<Behaviour>> Seen =
+        Tools.runAfter(Control, *Original, Runner, slackSetup());
     if (!Seen)
       return Seen.takeError();
     const bool IsBroken = !*Seen || !behavesAs(*Result.Original, **Seen);
     const bool IsAlike = After->Flattened ? *Seen && behavesAs(*After->Flattened, **Seen) : !*Seen;
     // Hiding symbols is not right for every program, so that control must go wrong in the same way.
     if (Control == T.After ? IsBroken : IsAlike) {
-      excuse(Excuse::FaultOfLLVM,
-             "the fault is LLVM's own, or the program has undefined behaviour: " + Control +
-                 " breaks the original too");
+      Result.excuse(Flattened, Excuse::FaultOfLLVM,
+                    "the fault is LLVM's own, or the program has undefined behaviour: " + Control +
+                        " breaks the original too");
       return Error::success();
     }
   }
@@ -220,7 +186,7 @@ Error Comparison::checkOptimised() {
   return Error::success();
 }
 
-Error Comparison::compareBehaviour(const Behaviour *Known) {
+Error TrialRuns::compareBehaviour(const Behaviour *Known) {
   if (Error Failure = judge(*Original, Flattened, Runner, T.Setup, Known).moveInto(Result))
     return Failure;
   if (hasMismatch() || !Result.Flattened || !behavesAs(*Result.Original, *Result.Flattened))
@@ -260,7 +226,7 @@ Error Comparison::compareBehaviour(const Behaviour *Known) {
   return Error::success();
 }
 
-Error Comparison::checkHeap() {
+Error TrialRuns::checkHeap() {
   if (Error Failure = makeOriginal(); Failure || !Original)
     return Failure;
   Expected<Behaviour> Seen =
@@ -275,127 +241,7 @@ Error Comparison::checkHeap() {
   return Error::success();
 }
 
-Error Comparison::findSubscript(double Seconds) {
-  if (Error Failure = makeOriginal(); Failure || !Original)
-    return Failure;
-  Expected<std::string> Program = T.Unoptimised ? T.Unoptimised() : *Original;
-  if (!Program)
-    return Program.takeError();
-  RunSetup Setup = T.Setup;
-  Setup.Limit.CpuSeconds = Seconds;
-  Expected<Behaviour> Seen = Tools.Jit.with(watchSubscripts).run(*Program, Setup);
-  if (!Seen)
-    return Seen.takeError();
-  if (!Seen->Observations.empty())
-    Result.Subscript = Seen->Observations.front().Text;
-  return Error::success();
-}
-
-/// A subscript that leaves its array may be harmless, and a fault of the pass lie elsewhere. So the
-/// pipeline must pass every check without the assumption. For a module that was made elsewhere, or
-/// a plugin without that option, the built-in pass is the witness, and must fail with it too.
-Expected<bool> Comparison::needsTheAssumption() {
-  Trial Other = T;
-  Other.Checks = T.Checks.without({Check::Subscripts, Check::Report, Check::SecondRun});
-  Other.Passes = withParameters(T.Passes, {"assume=none"}, {"assume", "strict"});
-  Oracle Witness = Tools;
-  auto Fails = [&]() -> Expected<bool> {
-    Expected<PassResult> Output = Witness.flatten(Other);
-    if (!Output)
-      return Output.takeError();
-    if (Output->Outcome != Verdict::Match)
-      return true;
-    Output->StructsLeft.clear();
-    Comparison Again(Witness, Other, *Output, Runner);
-    Again.Original = Original;
-    if (Error Failure = Again.compareBehaviour(&*Result.Original))
-      return Failure;
-    return isFinding(Again.Result.Outcome);
-  };
-  if (Flattened.IsGiven || !Tools.Tested.accepts(Other.Passes)) {
-    if (!isThePass(T.Passes) || !Tools.Stock.accepts(T.Passes))
-      return false;
-    Witness.Tested = Tools.Stock;
-    const std::string Without = std::exchange(Other.Passes, T.Passes);
-    if (Expected<bool> With = Fails(); !With || !*With)
-      return With;
-    Other.Passes = Without;
-  }
-  Expected<bool> Still = Fails();
-  return Still ? Expected<bool>(!*Still) : Still.takeError();
-}
-
-/// The other passes of a pipeline that has rm-struct, if they are all LLVM's; otherwise nothing.
-static std::string controlFor(const Trial &T) {
-  const std::string Control = withoutPass(T.Passes);
-  return !isThePass(T.Passes) && Control != T.Passes && PassRunner::isStock(Control) ? Control : "";
-}
-
-Error Comparison::explainMismatch() {
-  if (const std::string Control = controlFor(T);
-      !Control.empty() && Result.Failed == Check::Behaviour) {
-    Expected<std::optional<Behaviour>> Seen = runAfter(Control, *Original);
-    if (!Seen)
-      return Seen.takeError();
-    if (!*Seen || !behavesAs(*Result.Original, **Seen)) {
-      excuse(Excuse::FaultOfLLVM, "the fault is LLVM's own, or the program has undefined "
-                                  "behaviour: the other passes break the original too");
-      return Error::success();
-    }
-  }
-  if (!assumes())
-    return Error::success();
-  if (Error Failure = findSubscript(1 + (WatchedSlowdown * Result.Original->CpuSeconds));
-      Failure || Result.Subscript.empty())
-    return Failure;
-  Expected<bool> IsCause = needsTheAssumption();
-  if (!IsCause)
-    return IsCause.takeError();
-  if (*IsCause)
-    excuse(Excuse::BrokenAssumption,
-           "the program breaks the pass's assumption: a subscript leaves its array in " +
-               Result.Subscript + "; --assume=none does without it");
-  else
-    Result.Notes.push_back("a subscript leaves its array in " + Result.Subscript +
-                           ", but the assumption does not account for the mismatch");
-  return Error::success();
-}
-
-Error Comparison::explainFailure() {
-  if (!isFinding(Result.Outcome))
-    return Error::success();
-  if (Error Failure = makeOriginal(); Failure || !Original)
-    return Failure;
-  const std::string Control = controlFor(T);
-  if (Control.empty())
-    return Error::success();
-  Expected<PassResult> Alone = Tools.Stock.run(*Original, Control, T.Setup.Limit);
-  if (!Alone)
-    return Alone.takeError();
-  if (Alone->Outcome == Result.Outcome)
-    excuse(Excuse::FaultOfLLVM,
-           "the fault is LLVM's own: the other passes fail on the original too; " + Alone->Detail);
-  return Error::success();
-}
-
-/// Such a subscript may be the undefined behaviour on which LLVM's passes have stumbled.
-Error Comparison::noteSubscript() {
-  const bool IsMatch = Result.Outcome == Verdict::Match;
-  if (!assumes() || !Result.Original ||
-      (IsMatch ? !T.Checks.has(Check::Subscripts) : Result.Excused != Excuse::FaultOfLLVM))
-    return Error::success();
-  // This only adds a note, so it gets little time.
-  if (Error Failure = findSubscript(1 + Result.Original->CpuSeconds))
-    return Failure;
-  if (!Result.Subscript.empty())
-    Result.Notes.push_back(("the program breaks the pass's assumption" +
-                            Twine(IsMatch ? ", though to no effect here" : "") +
-                            ": a subscript leaves its array in " + Result.Subscript)
-                               .str());
-  return Error::success();
-}
-
-Error Comparison::runAll(const Behaviour *Known) {
+Error TrialRuns::runAll(const Behaviour *Known) {
   if (!T.Checks.has(Check::Behaviour))
     return Error::success();
   std::optional<Behaviour> Own;
@@ -426,19 +272,16 @@ Error Comparison::runAll(const Behaviour *Known) {
     if (Error Failure = compareBehaviour(Own || (Known && !Known->finished()) ? Known : nullptr))
       return Failure;
   }
-  if (Error Failure = hasMismatch() ? explainMismatch() : Error::success())
-    return Failure;
-  if (Result.Outcome == Verdict::Match && !Flattened.Heap.Functions.empty())
-    if (Error Failure = checkHeap())
-      return Failure;
-
-  return noteSubscript();
+  const bool DoubtsHeap = Result.Outcome == Verdict::Match && !Flattened.Heap.Functions.empty();
+  return DoubtsHeap ? checkHeap() : Error::success();
 }
 
 Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
                                     const Executor &Runner, const Behaviour *Known) const {
-  Expected<Judgement> Result = Comparison(*this, T, Flattened, Runner).run(Known);
-  if (Result && T.AnyPass && Result->Outcome == Verdict::Match && !Result->Original)
+  Expected<Judgement> Result = TrialRuns(*this, T, Flattened, Runner).run(Known);
+  if (Error Failure = Result ? explain(T, Flattened, Runner, *Result) : Result.takeError())
+    return Failure;
+  if (T.AnyPass && Result->Outcome == Verdict::Match && !Result->Original)
     Result->Detail = "the module is valid; nothing was run";
   return Result;
 }

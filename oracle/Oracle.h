@@ -46,12 +46,26 @@ public:
   llvm::Expected<std::optional<std::string>> originalOf(const Trial &T) const;
 
 private:
-  friend class Comparison;
+  friend class TrialRuns;
 
   /// Loads the modules and runs `Before`, in a child. \p Links makes them one.
   llvm::Expected<PassResult> stage(const Trial &T, bool Links) const;
   llvm::Expected<bool> changesAgain(const Trial &T, llvm::Module &Output) const;
   void remember(uint64_t Key, const Trial &T, const Behaviour &Seen) const;
+
+  /// Excuses a finding for which LLVM or the program is to blame, and notes a stray subscript.
+  llvm::Error explain(const Trial &T, const PassResult &Flattened, const Executor &Runner,
+                      Judgement &Result) const;
+  /// What \p IR does after LLVM's \p Pipeline; nothing if LLVM fails on it.
+  llvm::Expected<std::optional<Behaviour>> runAfter(llvm::StringRef Pipeline, llvm::StringRef IR,
+                                                    const Executor &Runner,
+                                                    const RunSetup &Setup) const;
+  /// Whether the passes of \p T other than rm-struct do to the original what \p Found says.
+  llvm::Expected<bool> othersFailAlone(const Trial &T, const Executor &Runner,
+                                       const Judgement &Found) const;
+  /// The place of the first subscript that leaves its array within \p Seconds, or nothing.
+  llvm::Expected<std::string> findSubscript(const Trial &T, double Seconds) const;
+  llvm::Expected<bool> needsTheAssumption(Trial T, bool IsGiven, const Executor &Runner) const;
 
   PassRunner Tested;
   /// Without plugins, since one may add itself to `default<O2>`.

@@ -112,7 +112,16 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
     Scope = reachedFrom(Tops);
 
   SetVector<Value *> Used;
+  // A parameter may be a struct for some callers only, unless every call uses it as one.
+  SetVector<Argument *> AlwaysUsed;
   PointerRoots Roots;
+  auto Use = [&](Value *Pointer, const Instruction &At) {
+    Value *Root = Roots.of(Pointer);
+    if (Root)
+      Used.insert(Root);
+    if (isa_and_present<Argument>(Root) && At.getParent()->isEntryBlock())
+      AlwaysUsed.insert(cast<Argument>(Root));
+  };
   for (GlobalValue *Symbol : Scope) {
     if (isa<GlobalVariable>(Symbol) && hasSeveralFields(Symbol->getValueType()) && isUsed(*Symbol))
       Used.insert(Symbol);
@@ -126,11 +135,18 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
         Used.insert(&I);
       if (Value *Base = structBaseOf(I)) {
         SelectsMembers = true;
-        if (Value *Root = Roots.of(Base))
-          Used.insert(Root);
+        Use(Base, I);
       }
       Allocations += !allocatedSize(I).empty();
     }
+  }
+  for (size_t Next = 0; Next < AlwaysUsed.size(); ++Next) {
+    Argument *Param = AlwaysUsed[Next];
+    for (User *U : Param->getParent()->users())
+      if (auto *Call = dyn_cast<CallBase>(U); Call && !Param->hasByValAttr() &&
+                                              Call->getCalledFunction() == Param->getParent() &&
+                                              Scope.contains(Call->getFunction()))
+        Use(Call->getArgOperand(Param->getArgNo()), *Call);
   }
   for (Value *Root : Used) {
     auto *Param = dyn_cast<Argument>(Root);

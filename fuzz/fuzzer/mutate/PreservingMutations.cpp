@@ -15,7 +15,6 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 #include <numeric>
 
@@ -26,13 +25,6 @@ namespace rmstruct {
 static void replace(Instruction &Old, Value *New) {
   Old.replaceAllUsesWith(New);
   Old.eraseFromParent();
-}
-
-/// Such a variable is left alone. It may hold the constant offset or length by which a pointer is
-/// allowed to leave an array member, and the pass must still be able to see that constant.
-static bool isIntegerVariable(const Value *Pointer) {
-  const auto *Slot = dyn_cast_if_present<AllocaInst>(Pointer);
-  return Slot && Slot->getAllocatedType()->isIntegerTy() && isAllocaPromotable(Slot);
 }
 
 static bool respellAsBytes(Module &M, Random &Choose) {
@@ -50,8 +42,7 @@ static bool respellAsBytes(Module &M, Random &Choose) {
 
 /// The size of a plain load or store of a number that fills its bytes, or else 0.
 static unsigned bytesOfPlainAccess(Instruction &I) {
-  if (!isa<LoadInst, StoreInst>(I) || I.isAtomic() || I.isVolatile() ||
-      isIntegerVariable(getLoadStorePointerOperand(&I)))
+  if (!isa<LoadInst, StoreInst>(I) || I.isAtomic() || I.isVolatile())
     return 0;
   Type *Ty = getLoadStoreType(&I);
   bool IsNumber = Ty->isIntegerTy() || Ty->isFloatTy() || Ty->isDoubleTy();
@@ -263,7 +254,7 @@ using Detour = Value *(Site &At, Value *Pointer, Random &Choose);
 
 template <Detour Through> static bool reroute(Module &M, Random &Choose) {
   Use *Operand = anyPointerUse(M, Choose);
-  if (!Operand || isIntegerVariable(*Operand))
+  if (!Operand)
     return false;
   Site At(*cast<Instruction>(Operand->getUser()), Choose);
   Operand->set(Through(At, *Operand, Choose));
@@ -273,7 +264,7 @@ template <Detour Through> static bool reroute(Module &M, Random &Choose) {
 /// Another pointer, which the analysis sees and the program never uses.
 static Value *anyDecoy(Site &At, Value *Pointer, Random &Choose) {
   Value *Other = At.anyExisting([&](Type *Ty) { return Ty == Pointer->getType(); });
-  if (Other && !isIntegerVariable(Other) && Choose.percent(50))
+  if (Other && Choose.percent(50))
     return Other;
   return Choose.percent(50) ? Pointer : Constant::getNullValue(Pointer->getType());
 }
@@ -328,8 +319,7 @@ static Value *throughFunction(Site &At, Value *Pointer, Random &Choose) {
 /// Moves an access or an address computation into a function of its own.
 static bool outline(Module &M, Random &Choose) {
   Instruction *Moved = anyInstruction(M, Choose, [](Instruction &I) {
-    return isa<LoadInst, StoreInst, GetElementPtrInst, MemIntrinsic>(I) &&
-           !isIntegerVariable(getLoadStorePointerOperand(&I));
+    return isa<LoadInst, StoreInst, GetElementPtrInst, MemIntrinsic>(I);
   });
   if (!Moved)
     return false;
