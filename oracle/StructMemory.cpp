@@ -61,7 +61,7 @@ static bool isReallocation(const Value &V) {
 
 static bool isUsed(const Value &Storage) {
   return any_of(Storage.users(), [](const User *U) {
-    return isa<Instruction>(U) ? !isa<LifetimeIntrinsic>(U) : isUsed(*U) || isa<GlobalValue>(U);
+    return isa<Instruction>(U) ? !isa<LifetimeIntrinsic>(U) : isa<GlobalValue>(U) || isUsed(*U);
   });
 }
 

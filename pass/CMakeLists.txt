@@ -11,6 +11,7 @@ add_library(RmStructLib STATIC
   layout/SourceParts.cpp
   layout/TypeShapes.cpp
   prepare/Aggregates.cpp
+  prepare/Aliases.cpp
   prepare/Copies.cpp
   prepare/LargeValues.cpp
   prepare/Normalise.cpp
@@ -30,6 +31,7 @@ add_library(RmStructLib STATIC
   pointsto/Hints.cpp
   pointsto/HolderUse.cpp
   pointsto/Lattice.cpp
+  pointsto/Narrowing.cpp
   pointsto/PointsTo.cpp
   representation/Forms.cpp
   representation/Origins.cpp
@@ -47,7 +49,17 @@ add_library(RmStructLib STATIC
   plan/Slice.cpp
   report/Print.cpp
   report/Report.cpp
+  lower/Lowering.cpp
+  lower/Pools.cpp
+  lower/Probe.cpp
+  lower/RecordCalls.cpp
+  lower/Routine.cpp
+  lower/Sorting.cpp
+  lower/Substitution.cpp
+  lower/VirtualCalls.cpp
+  lower/VirtualTables.cpp
   rewrite/Accesses.cpp
+  rewrite/Annotations.cpp
   rewrite/Bits.cpp
   rewrite/Blocks.cpp
   rewrite/Cleanup.cpp

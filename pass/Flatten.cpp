@@ -2,6 +2,7 @@
 
 #include "Flatten.h"
 
+#include "lower/Lowering.h"
 #include "plan/Extents.h"
 #include "prepare/Normalise.h"
 #include "rewrite/KeptResults.h"
@@ -69,6 +70,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
 
   TopFunction Kernel;
   Survey Walk;
+  Lowering Lowered(M, Types, Opts);
   {
     const TimeTraceScope Phase("rm-struct:normalise");
     if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
@@ -80,13 +82,14 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
       Wanted = Detail::Full;
     }
   }
-  Variables Vars(M, Types, Opts, Kernel, std::move(Walk));
-  Plan Planned(M, Types, Vars, Kernel);
-  if (Error Failure = joinErrors(Vars.checkRequests(), settleExtents(Planned, Kernel, Opts.Top)))
+  Plan &Planned = Lowered.plan(Kernel, std::move(Walk));
+  if (Error Failure =
+          joinErrors(Planned.Vars.checkRequests(), settleExtents(Planned, Kernel, Opts.Top)))
     return std::move(Failure);
   {
     const TimeTraceScope Phase("rm-struct:report");
     Result = {describePlan(Planned, Wanted), true};
+    Lowered.describePools(Result.Done);
   }
   std::optional<Wrapper> Outer;
   if (Kernel.Flat)
@@ -97,6 +100,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     const TimeTraceScope Phase("rm-struct:rewrite");
     retypeSingleLeaves(Planned);
     Pieces = Rewriter(Planned, Remains, Wanted).run();
+    Lowered.finish(Result.Done, Pieces);
     reconcile(Result.Done, M, Pieces);
   }
   const TimeTraceScope Phase("rm-struct:pack");

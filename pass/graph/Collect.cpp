@@ -10,6 +10,7 @@
 #include "graph/IntegerAddresses.h"
 #include "layout/Initialiser.h"
 #include "objects/Library.h"
+#include "objects/Marks.h"
 #include "prepare/Aggregates.h"
 #include "support/LLVMCompat.h"
 #include "support/SourceNames.h"
@@ -131,8 +132,8 @@ public:
   void visitFreezeInst(FreezeInst &Freeze) {
     if (!isPointer(&Freeze))
       return visitInstruction(Freeze);
-    Graph.Choices.push_back(nodeFor(&Freeze));
-    flow(Freeze.getOperandUse(0), nodeFor(&Freeze), &Freeze);
+    passOn(Freeze);
+    Graph.Nodes[Graph.Choices.back()].Classes = classesOf(&Freeze);
   }
 
   void visitICmpInst(ICmpInst &Compare) {
@@ -197,6 +198,11 @@ public:
   void visitIntrinsicInst(IntrinsicInst &Call) {
     if (Routes.isArithmetic(&Call))
       return;
+    if (Call.getIntrinsicID() == Intrinsic::ptr_annotation && isPointer(&Call))
+      return passOn(Call);
+    if (Call.getIntrinsicID() == Intrinsic::var_annotation &&
+        isa<AllocaInst, Argument>(Call.getArgOperand(0)))
+      return;
     if (Call.isLifetimeStartOrEnd() ||
         is_contained({Intrinsic::assume, Intrinsic::prefetch, Intrinsic::invariant_start,
                       Intrinsic::invariant_end, Intrinsic::objectsize},
@@ -234,6 +240,12 @@ private:
     const Lengths From = Now();
     visit(F);
     Graph.Bodies.push_back({Graph.InterfaceOf.lookup(&F), From, Now()});
+  }
+
+  /// The result of \p I is its first operand.
+  void passOn(Instruction &I) {
+    Graph.Choices.push_back(nodeFor(&I));
+    flow(I.getOperandUse(0), nodeFor(&I), &I);
   }
 
   /// Whether the value of a load or store can be put together from integers.
@@ -294,6 +306,9 @@ private:
 
   void addInitialiser(GlobalVariable &Global) {
     forEachAddress(Global.getInitializer(), DL, [&](Constant *Scalar, uint64_t At) {
+      // The pieces of a variable inherit its annotations.
+      if (Global.getName() == "llvm.global.annotations" && Vars.find(Scalar->stripPointerCasts()))
+        return;
       const bool IsFollowed = isPointer(Scalar) && Vars.find(&Global);
       if (!IsFollowed)
         escape(Scalar, {Global.getName().starts_with("llvm.") ? Reason::FixedPlacement

@@ -33,6 +33,8 @@ struct Node {
   bool MayBeNull = false;
   /// Why it must stay one ordinary pointer.
   Blame Pinned = {};
+  /// The class tags that it lets through, if it is a narrowing.
+  const llvm::MDNode *Classes = nullptr;
   /// Most uses of a pointer name the same type, and one hint serves them all.
   const Shape *LastHint = nullptr;
 };
@@ -158,7 +160,7 @@ struct FlowGraph {
   std::vector<std::pair<NodeId, Blame>> Escapes;
   /// A call's result is the callee's result.
   std::vector<std::pair<NodeId, NodeId>> Aliases;
-  /// The phis, selects and freezes of pointers.
+  /// The phis, selects, freezes and annotations of pointers.
   std::vector<NodeId> Choices;
   std::vector<Body> Bodies;
   llvm::DenseMap<const llvm::Value *, NodeId> NodeOf;

@@ -301,6 +301,12 @@ const Shape *TypeShapes::fromMembers(const DICompositeType &Type) {
   return Table.record(std::move(Fields), Size, IsOpenEnded);
 }
 
+Type *TypeShapes::typeFor(const Shape *Wanted) {
+  Type *Made = StructType::create(wordsType(Table.context(), Wanted->Size, 1), "record");
+  Known[Made] = Wanted;
+  return Made;
+}
+
 void TypeShapes::pair(Type *Type, const DIType *Source) {
   auto *Struct = dyn_cast<StructType>(stripArrays(Type));
   const auto *Composite = dyn_cast_or_null<DICompositeType>(stripArrayTypes(Source));

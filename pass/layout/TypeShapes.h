@@ -27,6 +27,9 @@ public:
   /// like the declared variables.
   void pair(llvm::Type *Type, const llvm::DIType *Source);
 
+  /// A new type that has the shape \p Wanted, for a variable that the pass makes.
+  llvm::Type *typeFor(const Shape *Wanted);
+
   ShapeTable &table() const { return Table; }
 
 private:

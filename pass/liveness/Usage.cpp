@@ -182,7 +182,10 @@ private:
       return;
     Location Start = V.Where;
     Start.widenTo(0);
-    if (!V.IsUniform || !Start.Inner.isZero())
+    auto IsAtItsAddress = [&](const Target &T) {
+      return Start.Inner.isConstant() && Start.Inner.Constant == T.In->Var->Skew;
+    };
+    if (!V.IsUniform || !all_of(R.Points[A.Where.Node].Targets, IsAtItsAddress))
       R.Conflicts.push_back({A.Where.Node, {Reason::IrregularAllocation, A.At}});
   }
 
@@ -258,7 +261,8 @@ private:
                            const Cell &Given = Through.Cells[Source.Leaf];
                            Works &= !(Wanted.Use & UseContents) ||
                                     tupleHolderOf(Wanted) == tupleHolderOf(Given);
-                           mark(F.From.Node, Through, Source.Leaf, Wanted.Use);
+                           mark(F.From.Node, Through, Source.Leaf,
+                                To.isPlain() ? R.useOfPlain(F.To) : Wanted.Use);
                            if (isPadding(To, Leaf) || isPadding(Through, Source.Leaf))
                              R.Padding.Same.emplace_back(Wanted.Id, Given.Id);
                          }

@@ -15,8 +15,7 @@ const ReasonText &describe(Reason Why) {
        "make it static, or flatten the whole program at once"},
       {"fixed-placement", "a section, an alias or an attribute fixes its place in memory",
        "remove the attribute, or copy the variable to an ordinary one"},
-      {"foreign-call",
-       "its address goes to code outside this module, or to an unknown or virtual callee",
+      {"foreign-call", "its address goes to code outside this module, or to an unknown callee",
        "link that code in, pass it a copy, or call the function directly"},
       {"fixed-signature", "it is passed to a function whose signature cannot change",
        "make the function static and not variadic, or call it directly"},
@@ -33,7 +32,7 @@ const ReasonText &describe(Reason Why) {
       {"mixed-layouts", "one pointer walks over it and over memory of another layout",
        "use one pointer for each type, or remove what packs the other variable"},
       {"unpooled-links", "its type links to itself, and not every node is in a fixed pool",
-       "take the nodes from static arrays, or from local ones outside recursion"},
+       "give --pool=N, or take the nodes from static arrays, or from local ones outside recursion"},
       {"irregular-allocation", "the allocation is not an array of one type",
        "allocate a whole number of elements, with no header or flexible array member"},
       {"unknown-layout", "its type is only declared, and no use shows its fields",
@@ -44,8 +43,15 @@ const ReasonText &describe(Reason Why) {
        "turn repeated members into an array"},
       {"unsupported-use", "its address is used in a way that the pass does not model",
        "make that use work on a copy"},
+      {"virtual-call", "not every object and override that a virtual call can reach is known here",
+       "link in the code of all its classes, and keep their objects from other code"},
+      {"dynamic-cast", "the C++ run time looks into it for a dynamic_cast",
+       "ask a virtual function for the class, and use static_cast"},
+      {"unpooled-objects",
+       "one pointer reaches objects of several classes, not all in fixed places",
+       "give --pool=N, or make the objects globals, or locals outside recursion"},
   };
-  static_assert(std::size(Texts) == static_cast<size_t>(Reason::UnsupportedUse) + 1);
+  static_assert(std::size(Texts) == static_cast<size_t>(Reason::UnpooledObjects) + 1);
   return Texts[static_cast<size_t>(Why)];
 }
 

@@ -33,6 +33,9 @@ enum class Reason : uint8_t {
   HeldPointer,
   TooLarge,
   UnsupportedUse,
+  VirtualCall,
+  DynamicCast,
+  UnpooledObjects,
 };
 
 struct ReasonText {

@@ -53,7 +53,8 @@ bool isVaList(Type *T) {
 
 /// Virtual tables, type information and the tables that LLVM itself reads.
 bool isCompilerTable(const GlobalVariable &Global) {
-  return Global.getName().starts_with("_ZT") || Global.getName().starts_with("llvm.");
+  return Global.getName().starts_with("_ZT") || Global.getName().starts_with("llvm.") ||
+         Global.getSection() == "llvm.metadata";
 }
 
 /// The ways in which `--pack` can name \p V; the first is the one to suggest.

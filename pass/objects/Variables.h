@@ -42,6 +42,9 @@ struct Variable {
   const Shape *Current = nullptr;
   /// There are any number of `Declared` in a row.
   bool IsOpen = false;
+  /// How far into the first of them its address is. `new[]` may put a count in front of the
+  /// elements, which then lies in the last bytes of one or more that are added for it.
+  int64_t Skew = 0;
   /// The types that its uses name may give a better shape.
   bool WantsHint = false;
   /// It is reported. Unions, pointer variables and tables of the compiler's are not.

@@ -62,6 +62,19 @@ void coarsen(const Round &R, bool OnlyPacking) {
       T.In->Var->pack(C.Cause);
 }
 
+/// Objects of several classes that one pointer reaches are better off in pools than merged.
+void blameMissingPools(Round &R) {
+  SmallPtrSet<const Object *, 8> Unpooled;
+  for (NodeId Node : R.Unnumbered)
+    if (!R.Points[Node].MayBeRaw && !R.viewOf(Node).IsUniform)
+      for (const Target &T : R.Points[Node].Targets)
+        Unpooled.insert(T.In);
+  for (Conflict &C : R.Conflicts)
+    if (C.Cause.Why == Reason::MixedLayouts &&
+        any_of(R.Points[C.Node].Targets, [&](const Target &T) { return Unpooled.contains(T.In); }))
+      C.Cause.Why = Reason::UnpooledObjects;
+}
+
 /// Returns the variables that it packs.
 SmallVector<const Variable *, 0> packAllShared(const Round &R) {
   SmallVector<const Variable *, 0> Packed;
@@ -119,6 +132,8 @@ void Plan::findConflicts(Round &R) const {
   checkUsage(R, Top.Flat,
              R.Conflicts.empty() ? BitVector(R.Graph.Nodes.size())
                                  : Slicer(R.Graph, R.Points).nodesAround(variablesInConflict(R)));
+  if (!R.Unnumbered.empty())
+    blameMissingPools(R);
 }
 
 Seeds Plan::settleConflicts() {

@@ -19,6 +19,19 @@ constexpr unsigned MaxRounds = 4;
 
 using Suggestions = MapVector<Variable *, SmallSetVector<const Shape *, 2>>;
 
+bool isArrayNew(const Value *Storage) {
+  const auto *Call = dyn_cast<CallBase>(Storage);
+  return Call && Call->getCalledOperand()->getName().starts_with("_Zna");
+}
+
+/// The elements of `new[]` are of its largest type, and may begin after a count.
+void suggestElement(Variable &Var, const Shape *Element, int64_t Phase,
+                    SmallSetVector<const Shape *, 2> &Others) {
+  if (all_of(Others, [&](const Shape *Other) { return Other->Size < Element->Size; }))
+    Var.Skew = Element->isLeaf() ? 0 : (Element->Size - Phase) % Element->Size;
+  Others.insert(Element);
+}
+
 /// \p Displaced gets an allocation that holds a struct somewhere other than at its start.
 Suggestions gather(const FlowGraph &Graph, const Region &Part, const PointsTo &Points,
                    MapVector<Variable *, const Shape *> &Displaced) {
@@ -31,7 +44,12 @@ Suggestions gather(const FlowGraph &Graph, const Region &Part, const PointsTo &P
     const bool IsDisplaced = H.isDisplaced();
     if (IsDisplaced && !isa<CallBase>(Graph.Nodes[H.Node].Origin))
       continue;
-    auto Suggest = [&](Variable *Var, bool IsAtStart) {
+    auto Suggest = [&](Variable *Var, const Offset &Start) {
+      const int64_t Size = H.Pointee->unit()->Size;
+      if (const Offset Phase = (Start + totalOf(*H.Steps)).split(Size).second;
+          isArrayNew(Var->Storage) && Phase.isConstant())
+        return suggestElement(*Var, H.Pointee->unit(), Phase.Constant, Found[Var]);
+      const bool IsAtStart = Start.split(Size).second.isZero();
       // The heap has no dimensions but its length.
       const bool IsHeap = Var->Home == Variable::Kind::Heap;
       if (IsAtStart && !IsDisplaced)
@@ -41,14 +59,14 @@ Suggestions gather(const FlowGraph &Graph, const Region &Part, const PointsTo &P
     };
     // An allocation that has escaped is still reported, if its own uses name a type.
     if (Own && Own->WantsHint)
-      Suggest(Own, true);
+      Suggest(Own, 0);
     if (!Seen.insert({Points.leader(H.Node), H.Pointee, IsDisplaced}).second)
       continue;
     for (const Target &T : Points[H.Node].Targets)
       if (T.In->Var->WantsHint) {
         Location Whole = T.Where;
         Whole.widenTo(0);
-        Suggest(T.In->Var, Whole.Inner.split(H.Pointee->unit()->Size).second.isZero());
+        Suggest(T.In->Var, Whole.Inner);
       }
   }
   // What is grown or freed in one place has one type.
@@ -72,6 +90,8 @@ bool fitsInside(const Shape *Part, const Shape *Whole) {
 }
 
 bool isWholeNumberOf(const Shape *Element, const CallBase &Call) {
+  if (isArrayNew(&Call))
+    return true;
   const HeapCall Heap = heapCallOf(Call);
   const bool IsCalloc = Heap.Does == HeapCall::Kind::Calloc;
   Value *Size = Call.getArgOperand(Heap.releases() ? 1 : 0);
@@ -124,8 +144,8 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
     Var.pack({Reason::IrregularAllocation, Call});
 }
 
-/// Returns the variables that may get a hint from another round: they escaped, perhaps only through
-/// memory that has got its holders in this one.
+/// Returns the variables that may get a hint from another round: their addresses may be in memory
+/// that has got its holders in this one.
 Seeds adoptHints(const FlowGraph &Graph, const Region &Part, const PointsTo &Points,
                  ShapeTable &Table, MapVector<Variable *, const Shape *> &Displaced) {
   bool HasNewHolders = false;
@@ -138,7 +158,7 @@ Seeds adoptHints(const FlowGraph &Graph, const Region &Part, const PointsTo &Poi
   }
   Seeds Hopeful;
   for (const Object &Own : Points.latestObjects())
-    if (HasNewHolders && Own.Escaped && Own.Var->WantsHint)
+    if (HasNewHolders && Own.Var->WantsHint)
       Hopeful.Nodes.push_back(Own.Node);
   return Hopeful;
 }

@@ -85,6 +85,10 @@ bool hasOnlyPointers(Constant *Whole, const Shape *Node, uint64_t At, const Leaf
 
 HolderUse holdersUsed(const Access &A, const Address &At, const Target &T, int64_t Word) {
   HolderUse Used;
+  // Memory without a shape is solved only for hints, which an escape would cut short.
+  Used.IsImpossible = !T.In->Var->Current;
+  if (Used.IsImpossible)
+    return Used;
   if (!T.In->Space->HasPointers && A.Content == NoNode && A.Does != Access::Kind::Copy)
     return Used;
   Location Where = T.Where;

@@ -5,6 +5,7 @@
 #include "layout/Initialiser.h"
 #include "pointsto/HolderUse.h"
 #include "pointsto/Lattice.h"
+#include "pointsto/Narrowing.h"
 #include "support/Indices.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -61,7 +62,7 @@ public:
   Solver(PointsTo &Result, const FlowGraph &Graph, const Region &Part, ShapeTable &Table)
       : Result(Result), Graph(Graph), Part(Part), Table(Table), Pointers(Result.Pointers),
         States(Result.States), Groups(Graph.Interfaces.size()),
-        TouchesNoHolder(Graph.Accesses.size()) {}
+        TouchesNoHolder(Graph.Accesses.size()), Narrowed(Graph, Part) {}
 
   void solve() {
     start();
@@ -70,7 +71,7 @@ public:
     drain();
     // One variable at a time keeps the work in the cache, and most escapes are known by now.
     for (Object &Own : Result.latestObjects()) {
-      Location Start(Own.Space);
+      Location Start(Own.Space, Own.Var->Skew);
       Start.After = Own.Var->after();
       Start.narrow(1);
       addTarget(Own.Node, &Own, Start);
@@ -233,6 +234,7 @@ private:
 
   void addFlags(NodeId Node, bool MayBeRaw, bool MayBeNull) {
     Node = find(Node);
+    MayBeRaw &= !Narrowed.stopsRaw(Node);
     Pointer &P = Pointers[Node];
     if (P.MayBeRaw >= MayBeRaw && P.MayBeNull >= MayBeNull)
       return;
@@ -248,6 +250,8 @@ private:
       escape(*In, Pointers[Node].Escapes);
     if (In->Escaped)
       return addFlags(Node, true, false);
+    if (!Narrowed.admits(Node, In, Where))
+      return;
     std::vector<Target> &Targets = Pointers[Node].Targets;
     const std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Where);
     if (Known) {
@@ -396,6 +400,16 @@ private:
     const Blame Cause = blameOf(Index);
     if (Used.IsImpossible)
       return;
+    // To free records of unlike layouts in one place is a conflict, which a clone or a pool can
+    // still resolve.
+    if (A.Does == Access::Kind::Release && !In->Space->isLeaf()) {
+      const Object *First =
+          FreedFirst.try_emplace({Index, In->Space->unit()->Layout}, In).first->second;
+      for (auto [X, Y] : zip_equal(In->Holders, First->Holders))
+        if (X != NoNode)
+          Unions.emplace_back(X, Y);
+      return;
+    }
     if (A.Content != NoNode) {
       if (!Used.IsOnePointer)
         expose(A.Content, Cause);
@@ -439,7 +453,11 @@ private:
     }
     const Access &A = Graph.Accesses[R.Index];
     const Address &At = R.Kind == Reader::OfAccess ? A.Where : A.Source;
-    match(R.Index, holdersUsed(A, At, T, Table.dataLayout().getPointerSize()), T.In);
+    const HolderUse Used = holdersUsed(A, At, T, Table.dataLayout().getPointerSize());
+    match(R.Index, Used, T.In);
+    if (R.Kind == Reader::OfAccess)
+      for (const auto &[Node, Woken] : Narrowed.noteWrite(A, *T.In, Used.Holders))
+        addTarget(Node, Woken.In, Woken.Where);
   }
 
   void showFunction(Reader R, Function *F) {
@@ -536,6 +554,9 @@ private:
   /// touch none in some target.
   DenseMap<unsigned, Pattern> Patterns;
   BitVector TouchesNoHolder;
+  /// For a release and a layout.
+  DenseMap<std::pair<unsigned, unsigned>, const Object *> FreedFirst;
+  Narrowing Narrowed;
 };
 
 PointsTo::PointsTo() = default;

@@ -54,10 +54,13 @@ json::Value variableJSON(const VariableReport &Var) {
                        {"advice", describe(Var.Why).Advice},
                        {"use", textOrNull(Var.Use)},
                        {"location", lineJSON(Var.Used)}};
-  return json::Object{{"name", text(Var.Name)},        {"function", textOrNull(Var.Function)},
-                      {"storage", Var.Storage},        {"location", lineJSON(Var.Declared)},
-                      {"outcome", nameOf(Var.Result)}, {"pieces", std::move(Pieces)},
-                      {"reason", std::move(Why)}};
+  json::Object Made{{"name", text(Var.Name)},        {"function", textOrNull(Var.Function)},
+                    {"storage", Var.Storage},        {"location", lineJSON(Var.Declared)},
+                    {"outcome", nameOf(Var.Result)}, {"pieces", std::move(Pieces)},
+                    {"reason", std::move(Why)}};
+  if (Var.PoolNodes > 0)
+    Made["pool"] = json::Object{{"nodes", Var.PoolNodes}, {"bytes", Var.PoolBytes}};
+  return Made;
 }
 
 json::Value obstacleJSON(const Obstacle &Found) {
@@ -181,6 +184,8 @@ void printListing(raw_ostream &OS, const Report &Made) {
     OS << nameOf(Var.Result) << ' ' << qualifiedName(Var) << ": ";
     interleaveComma(Var.Pieces, OS,
                     [&](const ScalarReport &Piece) { printScalar(OS, Piece, false); });
+    if (Var.PoolNodes > 0)
+      OS << "; a pool of " << Var.PoolBytes << " bytes";
     OS << '\n';
   }
   for (const FunctionReport &F : Made.Functions) {

@@ -65,6 +65,9 @@ struct VariableReport {
   /// The blocking use in words, and its place.
   std::string Use;
   SourceLine Used;
+  /// For a pool of heap nodes: how many it has, and the size of its pieces and its free list.
+  uint64_t PoolNodes = 0;
+  uint64_t PoolBytes = 0;
 
   bool failsStrict() const { return Result != Outcome::Split && !isAccepted(Why); }
   /// Such as "'s' in 'main' is packed: ...".

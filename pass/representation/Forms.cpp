@@ -8,6 +8,7 @@
 
 #include "representation/View.h"
 
+#include "objects/Marks.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/IR/GlobalVariable.h"
@@ -36,7 +37,7 @@ class FormChooser {
 public:
   explicit FormChooser(Round &R)
       : R(R), Widths(R.Points.size(), Unseen), NeedsOneWord(R.Points.size()),
-        CannotBeHandle(R.Points.size()) {}
+        WantsOneWord(R.Points.size()), CannotBeHandle(R.Points.size()) {}
 
   void run() {
     for (NodeId Node : R.leaders())
@@ -45,7 +46,8 @@ public:
       for (NodeId Holder : Own.Holders)
         if (Holder != NoNode)
           measure(R.Points.leader(Holder));
-    if (NeedsOneWord.any()) {
+    findWantedHandles();
+    if (NeedsOneWord.any() || WantsOneWord.any()) {
       findImpossibleHandles();
       spreadHandles();
       numberPools();
@@ -103,6 +105,26 @@ private:
     return Widths[Holder] = NeedsOneWord[Holder] ? 1 : Width;
   }
 
+  bool isNarrowing(NodeId Node) const {
+    return Node < R.Graph.Nodes.size() && R.Graph.Nodes[Node].Classes;
+  }
+
+  /// A tuple serves objects of several classes only where their fields happen to coincide.
+  void findWantedHandles() {
+    auto WantIfNumbered = [&](NodeId Node) {
+      if (Node != NoNode && any_of(R.Points[Node].Targets,
+                                   [](const Target &T) { return isNumbered(T.In->Var->Storage); }))
+        WantsOneWord.set(R.Points.leader(Node));
+    };
+    for (const Object &Own : R.Points.latestObjects())
+      for_each(Own.Holders, WantIfNumbered);
+    for (const Comparison &C : R.comparisons())
+      WantIfNumbered(C.Meeting);
+    for (const Flow &F : R.flows())
+      if (isNarrowing(F.To) && !R.viewOf(F.From.Node).IsUniform)
+        WantsOneWord.set(R.Points.leader(F.From.Node));
+  }
+
   /// The end of one member may be the start of the next, and a handle would not say which.
   bool isAmbiguous(ArrayRef<Target> Targets) const {
     SmallDenseMap<const Object *, unsigned> Locations;
@@ -144,6 +166,12 @@ private:
       else
         Work.push_back(Node);
     }
+    WantsOneWord |= NeedsOneWord;
+    for (NodeId Node : WantsOneWord.set_bits())
+      if (CannotBeHandle[Node])
+        R.Unnumbered.push_back(Node);
+      else if (!NeedsOneWord[Node])
+        Work.push_back(Node);
     while (!Work.empty()) {
       const NodeId Node = Work.pop_back_val();
       View &V = R.viewOf(Node);
@@ -157,7 +185,8 @@ private:
         const Flow &F = R.Graph.Flows[Index];
         const NodeId To = R.Points.leader(F.To);
         const bool IsArgument = isa_and_nonnull<CallBase, InsertValueInst>(F.At);
-        if (!CannotBeHandle[To] && !IsArgument && (R.viewOf(To).isTuple() || !F.Operand))
+        if (!CannotBeHandle[To] && !IsArgument &&
+            (R.viewOf(To).isTuple() || !F.Operand || isNarrowing(To)))
           Work.push_back(To);
       }
     }
@@ -244,6 +273,7 @@ private:
   std::vector<unsigned> Widths;
   SmallVector<NodeId, 8> Stack;
   BitVector NeedsOneWord;
+  BitVector WantsOneWord;
   BitVector CannotBeHandle;
 };
 

@@ -244,6 +244,8 @@ private:
         Scope Needed = R.Scopes[Source][Index];
         const Travel Done = forEachLanding(T.Where, *From.Steps, [&](const Location &Landed) {
           const std::optional<unsigned> Found = R.Points.findTarget(Node, T.In, Landed);
+          if (!Found && Node < R.Graph.Nodes.size() && R.Graph.Nodes[Node].Classes)
+            return;
           const Scope After = Found ? R.Scopes[Node][*Found] : Scope{0, {0, T.In->Space->Size}};
           Needed = {std::min(Needed.Depth, After.Depth), Needed.Touched.hull(After.Touched),
                     Needed.Leaves || After.Leaves};

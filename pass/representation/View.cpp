@@ -56,6 +56,7 @@ void Round::forget() {
   Numberings.remove_if(
       [&](const Numbering &Numbers) -> bool { return IsOpen[Numbers.Bases.front().first->Node]; });
   Conflicts.clear();
+  Unnumbered.clear();
 }
 
 View &Round::addView(const Shape *Space, NodeId Anchor) {
@@ -79,6 +80,7 @@ void Round::addViews() {
     View &Made = *(ObjectViews[Own.Node] = &addView(Own.Space, Own.Node));
     Made.Own = &Own;
     Made.Where.After = Own.Var->after();
+    Made.Where.Inner = Own.Var->Skew;
     Made.Form = Own.Space->isLeaf() ? View::Kind::Plain : View::Kind::Tuple;
     if (isOwnAddress(*Own.Var))
       NodeViews[Points.leader(Own.Node)] = &Made;

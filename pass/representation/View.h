@@ -133,6 +133,8 @@ public:
   PointsTo Points;
   std::vector<Conflict> Conflicts;
   std::list<Numbering> Numberings;
+  /// The pointers that would be handles if all their targets were pools.
+  std::vector<NodeId> Unnumbered;
   PaddingFacts Padding;
   /// The pools on the stack that each group of interfaces gets as extra parameters.
   llvm::DenseMap<unsigned, llvm::SmallVector<Object *, 1>> PassedPools;

@@ -77,6 +77,7 @@ Value *Blocks::requestOf(CallBase &Old) {
 
 /// How many elements \p Size bytes touch.
 Value *Blocks::countOf(Value *Size) {
+  Size = sum(Size, constant(Form.Skew));
   Value *Element = constant(V.Record->Size);
   Value *HasRest = Builder.CreateIsNotNull(Builder.CreateURem(Size, Element));
   return Builder.CreateAdd(Builder.CreateUDiv(Size, Element),

@@ -24,6 +24,7 @@ namespace rmstruct {
 struct BlockForm {
   bool HasHeader = false;
   bool IsOneBlock = false;
+  int64_t Skew = 0;
 };
 
 /// Emits code at the builder's place. Sizes are those of the program, for the old layout.

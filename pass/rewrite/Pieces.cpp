@@ -1,6 +1,8 @@
 //===- Pieces.cpp - One global or stack slot for each field ---------------===//
 
 #include "layout/Initialiser.h"
+
+#include "rewrite/Annotations.h"
 #include "rewrite/Rewriter.h"
 #include "support/LLVMCompat.h"
 
@@ -93,6 +95,9 @@ void Rewriter::splitGlobals() {
   // Without an insertion point, addresses are worked out as constants.
   for (const Object &Own : Globals)
     initialise(Own, *cast<GlobalVariable>(Own.Var->Storage));
+  annotateGlobals(M, [&](Value *Old) {
+    return GlobalPieces.lookup(R.Points.objectAt(P.Graph.nodeOrRaw(Old)));
+  });
 }
 
 void Rewriter::notePieces(const Object &Own, ValuesRef Pieces) {

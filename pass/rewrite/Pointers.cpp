@@ -1,7 +1,10 @@
 //===- Pointers.cpp - Flows, choices and comparisons of pointers ----------===//
 
 #include "graph/IntegerAddresses.h"
+
 #include "liveness/Usage.h"
+#include "objects/Marks.h"
+#include "rewrite/Annotations.h"
 #include "rewrite/Rewriter.h"
 
 using namespace llvm;
@@ -93,8 +96,10 @@ void Rewriter::rewriteChoice(Instruction &Old) {
       New.push_back(Builder.CreatePHI(T, Old.getNumOperands(), Name));
     else if (isa<SelectInst>(Old))
       New.push_back(Builder.CreateSelect(Old.getOperand(0), Operand(1), Operand(2), Name));
+    else if (auto *Annotation = dyn_cast<IntrinsicInst>(&Old))
+      New.push_back(annotateLike(*Annotation, Operand(0)));
     else
-      New.push_back(Builder.CreateFreeze(Operand(0), Name));
+      New.push_back(classesOf(&Old) ? Operand(0) : Builder.CreateFreeze(Operand(0), Name));
   }
   define(&Old, V, New);
   Dead.insert(&Old);

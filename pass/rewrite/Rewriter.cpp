@@ -2,6 +2,7 @@
 
 #include "rewrite/Rewriter.h"
 
+#include "rewrite/Annotations.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -133,8 +134,13 @@ void Rewriter::retire(Value *Old, bool IsGone) {
   while (!Work.empty())
     for (User *U : Work.pop_back_val()->users()) {
       auto *I = dyn_cast<Instruction>(U);
-      if (auto *Call = dyn_cast<IntrinsicInst>(U); Call && dropHint(*Call, Dead))
+      auto *Call = dyn_cast<IntrinsicInst>(U);
+      if (Call && dropHint(*Call, Dead))
         continue;
+      if (IsGone && Call && Call->getIntrinsicID() == Intrinsic::var_annotation &&
+          Dead.insert(Call))
+        for (Value *Piece : Defined.lookup(Old))
+          annotateLike(*Call, Piece);
       if (!P.Routes.isArithmetic(U) && !(IsGone && isAddressCast(U)))
         continue;
       Work.push_back(U);

@@ -1,4 +1,4 @@
-#include <stdio.h>
+#include <string.h>
 struct pair { short low; int high; };
 struct pair plain = {1, 2};
 struct pair seen = {3, 4};
@@ -10,6 +10,6 @@ int sum(struct pair *pairs, int count) {
   return total;
 }
 int main(void) {
-  fwrite(&seen, sizeof seen, 1, stdout);
+  memchr(&seen, 0, sizeof seen);
   return sum(&plain, 1);
 }

@@ -7,6 +7,7 @@
 // RUN: rm-struct-check %s --flattened=%t.ll
 
 #include <stdio.h>
+#include <string.h>
 
 struct size { int w, h; };
 
@@ -30,8 +31,8 @@ int width_at(const struct size *s, int at) { return s[at].w; }
 // CHECK:   call i32 @width_at.clone(ptr {{.*}}@seen,
 // CHECK: define internal i32 @width_at.clone(
 int main(int argc, char **argv) {
-  // WARNING-NEXT: packing.c:[[#@LINE+1]]:3: note: the blocking use is the call of 'fwrite' in 'main'
-  fwrite(seen, sizeof seen, 1, stdout);
+  // WARNING-NEXT: packing.c:[[#@LINE+1]]:18: note: the blocking use is the call of 'memchr' in 'main'
+  printf("%d\n", memchr(seen, 67, sizeof seen) != NULL);
   printf("%d %d\n", area(own), area(seen));
   printf("%d %d\n", width_at(own, argc), width_at(seen, argc));
 }

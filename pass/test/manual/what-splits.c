@@ -71,8 +71,8 @@ static int recursion(struct link *caller, int depth) {
   return sum;
 }
 
-// CHECK-DAG: warning: 'compared' is packed: {{.*}} [bytes-observed]
-// CHECK-DAG: warning: 'sorted' is packed: {{.*}} [bytes-observed]
+// CHECK-DAG: split 'compared': i32 compared.a, i32 compared.b
+// CHECK-DAG: split 'sorted': i32 sorted.a[2], i32 sorted.b[2]
 // CHECK-DAG: warning: 'summed' is packed: {{.*}} [bytes-observed]
 // CHECK-DAG: warning: 'assembled' is packed: {{.*}} [foreign-call]
 // CHECK-DAG: warning: 'kept' is packed: {{.*}} [fixed-placement]

@@ -1,0 +1,149 @@
+//===- Lowering.cpp - Plan, and lower what the plan has had to pack -------===//
+
+#include "lower/Lowering.h"
+
+#include "lower/RecordCalls.h"
+#include "lower/VirtualCalls.h"
+#include "prepare/Aliases.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+Blame blameOf(const Variable &Var) { return Var.Packed ? Var.Packed : Var.Merged; }
+
+bool lacksPool(const Variable &Var) {
+  return Var.Home == Variable::Kind::Heap &&
+         is_contained({Reason::UnpooledLinks, Reason::UnpooledObjects}, blameOf(Var).Why);
+}
+
+bool lowerEarly(Module &M, const Options &Opts) {
+  bypassAliases(M, Opts.WholeProgram);
+  return lowerVirtualCalls(M, Opts);
+}
+
+} // namespace
+
+Lowering::Lowering(Module &M, TypeShapes &Types, const Options &Opts)
+    : M(M), Types(Types), Opts(Opts), HasClassTags(lowerEarly(M, Opts)) {}
+
+void Lowering::planAgain(const TopFunction &Top, Survey Walk) {
+  Planned.emplace(M, Types, Vars.emplace(M, Types, Opts, Top, std::move(Walk)), Top);
+}
+
+/// Takes the plan's clones back, with what it has noted on the originals of their fewer callers.
+void Lowering::dropPlan() {
+  const std::vector<Clone> Clones = std::move(Planned->Clones);
+  Planned.reset();
+  Vars.reset();
+  for (const Clone &C : reverse(Clones)) {
+    C.Copy->replaceAllUsesWith(C.Original);
+    C.Copy->eraseFromParent();
+    for (Argument &Param : C.Original->args())
+      Param.removeAttr(Attribute::Range);
+  }
+}
+
+/// A pool has no lock.
+bool Lowering::wantsPools() const {
+  auto IsWhole = [](const Variable &Var) {
+    return Var.Home == Variable::Kind::Heap && blameOf(Var);
+  };
+  return Opts.PoolNodes > 0 && any_of(*Vars, IsWhole) && !startsThreads(M);
+}
+
+void Lowering::substitute(const TopFunction &Top, bool OfRecords, bool OfNodes) {
+  CloneBudget Budget(M);
+  Allocators = cloneAllocators(M, Top.Flat, Budget);
+  if (OfRecords)
+    RecordCalls = lowerRecordCalls(M, Types, Opts, Top);
+  if (!OfNodes)
+    return;
+  Probe Known(M, Types, Opts, Top);
+  Groups = makePools(Known, Types, Opts.PoolNodes, false);
+}
+
+bool Lowering::undoUseless() {
+  auto IsPacked = [&](const Value *Storage) { return bool(Vars->find(Storage)->Packed); };
+  DenseMap<const Value *, const Value *> PoolOf;
+  std::vector<Substitution> Useless;
+  erase_if(Groups, [&](PoolGroup &Group) {
+    const Pool *Failed = find_if(Group.Pools, [&](const Pool &P) { return IsPacked(P.Nodes); });
+    if (Failed == Group.Pools.end()) {
+      for (const Pool &P : Group.Pools)
+        for (const CallBase *Call : P.Allocations)
+          PoolOf[Call] = P.Nodes;
+      return false;
+    }
+    const Blame Cause = Vars->find(Failed->Nodes)->Packed;
+    for (const Value *Call : Group.Calls.Served)
+      PoolFailures[Call] = {Cause.Why, const_cast<Value *>(Cause.Use)};
+    Useless.push_back(std::move(Group.Calls));
+    return true;
+  });
+  erase_if(RecordCalls, [&](Substitution &Call) {
+    if (any_of(Call.Served, [&](const Value *Storage) {
+          return PoolOf.contains(Storage) || (Vars->find(Storage) && !IsPacked(Storage));
+        }))
+      return false;
+    Useless.push_back(std::move(Call));
+    return true;
+  });
+  if (Useless.empty())
+    return false;
+  dropPlan();
+  for (Substitution &Calls : Useless)
+    Calls.undo();
+  return true;
+}
+
+void Lowering::refineReasons() {
+  for (Variable &Var : *Vars) {
+    Var.Packed.Why = reasonOfClasses(Var.Packed);
+    if (const auto Failure = PoolFailures.find(Var.Storage);
+        Failure != PoolFailures.end() && Var.Packed && lacksPool(Var))
+      Var.Packed = {Failure->second.first, Failure->second.second};
+  }
+}
+
+Plan &Lowering::plan(const TopFunction &Top, Survey Walk) {
+  planAgain(Top, std::move(Walk));
+  const bool OfRecords =
+      any_of(*Vars, [](const Variable &Var) { return isRecordCall(blameOf(Var).Use); });
+  const bool OfNodes = wantsPools();
+  if (OfRecords || OfNodes) {
+    dropPlan();
+    substitute(Top, OfRecords, OfNodes);
+    do
+      planAgain(Top);
+    while (undoUseless());
+    Planned->Clones.insert(Planned->Clones.begin(), Allocators.begin(), Allocators.end());
+  }
+  refineReasons();
+  return *Planned;
+}
+
+void Lowering::describePools(Report &Done) const {
+  for (const PoolGroup &Group : Groups)
+    for (const Pool &P : Group.Pools)
+      for (VariableReport &Var : Done.Variables)
+        if (Var.Planned->Storage == P.Nodes) {
+          Var.Declared = lineOf(P.Allocations.front());
+          Var.PoolNodes = Opts.PoolNodes;
+          Var.PoolBytes = P.BookkeepingBytes;
+        }
+}
+
+void Lowering::finish(Report &Done, const MadePieces &Pieces) {
+  for (VariableReport &Var : Done.Variables)
+    if (Var.PoolNodes > 0)
+      for (const Value *Piece : Pieces.lookup(Var.Planned))
+        if (Piece)
+          Var.PoolBytes +=
+              M.getDataLayout().getTypeAllocSize(cast<GlobalVariable>(Piece)->getValueType());
+  if (HasClassTags || !Groups.empty())
+    removeClassMarks(M);
+}
+
+} // namespace rmstruct

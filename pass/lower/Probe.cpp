@@ -1,0 +1,24 @@
+//===- Probe.cpp - What the analysis knows before anything is decided -----===//
+
+#include "lower/Probe.h"
+
+#include "graph/Collect.h"
+#include "pointsto/Hints.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+Probe::Probe(Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top)
+    : Vars(M, Types, Opts, Top), Routes(M.getDataLayout(), Vars),
+      Graph(collect(M, Vars, Types, Routes)), Solved(Graph, Types.table()) {
+  applyHints(Graph, Vars, Types.table(), Solved.Points);
+  Solved.open(Region(Graph));
+}
+
+const Pointer &Probe::baseOf(Value *Address) {
+  Value *Base = Routes.addressOf(Address).Base;
+  return Solved.Points[isa<ConstantPointerNull>(Base) ? NullNode : Graph.nodeOrRaw(Base)];
+}
+
+} // namespace rmstruct

@@ -1,0 +1,26 @@
+//===- RecordCalls.h - Whole records through the C library ----------------===//
+//
+// A call that needs consecutive bytes goes to a function that gathers them from
+// the fields, makes the call, and scatters what it wrote. Where the call may stop
+// early, or the array has no bound, that is done one record at a time.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_LOWER_RECORDCALLS_H
+#define RMSTRUCT_LOWER_RECORDCALLS_H
+
+#include "lower/Substitution.h"
+#include "objects/Variables.h"
+
+namespace rmstruct {
+
+/// Whether \p Use is a call of one of the functions that `lowerRecordCalls` knows.
+bool isRecordCall(const llvm::Value *Use);
+
+/// One substitution for each call that may be given several fields of a variable at once.
+std::vector<Substitution> lowerRecordCalls(llvm::Module &M, TypeShapes &Types, const Options &Opts,
+                                           const TopFunction &Top);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_LOWER_RECORDCALLS_H

@@ -1,0 +1,82 @@
+//===- Routine.cpp - Write a small function with loops and variables ------===//
+
+#include "lower/Routine.h"
+
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+
+Routine::Routine(FunctionType *Type, const Twine &Name, Function &Caller)
+    : IRBuilder<>(Caller.getContext()),
+      F(*Function::Create(Type, GlobalValue::InternalLinkage, Name, Caller.getParent())),
+      Index(Caller.getDataLayout().getIndexType(Context, 0)) {
+  for (StringRef Kind : {"target-cpu", "target-features"})
+    if (Caller.hasFnAttribute(Kind))
+      F.addFnAttr(Caller.getFnAttribute(Kind));
+  SetInsertPoint(BasicBlock::Create(Context, "entry", &F));
+}
+
+Value *Routine::argument(unsigned Index, const Twine &Name) {
+  F.getArg(Index)->setName(Name);
+  return F.getArg(Index);
+}
+
+AllocaInst *Routine::local(Type *Type, const Twine &Name) {
+  return IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin())
+      .CreateAlloca(Type, nullptr, Name);
+}
+
+AllocaInst *Routine::variable(Value *Initial, const Twine &Name) {
+  CreateStore(Initial, Variables.emplace_back(local(Initial->getType(), Name)));
+  return Variables.back();
+}
+
+Value *Routine::read(AllocaInst *Variable) {
+  return CreateLoad(Variable->getAllocatedType(), Variable);
+}
+
+void Routine::when(Value *Condition, function_ref<void()> Then) {
+  BasicBlock *Taken = BasicBlock::Create(Context, "then", &F);
+  BasicBlock *After = BasicBlock::Create(Context, "after");
+  CreateCondBr(Condition, Taken, After);
+  SetInsertPoint(Taken);
+  Then();
+  if (!GetInsertBlock()->getTerminator())
+    CreateBr(After);
+  After->insertInto(&F);
+  SetInsertPoint(After);
+}
+
+void Routine::whilst(function_ref<Value *()> Condition, function_ref<void()> Body) {
+  BasicBlock *Head = BasicBlock::Create(Context, "loop", &F);
+  CreateBr(Head);
+  SetInsertPoint(Head);
+  when(Condition(), [&] {
+    Body();
+    CreateBr(Head);
+  });
+}
+
+void Routine::countTo(Value *End, function_ref<void(Value *)> Body) {
+  if (End == number(1))
+    return Body(number(0));
+  AllocaInst *Counter = variable(number(0), "i");
+  whilst([&] { return CreateICmpULT(read(Counter), End); },
+         [&] {
+           Value *Current = read(Counter);
+           Body(Current);
+           CreateStore(CreateNUWAdd(Current, number(1)), Counter);
+         });
+}
+
+Function &Routine::finish() {
+  DominatorTree Tree(F);
+  PromoteMemToReg(Variables, Tree);
+  return F;
+}
+
+} // namespace rmstruct

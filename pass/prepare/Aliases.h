@@ -1,0 +1,18 @@
+//===- Aliases.h - Use functions by their own names -----------------------===//
+
+#ifndef RMSTRUCT_PREPARE_ALIASES_H
+#define RMSTRUCT_PREPARE_ALIASES_H
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace rmstruct {
+
+/// Clang makes one form of a constructor or destructor an alias of the other. Makes each use of
+/// such an alias one of the function, and removes the alias unless another module may need it.
+void bypassAliases(llvm::Module &M, bool IsWholeProgram);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_PREPARE_ALIASES_H
