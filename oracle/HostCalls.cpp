@@ -3,15 +3,16 @@
 #include "oracle/HostCalls.h"
 
 #include "llvm/IR/DebugInfoMetadata.h"
-#include "llvm/Support/StringSaver.h"
+
+#include <deque>
 
 using namespace llvm;
 
 namespace rmstruct {
 
 Constant *hostText(LLVMContext &Context, const Twine &Text) {
-  static BumpPtrAllocator Storage;
-  return hostAddress(Context, StringSaver(Storage).save(Text).data());
+  static std::deque<std::string> Texts;
+  return hostAddress(Context, Texts.emplace_back(Text.str()).c_str());
 }
 
 std::string placeOf(const Instruction &I) {
