@@ -76,6 +76,9 @@ Expected<std::optional<Judgement>> Examiner::examine(StringRef IR) {
     T.Passes = Passes + Stored;
   if (!whyNotRunnable(*M).empty() || hasParameter(T.Passes, "kernel-only"))
     T.Checks = T.Checks.without({Check::Behaviour});
+  // A free mutant takes any address for that of a struct, and means nothing by it.
+  if (M->getNamedMetadata(NeverRunMarker))
+    T.Checks = T.Checks.without({Check::Report});
 
   Expected<PassResult> Flattened = Judge.flattenHere(T, *M);
   if (!Flattened && Stored.empty())
