@@ -28,10 +28,12 @@ add_library(RmStructLib STATIC
   graph/IndexRanges.cpp
   graph/IntegerAddresses.cpp
   graph/Region.cpp
+  graph/StructUses.cpp
   pointsto/Hints.cpp
   pointsto/HolderUse.cpp
   pointsto/Lattice.cpp
   pointsto/Narrowing.cpp
+  pointsto/Object.cpp
   pointsto/PointsTo.cpp
   representation/Forms.cpp
   representation/Origins.cpp
@@ -49,6 +51,7 @@ add_library(RmStructLib STATIC
   plan/Slice.cpp
   report/Print.cpp
   report/Report.cpp
+  report/Unplanned.cpp
   lower/Lowering.cpp
   lower/Pools.cpp
   lower/Probe.cpp

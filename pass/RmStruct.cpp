@@ -11,7 +11,8 @@ using namespace llvm;
 namespace rmstruct {
 
 PreservedAnalyses flattenAsPass(Module &M, const Options &Opts, Report *Full) {
-  Expected<Flattened> Result = flatten(M, Opts, Full ? Detail::Full : Detail::Outcomes);
+  const Detail Needed = Opts.Strict ? Detail::Outcomes : Detail::Remarks;
+  Expected<Flattened> Result = flatten(M, Opts, Full ? Detail::Full : Needed);
   if (!Result) {
     M.getContext().emitError("rm-struct: " + toString(Result.takeError()));
     return PreservedAnalyses::none();

@@ -52,6 +52,55 @@ static std::string callDepth(int64_t Depth) {
          mainWith("struct Pixel a = {n, 2, 3, 4};\nsum = f" + std::to_string(Depth) + "(&a);\n");
 }
 
+/// \p Count globals, and \p Rest, in which `$` stands for that number.
+static std::string withGlobals(int64_t Count, const std::string &Rest) {
+  std::string Text = Pixel + repeat(Count, "static struct Pixel g# = {1, 2, 3, #};\n");
+  for (const char Letter : Rest)
+    Text += Letter == '$' ? std::to_string(Count) : std::string(1, Letter);
+  return Text;
+}
+
+static const std::string ChainEnd = "static int f0(struct Pixel *p) { return p->shade; }\n";
+
+static std::string copyChain(int64_t Depth) {
+  return Pixel + ChainEnd +
+         repeat(Depth, "static int f#(struct Pixel *p) { struct Pixel own = *p; own.depth += #;\n"
+                       "return f@(p->x ? p : &own); }\n") +
+         mainWith("struct Pixel a = {n, 2, 3, 4};\nsum = f" + std::to_string(Depth) + "(&a);\n");
+}
+
+static std::string sharedChain(int64_t Count) {
+  return withGlobals(
+      Count,
+      ChainEnd +
+          repeat(Count, "static int f#(struct Pixel *p) { p->depth += p->x; return f@(p); }\n") +
+          mainWith(repeat(Count, "sum += f$(&g#);\n")));
+}
+
+static std::string pointerTable(int64_t Count) {
+  return withGlobals(
+      Count, "static struct Pixel *table[] = {" + repeat(Count, "&g#, ") + "};\n" +
+                 repeat(Count, "static int f#(int n) { return table[n]->depth + table[n]->x; }\n") +
+                 mainWith(repeat(Count, "sum += f#(n);\n")));
+}
+
+static std::string returnedPointers(int64_t Count) {
+  return withGlobals(Count, "static struct Pixel *touch(struct Pixel *p) { p->x++; return p; }\n" +
+                                mainWith(repeat(Count, "sum += touch(&g#)->depth;\n")));
+}
+
+static std::string functionTable(int64_t Count) {
+  return withGlobals(
+      Count, repeat(Count, "static int f#(struct Pixel *p) { return p->depth + #; }\n") +
+                 "static int (*table[])(struct Pixel *) = {" + repeat(Count, "f#, ") + "};\n" +
+                 mainWith(repeat(Count, "sum += table[n](&g#);\n")));
+}
+
+static std::string pointerSteps(int64_t Count) {
+  return Pixel + "static struct Pixel all[100000];\n" +
+         mainWith("struct Pixel *p = all;\n" + repeat(Count, "p += n; sum += p->depth;\n"));
+}
+
 static std::string fields(int64_t Count) {
   return "struct Wide {\n" + repeat(Count, "int f#;\n") + "};\n" +
          "static int total(struct Wide *p) {\nint sum = 0;\n" + repeat(Count, "sum += p->f#;\n") +
@@ -88,6 +137,12 @@ ArrayRef<Sweep> sweeps() {
       {"functions", {100, 300, 1000, 3000, 10000}, functions},
       {"variables", {100, 300, 1000, 3000, 10000}, variables},
       {"call-depth", {100, 300, 1000, 3000, 10000}, callDepth},
+      {"copy-chain", {200, 2000}, copyChain},
+      {"shared-chain", {200, 2000}, sharedChain},
+      {"pointer-table", {300, 3000}, pointerTable},
+      {"returned-pointers", {300, 3000}, returnedPointers},
+      {"function-table", {300, 3000}, functionTable},
+      {"pointer-steps", {300, 3000}, pointerSteps},
       {"fields", {10, 30, 100, 300, 1000}, fields},
       {"nesting", {3, 6, 12, 24, 48}, nesting},
       {"pointer-levels", {2, 4, 8, 16, 32}, pointerLevels},

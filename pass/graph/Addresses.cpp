@@ -45,18 +45,30 @@ bool isFlexible(const GEPOperator &GEP, ArrayType *Array) {
            isLastMember(Owner, cast<ConstantInt>(Member->getOperand(2))->getZExtValue())));
 }
 
-/// Clang leaves out the decay of the array that \p GEP leads to in a constant, and in a loop that
-/// initialises it, which begins by stepping to its end.
+/// Whether \p GEP leads to an array only to initialise it, in a loop that stops at its end.
+bool startsFilling(const GEPOperator &GEP, ArrayType *Array) {
+  using namespace PatternMatch;
+  bool HasEnd = false;
+  for (const User *U : GEP.users()) {
+    const auto *Element = dyn_cast<GEPOperator>(U);
+    if (Element && Element->getSourceElementType() == Array->getElementType() &&
+        match(Element->getOperand(Element->getNumOperands() - 1),
+              m_SpecificInt(Array->getNumElements())))
+      HasEnd = all_of(U->users(), IsaPred<ICmpInst>);
+    // Bytes may be walked past the end by some other use of the same address.
+    else if (Array->getElementType()->isIntegerTy(8) && !isa<StoreInst, PHINode>(U) &&
+             !(Element && Element->hasAllConstantIndices() &&
+               all_of(U->users(), IsaPred<StoreInst, PHINode>)))
+      return false;
+  }
+  return HasEnd;
+}
+
+/// Clang leaves out the decay of an array in a constant, and in the loop that initialises it.
 bool hidesDecay(const GEPOperator &GEP) {
   auto *Array = dyn_cast<ArrayType>(GEP.getResultElementType());
-  if (!Array || GEP.getNumIndices() < 2 || Array->getNumElements() < 2)
-    return false;
-  return isa<Constant>(GEP) || any_of(GEP.users(), [&](const User *U) {
-           const auto *End = dyn_cast<GEPOperator>(U);
-           return End && End->getSourceElementType() == Array->getElementType() &&
-                  PatternMatch::match(End->getOperand(End->getNumOperands() - 1),
-                                      PatternMatch::m_SpecificInt(Array->getNumElements()));
-         });
+  return Array && GEP.getNumIndices() > 1 && Array->getNumElements() > 1 &&
+         (isa<Constant>(GEP) || startsFilling(GEP, Array));
 }
 
 /// Whether \p GEP goes from a struct or an array to one fixed part of it.
@@ -167,13 +179,16 @@ void Addresses::extend(AccessPath &Steps, GEPOperator &GEP) {
         Made.Move = withinIndexType(
             Ranges.valuesOf(Index, dyn_cast<Instruction>(&GEP), !Made.Element) * Stride, DL);
     }
-    if (Made.Whole > 0 || !Made.Move.isZero())
+    if (Made.Whole == 0 && Made.Move.isConstant() && !Steps.empty() &&
+        Steps.back().Unit == Made.Unit && Steps.back().Move.isConstant())
+      Steps.back().Move += Made.Move;
+    else if (Made.Whole > 0 || !Made.Move.isZero())
       Steps.push_back(std::move(Made));
     Outer = Level.getIndexedType();
   }
   // The address of an array is then like its decay. Only bytes lead out of it in a valid program.
   if (Step Made = hidesDecay(GEP) ? decayOf(cast<ArrayType>(Outer), GEP) : Step(); Made.Element) {
-    Made.Element = Made.Element == 1 ? Step::NamedBytes : Made.Element;
+    Made.Element = Made.Element == 1 && isa<Constant>(GEP) ? Step::NamedBytes : Made.Element;
     Steps.push_back(std::move(Made));
   }
 }

@@ -102,10 +102,7 @@ public:
       escapeConstants(GEP, 1);
     else
       visitInstruction(GEP);
-    Type *Stepped = stripArrays(GEP.getSourceElementType());
-    auto *Struct = dyn_cast<StructType>(Stepped);
-    if ((Struct && !Struct->isLiteral()) || Stepped->isPointerTy())
-      suggest(GEP.getPointerOperand(), Types.of(Struct ? GEP.getSourceElementType() : Stepped));
+    noteType(cast<GEPOperator>(GEP));
   }
 
   void visitPHINode(PHINode &Phi) {

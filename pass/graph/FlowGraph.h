@@ -37,6 +37,8 @@ struct Node {
   const llvm::MDNode *Classes = nullptr;
   /// Most uses of a pointer name the same type, and one hint serves them all.
   const Shape *LastHint = nullptr;
+  /// A struct whose members are selected through it.
+  const Shape *UsedAs = nullptr;
 };
 
 /// An address becomes a value of a node.
@@ -157,6 +159,8 @@ struct FlowGraph {
   std::vector<Interface> Interfaces;
   std::vector<CallSite> Calls;
   std::vector<Hint> Hints;
+  /// The structs that raw memory is used as, by the base of its address.
+  llvm::MapVector<llvm::Value *, const Shape *> RawUses;
   std::vector<std::pair<NodeId, Blame>> Escapes;
   /// A call's result is the callee's result.
   std::vector<std::pair<NodeId, NodeId>> Aliases;

@@ -35,7 +35,7 @@ LazyPath GraphBuilder::extentOf(Type *T) {
 Address GraphBuilder::addressOf(Value *Pointer) {
   const Address Found = Routes.addressOf(Pointer);
   if (auto *GEP = dyn_cast<GEPOperator>(Pointer); isa_and_nonnull<Constant>(GEP))
-    suggestConstant(*GEP);
+    noteType(*GEP);
   Value *Base = Found.Base;
   if (isa<ConstantPointerNull, UndefValue>(Base))
     return {Base, Found.Steps->empty() ? NullNode : RawNode, Found.Steps};
@@ -60,10 +60,19 @@ void GraphBuilder::suggest(Value *Pointer, const Shape *Pointee) {
     Graph.Hints.push_back(Made);
 }
 
-void GraphBuilder::suggestConstant(GEPOperator &GEP) {
-  auto *Struct = dyn_cast<StructType>(stripArrays(GEP.getSourceElementType()));
-  if (Struct && !Struct->isLiteral())
-    suggest(GEP.getPointerOperand(), Types.of(GEP.getSourceElementType()));
+void GraphBuilder::noteType(GEPOperator &GEP) {
+  Type *Stepped = stripArrays(GEP.getSourceElementType());
+  auto *Struct = dyn_cast<StructType>(Stepped);
+  if (Struct ? Struct->isLiteral() : !Stepped->isPointerTy() || isa<Constant>(GEP))
+    return;
+  const Shape *Named = Types.of(Struct ? GEP.getSourceElementType() : Stepped);
+  suggest(GEP.getPointerOperand(), Named);
+  if (!Named || !Named->isStruct() || !isPointer(GEP.getPointerOperand()))
+    return;
+  const Address At = addressOf(GEP.getPointerOperand());
+  const Shape *&Known = At.Node == RawNode ? Graph.RawUses[At.Base] : Graph.Nodes[At.Node].UsedAs;
+  if (!Known || Known->Size < Named->unit()->Size)
+    Known = Named->unit();
 }
 
 void GraphBuilder::escape(Value *V, Blame Cause) {

@@ -31,6 +31,7 @@ protected:
   void add(Access Made);
   void relate(llvm::Instruction &I, llvm::Value *Left, llvm::Value *Right);
   void suggest(llvm::Value *Pointer, const Shape *Pointee);
+  void noteType(llvm::GEPOperator &GEP);
   /// The pointer in \p Operand stays one pointer, behind which \p Extent stays in order.
   NodeId pin(llvm::Use &Operand, LazyPath Extent, bool Writes, Reason Why);
   /// Every address in \p V, which may be an aggregate or a constant expression, escapes.
@@ -46,7 +47,6 @@ protected:
   const llvm::DataLayout &DL;
 
 private:
-  void suggestConstant(llvm::GEPOperator &GEP);
   void escapeInside(llvm::Constant &C, Blame Cause);
 
   llvm::SmallPtrSet<llvm::Constant *, 16> Scanned;

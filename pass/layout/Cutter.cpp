@@ -9,7 +9,6 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-constexpr unsigned MaxBranches = 96;
 constexpr unsigned MaxParts = 4 * Shape::MaxLeaves;
 
 /// The offset in an element, or in the record, at which a resolved range starts.

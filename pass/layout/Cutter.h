@@ -32,6 +32,8 @@ public:
 
   /// A pointer with at most this many possible offsets in a record is followed to each of them.
   static constexpr int64_t MaxEnumerated = 16;
+  /// How many places one access may choose between at run time.
+  static constexpr unsigned MaxBranches = 96;
 
   Cutter() = default;
   Cutter(llvm::IRBuilderBase &Builder, llvm::IntegerType *IndexType)

@@ -251,6 +251,13 @@ const Shape *ShapeTable::open(const Shape *Step) {
 const Shape *ShapeTable::merge(const Shape *Root, int64_t From, int64_t To) {
   From = std::clamp<int64_t>(From, 0, std::max<int64_t>(Root->Size - 1, 0));
   To = std::min(std::max(To, From + 1), Root->Size);
+  if (const Shape *Known = Merges.lookup({Root, From, To}))
+    return Known;
+  const Shape *Made = mergeAnew(Root, From, To);
+  return Merges[{Root, From, To}] = Made;
+}
+
+const Shape *ShapeTable::mergeAnew(const Shape *Root, int64_t From, int64_t To) {
   if (Root->isLeaf())
     return Root;
   if (Root->isArray()) {

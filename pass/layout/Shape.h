@@ -82,6 +82,8 @@ struct Shape {
   bool isLeaf() const { return Form == Kind::Leaf; }
   bool isRecord() const { return Form == Kind::Record; }
   bool isArray() const { return Form == Kind::Array; }
+  /// A struct of one field is a leaf, and a union is none.
+  bool isStruct() const { return !isLeaf() || !Suffix.empty(); }
   int64_t count() const { return Size / Element->Size; }
   /// The element of an array; anything else is its own unit.
   const Shape *unit() const { return isArray() ? Element : this; }
@@ -121,6 +123,7 @@ public:
 
 private:
   Shape leaf(llvm::Type *Type) const;
+  const Shape *mergeAnew(const Shape *Root, int64_t From, int64_t To);
   const Shape *withSuffix(const Shape *Original, std::string Suffix);
   const Shape *withoutTail(const Shape *Whole, int64_t Size);
   std::vector<Field> separate(std::vector<Field> Fields);
@@ -132,6 +135,8 @@ private:
   std::map<std::vector<int64_t>, unsigned> Layouts;
   llvm::DenseMap<llvm::Type *, const Shape *> Scalars;
   llvm::DenseMap<const Shape *, const Shape *> Opened;
+  /// Like variables that are merged alike keep one shape.
+  llvm::DenseMap<std::tuple<const Shape *, int64_t, int64_t>, const Shape *> Merges;
 };
 
 /// \p Size bytes as one integer, or an array of the widest integers up to \p MaxWord bytes that

@@ -127,7 +127,7 @@ private:
         fail(A, A.Where, Reason::BytesObserved);
     });
     if (Pools.failed())
-      R.Conflicts.push_back({A.Where.Node, {Reason::TooLarge, A.At}, nullptr, {}, true});
+      R.Conflicts.push_back({A.Where.Node, {Reason::TooTangled, A.At}, nullptr, {}, true});
     // What one case stores to padding, another stores to a field.
     if (!IsLoad && (Branched || Pools.branched()))
       R.Padding.Parts.resize(FirstPart);
@@ -338,11 +338,12 @@ bool mayOverlap(const Round &R, const Access &Copy) {
     return false;
   const Pointer &To = R.Points[Copy.Where.Node];
   const Pointer &From = R.Points[Copy.Source.Node];
-  SmallPtrSet<const Object *, 8> Written;
+  const OverlapKey KeyOf(To.Targets, From.Targets);
+  SmallPtrSet<const void *, 8> Written;
   for (const Target &T : To.Targets)
-    Written.insert(T.In);
+    Written.insert(KeyOf(T));
   return (To.MayBeRaw && From.MayBeRaw) ||
-         any_of(From.Targets, [&](const Target &T) { return Written.contains(T.In); });
+         any_of(From.Targets, [&](const Target &T) { return Written.contains(KeyOf(T)); });
 }
 
 unsigned keyLeafOf(const View &V) {

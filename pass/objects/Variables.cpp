@@ -94,7 +94,9 @@ bool Variable::isPacked() const {
   const bool KeepsName = is_contained(
       {Reason::Requested, Reason::VaList, Reason::VisibleSymbol, Reason::FixedPlacement},
       Packed.Why);
-  return Packed && (KeepsName || !Declared || !Declared->isLeaf());
+  // A block that begins with a pointer may be of a class that derives from the one that it shows.
+  const bool MayHoldMore = Home == Kind::Heap && Declared && Declared->HasPointers;
+  return Packed && (KeepsName || MayHoldMore || !Declared || !Declared->isLeaf());
 }
 
 Beyond Variable::after() const {
@@ -119,7 +121,7 @@ Function *functionOf(Value &V) {
 void Variable::setShape(const Shape *Proposed) {
   Declared = Current = Proposed;
   WantsHint = false;
-  IsStruct = !Proposed || !Proposed->isLeaf() || !Proposed->Suffix.empty();
+  IsStruct = !Proposed || Proposed->isStruct();
   if (!Proposed || Proposed->NumLeaves > Shape::MaxLeaves)
     pack({Reason::TooLarge, Storage});
 }

@@ -78,6 +78,8 @@ public:
   /// Fails if a `--pack` names nothing.
   llvm::Error checkRequests() const;
 
+  /// Whether no other module can refer to \p Symbol.
+  bool ownsSymbol(const llvm::GlobalValue &Symbol) const;
   /// Whether the pass may change the signature of \p F, provided that it sees every call.
   bool mayChange(const llvm::Function &F) const;
 
@@ -95,7 +97,6 @@ public:
   auto end() const { return All.end(); }
 
 private:
-  bool ownsSymbol(const llvm::GlobalValue &Symbol) const;
   Variable &add(Variable::Kind Home, llvm::Value &Storage, llvm::StringRef Name);
   Variable *addTyped(Variable::Kind Home, llvm::Value &Storage, llvm::Type *Type);
   void addGlobal(llvm::GlobalVariable &Global);

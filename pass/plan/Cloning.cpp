@@ -45,10 +45,11 @@ void addKind(const Round &R, const Flow &F, CallKind &Kind) {
     Kind.emplace(Param, AnyLeaf, AnyLeaf);
   for (const Target &Source : R.Points[F.From.Node].Targets)
     forEachLanding(Source.Where, *F.From.Steps, [&](const Location &Landed) {
-      const std::optional<unsigned> Index = R.Points.findTarget(Param, Source.In, Landed);
-      if (!Index)
+      const SmallVector<unsigned, 2> Found = R.Points.findTargets(Param, *Source.In, Landed);
+      if (Found.empty())
         return;
-      const unsigned Depth = recordDepth(R.Points[Param].Targets[*Index], R.Scopes[Param][*Index]);
+      const unsigned Depth =
+          recordDepth(R.Points[Param].Targets[Found.front()], R.Scopes[Param][Found.front()]);
       const Level &Record = Landed.Trail[Depth];
       Kind.emplace(Param, Record.Node->isLeaf() ? AnyLeaf : Record.Node->Layout,
                    Landed.Fence > Depth ? Landed.Trail[Landed.Fence].FirstLeaf - Record.FirstLeaf

@@ -21,45 +21,61 @@ constexpr unsigned RoundsWithCloning = 12;
 /// One conflict can cause the next. After this many rounds the chain is cut short.
 constexpr unsigned RoundsWithMerging = 32;
 
+/// Visits each variable that is behind one of \p Nodes, with the index of the first such node.
+void forEachVariableAt(const Round &R, ArrayRef<NodeId> Nodes,
+                       function_ref<void(Variable &, size_t)> Visit) {
+  BitVector Done(R.Points.size());
+  SmallPtrSet<const Object *, 32> Seen;
+  for (size_t Index : seq(Nodes.size()))
+    if (const NodeId Node = R.Points.leader(Nodes[Index]); !Done[Node]) {
+      Done.set(Node);
+      for (const Target &T : R.Points[Node].Targets)
+        forEachVariable(*T.In, Seen, [&](Variable &Var) { Visit(Var, Index); });
+    }
+}
+
+SmallVector<NodeId, 0> nodesInConflict(const Round &R) {
+  return to_vector<0>(map_range(R.Conflicts, std::mem_fn(&Conflict::Node)));
+}
+
 SmallVector<const Variable *, 0> variablesInConflict(const Round &R) {
   SmallVector<const Variable *, 0> Found;
-  BitVector Seen(R.Points.size());
-  for (const Conflict &C : R.Conflicts)
-    if (const NodeId Node = R.Points.leader(C.Node); !Seen[Node]) {
-      Seen.set(Node);
-      for (const Target &T : R.Points[Node].Targets)
-        Found.push_back(T.In->Var);
-    }
+  forEachVariableAt(R, nodesInConflict(R), [&](Variable &Var, size_t) { Found.push_back(&Var); });
   return Found;
+}
+
+/// Merges the bytes \p Touched of \p Var, or packs it. Returns whether that changed it.
+bool coarsen(Variable &Var, Interval Touched, const Conflict &C, ShapeTable &Table) {
+  const Shape *Merged = Table.merge(Var.Current, Touched.Min, Touched.Max);
+  if (Var.Packed || (!C.NeedsPacking && Merged == Var.Current))
+    return false;
+  if (C.NeedsPacking || Merged->isLeaf()) {
+    Var.pack(C.Cause);
+    return true;
+  }
+  Var.Current = Merged;
+  Var.Merged = Var.Merged ? Var.Merged : C.Cause;
+  return true;
 }
 
 void coarsen(const Round &R, bool OnlyPacking) {
   bool Progress = false;
+  std::map<std::pair<int64_t, int64_t>, SmallPtrSet<const Object *, 8>> Done;
   for (const Conflict &C : R.Conflicts) {
     if (OnlyPacking && !C.NeedsPacking)
       continue;
     const NodeId Node = R.Points.leader(C.Node);
     for (auto [T, S] : zip_equal(R.Points[Node].Targets, R.Scopes[Node])) {
-      Variable &Var = *T.In->Var;
       const Scope Blamed = C.Steps ? scopeOfAccess(T, *C.Steps, C.Length) : S;
-      const Shape *Merged = R.Table.merge(Var.Current, Blamed.Touched.Min, Blamed.Touched.Max);
-      if (Var.Packed || (!C.NeedsPacking &&
-                         (Merged == Var.Current || T.Where.Trail[Blamed.Depth].Node->isLeaf())))
-        continue;
-      Progress = true;
-      if (C.NeedsPacking || Merged->isLeaf()) {
-        Var.pack(C.Cause);
-        continue;
-      }
-      Var.Current = Merged;
-      Var.Merged = Var.Merged ? Var.Merged : C.Cause;
+      if (C.NeedsPacking || !T.Where.Trail[Blamed.Depth].Node->isLeaf())
+        forEachVariable(*T.In, Done[{Blamed.Touched.Min, Blamed.Touched.Max}], [&](Variable &Var) {
+          Progress |= coarsen(Var, Blamed.Touched, C, R.Table);
+        });
     }
   }
-  if (Progress)
-    return;
-  for (const Conflict &C : R.Conflicts)
-    for (const Target &T : R.Points[C.Node].Targets)
-      T.In->Var->pack(C.Cause);
+  if (!Progress)
+    forEachVariableAt(R, nodesInConflict(R),
+                      [&](Variable &Var, size_t Index) { Var.pack(R.Conflicts[Index].Cause); });
 }
 
 /// Objects of several classes that one pointer reaches are better off in pools than merged.
@@ -78,12 +94,12 @@ void blameMissingPools(Round &R) {
 /// Returns the variables that it packs.
 SmallVector<const Variable *, 0> packAllShared(const Round &R) {
   SmallVector<const Variable *, 0> Packed;
-  for (NodeId Node : R.leaders())
-    if (!R.viewOf(Node).Own)
-      for (const Target &T : R.Points[Node].Targets) {
-        T.In->Var->pack({Reason::TooLarge, T.In->Var->Storage});
-        Packed.push_back(T.In->Var);
-      }
+  auto IsShared = [&](NodeId Node) { return !R.viewOf(Node).Own; };
+  forEachVariableAt(R, to_vector<0>(make_filter_range(R.leaders(), IsShared)),
+                    [&](Variable &Var, size_t) {
+                      Var.pack({Reason::TooTangled, Var.Storage});
+                      Packed.push_back(&Var);
+                    });
   return Packed;
 }
 

@@ -181,6 +181,10 @@ void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table, Poin
       Var->setShape(Held);
       Var->pack({Reason::IrregularAllocation, Var->Storage});
     }
+  // The report may yet find that such memory is a struct, and must then say what hid it.
+  for (const Object &Own : Points.objects())
+    if (Own.Escaped && !Own.Var->Declared)
+      Own.Var->pack(Own.Escaped);
   for (Variable &Var : Vars)
     Var.WantsHint = false;
 }

@@ -26,6 +26,7 @@ public:
 
   Narrowing(const FlowGraph &Graph, const Region &Part);
 
+  bool isNeeded() const { return IsNeeded; }
   /// If not, the target waits for a write.
   bool admits(NodeId Node, Object *In, const Location &Where);
   /// On trial, a call that raw memory reaches is given up, and should not spoil its callees.

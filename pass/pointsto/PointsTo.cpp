@@ -18,11 +18,20 @@ namespace {
 /// A loop would otherwise move a location one element at a time.
 constexpr uint8_t GrowthsBeforeSaturating = 4;
 
+constexpr size_t MaxFunctionsApart = 32;
 constexpr unsigned NoReader = ~0U;
+
+/// \p Other is a function or a call.
+template <typename T> bool isPassedAlike(const Function &F, const T &Other) {
+  return F.getFunctionType() == Other.getFunctionType() &&
+         all_of(F.args(), [&](const Argument &Param) {
+           return Param.getParamByValType() == Other.getParamByValType(Param.getArgNo());
+         });
+}
 
 } // namespace
 
-std::optional<unsigned> TargetIndex::find(NodeId Node, ArrayRef<Target> Targets, const Object *In,
+std::optional<unsigned> TargetIndex::find(NodeId Node, ArrayRef<Target> Targets, const void *In,
                                           const Location &Where) const {
   const uint64_t Key = keyOf(Where);
   if (Targets.size() > MaxSearched) {
@@ -30,7 +39,7 @@ std::optional<unsigned> TargetIndex::find(NodeId Node, ArrayRef<Target> Targets,
     return Found == Table.end() ? std::nullopt : std::optional(Found->second);
   }
   for (auto [Index, T] : enumerate(Targets))
-    if (T.In == In && keyOf(T.Where) == Key)
+    if (T.In->identity() == In && keyOf(T.Where) == Key)
       return Index;
   return std::nullopt;
 }
@@ -40,7 +49,7 @@ void TargetIndex::noteLast(NodeId Node, ArrayRef<Target> Targets) {
     return;
   const size_t First = Targets.size() == MaxSearched + 1 ? 0 : Targets.size() - 1;
   for (size_t Index : seq(First, Targets.size()))
-    Table[{Node, Targets[Index].In, keyOf(Targets[Index].Where)}] = Index;
+    Table[{Node, Targets[Index].In->identity(), keyOf(Targets[Index].Where)}] = Index;
 }
 
 /// What solving keeps beside a `Pointer`.
@@ -114,7 +123,7 @@ private:
     while (!Queue.empty() || !Unions.empty() || !Escaping.empty()) {
       // Escapes go first, since they spare the work on their objects.
       if (!Escaping.empty())
-        exposeHolders(*Escaping.pop_back_val());
+        spreadEscape(*Escaping.pop_back_val());
       else if (!Unions.empty())
         std::apply([&](NodeId A, NodeId B) { unify(A, B); }, Unions.pop_back_val());
       else
@@ -143,7 +152,7 @@ private:
 
   Object *addObject(Variable &Var, NodeId Node, NodeId &NextHolder) {
     const Shape *Whole = Var.Current ? Var.Current : Table.opaque(1);
-    auto *Made = new (Result.Objects.Allocate()) Object{&Var, Node, Table.open(Whole), {}, {}};
+    auto *Made = new (Result.Objects.Allocate()) Object{&Var, Node, Table.open(Whole)};
     Made->Holders.resize(Whole->NumLeaves, NoNode);
     if (Whole->HasPointers)
       for (auto [Holder, Held] : zip_equal(Made->Holders, Whole->leaves()))
@@ -253,7 +262,12 @@ private:
     if (!Narrowed.admits(Node, In, Where))
       return;
     std::vector<Target> &Targets = Pointers[Node].Targets;
-    const std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Where);
+    std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Where);
+    // A narrowing asks what was written to each object by itself.
+    if (!Known && !Narrowed.isNeeded() && Grouping::isWanted(*In, Targets.size())) {
+      Known = Result.Index.find(Node, Targets, In->Space, Where);
+      In = &enrol(Known ? *Targets[*Known].In : *Crowds.makeFor(*In, Node), *In);
+    }
     if (Known) {
       Target &T = Targets[*Known];
       if (!join(T.Where, Where, T.Growths >= GrowthsBeforeSaturating))
@@ -269,12 +283,29 @@ private:
     enqueue(Node);
   }
 
+  Object &enrol(Object &Group, Object &Member) {
+    if (!Crowds.enrol(Group, Member))
+      return Group;
+    if (Group.Escaped)
+      escape(Member, Group.Escaped);
+    if (Group.Space->HasPointers)
+      for (auto [Shared, Own] : zip_equal(Group.Holders, Member.Holders))
+        if (Shared != Own)
+          Unions.emplace_back(Shared, Own);
+    return Group;
+  }
+
   void addFunction(NodeId Node, Function *F) {
     Node = find(Node);
     if (Pointers[Node].Escapes)
       fix(Graph.InterfaceOf.lookup(F), {Reason::FixedSignature, F});
     if (!KnownFunctions.insert({Node, F}).second)
       return;
+    // Many functions of one type that meet keep one signature, and the first stands for all.
+    if (States[Node].Functions.size() >= MaxFunctionsApart)
+      if (Function *First = FirstOfType.try_emplace({Node, F->getFunctionType()}, F).first->second;
+          First != F && isPassedAlike(*F, *First))
+        return tie(Graph.InterfaceOf.lookup(First), Graph.InterfaceOf.lookup(F));
     States[Node].Functions.push_back(F);
     enqueue(Node);
   }
@@ -285,7 +316,11 @@ private:
     Escaped.Escaped = Escaped.Escaped ? Escaped.Escaped : Cause;
   }
 
-  void exposeHolders(const Object &Escaped) {
+  void spreadEscape(const Object &Escaped) {
+    for (Object *Member : Escaped.Members)
+      escape(*Member, Escaped.Escaped);
+    for (const Object *Group : Escaped.Groups)
+      addFlags(Group->Owner, true, false);
     for (NodeId Holder : Escaped.Holders)
       expose(Holder, {Reason::PointerEscapes, Escaped.Escaped.Use});
   }
@@ -337,16 +372,16 @@ private:
 
   void call(const CallSite &Call, Function *Callee) {
     const unsigned Own = Graph.InterfaceOf.lookup(Callee);
-    auto IsPassedAlike = [&](const Argument &Param) {
-      return Param.getParamByValType() == Call.At->getParamByValType(Param.getArgNo());
-    };
-    if (Callee->getFunctionType() != Call.At->getFunctionType() ||
-        !all_of(Callee->args(), IsPassedAlike)) {
+    if (!isPassedAlike(*Callee, *Call.At)) {
       fix(Own, {Reason::FixedSignature, Callee});
       return callForeign(Call);
     }
-    const unsigned A = Groups.find(Own);
-    const unsigned B = Groups.find(Call.Interface);
+    tie(Own, Call.Interface);
+  }
+
+  void tie(unsigned Left, unsigned Right) {
+    const unsigned A = Groups.find(Left);
+    const unsigned B = Groups.find(Right);
     if (A == B)
       return;
     Groups.join(A, B);
@@ -524,6 +559,7 @@ private:
   }
 
   void finish() {
+    Crowds.dropEmpty(Result.LatestObjects);
     Result.Index = {};
     Result.LatestLeaders.clear();
     Result.Leaders.resize(Pointers.size());
@@ -545,11 +581,13 @@ private:
   NodeId FirstHolder = 0;
   Partition Classes;
   Partition Groups;
+  Grouping Crowds{Result.Objects};
   std::vector<Reader> Readers;
   std::deque<NodeId> Queue;
   SmallVector<std::pair<NodeId, NodeId>, 0> Unions;
   SmallVector<Object *, 0> Escaping;
   DenseSet<std::pair<NodeId, Function *>> KnownFunctions;
+  DenseMap<std::pair<NodeId, FunctionType *>, Function *> FirstOfType;
   /// For the accesses that move no pointer: those that touch holders in some target, and those that
   /// touch none in some target.
   DenseMap<unsigned, Pattern> Patterns;
@@ -564,6 +602,16 @@ PointsTo::~PointsTo() = default;
 
 void PointsTo::solve(const FlowGraph &Graph, const Region &Part, ShapeTable &Table) {
   Solver(*this, Graph, Part, Table).solve();
+}
+
+SmallVector<unsigned, 2> PointsTo::findTargets(NodeId Leader, const Object &In,
+                                               const Location &Where) const {
+  SmallVector<unsigned, 2> Found;
+  for (const void *Identity : {static_cast<const void *>(&In), static_cast<const void *>(In.Space)})
+    if (const std::optional<unsigned> At =
+            Index.find(Leader, Pointers[Leader].Targets, Identity, Where))
+      Found.push_back(*At);
+  return Found;
 }
 
 Object *PointsTo::objectAt(NodeId Node) const {

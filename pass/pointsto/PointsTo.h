@@ -11,34 +11,16 @@
 #define RMSTRUCT_POINTSTO_POINTSTO_H
 
 #include "graph/Region.h"
+#include "pointsto/Object.h"
 
 #include "llvm/Support/Allocator.h"
 
 namespace rmstruct {
 
-/// A tracked variable, for one round.
-struct Object {
-  Variable *Var;
-  /// The node of its address.
-  NodeId Node;
-  /// Its shape, open at the root so that a pointer can step past it.
-  const Shape *Space;
-  /// For each leaf, the node of the pointers in it, or `NoNode`.
-  llvm::SmallVector<NodeId, 0> Holders;
-  Blame Escaped;
-};
-
-struct Target {
-  Object *In;
-  Location Where;
-  /// How often solving has widened the location.
-  uint8_t Growths = 0;
-};
-
-/// Finds a node's target by its variable and the key of its location.
+/// Finds a node's target by the identity of its object and the key of its location.
 class TargetIndex {
 public:
-  std::optional<unsigned> find(NodeId Node, llvm::ArrayRef<Target> Targets, const Object *In,
+  std::optional<unsigned> find(NodeId Node, llvm::ArrayRef<Target> Targets, const void *In,
                                const Location &Where) const;
   /// Must follow each addition to \p Targets.
   void noteLast(NodeId Node, llvm::ArrayRef<Target> Targets);
@@ -47,7 +29,7 @@ private:
   /// Most nodes have so few targets that a search is faster than the table.
   static constexpr size_t MaxSearched = 8;
 
-  llvm::DenseMap<std::tuple<NodeId, const Object *, uint64_t>, unsigned> Table;
+  llvm::DenseMap<std::tuple<NodeId, const void *, uint64_t>, unsigned> Table;
 };
 
 /// A class of unified nodes.
@@ -77,10 +59,9 @@ public:
   llvm::ArrayRef<NodeId> latestLeaders() const { return LatestLeaders; }
   NodeId leader(NodeId Node) const { return Leaders[Node]; }
   const Pointer &operator[](NodeId Node) const { return Pointers[Leaders[Node]]; }
-  /// The index of the target of a latest \p Leader that covers \p Where in \p In.
-  std::optional<unsigned> findTarget(NodeId Leader, const Object *In, const Location &Where) const {
-    return Index.find(Leader, Pointers[Leader].Targets, In, Where);
-  }
+  /// The indices of the targets of a latest \p Leader that may cover \p Where in \p In.
+  llvm::SmallVector<unsigned, 2> findTargets(NodeId Leader, const Object &In,
+                                             const Location &Where) const;
 
   /// Interfaces that must keep one signature between them have the same group.
   unsigned groupOf(unsigned Interface) const { return Groups[Interface]; }

@@ -57,7 +57,7 @@ json::Value variableJSON(const VariableReport &Var) {
   json::Object Made{{"name", text(Var.Name)},        {"function", textOrNull(Var.Function)},
                     {"storage", Var.Storage},        {"location", lineJSON(Var.Declared)},
                     {"outcome", nameOf(Var.Result)}, {"pieces", std::move(Pieces)},
-                    {"reason", std::move(Why)}};
+                    {"reason", std::move(Why)},      {"assumes", Var.Assumes}};
   if (Var.PoolNodes > 0)
     Made["pool"] = json::Object{{"nodes", Var.PoolNodes}, {"bytes", Var.PoolBytes}};
   return Made;
@@ -160,6 +160,7 @@ json::Value toJSON(const Report &Made) {
     All["obstacles"] = json::Array(map_range(Made.Obstacles, obstacleJSON));
     Summary["ports"] = Top->Ports.size();
     Summary["obstacles"] = Made.Obstacles.size();
+    All["assuming_ports"] = json::Array(map_range(Made.AssumingPorts, text));
   }
   All["summary"] = std::move(Summary);
   return All;

@@ -4,6 +4,7 @@
 
 #include "interface/Directions.h"
 #include "plan/Plan.h"
+#include "report/Unplanned.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -29,7 +30,8 @@ ScalarReport describeScalar(const std::string &Name, StringRef Path, Type *Whole
 SourceLine lineOf(const Value *V) {
   if (const auto *I = dyn_cast_or_null<Instruction>(V)) {
     // Code that the compiler made up has no line; the next that has one is near.
-    for (const Instruction *Near = I; Near; Near = Near->getNextNode())
+    unsigned Left = 64;
+    for (const Instruction *Near = I; Near && Left-- > 0; Near = Near->getNextNode())
       if (const DILocation *At = Near->getDebugLoc(); At && At->getLine() > 0)
         return {At->getFilename().str(), At->getLine(), At->getColumn()};
     V = I->getFunction();
@@ -191,7 +193,7 @@ void reconcile(Report &Made, const Module &M, const MadePieces &Pieces) {
   }
 }
 
-Report describePlan(const Plan &P, Detail Wanted) {
+Report describePlan(Plan &P, Detail Wanted) {
   SetVector<const Value *> Reached;
   if (P.Top.Flat)
     Reached = reachedFrom(*P.Top.Flat);
@@ -202,7 +204,11 @@ Report describePlan(const Plan &P, Detail Wanted) {
       Context.getLLVMRemarkStreamer() || Context.getDiagHandlerPtr()->isAnyRemarkEnabled(PassName);
 
   Report Made;
-  for (const Variable &Var : P.Vars) {
+  if (Wanted == Detail::Remarks && !WantsRemarks)
+    return Made;
+  std::deque<Variable> Unfollowed = findUnfollowedStructs(P);
+  const auto Assuming = Wanted == Detail::Full ? findAssuming(P) : DenseSet<const Variable *>();
+  for (const Variable &Var : concat<Variable>(P.Vars, Unfollowed)) {
     // A port that is split shows among its function's ports, and the constant that initialises a
     // local is no variable of the user's.
     const bool IsPort = Var.Home == Variable::Kind::Port;
@@ -215,6 +221,7 @@ Report describePlan(const Plan &P, Detail Wanted) {
     if (!IsListed && !WantsRemarks)
       continue;
     VariableReport Described = describeVariable(P, Var);
+    Described.Assumes = Assuming.contains(&Var);
     if (WantsRemarks)
       emitRemark(P, Var, Described);
     if (Wanted == Detail::Full)
@@ -222,8 +229,11 @@ Report describePlan(const Plan &P, Detail Wanted) {
     if (IsListed)
       Made.Variables.push_back(std::move(Described));
   }
-  if (Wanted == Detail::Outcomes)
+  if (Wanted != Detail::Full)
     return Made;
+  for (const TopPort &Port : P.Top.Ports)
+    if (Assuming.contains(P.Vars.find(Port.StandIn)))
+      Made.AssumingPorts.push_back(Port.Name);
   for (const Signature &S : P.Signatures)
     for (Function *F : S.Members) {
       if (!IsCovered(F) || (F != P.Top.Flat && !changes(P.round(), S)))

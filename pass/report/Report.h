@@ -61,6 +61,8 @@ struct VariableReport {
   Outcome Result = Outcome::Split;
   std::vector<ScalarReport> Pieces;
   SourceLine Declared;
+  /// It is right only if subscripts stay in their arrays.
+  bool Assumes = false;
   Reason Why = Reason::None;
   /// The blocking use in words, and its place.
   std::string Use;
@@ -101,6 +103,8 @@ struct Report {
   std::vector<VariableReport> Variables;
   /// The top function, and each whose signature changed.
   std::vector<FunctionReport> Functions;
+  /// The parameters of the top function that are split on the same condition as `Assumes`.
+  std::vector<std::string> AssumingPorts;
   unsigned ExemptTuples = 0;
   /// The symbol of `F.flat`, or empty.
   std::string Top;
@@ -114,11 +118,12 @@ struct Report {
 
 llvm::StringRef nameOf(Outcome Result);
 
-/// `Outcomes` leaves out the pieces, the functions and the variables that are split.
-enum class Detail : uint8_t { Outcomes, Full };
+/// `Outcomes` leaves out the pieces, the functions and the variables that are split. With
+/// `Remarks`, nobody reads the report.
+enum class Detail : uint8_t { Remarks, Outcomes, Full };
 
 /// Reads a plan that has not been carried out yet, and emits a remark for each variable.
-Report describePlan(const Plan &P, Detail Wanted);
+Report describePlan(Plan &P, Detail Wanted);
 
 /// The globals and stack slots that a variable's lanes became; null where one was removed.
 using MadePieces = llvm::DenseMap<const Variable *, llvm::SmallVector<llvm::WeakVH, 0>>;

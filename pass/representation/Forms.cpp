@@ -139,7 +139,8 @@ private:
     for (NodeId Node : R.leaders()) {
       const Pointer &P = R.Points[Node];
       if (P.MayBeRaw || P.Pinned ||
-          any_of(P.Targets, [](const Target &T) { return !isPool(*T.In->Var); }) ||
+          any_of(P.Targets,
+                 [](const Target &T) { return T.In->isGroup() || !isPool(*T.In->Var); }) ||
           isAmbiguous(P.Targets))
         Work.push_back(Node);
     }
@@ -161,8 +162,14 @@ private:
     for (NodeId Node : NeedsOneWord.set_bits()) {
       ArrayRef<unsigned> Stores = R.flowsInto(Node);
       const Value *Use = Stores.empty() ? nullptr : R.Graph.Flows[Stores.back()].At;
+      const bool IsCrowded =
+          any_of(R.Points[Node].Targets, [](const Target &T) { return T.In->isGroup(); });
       if (CannotBeHandle[Node])
-        R.Conflicts.push_back({Node, {Reason::UnpooledLinks, Use}, nullptr, {}, true});
+        R.Conflicts.push_back({Node,
+                               {IsCrowded ? Reason::TooTangled : Reason::UnpooledLinks, Use},
+                               nullptr,
+                               {},
+                               true});
       else
         Work.push_back(Node);
     }

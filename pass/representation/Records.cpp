@@ -92,7 +92,7 @@ private:
     Scope &S = R.Scopes[Node][Index];
     if (To.Depth >= S.Depth && S.Touched.contains(To.Touched) && S.Leaves >= To.Leaves)
       return;
-    S = {std::min(S.Depth, To.Depth), S.Touched.hull(To.Touched), S.Leaves || To.Leaves};
+    S.cover(To);
     Work.insert(Node);
   }
 
@@ -118,23 +118,28 @@ private:
     const NodeId Node = R.Points.leader(C.Meeting);
     if (R.isRaw(Node))
       return;
+    const OverlapKey KeyOf(targetsOf(Node), {});
     auto ObjectsOf = [&](unsigned Side) {
-      SmallPtrSet<Object *, 8> Objects;
+      SmallPtrSet<const void *, 8> Objects;
       for (const Target &T : targetsOf(R.Graph.Flows[C.FirstFlow + Side].From.Node))
-        Objects.insert(T.In);
+        Objects.insert(KeyOf(T));
       return Objects;
     };
-    const SmallPtrSet<Object *, 8> Left = ObjectsOf(0);
-    const SmallPtrSet<Object *, 8> Right = ObjectsOf(1);
-    MapVector<Object *, SmallVector<unsigned, 2>> Shared;
+    const SmallPtrSet<const void *, 8> Left = ObjectsOf(0);
+    const SmallPtrSet<const void *, 8> Right = ObjectsOf(1);
+    MapVector<const void *, SmallVector<unsigned, 2>> Shared;
     for (auto [Index, T] : enumerate(targetsOf(Node))) {
-      if (Left.contains(T.In) && Right.contains(T.In))
-        Shared[T.In].push_back(Index);
+      if (Left.contains(KeyOf(T)) && Right.contains(KeyOf(T)))
+        Shared[KeyOf(T)].push_back(Index);
       else if (T.In->Var->Home == Variable::Kind::Port && isa<AllocaInst>(T.In->Var->Storage) &&
                walksBetweenPorts(C))
         R.Conflicts.push_back({T.In->Node, {Reason::MixedLayouts, C.At}, nullptr, {}, true});
       else if (mayRebuildAddress(*C.At))
-        R.Conflicts.push_back({T.In->Node, {Reason::AddressAsInteger, C.At}, nullptr, {}, true});
+        R.Conflicts.push_back({T.In->isGroup() ? Node : T.In->Node,
+                               {Reason::AddressAsInteger, C.At},
+                               nullptr,
+                               {},
+                               true});
     }
     const bool IsEquality = isa<ICmpInst>(C.At) && cast<ICmpInst>(C.At)->isEquality();
     const bool SameOrigin = !Shared.empty() && haveSameOrigin(C.Left, C.Right);
@@ -243,12 +248,11 @@ private:
       for (auto [Index, T] : enumerate(targetsOf(Source))) {
         Scope Needed = R.Scopes[Source][Index];
         const Travel Done = forEachLanding(T.Where, *From.Steps, [&](const Location &Landed) {
-          const std::optional<unsigned> Found = R.Points.findTarget(Node, T.In, Landed);
-          if (!Found && Node < R.Graph.Nodes.size() && R.Graph.Nodes[Node].Classes)
-            return;
-          const Scope After = Found ? R.Scopes[Node][*Found] : Scope{0, {0, T.In->Space->Size}};
-          Needed = {std::min(Needed.Depth, After.Depth), Needed.Touched.hull(After.Touched),
-                    Needed.Leaves || After.Leaves};
+          const SmallVector<unsigned, 2> Found = R.Points.findTargets(Node, *T.In, Landed);
+          if (Found.empty() && !(Node < R.Graph.Nodes.size() && R.Graph.Nodes[Node].Classes))
+            Needed.cover({0, {0, T.In->Space->Size}});
+          for (unsigned At : Found)
+            Needed.cover(R.Scopes[Node][At]);
         });
         lift(Source, Index, Needed);
         if (const Interval Reach = Done.reach({1, 1}); !From.Steps->empty()) {

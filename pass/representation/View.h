@@ -99,6 +99,10 @@ struct Scope {
   Interval Touched;
   /// One of them leaves the target's fence.
   bool Leaves = false;
+
+  void cover(const Scope &Other) {
+    *this = {std::min(Depth, Other.Depth), Touched.hull(Other.Touched), Leaves || Other.Leaves};
+  }
 };
 
 /// Bytes of a loaded or stored value that belong to a padding cell.

@@ -68,6 +68,8 @@ public:
     std::iota(Leaders.begin(), Leaders.end(), 0);
   }
 
+  /// Returns a new number, in a set of its own.
+  unsigned add() { return Leaders.emplace_back(Leaders.size()); }
   unsigned find(unsigned Member) {
     while (Leaders[Member] != Member)
       Member = Leaders[Member] = Leaders[Leaders[Member]];

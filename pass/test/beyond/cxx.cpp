@@ -1,8 +1,8 @@
 // Bases, references, lambdas and new[] split. Exceptions and virtual calls stay correct.
 
 // RUN: rm-struct %s --list | FileCheck %s
-// RUN: rm-struct-check %s --skip=report
-// RUN: rm-struct-check -O2 %s --skip=report
+// RUN: rm-struct-check %s
+// RUN: rm-struct-check -O2 %s
 
 extern "C" int printf(const char *, ...);
 

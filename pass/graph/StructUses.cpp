@@ -1,0 +1,101 @@
+//===- StructUses.cpp - Which memory is used as a struct, followed or not -===//
+
+#include "graph/StructUses.h"
+
+#include "support/Indices.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// Numbers the places that may hold a pointer, such that a load and a store that meet agree.
+class Cells {
+public:
+  explicit Cells(const FlowGraph &Graph) : Same(Graph.Nodes.size()) {
+    for (const Flow &F : Graph.Flows)
+      if (F.From.Node > NullNode)
+        Same.join(F.To, of(F.From, F.Operand ? F.Operand->get() : nullptr));
+    for (auto [Left, Right] : Graph.Aliases)
+      Same.join(Left, Right);
+  }
+
+  /// A field stands for that field of every struct of its type.
+  unsigned of(const Address &At, const Value *Pointer) {
+    const auto *GEP = dyn_cast_or_null<GEPOperator>(Pointer);
+    while (GEP && !GEP->getSourceElementType()->isStructTy() &&
+           !GEP->getSourceElementType()->isIntegerTy(8))
+      GEP = dyn_cast<GEPOperator>(GEP->getPointerOperand());
+    const Value *Field = GEP ? GEP->getOperand(GEP->getNumOperands() - 1) : nullptr;
+    const bool IsField = isa_and_nonnull<ConstantInt>(Field);
+    if (!IsField && At.Node > NullNode)
+      return Same.find(At.Node);
+    auto [Entry, IsNew] = Named.try_emplace(
+        {IsField ? GEP->getSourceElementType() : nullptr, IsField ? Field : At.Base});
+    if (IsNew)
+      Entry->second = Same.add();
+    return Same.find(Entry->second);
+  }
+
+private:
+  Partition Same;
+  DenseMap<std::pair<Type *, const Value *>, unsigned> Named;
+};
+
+/// Where each node gets its value from. The cells follow the nodes.
+struct Sources {
+  struct Edge {
+    unsigned To;
+    unsigned From;
+    Value *Base = nullptr;
+  };
+
+  explicit Sources(const FlowGraph &Graph) : NumNodes(Graph.Nodes.size()) {
+    for (const Flow &F : Graph.Flows)
+      Edges.push_back({F.To, F.From.Node, F.From.Base});
+    for (auto [Result, Call] : Graph.Aliases)
+      Edges.push_back({Call, Result});
+    Cells Memory(Graph);
+    for (const Access &A : Graph.Accesses) {
+      if (A.Content == NoNode)
+        continue;
+      const unsigned Cell = Graph.Nodes.size() +
+                            Memory.of(A.Where, A.At ? getLoadStorePointerOperand(A.At) : nullptr);
+      NumNodes = std::max<size_t>(NumNodes, Cell + 1);
+      Edges.push_back(A.Does == Access::Kind::Load ? Edge{A.Content, Cell} : Edge{Cell, A.Content});
+    }
+    Into = Buckets(NumNodes, to_vector(seq<unsigned>(Edges.size())),
+                   [&](unsigned Index) { return Edges[Index].To; });
+  }
+
+  size_t NumNodes;
+  std::vector<Edge> Edges;
+  Buckets Into;
+};
+
+} // namespace
+
+StructUses::StructUses(const FlowGraph &Graph) : Unfollowed(Graph.RawUses) {
+  // The first type to reach a node is the one that it keeps.
+  std::vector<std::pair<int64_t, NodeId>> Uses;
+  for (auto [Node, Facts] : enumerate(Graph.Nodes))
+    if (Facts.UsedAs)
+      Uses.emplace_back(-Facts.UsedAs->Size, Node);
+  sort(Uses);
+  const Sources Back(Graph);
+  OfNode.resize(Back.NumNodes);
+  for (const NodeId Use : make_second_range(Uses))
+    for (SmallVector<unsigned, 16> Work = {Use}; !Work.empty();) {
+      const unsigned Node = Work.pop_back_val();
+      if (OfNode[Node])
+        continue;
+      OfNode[Node] = Graph.Nodes[Use].UsedAs;
+      for (const Sources::Edge &E : elementsAt(Back.Edges, Back.Into[Node]))
+        if (E.From == RawNode)
+          Unfollowed.try_emplace(E.Base, OfNode[Node]);
+        else
+          Work.push_back(E.From);
+    }
+}
+
+} // namespace rmstruct

@@ -1,0 +1,74 @@
+//===- Object.cpp - What a pointer can point into -------------------------===//
+
+#include "pointsto/Object.h"
+
+#include "layout/Cutter.h"
+#include "objects/Marks.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+constexpr size_t MaxApart = 8;
+/// A pointer to a larger record may become a handle, as may one to a record with pointers.
+constexpr unsigned MaxLeavesOfTuple = 256;
+
+} // namespace
+
+void forEachVariable(const Object &Whole, ObjectSet &Seen, function_ref<void(Variable &)> Visit) {
+  SmallVector<const Object *, 8> Work = {&Whole};
+  while (!Work.empty()) {
+    const Object *Next = Work.pop_back_val();
+    if (!Seen.insert(Next).second || (Next->Escaped && Next != &Whole))
+      continue;
+    if (!Next->isGroup())
+      Visit(*Next->Var);
+    append_range(Work, reverse(Next->Members));
+  }
+}
+
+OverlapKey::OverlapKey(ArrayRef<Target> Left, ArrayRef<Target> Right) {
+  for (const Target &T : concat<const Target>(Left, Right))
+    if (T.In->isGroup())
+      Grouped.insert(T.In->Space);
+}
+
+bool Grouping::isWanted(const Object &In, size_t NumTargets) {
+  if (In.isGroup() || NumTargets < MaxApart)
+    return In.isGroup();
+  const Variable &Var = *In.Var;
+  // A handle tells its pools apart, as long as it can choose among them at all.
+  const bool MayBePool = In.Space->HasPointers || In.Space->NumLeaves > MaxLeavesOfTuple;
+  return (Var.Home == Variable::Kind::Global || Var.Home == Variable::Kind::Stack) && !Var.IsOpen &&
+         !Var.WantsHint && !isNumbered(Var.Storage) &&
+         (!MayBePool || NumTargets > Cutter::MaxBranches);
+}
+
+Object *Grouping::makeFor(const Object &First, NodeId Owner) {
+  return Made.emplace_back(
+      new (Memory.Allocate()) Object{First.Var, First.Node, First.Space, First.Holders, {}, Owner});
+}
+
+bool Grouping::enrol(Object &Group, Object &Member) {
+  if (&Group == &Member || !Enrolled.insert({&Group, &Member}).second)
+    return false;
+  Group.Members.push_back(&Member);
+  Member.Groups.push_back(&Group);
+  return true;
+}
+
+void Grouping::dropEmpty(ArrayRef<Object *> Variables) {
+  if (Made.empty())
+    return;
+  SmallPtrSet<const Object *, 32> Inhabited;
+  SmallVector<Object *, 32> Work(Variables);
+  while (!Work.empty())
+    if (const Object *Next = Work.pop_back_val(); !Next->Escaped && Inhabited.insert(Next).second)
+      append_range(Work, Next->Groups);
+  for (Object *Group : Made)
+    if (!Inhabited.contains(Group))
+      Group->Escaped = {Reason::PointerEscapes};
+}
+
+} // namespace rmstruct

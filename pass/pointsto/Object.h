@@ -1,0 +1,86 @@
+//===- Object.h - What a pointer can point into ---------------------------===//
+//
+// N variables that go down one chain of N calls would make N * N targets. So past
+// a few, the variables of one shape that reach a pointer become one target, a
+// group. A pointer further on has a group of its own, with that one as a member:
+// the sets are shared, and still exact.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_POINTSTO_OBJECT_H
+#define RMSTRUCT_POINTSTO_OBJECT_H
+
+#include "graph/FlowGraph.h"
+
+namespace rmstruct {
+
+/// A tracked variable for one round, or a group of them.
+struct Object {
+  /// For a group, that of its first member, which is like all the others.
+  Variable *Var;
+  /// The node of the variable's address.
+  NodeId Node;
+  /// Its shape, open at the root so that a pointer can step past it.
+  const Shape *Space;
+  /// For each leaf, the node of the pointers in it, or `NoNode`.
+  llvm::SmallVector<NodeId, 0> Holders = {};
+  Blame Escaped = {};
+  /// The pointer that the group belongs to; `NoNode` for a variable.
+  NodeId Owner = NoNode;
+  llvm::SmallVector<Object *, 0> Members = {};
+  /// The groups that it is a member of.
+  llvm::SmallVector<Object *, 0> Groups = {};
+
+  bool isGroup() const { return Owner != NoNode; }
+  /// A pointer has one group of each shape.
+  const void *identity() const { return isGroup() ? static_cast<const void *>(Space) : this; }
+};
+
+struct Target {
+  Object *In;
+  Location Where;
+  /// How often solving has widened the location.
+  uint8_t Growths = 0;
+};
+
+using ObjectSet = llvm::SmallPtrSetImpl<const Object *>;
+
+/// Visits the variables that \p Whole stands for, but not those behind an object in \p Seen.
+void forEachVariable(const Object &Whole, ObjectSet &Seen,
+                     llvm::function_ref<void(Variable &)> Visit);
+
+/// Whether two targets may be in one variable is whether their keys are equal.
+class OverlapKey {
+public:
+  OverlapKey(llvm::ArrayRef<Target> Left, llvm::ArrayRef<Target> Right);
+
+  const void *operator()(const Target &T) const {
+    return Grouped.contains(T.In->Space) ? static_cast<const void *>(T.In->Space) : T.In;
+  }
+
+private:
+  llvm::SmallPtrSet<const Shape *, 2> Grouped;
+};
+
+/// Makes the groups of one solution.
+class Grouping {
+public:
+  explicit Grouping(llvm::SpecificBumpPtrAllocator<Object> &Memory) : Memory(Memory) {}
+
+  /// Whether \p In joins a group at a pointer that has \p NumTargets already.
+  static bool isWanted(const Object &In, size_t NumTargets);
+  Object *makeFor(const Object &First, NodeId Owner);
+  /// Returns whether \p Member is new to \p Group.
+  bool enrol(Object &Group, Object &Member);
+  /// A group counts as escaped once none of \p Variables is left in it.
+  void dropEmpty(llvm::ArrayRef<Object *> Variables);
+
+private:
+  llvm::SpecificBumpPtrAllocator<Object> &Memory;
+  std::vector<Object *> Made;
+  llvm::DenseSet<std::pair<Object *, Object *>> Enrolled;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_POINTSTO_OBJECT_H

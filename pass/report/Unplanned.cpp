@@ -1,0 +1,119 @@
+//===- Unplanned.cpp - What the report says beyond the decisions of the plan ===//
+
+#include "report/Unplanned.h"
+
+#include "graph/StructUses.h"
+#include "objects/Library.h"
+#include "support/SourceNames.h"
+#include "support/Types.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// The C++ library's own objects, such as `std::cout`, are looked into by its inline functions.
+bool isOfCxxLibrary(const Value &Symbol) {
+  return Symbol.getName().starts_with("_ZSt") || Symbol.getName().starts_with("_ZNS") ||
+         Symbol.getName().starts_with("_ZT");
+}
+
+/// Whether the pointer \p Origin comes from code or memory of another module.
+bool comesFromOutside(const Plan &P, const Value &Origin) {
+  if (const auto *Call = dyn_cast<CallBase>(&Origin)) {
+    const Function *Callee = Call->getCalledFunction();
+    return Callee && Callee->isDeclaration() && !Callee->isIntrinsic() && !isOfCxxLibrary(*Callee);
+  }
+  if (const auto *Load = dyn_cast<LoadInst>(&Origin)) {
+    const auto *From = dyn_cast<GlobalVariable>(Load->getPointerOperand());
+    return From && From->isDeclaration();
+  }
+  const auto *Param = dyn_cast<Argument>(&Origin);
+  return Param && !Param->hasByValAttr() && Param->getParent() != P.Top.Flat &&
+         !P.Vars.ownsSymbol(*Param->getParent()) && !Param->getParent()->hasLinkOnceODRLinkage();
+}
+
+void add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, const Shape *Type,
+         Blame Cause) {
+  Variable &Var = All.emplace_back();
+  Var.Home = Home;
+  Var.Storage = &Storage;
+  auto *Call = dyn_cast<CallBase>(&Storage);
+  Var.Name = Call                     ? heapNameOf(*Call)
+             : isa<Argument>(Storage) ? sourceParameterOf(cast<Argument>(Storage)).Name
+             : isa<LoadInst>(Storage) ? "*" + cast<User>(Storage).getOperand(0)->getName().str()
+             : Storage.hasName()      ? Storage.getName().str()
+                                      : "memory";
+  if (isa<AllocaInst, GlobalVariable>(Storage))
+    Var.Source = sourceVariableOf(Storage);
+  Var.setShape(Type);
+  Var.pack(Cause);
+}
+
+/// Whether \p Steps from \p T, or \p Length bytes there, are behind a fence without proof.
+bool assumes(const Target &T, const AccessPath &Steps, const Offset &Length) {
+  Location End = T.Where;
+  End.Assumed = false;
+  End.follow(Steps);
+  End.makeRoom(Length);
+  return End.Assumed;
+}
+
+} // namespace
+
+std::deque<Variable> findUnfollowedStructs(const Plan &P) {
+  using enum Variable::Kind;
+  StructUses Uses(P.Graph);
+  std::deque<Variable> All;
+  for (auto [Node, Facts] : enumerate(P.Graph.Nodes)) {
+    const Shape *Type = Uses.OfNode[Node];
+    if (!Type || P.Graph.NodeOf.lookup(Facts.Origin) != Node)
+      continue;
+    if (const Variable *Block = Facts.Object; Block && Block->Home == Heap && !Block->Declared)
+      add(All, Heap, *Facts.Origin, Type,
+          Block->Packed ? Block->Packed : Blame{Reason::PointerEscapes, Facts.Origin});
+    else if (!Block && comesFromOutside(P, *Facts.Origin))
+      add(All, isa<Argument>(Facts.Origin) ? Port : Heap, *Facts.Origin, Type,
+          {Reason::ForeignMemory, Facts.Origin});
+  }
+  // The first field of a global is used without naming the type.
+  for (GlobalVariable &Extern : P.M.globals())
+    if (Extern.isDeclaration() && holdsStruct(Extern.getValueType()) &&
+        any_of(Extern.users(), IsaPred<LoadInst, StoreInst, GEPOperator, MemIntrinsic>))
+      if (const Shape *Type = P.Types.of(Extern.getValueType()); Type && Type->isStruct())
+        Uses.Unfollowed.try_emplace(&Extern, Type);
+  for (auto [Base, Type] : Uses.Unfollowed) {
+    if (!Base || isa<ConstantData, Function>(Base) || isOfCxxLibrary(*Base) || Type->isLeaf())
+      continue;
+    const auto *Symbol = dyn_cast<GlobalVariable>(Base);
+    const bool IsOwn = isa<AllocaInst>(Base) || (Symbol && !Symbol->isDeclaration());
+    add(All, isa<AllocaInst>(Base) ? Stack : Global, *Base, Type,
+        {IsOwn ? Reason::UntypedStorage : Reason::ForeignMemory, Base});
+  }
+  return All;
+}
+
+DenseSet<const Variable *> findAssuming(Plan &P) {
+  DenseSet<const Variable *> Found;
+  SmallPtrSet<const Object *, 8> Seen;
+  auto Check = [&](const Address &At, const Offset &Length, Instruction *User) {
+    for (const Target &T : P.round().Points[At.Node].Targets)
+      if (!Seen.contains(T.In) && assumes(T, *At.Steps, Length) &&
+          (!User || assumes(T, P.Routes.tightened(*At.Steps, *User), Length)))
+        forEachVariable(*T.In, Seen, [&](const Variable &Var) { Found.insert(&Var); });
+  };
+  auto HasTargets = [&](NodeId Node) { return Node != NoNode && !P.round().isRaw(Node); };
+  for (const Body &In : P.Graph.Bodies) {
+    for (const Access &A : P.Graph.accessesOf(In))
+      for (const Address &At : {A.Where, A.Source})
+        if (HasTargets(At.Node))
+          Check(At, A.length(), A.At);
+    for (const Flow &F : P.Graph.flowsOf(In))
+      if (HasTargets(F.From.Node))
+        Check(F.From, 0, F.At);
+  }
+  P.Routes.forgetRanges();
+  return Found;
+}
+
+} // namespace rmstruct
