@@ -39,7 +39,7 @@ double chanceOfRankingAbove(ArrayRef<double> Later, ArrayRef<double> Earlier) {
   return std::erfc((Wins - 0.5 - (Pairs / 2)) / Deviation / std::numbers::sqrt2) / 2;
 }
 
-std::string Comparison::describe() const {
+std::string BaselineComparison::describe() const {
   return formatv("{0}{1:P1} ({2:F3} to {3:F3} of the reference)", After >= Before ? "+" : "",
                  (After / Before) - 1, Before, After);
 }
@@ -49,14 +49,14 @@ static bool canJudge(const Measurement &Result) {
          median(Result.Ours.Seconds) >= ShortestSeconds;
 }
 
-static Comparison compare(const Measurement &Result,
-                          const std::deque<const Measurement *> &Baseline, double Level) {
+static BaselineComparison compare(const Measurement &Result,
+                                  const std::deque<const Measurement *> &Baseline, double Level) {
   std::vector<double> Old;
   for (const Measurement *Earlier : Baseline)
     append_range(Old, Earlier->ratios());
   const std::vector<double> New = Result.ratios();
 
-  Comparison Change = {Trend::Steady, median(Old), median(New)};
+  BaselineComparison Change = {Trend::Steady, median(Old), median(New)};
   if (Change.After >= Change.Before * SmallestChange && chanceOfRankingAbove(New, Old) < Level)
     Change.Direction = Trend::Slower;
   if (Change.Before >= Change.After * SmallestChange && chanceOfRankingAbove(Old, New) < Level)

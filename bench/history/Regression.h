@@ -20,7 +20,7 @@ double chanceOfRankingAbove(llvm::ArrayRef<double> Later, llvm::ArrayRef<double>
 
 enum class Trend : uint8_t { Steady, Slower, Faster };
 
-struct Comparison {
+struct BaselineComparison {
   Trend Direction = Trend::Steady;
   /// The median ratios to the reference, of the baseline and of this record.
   double Before = 0;
@@ -31,7 +31,7 @@ struct Comparison {
 };
 
 /// By benchmark. One that is new, changed, too quick or too seldom repeated to judge is left out.
-using Comparisons = std::map<std::string, Comparison>;
+using Comparisons = std::map<std::string, BaselineComparison>;
 
 /// Judges each of one machine's \p Records against the few before it. A change becomes the new
 /// baseline, so that it marks one commit and not those that follow.
