@@ -36,7 +36,8 @@ if(RMSTRUCT_CHART_JS)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
   file(CONFIGURE OUTPUT Page.inc CONTENT "R\"page(${page})page\"\n" @ONLY)
 
-  add_executable(rm-struct-dashboard rm-struct-dashboard.cpp dashboard/PageData.cpp)
+  add_executable(rm-struct-dashboard rm-struct-dashboard.cpp
+    dashboard/CampaignSummary.cpp dashboard/PageData.cpp)
   target_include_directories(rm-struct-dashboard PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(rm-struct-dashboard PRIVATE RmStructHistory RmStructCampaign)
 else()

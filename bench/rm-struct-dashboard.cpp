@@ -4,7 +4,7 @@
 #include "driver/Files.h"
 #include "driver/Outputs.h"
 #include "driver/Tool.h"
-#include "oracle/Verdict.h"
+#include "fuzz/campaign/Known.h"
 
 using namespace llvm;
 using namespace rmstruct;
@@ -13,6 +13,8 @@ static cl::list<std::string> Folders(cl::Positional, cl::OneOrMore, cl::cat(tool
                                      cl::desc("DIR..."));
 static cl::opt<std::string> Output("o", cl::Required, cl::value_desc("file"),
                                    cl::cat(toolCategory()), cl::desc("The page to write"));
+static cl::opt<std::string> KnownFile("known", cl::value_desc("file"), cl::cat(toolCategory()),
+                                      cl::desc("The accepted findings, each with a link"));
 
 /// dashboard/page.html with its style, its script and the chart library inlined.
 static const char Page[] =
@@ -34,12 +36,16 @@ static void writePage(raw_ostream &OS, const json::Value &Data) {
 
 int main(int Argc, char **Argv) {
   const Tool Self(Argc, Argv,
-                  {.Overview = "Writes one self-contained page on the campaigns and the benchmark\n"
-                               "history in and below each DIR.",
+                  {.Overview =
+                       "Writes one self-contained page on the campaigns, the fuzzer's runs and\n"
+                       "the benchmark history in and below each DIR.",
                    .Examples = "rm-struct-dashboard campaigns history -o dashboard.html"});
-  if (Error Clash = checkOutputs({}, {{"-o", Output}}))
+  if (Error Clash = checkOutputs({KnownFile}, {{"-o", Output}}))
     return reportError(std::move(Clash));
-  Expected<json::Value> Data = gatherPageData(Folders);
+  Expected<KnownFindings> Accepted = KnownFindings::read(KnownFile);
+  if (!Accepted)
+    return reportError(Accepted.takeError());
+  Expected<json::Value> Data = gatherPageData(Folders, *Accepted);
   if (!Data)
     return reportError(Data.takeError());
   if (Error Failure = writeFileAtomically(Output, [&](raw_ostream &OS) { writePage(OS, *Data); }))

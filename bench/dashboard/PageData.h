@@ -8,9 +8,12 @@
 
 namespace rmstruct {
 
-/// Gathers the campaigns and benchmark records in and below \p Folders into `nights`, `findings`
-/// and `machines`. A source that cannot be read is an error.
-llvm::Expected<llvm::json::Value> gatherPageData(llvm::ArrayRef<std::string> Folders);
+class KnownFindings;
+
+/// Gathers the campaigns, fuzzer runs and benchmark records in and below \p Folders into `nights`,
+/// `findings`, `fuzzing` and `machines`. A source that cannot be read is an error.
+llvm::Expected<llvm::json::Value> gatherPageData(llvm::ArrayRef<std::string> Folders,
+                                                 const KnownFindings &Accepted);
 
 } // namespace rmstruct
 

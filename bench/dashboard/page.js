@@ -9,7 +9,7 @@ const palette = ['#2f6fd0', '#1a9c8b', '#8a5cd0', '#c98a12', '#6b8e23', '#c0569b
 const red = '#d63a3a';
 const grey = '#8b95a5';
 
-/** A finding of so many last nights still counts against the headline. */
+/** A finding of so many last nights counts against the headline until it is fixed. */
 const recentNights = 7;
 const staleSeconds = 2 * 24 * 3600;
 
@@ -70,6 +70,12 @@ const isKernel = name => familyOf(name) === 'output';
 const isRealistic = name => ['programs', 'module'].includes(familyOf(name));
 const namesOn = machine => Object.keys(machine.latest).sort(byName);
 const lastSeen = finding => finding.nights.at(-1) ?? '';
+const states = ['new', 'known', 'fixed'];
+/** Findings that were stored without a culprit may share an ID. */
+const anchorOf = finding => data.findings.find(other => other.id === finding.id) === finding
+    ? finding.id : `${finding.id}-${data.findings.indexOf(finding)}`;
+const coverage = run => run.all_edges ? 100 * run.edges / run.all_edges : null;
+const latestFuzzRuns = () => [...new Map(data.fuzzing.map(run => [run.family, run])).values()];
 
 function splitShare(night) {
   const variables = sum(Object.values(night.outcomes));
@@ -82,11 +88,12 @@ function splitShare(night) {
 function concerns() {
   const found = [];
   const recent = data.nights.slice(-recentNights).map(night => night.date);
-  for (const finding of data.findings.filter(finding => recent.includes(lastSeen(finding)))) {
-    const bad = lastSeen(finding) === lastNight.date;
-    const detail = bad ? `in ${plural(finding.count, 'program')}`
-                       : `last seen on ${lastSeen(finding)}; replay it to see whether it is fixed`;
-    found.push({bad, text: `${finding.title}: ${detail}`, link: finding.id});
+  for (const finding of data.findings) {
+    if (finding.state === 'fixed' || !recent.includes(lastSeen(finding)))
+      continue;
+    const bad = finding.state === 'new';
+    const detail = bad ? `new, in ${plural(finding.count, 'program')}` : `known, last seen on ${lastSeen(finding)}`;
+    found.push({bad, text: `${finding.title}: ${detail}`, link: anchorOf(finding)});
   }
   for (const [index, machine] of data.machines.entries()) {
     const commit = machine.commits.at(-1);
@@ -95,6 +102,8 @@ function concerns() {
       found.push({bad: true, text, link: `machine-${index}`});
     }
   }
+  for (const run of latestFuzzRuns().filter(run => run.crashes > 0))
+    found.push({text: `The fuzzer wrote ${plural(run.crashes, 'crash file')} on ${run.date}.`, link: 'fuzzing'});
   if (lastNight && !lastNight.verdicts.match)
     found.push({text: `No module matched its original on ${lastNight.date}.`, link: 'campaigns'});
   if (lastNight && Date.now() / 1e3 - lastNight.ended > staleSeconds)
@@ -105,14 +114,14 @@ function concerns() {
 function headline() {
   const card = (tone, title, ...body) =>
       element('section', {id: 'status', className: `card ${tone}`}, element('h2', {}, title), body);
-  if (!lastNight && !data.machines.length)
+  if (!lastNight && !data.machines.length && !data.fuzzing.length)
     return card('unsure', 'No data yet',
-                'Run ci/nightly, rm-struct-campaign run or rm-struct-bench --history, ' +
+                'Run the nightly job, rm-struct-campaign run or rm-struct-bench --history, ' +
                     'and give their folders to rm-struct-dashboard.');
   const all = concerns();
   if (!all.length)
     return card('good', 'Nothing is wrong',
-                lastNight ? 'No recent night has a finding. '
+                lastNight ? 'No recent night has an open finding. '
                           : 'There is no campaign here. ',
                 data.machines.length ? 'No regression at the latest commit.' : 'There is no benchmark here.');
 
@@ -136,6 +145,9 @@ function tiles() {
     if (splitShare(lastNight) !== null)
       add(`${splitShare(lastNight).toFixed(1)}%`, 'of struct variables split');
   }
+  const covered = Math.max(...latestFuzzRuns().map(coverage));
+  if (covered > 0)
+    add(`${covered.toFixed(1)}%`, 'of the pass’s edges fuzzed');
   const machine = [...data.machines].sort((a, b) => byName(a.commits.at(-1).date, b.commits.at(-1).date)).at(-1);
   const addMean = (belongs, label) => {
     const logs = namesOn(machine).filter(belongs).map(name => Math.log(machine.latest[name].ratio));
@@ -240,6 +252,7 @@ function campaigns() {
                      .filter(verdict => !['match', 'inconclusive'].includes(verdict)).sort();
   const faultColours = [red, '#e8833a', '#8a5cd0', '#c0569b', '#7a4a2b'];
   const faultBars = () => faults.map((verdict, index) => verdictBars(verdict, faultColours[index]));
+  const modes = [...new Set(data.nights.flatMap(night => Object.keys(night.modes)))].sort();
   const reasons = Object.entries(lastNight.reasons).sort((a, b) => b[1] - a[1]).slice(0, 10);
   return [
     heading('campaigns', 'Campaigns'),
@@ -250,6 +263,8 @@ function campaigns() {
       ]),
       perNight('Verdicts per night, by module',
                [verdictBars('match', palette[1]), verdictBars('inconclusive', grey), ...faultBars()]),
+      modes.length > 0 && perNight('Modules per night, by mode', modes.map(
+          (mode, index) => bars(mode, night => night.modes[mode] ?? null, palette[index % palette.length]))),
       // Beside thousands of matches, one failure would be invisible.
       faults.length > 0 && perNight('Failures per night', faultBars()),
       chart('Struct variables split, %', 'line', dates,
@@ -263,20 +278,72 @@ function campaigns() {
                   scales: {x: {ticks: {precision: 0}}, y: {grid: {display: false}, ticks: {autoSkip: false}}},
                 }),
     ]),
+    table(['Mode', `Modules on ${lastNight.date}`, 'In all'], modes.map(mode => [
+      mode, number(lastNight.modes[mode] ?? 0), number(sum(data.nights.map(night => night.modes[mode] ?? 0))),
+    ])),
   ];
 }
 
+function fuzzing() {
+  if (!data.fuzzing.length)
+    return [heading('fuzzing', 'Fuzzer'), note('The fuzzer has not run.')];
+  const dates = [...new Set(data.fuzzing.map(run => run.date))];
+  const perFamily = (summarise, more) => latestFuzzRuns().map(({family}, index) => series(family, dates.map(date => {
+    const runs = data.fuzzing.filter(run => run.family === family && run.date === date);
+    return runs.length ? summarise(runs) : null;
+  }), palette[index % palette.length], more));
+  const rows = data.fuzzing.slice(-10).reverse().map(run => [
+    run.date, run.family, number(run.seconds), number(run.executions),
+    `${number(run.edges)} of ${number(run.all_edges)}`, number(run.corpus), number(run.crashes),
+  ]);
+  return [
+    heading('fuzzing', 'Fuzzer'),
+    grid('', [
+      chart('Edges of the pass covered, %', 'line', dates,
+            perFamily(runs => coverage(runs.at(-1)), {spanGaps: true, pointRadius: dotSize(dates.length)}),
+            {scales: {x: categoryAxis({offset: true}), y: {min: 0, max: 100}}}),
+      chart('Executions per day', 'bar', dates, perFamily(runs => sum(runs.map(run => run.executions))),
+            {scales: {x: categoryAxis({stacked: true}), y: {stacked: true, ticks: {precision: 0}}}}),
+    ]),
+    table(['Date', 'Family', 'Seconds', 'Executions', 'Edges', 'Corpus', 'Crash files'], rows),
+  ];
+}
+
+// Findings
+
+function facts(finding) {
+  // Any other scheme could run a script.
+  const link = /^https?:\/\//.test(finding.link) ? element('a', {href: finding.link}, finding.link) : finding.link;
+  const origin = [finding.generator, finding.family !== finding.generator && finding.family, finding.recipe];
+  const all = {
+    ID: finding.id,
+    Link: link,
+    Culprit: finding.culprit,
+    Pipeline: finding.pipeline,
+    Mode: finding.mode,
+    Commit: finding.commit || 'unknown',
+    Seed: finding.generator === 'file' ? 'none: it came from a file'
+                                       : `${finding.seed} (${origin.filter(Boolean).join(', ')})`,
+    Seen: [...new Set([finding.nights[0], lastSeen(finding)])].join(' to '),
+  };
+  return element('dl', {}, Object.entries(all).map(
+      ([name, value]) => value && [element('dt', {}, name), element('dd', {}, value)]));
+}
+
 function findings() {
-  const newestFirst = [...data.findings].sort((a, b) => byName(lastSeen(b), lastSeen(a)) || b.count - a.count);
-  const block = (title, text) => text && [element('h3', {}, title), element('pre', {}, text)];
-  const entries = newestFirst.map((finding, index) => element(
-      'details', {id: finding.id, open: index === 0 && lastSeen(finding) === lastNight.date},
-      element('summary', {}, element('b', {}, finding.title),
-              ` · ${plural(finding.count, 'program')} in ${plural(finding.nights.length, 'night')}`,
-              ` · last seen ${lastSeen(finding)}`),
-      block('What happens', finding.description), block('Replay', finding.replay),
-      block(`${finding.reduced ? 'Reduced' : 'Unreduced'} IR, ${plural(finding.lines, 'line')}`, finding.ir)));
-  return [heading('findings', 'Findings'), entries.length ? entries : note('None.')];
+  const urgentFirst = [...data.findings].sort((a, b) => states.indexOf(a.state) - states.indexOf(b.state) ||
+                                                        byName(lastSeen(b), lastSeen(a)) || b.count - a.count);
+  const block = (title, text) => text && element('div', {}, element('h3', {}, title), element('pre', {}, text));
+  const entries = urgentFirst.map((finding, index) => element(
+      'details', {id: anchorOf(finding), className: finding.state, open: index === 0 && finding.state === 'new'},
+      element('summary', {}, element('span', {className: 'state'}, finding.state), ' ', element('b', {}, finding.title),
+              ` · ${plural(finding.count, 'program')} in ${plural(finding.nights.length, 'night')}`),
+      facts(finding), block('What happens', finding.description), block('Replay', finding.replay),
+      grid('', [block(`IR before, ${plural(finding.lines, 'line')}${finding.reduction}`, finding.before),
+                block('IR after', finding.after)]),
+      grid('', [block('Source', finding.source), block('Test bench', finding.bench)])));
+  const counts = states.map(state => `${number(data.findings.filter(finding => finding.state === state).length)} ${state}`);
+  return [heading('findings', 'Findings'), note(entries.length ? `${counts.join(', ')}.` : 'None.'), entries];
 }
 
 // The page
@@ -304,7 +371,7 @@ document.querySelector('main').replaceWith(element(
     'main', {}, headline(), tiles(),
     data.machines.length ? data.machines.map(benchmarks)
                          : [heading('benchmarks', 'Benchmarks'), note('No benchmark has been recorded.')],
-    campaigns(), findings()));
+    campaigns(), fuzzing(), findings()));
 pendingCharts.forEach(draw => draw());
 addEventListener('hashchange', openLinkedFinding);
 openLinkedFinding();
