@@ -20,7 +20,13 @@ fi
 [[ " ${llvm_versions[*]} " == *" $llvm "* ]] || fail "--llvm must be one of: ${llvm_versions[*]}"
 build=$root/build
 [[ $llvm == "$default_llvm" ]] || build+=-$llvm
+# Installed, the scripts are in PREFIX/share/rm-struct/ci, and the prefix is laid out like a build.
+installed=false
+if [[ $root == */share/rm-struct && ! -f $root/CMakeLists.txt ]]; then
+  installed=true build=${root%/share/rm-struct}
+fi
 build=${BUILD_DIR:-$build}
+user_state=${XDG_STATE_HOME:-~/.local/state}/rm-struct
 
 # Enough to build and use the tools.
 tool_packages=(
@@ -75,6 +81,13 @@ build_targets() {
   say "Building in $build"
   configure
   cmake --build "$build" --parallel "$(nproc)" --target "$@"
+}
+
+require_tools() {
+  local tool
+  for tool in "$@"; do
+    [[ -x $build/bin/$tool ]] || fail "$build/bin/$tool is missing; build it first"
+  done
 }
 
 # Usage: seconds_in OPTION DURATION

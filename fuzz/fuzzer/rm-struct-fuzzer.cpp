@@ -11,6 +11,7 @@
 #include <sanitizer/common_interface_defs.h>
 
 #include <cstdlib>
+#include <unistd.h>
 
 using namespace llvm;
 using namespace rmstruct;
@@ -104,13 +105,24 @@ static void parseOwnOptions(ArrayRef<char *> Words) {
   sys::unregisterHandlers();
 }
 
+/// libFuzzer gives the program's name to a shell as it is, and refuses to have it changed. Under a
+/// name that would need quotes, the process starts again with one that does not.
+static void restartUnderPlainName(char **Argv) {
+  if (shellWords({Argv[0]}) == Argv[0])
+    return;
+  std::string Plain = "/proc/" + std::to_string(getpid()) + "/exe";
+  Argv[0] = Plain.data();
+  execv(Argv[0], Argv);
+  giveUp(fileError(Plain, "cannot start: " + errnoAsErrorCode().message()));
+}
+
 /// The command line for libFuzzer, with a null at its end. It starts its jobs through a shell
 /// without quoting anything, so the words that it only hands on are quoted here.
 static std::vector<char *> wordsForLibFuzzer(ArrayRef<char *> Given) {
   // The user's flags come later and so win.
   static std::vector<std::string> Words = {
-      shellWords({Given.front()}), "-max_len=1048576", "-detect_leaks=0", "-timeout=60",
-      "-error_exitcode=1", "-timeout_exitcode=1", "-entropic_scale_per_exec_time=1",
+      Given.front(), "-max_len=1048576", "-detect_leaks=0", "-timeout=60", "-error_exitcode=1",
+      "-timeout_exitcode=1", "-entropic_scale_per_exec_time=1",
       // How often an edge is taken mostly tells the size of a module. It would keep every second
       // mutant, and libFuzzer would spend a third of the time on its books.
       "-use_counters=0"};
@@ -129,6 +141,7 @@ static std::vector<char *> wordsForLibFuzzer(ArrayRef<char *> Given) {
 
 extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
   parseOwnOptions(ArrayRef(*argv, *argc));
+  restartUnderPlainName(*argv);
   static std::vector<char *> Words = wordsForLibFuzzer(ArrayRef(*argv, *argc));
   *argc = Words.size() - 1;
   *argv = Words.data();
