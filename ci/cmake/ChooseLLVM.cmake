@@ -1,8 +1,8 @@
 # Finds the LLVM that RMSTRUCT_LLVM or LLVM_DIR names, or else the newest supported one.
 
-set(supported 22 19)
+set(supported 22 21 20 19)
 set(RMSTRUCT_LLVM "" CACHE STRING "The major version of LLVM, if not the newest that is installed")
-list(JOIN supported " or " choice)
+set(choice "one from 19 to 22")
 if(RMSTRUCT_LLVM AND NOT RMSTRUCT_LLVM IN_LIST supported)
   message(FATAL_ERROR "RMSTRUCT_LLVM is ${RMSTRUCT_LLVM}, but must be ${choice}")
 endif()

@@ -1,6 +1,6 @@
-//===- LLVMCompat.h - All that differs between LLVM 22 and 19 -------------===//
+//===- LLVMCompat.h - All that differs between LLVM 19 and 22 -------------===//
 //
-// No other file asks for LLVM's version. Where both have an API that will do, use that instead.
+// No other file asks for LLVM's version. Where all have an API that will do, use that instead.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,6 +19,9 @@
 #else
 #include "llvm-c/TargetMachine.h"
 #include "llvm/Passes/PassPlugin.h"
+#endif
+
+#if LLVM_VERSION_MAJOR < 21
 #include "llvm/Support/CommandLine.h"
 
 extern llvm::cl::opt<bool> UseNewDbgInfoFormat;
@@ -44,7 +47,34 @@ Value lookupOr(const Map &Entries, const Key &Wanted, Value Otherwise) {
   return Found == Entries.end() ? Otherwise : Found->second;
 }
 
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 20
+
+/// Gives \p Global the value and the type of \p Initial.
+inline void replaceInitializer(llvm::GlobalVariable &Global, llvm::Constant *Initial) {
+  Global.replaceInitializer(Initial);
+}
+
+#else
+
+inline void replaceInitializer(llvm::GlobalVariable &Global, llvm::Constant *Initial) {
+  // The type has no setter yet, and a new global would leave stale pointers in every table.
+  struct Opened : llvm::GlobalValue {
+    using GlobalValue::ValueType;
+  };
+  Global.*(&Opened::ValueType) = Initial->getType();
+  Global.setInitializer(Initial);
+}
+
+inline void setLoadStoreAlignment(llvm::Value *Access, llvm::Align Alignment) {
+  if (auto *Load = llvm::dyn_cast<llvm::LoadInst>(Access))
+    Load->setAlignment(Alignment);
+  else
+    llvm::cast<llvm::StoreInst>(Access)->setAlignment(Alignment);
+}
+
+#endif
+
+#if LLVM_VERSION_MAJOR >= 21
 
 /// The passes of `llvm-reduce` that almost never leave a program that can run.
 inline constexpr llvm::StringLiteral DestructiveReductions =
@@ -55,6 +85,32 @@ inline constexpr llvm::StringLiteral DestructiveReductions =
 struct DebugRecordScope {
   explicit DebugRecordScope(llvm::Module &) {}
 };
+
+#else
+
+inline constexpr llvm::StringLiteral DestructiveReductions =
+    "operands-nan,operands-to-args,function-bodies,global-initializers";
+
+/// LLVM's utilities follow the option and not the module, so the two change together.
+class DebugRecordScope {
+public:
+  explicit DebugRecordScope(llvm::Module &M) : Format(M, true) {
+    if (WasOff)
+      UseNewDbgInfoFormat = true;
+  }
+  ~DebugRecordScope() {
+    if (WasOff)
+      UseNewDbgInfoFormat = false;
+  }
+
+private:
+  const bool WasOff = !UseNewDbgInfoFormat;
+  llvm::ScopedDbgInfoFormatSetter<llvm::Module> Format;
+};
+
+#endif
+
+#if LLVM_VERSION_MAJOR >= 22
 
 inline DebugRecords debugUsersOf(llvm::Value &V) {
   DebugRecords Records;
@@ -80,11 +136,6 @@ inline bool isPartial(const llvm::LifetimeIntrinsic & /*Marker*/) { return false
 /// The arguments of a lifetime marker on the whole of \p Slot.
 inline std::array<llvm::Value *, 1> markerArguments(llvm::Value *Slot) { return {Slot}; }
 
-/// Gives \p Global the value and the type of \p Initial.
-inline void replaceInitializer(llvm::GlobalVariable &Global, llvm::Constant *Initial) {
-  Global.replaceInitializer(Initial);
-}
-
 /// Does nothing if \p Target is unknown.
 inline void setDataLayoutFor(llvm::Module &M, const llvm::Triple &Target) {
   if (Target.getArch() != llvm::Triple::UnknownArch)
@@ -92,26 +143,6 @@ inline void setDataLayoutFor(llvm::Module &M, const llvm::Triple &Target) {
 }
 
 #else
-
-inline constexpr llvm::StringLiteral DestructiveReductions =
-    "operands-nan,operands-to-args,function-bodies,global-initializers";
-
-/// LLVM's utilities follow the option and not the module, so the two change together.
-class DebugRecordScope {
-public:
-  explicit DebugRecordScope(llvm::Module &M) : Format(M, true) {
-    if (WasOff)
-      UseNewDbgInfoFormat = true;
-  }
-  ~DebugRecordScope() {
-    if (WasOff)
-      UseNewDbgInfoFormat = false;
-  }
-
-private:
-  const bool WasOff = !UseNewDbgInfoFormat;
-  llvm::ScopedDbgInfoFormatSetter<llvm::Module> Format;
-};
 
 inline DebugRecords debugUsersOf(llvm::Value &V) {
   DebugRecords Records;
@@ -140,15 +171,6 @@ inline std::array<llvm::Value *, 2> markerArguments(llvm::Value *Slot) {
   return {llvm::ConstantInt::getSigned(llvm::Type::getInt64Ty(Slot->getContext()), -1), Slot};
 }
 
-inline void replaceInitializer(llvm::GlobalVariable &Global, llvm::Constant *Initial) {
-  // The type has no setter yet, and a new global would leave stale pointers in every table.
-  struct Opened : llvm::GlobalValue {
-    using GlobalValue::ValueType;
-  };
-  Global.*(&Opened::ValueType) = Initial->getType();
-  Global.setInitializer(Initial);
-}
-
 /// Only a back end knows the layout. Its C interface is far cheaper to include.
 inline void setDataLayoutFor(llvm::Module &M, const llvm::Triple &Target) {
   [[maybe_unused]] static const bool Registered =
@@ -164,13 +186,6 @@ inline void setDataLayoutFor(llvm::Module &M, const llvm::Triple &Target) {
   M.setDataLayout(*llvm::unwrap(Layout));
   LLVMDisposeTargetData(Layout);
   LLVMDisposeTargetMachine(Machine);
-}
-
-inline void setLoadStoreAlignment(llvm::Value *Access, llvm::Align Alignment) {
-  if (auto *Load = llvm::dyn_cast<llvm::LoadInst>(Access))
-    Load->setAlignment(Alignment);
-  else
-    llvm::cast<llvm::StoreInst>(Access)->setAlignment(Alignment);
 }
 
 #endif
