@@ -52,6 +52,7 @@ add_library(RmStructLib STATIC
   report/Print.cpp
   report/Report.cpp
   report/Unplanned.cpp
+  lower/FirstMembers.cpp
   lower/Lowering.cpp
   lower/Pools.cpp
   lower/Probe.cpp

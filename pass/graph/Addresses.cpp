@@ -150,11 +150,12 @@ bool Addresses::isArithmetic(const Value *V) const {
 /// The step by which \p Array decays; an empty one if nothing may be assumed of that.
 Step Addresses::decayOf(ArrayType *Array, GEPOperator &GEP) const {
   const uint64_t Element = DL.getTypeAllocSize(Array->getElementType());
-  if (!Vars.assumesSubscripts() || isFlexible(GEP, Array) || !isAsWritten(GEP) || Element == 0 ||
-      !isInt<32>(Element) || Element * Array->getNumElements() >= Offset::Limit)
+  if (!Vars.assumesSubscripts() || !isAsWritten(GEP) || Element == 0 || !isInt<32>(Element) ||
+      Element * Array->getNumElements() >= Offset::Limit)
     return {};
-  return {.Whole = static_cast<int64_t>(Element * Array->getNumElements()),
-          .Element = static_cast<int64_t>(Element)};
+  return {.Whole = static_cast<int64_t>(Element * std::max<uint64_t>(Array->getNumElements(), 1)),
+          .Element = static_cast<int64_t>(Element),
+          .IsFlexible = isFlexible(GEP, Array)};
 }
 
 void Addresses::extend(AccessPath &Steps, GEPOperator &GEP) {
@@ -172,12 +173,13 @@ void Addresses::extend(AccessPath &Steps, GEPOperator &GEP) {
       if (auto *Array = dyn_cast_or_null<ArrayType>(Outer))
         Made = decayOf(Array, GEP);
       const auto Stride = static_cast<int64_t>(Level.getSequentialElementStride(DL));
-      Made.Unit = Made.Element || !goesBackByBytes(Index, Stride) ? Stride : 0;
+      const bool IsBounded = Made.Element > 0 && !Made.IsFlexible;
+      Made.Unit = IsBounded || !goesBackByBytes(Index, Stride) ? Stride : 0;
       if (Fixed)
         Made.Move = Fixed->getSExtValue() * Stride;
       else if (Stride > 0)
         Made.Move = withinIndexType(
-            Ranges.valuesOf(Index, dyn_cast<Instruction>(&GEP), !Made.Element) * Stride, DL);
+            Ranges.valuesOf(Index, dyn_cast<Instruction>(&GEP), !IsBounded) * Stride, DL);
     }
     if (Made.Whole == 0 && Made.Move.isConstant() && !Steps.empty() &&
         Steps.back().Unit == Made.Unit && Steps.back().Move.isConstant())
@@ -198,7 +200,8 @@ LazyPath::Entry *Addresses::pathAfter(Entry *Before, GEPOperator &GEP) {
   // A subscript needs no range, and so no loop analysis.
   auto IsSubscript = [&] {
     auto *Array = dyn_cast<ArrayType>(GEP.getSourceElementType());
-    return Array && isa<Constant>(GEP.getOperand(1)) && decayOf(Array, GEP).Element > 0;
+    return Array && isa<Constant>(GEP.getOperand(1)) && !isFlexible(GEP, Array) &&
+           decayOf(Array, GEP).Element > 0;
   };
   if (Last && (Before->Pending || (!GEP.hasAllConstantIndices() && !IsSubscript())))
     return postpone(Before, *Last);

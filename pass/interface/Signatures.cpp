@@ -314,7 +314,8 @@ SmallVector<Port, 4> portsOf(const Round &R, const Channel &C) {
     const bool IsLoaded =
         MayLoad && !Own.Pointee->isAggregateType() && V.Cells[Own.Leaf].Use == UseRead;
     Ports.push_back({IsLoaded ? Own.Pointee : C.Type, Own.Path, &Own, IsLoaded,
-                     V.Cells[Own.Leaf].Use, V.space()->IsOpen});
+                     V.Cells[Own.Leaf].Use, V.space()->IsOpen && !V.Record->IsLengthened,
+                     V.Record->IsLengthened && Own.Leaf >= V.Record->Fields.back().FirstLeaf});
   }
   if (V.HasCursor)
     Ports.push_back({Index, ".offset"});

@@ -46,6 +46,8 @@ struct Port {
   uint8_t Use = UseRead;
   /// It points into an array of structs and moves along it.
   bool Steps = false;
+  /// It leads to a trailing array, whose length is known only at run time.
+  bool IsTrailing = false;
 };
 
 /// The functions and calls of one group of interfaces.

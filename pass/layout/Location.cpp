@@ -76,6 +76,15 @@ void Location::enterElement(Offset Index, Offset Rest) {
 
 void Location::narrow(int64_t Width) {
   while (!node()->isLeaf()) {
+    // Nothing follows a lengthened record, so an offset needs no upper bound to be in it.
+    if (node()->isArray() && node()->Element->IsLengthened) {
+      enterElement(0, Offset(Inner));
+      continue;
+    }
+    if (node()->IsLengthened && Inner.range().Min >= node()->Fields.back().Offset) {
+      enterField(node()->Fields.back());
+      continue;
+    }
     if (node()->isArray()) {
       auto [Index, Rest] = Inner.split(node()->Element->Size);
       if (!Interval{0, node()->Element->Size - Width}.contains(Rest.range()))
@@ -151,6 +160,14 @@ bool Location::endsRoot() const {
                 [](const Leaf &Later) { return Later.Node->IsPadding; });
 }
 
+bool Location::isInLengthenedArray() const {
+  const Location Inside = part(0, 1);
+  return any_of(zip(Inside.Trail, drop_begin(Inside.Trail)), [](const auto &Levels) {
+    const auto &[Parent, Child] = Levels;
+    return Parent.Node->IsLengthened && Child.Start == Parent.Node->Fields.back().Offset;
+  });
+}
+
 /// Returns whether the array that \p S names has become the fence.
 bool Location::decay(const Step &S, Travel &Done) {
   // The fence is the whole array that holds the named one, so that a row is none.
@@ -187,11 +204,12 @@ Travel Location::follow(const AccessPath &Steps) {
   widenTo(Fence);
   Travel Done = {.FirstFence = Fence};
   for (const Step &S : Steps) {
-    if (S.Whole > 0 && makeRoom(S.Whole))
+    const bool Names = S.Whole > 0 && (!S.IsFlexible || isInLengthenedArray());
+    if (Names && makeRoom(S.Whole))
       Done.noteFence(Fence);
     if (S.Whole == 0 && S.Element > 0 && Element == Step::NamedBytes)
       Element = 1;
-    if (S.Whole > 0 && S.Element != 0 && decay(S, Done) && Done.Confined == Interval::all()) {
+    if (Names && S.Element != 0 && decay(S, Done) && Done.Confined == Interval::all()) {
       Done.Confined = Done.Moved + -Inner.range() + Interval{0, node()->Size};
       Done.ConfinedAt = Fence;
     }

@@ -34,6 +34,8 @@ struct Step {
   /// If that is an array that decays here, the size of its element. Without a `Whole`, it makes
   /// `NamedBytes` decay.
   int64_t Element = 0;
+  /// The array may be longer than its type says. It decays only where the shape says so too.
+  bool IsFlexible = false;
 };
 
 using AccessPath = llvm::SmallVector<Step, 1>;
@@ -140,6 +142,7 @@ private:
   bool staysInElement(Interval Bytes) const;
   void liftFence(int64_t Width);
   bool endsRoot() const;
+  bool isInLengthenedArray() const;
   bool decay(const Step &S, Travel &Done);
   void move(const Step &S);
 };

@@ -2,6 +2,7 @@
 
 #include "layout/Shape.h"
 
+#include "layout/Offset.h"
 #include "support/Types.h"
 
 using namespace llvm;
@@ -166,6 +167,10 @@ std::vector<Field> ShapeTable::separate(std::vector<Field> Fields) {
 }
 
 const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool IsOpenEnded) {
+  Field Trailing = {0, nullptr, ""};
+  for (const Field &F : Fields)
+    if (F.Offset >= Trailing.Offset)
+      Trailing = F;
   Fields = separate(std::move(Fields));
   if (Fields.empty())
     return padding(Size, ".empty");
@@ -184,6 +189,7 @@ const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool Is
   Made.Size = Size;
   Made.NumLeaves = 0;
   Made.IsOpenEnded = IsOpenEnded;
+  Made.Trailing = std::move(Trailing);
   int64_t End = 0;
   auto Append = [&](Field F) {
     F.FirstLeaf = Made.NumLeaves;
@@ -205,8 +211,11 @@ const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool Is
 }
 
 const Shape *ShapeTable::array(uint64_t Count, const Shape *Element) {
-  if (Count == 0 || Element->Size == 0)
-    return padding(0);
+  if (Count == 0 || Element->Size == 0) {
+    Shape Made = *padding(0);
+    Made.Element = Element;
+    return intern(std::move(Made));
+  }
   if (Element->isLeaf()) {
     Shape Made = leaf(ArrayType::get(Element->Type, Count));
     Made.IsPadding = Element->IsPadding;
@@ -228,6 +237,31 @@ const Shape *ShapeTable::array(uint64_t Count, const Shape *Element) {
 const Shape *ShapeTable::enclosed(const Shape *Whole) {
   const bool IsWrapper = Whole->isArray() && !Whole->Suffix.empty();
   return IsWrapper ? record({{0, Whole, ""}}, Whole->Size, /*IsOpenEnded=*/true) : Whole;
+}
+
+const Shape *ShapeTable::lengthened(const Shape *Header) {
+  Field Tail = Header->Trailing;
+  if (!Header->isRecord() || Tail.Offset == 0 || Tail.Type->isRecord())
+    return nullptr;
+  const Shape *Element = Tail.Type->Element;
+  if (Tail.Type->isArray()) {
+    for (uint64_t Count : reverse(drop_begin(Tail.Type->Dimensions)))
+      Element = array(Count, Element);
+    Element = withSuffix(Element, Element->isArray() ? Tail.Type->Suffix : Element->Suffix);
+  } else if (!Element && Tail.Type->Type->isArrayTy()) {
+    Element = withSuffix(scalar(Tail.Type->Type->getArrayElementType()), Tail.Type->Suffix);
+  }
+  const int64_t Largest = std::min(Offset::Limit / 4, maxIntN(DL.getIndexSizeInBits(0)));
+  if (!Element || Element->Size == 0 || Header->Size + Element->Size > Largest / 4)
+    return nullptr;
+  Tail.Type = array((Largest - Tail.Offset) / Element->Size, Element);
+  std::vector<Field> Fields;
+  copy_if(Header->Fields, std::back_inserter(Fields),
+          [&](const Field &F) { return endOf(F) <= Tail.Offset; });
+  Fields.push_back(Tail);
+  Shape Made = *record(std::move(Fields), endOf(Tail), /*IsOpenEnded=*/true);
+  Made.IsLengthened = true;
+  return Made.isRecord() ? intern(std::move(Made)) : nullptr;
 }
 
 const Shape *ShapeTable::open(const Shape *Step) {

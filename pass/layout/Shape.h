@@ -72,8 +72,13 @@ struct Shape {
   std::vector<Field> Fields;
   /// Record: the last member may be indexed beyond its declared size.
   bool IsOpenEnded = false;
+  /// Record: its last member as declared, which may have no size and so be no field.
+  Field Trailing = {0, nullptr, ""};
+  /// Record: the last field is an array that goes on to the end of the largest heap block.
+  bool IsLengthened = false;
 
-  /// Array: a record. The elements of all dimensions are numbered in one sequence.
+  /// Array: a record. The elements of all dimensions are numbered in one sequence. A leaf that
+  /// stands for an array of no elements has theirs.
   const Shape *Element = nullptr;
   llvm::SmallVector<uint64_t, 2> Dimensions;
   /// Array: there is one more dimension on the outside, without bounds.
@@ -112,6 +117,8 @@ public:
   const Shape *array(uint64_t Count, const Shape *Element);
   /// A struct that only wraps an array, as a record again, so that its array is a member.
   const Shape *enclosed(const Shape *Whole);
+  /// \p Header with its trailing array as long as it can be; null if it ends in no array.
+  const Shape *lengthened(const Shape *Header);
   /// Any number of \p Step in a row: what a pointer can walk over.
   const Shape *open(const Shape *Step);
   /// \p Root with the bytes [\p From, \p To) in one leaf. A range within the first element of an

@@ -53,11 +53,14 @@ bool Lowering::wantsPools() const {
   return Opts.PoolNodes > 0 && any_of(*Vars, IsWhole) && !startsThreads(M);
 }
 
-void Lowering::substitute(const TopFunction &Top, bool OfRecords, bool OfNodes) {
+void Lowering::substitute(const TopFunction &Top, bool OfRecords, const GlobalShapes &WithStrings,
+                          bool OfNodes) {
   CloneBudget Budget(M);
   Allocators = cloneAllocators(M, Top.Flat, Budget);
   if (OfRecords)
     RecordCalls = lowerRecordCalls(M, Types, Opts, Top);
+  for (Substitution &Call : lowerFirstMembers(M, WithStrings))
+    RecordCalls.push_back(std::move(Call));
   if (!OfNodes)
     return;
   Probe Known(M, Types, Opts, Top);
@@ -104,17 +107,28 @@ void Lowering::refineReasons() {
     if (const auto Failure = PoolFailures.find(Var.Storage);
         Failure != PoolFailures.end() && Var.Packed && lacksPool(Var))
       Var.Packed = {Failure->second.first, Failure->second.second};
+    // To advise a pool is of no use once one has been tried.
+    if (!PoolFailures.empty() && Var.Packed.Why == Reason::UnpooledObjects)
+      Var.Packed.Why = Reason::MixedLayouts;
   }
 }
 
 Plan &Lowering::plan(const TopFunction &Top, Survey Walk) {
   planAgain(Top, std::move(Walk));
-  const bool OfRecords =
-      any_of(*Vars, [](const Variable &Var) { return isRecordCall(blameOf(Var).Use); });
+  GlobalShapes WithStrings;
+  bool OfRecords = false;
+  for (const Variable &Var : *Vars) {
+    const Blame Cause = blameOf(Var);
+    OfRecords |= isRecordCall(Cause.Use);
+    if (Var.Home == Variable::Kind::Global && Cause.Why == Reason::BytesObserved &&
+        isa_and_nonnull<CallBase>(Cause.Use))
+      WithStrings[Var.Storage] = Var.Declared;
+  }
+  OfRecords |= !WithStrings.empty();
   const bool OfNodes = wantsPools();
   if (OfRecords || OfNodes) {
     dropPlan();
-    substitute(Top, OfRecords, OfNodes);
+    substitute(Top, OfRecords, WithStrings, OfNodes);
     do
       planAgain(Top);
     while (undoUseless());

@@ -9,6 +9,7 @@
 #ifndef RMSTRUCT_LOWER_LOWERING_H
 #define RMSTRUCT_LOWER_LOWERING_H
 
+#include "lower/FirstMembers.h"
 #include "lower/Pools.h"
 #include "plan/Plan.h"
 #include "report/Report.h"
@@ -31,7 +32,8 @@ private:
   void planAgain(const TopFunction &Top, Survey Walk = {});
   void dropPlan();
   bool wantsPools() const;
-  void substitute(const TopFunction &Top, bool OfRecords, bool OfNodes);
+  void substitute(const TopFunction &Top, bool OfRecords, const GlobalShapes &WithStrings,
+                  bool OfNodes);
   /// Returns whether there was any.
   bool undoUseless();
   void refineReasons();

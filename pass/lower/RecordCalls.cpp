@@ -243,13 +243,9 @@ private:
     return Arguments;
   }
 
-  /// The attributes that are kept say how a narrow integer is passed.
   Value *emitCall(Routine &R, ArrayRef<Value *> Arguments) const {
     CallInst *New = R.CreateCall(&Callee, Arguments);
-    for (unsigned Index : seq<unsigned>(Arguments.size()))
-      for (Attribute::AttrKind Kind : {Attribute::SExt, Attribute::ZExt})
-        if (Call.paramHasAttr(Index, Kind))
-          New->addParamAttr(Index, Kind);
+    keepExtensions(Call, *New);
     return New;
   }
 

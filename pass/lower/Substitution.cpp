@@ -9,14 +9,15 @@ using namespace llvm;
 namespace rmstruct {
 
 void Substitution::redirect(CallBase &Call, Function &To) {
-  Originals.push_back({&Call, Call.getCalledOperand(), Call.getAttributes()});
-  Call.setCalledOperand(&To);
+  Originals.push_back(
+      {&Call, {Call.getFunctionType(), Call.getCalledOperand()}, Call.getAttributes()});
+  Call.setCalledFunction(&To);
   Call.setAttributes({});
 }
 
 void Substitution::undo() {
   for (const Original &Old : std::exchange(Originals, {})) {
-    Old.Call->setCalledOperand(Old.Callee);
+    Old.Call->setCalledFunction(Old.Callee);
     Old.Call->setAttributes(Old.Attributes);
   }
   for (GlobalValue *Symbol : Symbols)
@@ -26,6 +27,13 @@ void Substitution::undo() {
     Symbol->removeDeadConstantUsers();
     Symbol->eraseFromParent();
   }
+}
+
+void keepExtensions(const CallBase &Old, CallBase &New) {
+  for (unsigned Index : seq(New.arg_size()))
+    for (Attribute::AttrKind Kind : {Attribute::SExt, Attribute::ZExt})
+      if (Old.paramHasAttr(Index, Kind))
+        New.addParamAttr(Index, Kind);
 }
 
 bool startsThreads(const Module &M) {

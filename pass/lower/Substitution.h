@@ -7,7 +7,7 @@
 
 namespace rmstruct {
 
-/// Some calls of the C library that now go to functions of the same type and behaviour.
+/// Some calls of the C library that now go to functions with the same arguments and behaviour.
 class Substitution {
 public:
   void redirect(llvm::CallBase &Call, llvm::Function &To);
@@ -24,13 +24,16 @@ public:
 private:
   struct Original {
     llvm::CallBase *Call;
-    llvm::Value *Callee;
+    llvm::FunctionCallee Callee;
     llvm::AttributeList Attributes;
   };
 
   llvm::SmallVector<Original, 1> Originals;
   llvm::SmallVector<llvm::GlobalValue *, 1> Symbols;
 };
+
+/// Some ABIs widen a narrow integer argument as its attributes say.
+void keepExtensions(const llvm::CallBase &Old, llvm::CallBase &New);
 
 /// Whether \p M calls one of the well-known functions that start a thread.
 bool startsThreads(const llvm::Module &M);

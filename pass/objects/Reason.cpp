@@ -34,7 +34,7 @@ const ReasonText &describe(Reason Why) {
       {"unpooled-links", "its type links to itself, and not every node is in a fixed pool",
        "give --pool=N, or take the nodes from static arrays, or from local ones outside recursion"},
       {"irregular-allocation", "the allocation is not an array of one type",
-       "allocate a whole number of elements, with no header or flexible array member"},
+       "allocate a whole number of elements, or one struct that ends in an array"},
       {"unknown-layout", "its type is only declared, and no use shows its fields",
        "define the type in the kernel's file, or compile with -fstandalone-debug"},
       {"held-pointer", "it is reached through a pointer that a port holds",

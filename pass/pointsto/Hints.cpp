@@ -90,8 +90,6 @@ bool fitsInside(const Shape *Part, const Shape *Whole) {
 }
 
 bool isWholeNumberOf(const Shape *Element, const CallBase &Call) {
-  if (isArrayNew(&Call))
-    return true;
   const HeapCall Heap = heapCallOf(Call);
   const bool IsCalloc = Heap.Does == HeapCall::Kind::Calloc;
   Value *Size = Call.getArgOperand(Heap.releases() ? 1 : 0);
@@ -102,10 +100,13 @@ bool isWholeNumberOf(const Shape *Element, const CallBase &Call) {
     return Bytes * Factor % Element->Size == 0;
   // A header and a payload. The optimiser writes `(n + 1) * size` as a sum too, but of a product.
   Value *Payload = nullptr;
-  return !match(Size, m_Add(m_Value(Payload), m_ConstantInt(Bytes))) ||
-         (Bytes % Element->Size == 0 &&
-          match(Payload,
-                m_CombineOr(m_Mul(m_Value(), m_Constant()), m_Shl(m_Value(), m_Constant()))));
+  if (!match(Size, m_c_Add(m_Value(Payload), m_ConstantInt(Bytes))))
+    return true;
+  if (uint64_t Shift = 0; match(Payload, m_Shl(m_Value(), m_ConstantInt(Shift))) && Shift < 64)
+    Factor = uint64_t(1) << Shift;
+  else if (!match(Payload, m_c_Mul(m_Value(), m_ConstantInt(Factor))))
+    return false;
+  return Bytes % Element->Size == 0 && Factor % Element->Size == 0;
 }
 
 /// Keeps the dimensions of a global that was read as an array of such elements already.
@@ -121,8 +122,12 @@ const Shape *tile(const Shape *Element, const Shape *Old, ShapeTable &Table) {
 }
 
 void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
-  const Shape *Largest = *max_element(Shapes, [](const Shape *A, const Shape *B) {
-    return std::pair(A->Size, A->NumLeaves) < std::pair(B->Size, B->NumLeaves);
+  // A header may be smaller than the elements that follow it.
+  const Shape *Largest = *max_element(Shapes, [&](const Shape *A, const Shape *B) {
+    auto Rank = [&](const Shape *S) {
+      return std::tuple(Var.Home == Variable::Kind::Heap && S->IsOpenEnded, S->Size, S->NumLeaves);
+    };
+    return Rank(A) < Rank(B);
   });
   if (const Shape *Old = Var.Declared) {
     Largest = Largest->Size == Old->Size ? Largest : Largest->unit();
@@ -137,11 +142,19 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
   }
   Var.setShape(Var.Home == Variable::Kind::Port ? Table.enclosed(Largest) : Largest);
   const auto *Call = dyn_cast<CallBase>(Var.Storage);
-  if (Call && (Largest->IsOpenEnded || !isWholeNumberOf(Largest, *Call) ||
-               !all_of(Shapes, [&](const Shape *Other) {
-                 return fitsInside(Other, Largest) || Other->isLeaf();
-               })))
+  if (!Call)
+    return;
+  const bool IsArray =
+      isArrayNew(Call) || (!Largest->IsOpenEnded && isWholeNumberOf(Largest, *Call));
+  const Shape *Long = IsArray ? nullptr : Table.lengthened(Largest);
+  if (Long) {
+    Var.setShape(Long);
+    Var.IsOpen = false;
+  } else if (!IsArray || !all_of(Shapes, [&](const Shape *Other) {
+               return fitsInside(Other, Largest) || Other->isLeaf();
+             })) {
     Var.pack({Reason::IrregularAllocation, Call});
+  }
 }
 
 /// Returns the variables that may get a hint from another round: their addresses may be in memory

@@ -36,7 +36,11 @@ void markIfMerged(GetElementPtrInst &GEP) {
   // Whatever merges addresses folds a bare decay away first.
   if (!hasSubscript(GEP) || GEP.hasAllZeroIndices())
     return;
-  if (hasLostConstant(GEP) || (!GEP.hasOneUse() && !all_of(GEP.uses(), usesElementAtOnce)))
+  // A conversion to a second base class first tests for null, which relies on nothing.
+  auto Uses = make_filter_range(GEP.uses(), [](const Use &U) {
+    return !isa<ICmpInst>(U.getUser()) || !isa<ConstantPointerNull>(U.getUser()->getOperand(1));
+  });
+  if (hasLostConstant(GEP) || (hasNItemsOrMore(Uses, 2) && !all_of(Uses, usesElementAtOnce)))
     GEP.setMetadata(Merged, MDNode::get(GEP.getContext(), {}));
 }
 

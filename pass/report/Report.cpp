@@ -105,6 +105,13 @@ std::vector<ScalarReport> describePieces(const Plan &P, const Variable &Var) {
   if (Var.IsOpen)
     for (ScalarReport &Piece : Pieces)
       Piece.Dimensions.insert(Piece.Dimensions.begin(), 0);
+  if (Var.Home != Variable::Kind::Heap || Var.IsOpen)
+    return Pieces;
+  // The length of a trailing array is known only at run time.
+  const View *Split = P.piecesOf(Var);
+  for (auto [Index, Piece] : enumerate(Pieces))
+    if (!Split || Split->Lanes[Index].Leaf >= Var.Current->Fields.back().FirstLeaf)
+      (Piece.Dimensions.empty() ? Piece.Dimensions.emplace_back() : Piece.Dimensions.front()) = 0;
   return Pieces;
 }
 
@@ -169,6 +176,8 @@ PortReport describePort(const NamedPort &Own, TypeShapes &Types) {
     Path = IsKnown ? Pointee->Suffix : Path;
   }
   static_cast<ScalarReport &>(Made) = describeScalar(Own.Name, Path, Carried);
+  if (Own.IsTrailing && Made.IsPointer)
+    Made.Dimensions.front() = 0;
   Made.Parameter = StringRef(Own.Name).drop_back(Own.Path.size());
   if (Own.Steps && Made.IsPointer)
     Made.Dimensions.insert(Made.Dimensions.begin(), 0);

@@ -36,7 +36,17 @@ CallBase *repeat(IRBuilderBase &Builder, CallBase &Old, ArrayRef<Value *> Argume
 
 Blocks::Blocks(IRBuilderBase &Builder, const View &Pieces, BlockForm Form)
     : Builder(Builder), DL(Builder.GetInsertBlock()->getDataLayout()), V(Pieces), Form(Form),
-      Order(to_vector(seq<unsigned>(V.Lanes.size()))) {
+      ElementSize(V.Record->Size), Order(to_vector(seq<unsigned>(V.Lanes.size()))) {
+  if (Form.IsLengthened) {
+    const Field &Tail = V.Record->Fields.back();
+    FirstElement = Tail.Offset;
+    ElementSize = Tail.Type->Size / Tail.Type->leaves().front().pieceType()->getArrayNumElements();
+  }
+  for (const Lane &Part : V.Lanes)
+    Repeated.push_back(!Form.IsLengthened ? Part.Pointee
+                       : Part.Leaf >= V.Record->Fields.back().FirstLeaf
+                           ? Part.Pointee->getArrayElementType()
+                           : nullptr);
   // Each piece then ends at a multiple of the alignment of the next.
   auto AlignmentOf = [&](unsigned Lane) { return DL.getABITypeAlign(V.Lanes[Lane].Pointee); };
   if (Form.IsOneBlock)
@@ -47,6 +57,12 @@ Blocks::Blocks(IRBuilderBase &Builder, const View &Pieces, BlockForm Form)
 
 Value *Blocks::constant(int64_t Number) const {
   return ConstantInt::getSigned(DL.getIndexType(Builder.getContext(), 0), Number);
+}
+
+/// The header is an array of sizes.
+Value *Blocks::step(Value *Pointer, int64_t Bytes) {
+  return Builder.CreateGEP(constant(0)->getType(), Pointer,
+                           constant(Bytes / static_cast<int64_t>(DL.getIndexSize(0))));
 }
 
 /// Sizes saturate, so that a request that is too large stays so.
@@ -78,25 +94,32 @@ Value *Blocks::requestOf(CallBase &Old) {
 /// How many elements \p Size bytes touch.
 Value *Blocks::countOf(Value *Size) {
   Size = sum(Size, constant(Form.Skew));
-  Value *Element = constant(V.Record->Size);
+  if (FirstElement > 0)
+    Size = Builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, Size, constant(FirstElement));
+  Value *Element = constant(ElementSize);
   Value *HasRest = Builder.CreateIsNotNull(Builder.CreateURem(Size, Element));
   return Builder.CreateAdd(Builder.CreateUDiv(Size, Element),
                            Builder.CreateZExt(HasRest, Size->getType()));
 }
 
 Value *Blocks::bytesOf(unsigned Lane, Value *Count) {
-  return product(Count, constant(static_cast<int64_t>(DL.getTypeAllocSize(V.Lanes[Lane].Pointee))));
+  Value *Each = constant(static_cast<int64_t>(
+      DL.getTypeAllocSize(Repeated[Lane] ? Repeated[Lane] : V.Lanes[Lane].Pointee)));
+  return Repeated[Lane] ? product(Count, Each) : Each;
 }
 
 /// The one block is no smaller than the program asked for, and as a rule just so large.
 Value *Blocks::sizeOfBlock(unsigned Block, Value *Size, Value *Count) {
   Value *Bytes = constant(Form.HasHeader && Block == 0 ? HeaderBytes : 0);
   if (!Form.IsOneBlock)
-    return sum(Bytes, bytesOf(Block, Count));
-  int64_t PerElement = 0;
-  for (const Lane &Part : V.Lanes)
-    PerElement += static_cast<int64_t>(DL.getTypeAllocSize(Part.Pointee));
-  Bytes = sum(Bytes, product(Count, constant(PerElement)));
+    // An allocator may answer a request for no bytes with null, though the header has some.
+    return sum(Bytes, bytesOf(Block, Form.IsLengthened ? sum(Count, constant(1)) : Count));
+  Value *PerElement = constant(0);
+  for (unsigned Lane : Order) {
+    Value *&Total = Repeated[Lane] ? PerElement : Bytes;
+    Total = sum(Total, bytesOf(Lane, constant(1)));
+  }
+  Bytes = sum(Bytes, product(Count, PerElement));
   return Builder.CreateBinaryIntrinsic(Intrinsic::umax, Bytes, Size);
 }
 
@@ -138,7 +161,7 @@ Blocks::Pointers Blocks::allocate(CallBase &Old) {
     emitIf(Builder, Failed, [&] { freeBlocks(Old, Starts); });
   if (Form.HasHeader) {
     emitIf(Builder, Builder.CreateNot(Failed), [&] { Builder.CreateStore(Size, Starts.front()); });
-    Starts.front() = Builder.CreatePtrAdd(Starts.front(), constant(HeaderBytes));
+    Starts.front() = step(Starts.front(), HeaderBytes);
   }
 
   Pointers Pieces(Order.size());
@@ -148,7 +171,9 @@ Blocks::Pointers Blocks::allocate(CallBase &Old) {
       continue;
     }
     const unsigned Before = Order[Index - 1];
-    Pieces[Lane] = Builder.CreateGEP(V.Lanes[Before].Pointee, Pieces[Before], Count);
+    Pieces[Lane] = Repeated[Before]
+                       ? Builder.CreateGEP(Repeated[Before], Pieces[Before], Count)
+                       : Builder.CreateGEP(V.Lanes[Before].Pointee, Pieces[Before], constant(1));
   }
   const bool Throws = heapCallOf(Old).Does == Kind::New && Old.arg_size() == 1;
   return Throws ? Pieces : nullIf(Failed, std::move(Pieces));
@@ -159,7 +184,7 @@ Blocks::Pointers Blocks::reallocate(CallBase &Old, ArrayRef<Value *> Before) {
   Value *Size = requestOf(Old);
   Value *HadArray = Builder.CreateIsNotNull(Before.front());
   emitIf(Builder, Builder.CreateAnd(HadArray, Builder.CreateIsNotNull(After.front())), [&] {
-    Value *Header = Builder.CreatePtrAdd(Before[Order.front()], constant(-HeaderBytes));
+    Value *Header = step(Before[Order.front()], -HeaderBytes);
     Value *Kept = countOf(Builder.CreateBinaryIntrinsic(
         Intrinsic::umin, Size, Builder.CreateLoad(Size->getType(), Header)));
     for (unsigned Lane : Order)
@@ -175,9 +200,8 @@ Blocks::Pointers Blocks::reallocate(CallBase &Old, ArrayRef<Value *> Before) {
 void Blocks::release(CallBase &Old, ArrayRef<Value *> Pieces) {
   Pointers Starts(Form.IsOneBlock ? Pieces.slice(Order.front(), 1) : Pieces);
   if (Form.HasHeader)
-    Starts.front() =
-        Builder.CreateSelect(Builder.CreateIsNull(Starts.front()), Starts.front(),
-                             Builder.CreatePtrAdd(Starts.front(), constant(-HeaderBytes)));
+    Starts.front() = Builder.CreateSelect(Builder.CreateIsNull(Starts.front()), Starts.front(),
+                                          step(Starts.front(), -HeaderBytes));
   if (heapCallOf(Old).Does != Kind::Delete)
     return freeBlocks(Old, Starts);
   if (Old.arg_size() > 1)

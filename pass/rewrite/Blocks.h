@@ -24,6 +24,8 @@ namespace rmstruct {
 struct BlockForm {
   bool HasHeader = false;
   bool IsOneBlock = false;
+  /// The block is one record, whose last field has as many elements as there is room for.
+  bool IsLengthened = false;
   int64_t Skew = 0;
 };
 
@@ -43,6 +45,7 @@ public:
 
 private:
   llvm::Value *constant(int64_t Number) const;
+  llvm::Value *step(llvm::Value *Pointer, int64_t Bytes);
   llvm::Value *product(llvm::Value *Left, llvm::Value *Right);
   llvm::Value *sum(llvm::Value *Left, llvm::Value *Right);
   llvm::Value *requestOf(llvm::CallBase &Old);
@@ -57,6 +60,11 @@ private:
   const llvm::DataLayout &DL;
   const View &V;
   const BlockForm Form;
+  /// What the size of the block counts: where the first is, and its size.
+  int64_t FirstElement = 0;
+  int64_t ElementSize;
+  /// For each lane, the type that it has for each element; null for a part of the header.
+  llvm::SmallVector<llvm::Type *, 8> Repeated;
   /// The lanes in the order of their pieces in memory.
   llvm::SmallVector<unsigned, 8> Order;
 };

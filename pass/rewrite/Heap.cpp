@@ -35,6 +35,7 @@ void Rewriter::findBlockForms() {
   }
   for (auto [Own, Does] : Calls) {
     BlockForm &Form = BlockForms[FreedTogether.getLeaderValue(Own)];
+    Form.IsLengthened |= Own->Var->Home == Variable::Kind::Heap && !Own->Var->IsOpen;
     Form.Skew = Own->Var->Skew;
     Form.HasHeader |= Does == HeapCall::Kind::Realloc;
     Form.IsOneBlock |= Does == HeapCall::Kind::New || Does == HeapCall::Kind::Delete;

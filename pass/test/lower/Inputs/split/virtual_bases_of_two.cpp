@@ -33,8 +33,8 @@ int main(int argc, char **) {
   {
     Board board;
     Fifo *spare = new Fifo;
-    Source *sources[] = {&board.slow, &board.fast, &shared, &board.queues[argc], spare};
-    Sink plain, *sinks[] = {&board.queues[argc], spare, &plain};
+    Source *sources[] = {&board.slow, &board.fast, &shared, &board.queues[1], spare};
+    Sink plain, *sinks[] = {&board.queues[1], spare, &plain};
     for (int round = 0; round < 3; round++)
       for (int i = 0; i < 5; i++) {
         const int value = sources[i]->twice();
