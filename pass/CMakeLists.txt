@@ -23,12 +23,14 @@ add_library(RmStructLib STATIC
   objects/Survey.cpp
   objects/Variables.cpp
   graph/Addresses.cpp
+  graph/Calls.cpp
   graph/Collect.cpp
   graph/GraphBuilder.cpp
   graph/IndexRanges.cpp
   graph/IntegerAddresses.cpp
   graph/Region.cpp
   graph/StructUses.cpp
+  pointsto/Facts.cpp
   pointsto/Hints.cpp
   pointsto/HolderUse.cpp
   pointsto/Lattice.cpp
@@ -47,6 +49,7 @@ add_library(RmStructLib STATIC
   liveness/Usage.cpp
   plan/Cloning.cpp
   plan/Extents.cpp
+  plan/Phases.cpp
   plan/Plan.cpp
   plan/Slice.cpp
   report/Print.cpp

@@ -1,4 +1,4 @@
-// So many like variables meet in each pointer that they are followed as groups. One escapes late,
+// So many like variables meet in each pointer that they are followed as crowds. One escapes late,
 // some are compared or overlap, and the bytes of others are read.
 #include <stdint.h>
 #include <stdio.h>

@@ -17,10 +17,11 @@ inline bool mayHoldAddress(const llvm::Value *V) {
 
 /// What the collector says of any use, whichever instruction makes it.
 class GraphBuilder {
-protected:
+public:
   GraphBuilder(FlowGraph &Graph, TypeShapes &Types, Addresses &Routes)
       : Graph(Graph), Types(Types), Routes(Routes), DL(Types.table().dataLayout()) {}
 
+protected:
   NodeId newNode(llvm::Value *Origin);
   NodeId nodeFor(llvm::Value *V);
   void addVariable(Variable &V);

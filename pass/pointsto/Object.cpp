@@ -22,7 +22,7 @@ void forEachVariable(const Object &Whole, ObjectSet &Seen, function_ref<void(Var
     const Object *Next = Work.pop_back_val();
     if (!Seen.insert(Next).second || (Next->Escaped && Next != &Whole))
       continue;
-    if (!Next->isGroup())
+    if (!Next->isCrowd())
       Visit(*Next->Var);
     append_range(Work, reverse(Next->Members));
   }
@@ -30,13 +30,13 @@ void forEachVariable(const Object &Whole, ObjectSet &Seen, function_ref<void(Var
 
 OverlapKey::OverlapKey(ArrayRef<Target> Left, ArrayRef<Target> Right) {
   for (const Target &T : concat<const Target>(Left, Right))
-    if (T.In->isGroup())
-      Grouped.insert(T.In->Space);
+    if (T.In->isCrowd())
+      Crowded.insert(T.In->Space);
 }
 
-bool Grouping::isWanted(const Object &In, size_t NumTargets) {
-  if (In.isGroup() || NumTargets < MaxApart)
-    return In.isGroup();
+bool Crowding::isWanted(const Object &In, size_t NumTargets) {
+  if (In.isCrowd() || NumTargets < MaxApart)
+    return In.isCrowd();
   const Variable &Var = *In.Var;
   // A handle tells its pools apart, as long as it can choose among them at all.
   const bool MayBePool = In.Space->HasPointers || In.Space->NumLeaves > MaxLeavesOfTuple;
@@ -45,30 +45,30 @@ bool Grouping::isWanted(const Object &In, size_t NumTargets) {
          (!MayBePool || NumTargets > Cutter::MaxBranches);
 }
 
-Object *Grouping::makeFor(const Object &First, NodeId Owner) {
+Object *Crowding::makeFor(const Object &First, NodeId Owner) {
   return Made.emplace_back(
       new (Memory.Allocate()) Object{First.Var, First.Node, First.Space, First.Holders, {}, Owner});
 }
 
-bool Grouping::enrol(Object &Group, Object &Member) {
-  if (&Group == &Member || !Enrolled.insert({&Group, &Member}).second)
+bool Crowding::enrol(Object &Crowd, Object &Member) {
+  if (&Crowd == &Member || !Enrolled.insert({&Crowd, &Member}).second)
     return false;
-  Group.Members.push_back(&Member);
-  Member.Groups.push_back(&Group);
+  Crowd.Members.push_back(&Member);
+  Member.Crowds.push_back(&Crowd);
   return true;
 }
 
-void Grouping::dropEmpty(ArrayRef<Object *> Variables) {
+void Crowding::dropEmpty(ArrayRef<Object *> Variables) {
   if (Made.empty())
     return;
   SmallPtrSet<const Object *, 32> Inhabited;
   SmallVector<Object *, 32> Work(Variables);
   while (!Work.empty())
     if (const Object *Next = Work.pop_back_val(); !Next->Escaped && Inhabited.insert(Next).second)
-      append_range(Work, Next->Groups);
-  for (Object *Group : Made)
-    if (!Inhabited.contains(Group))
-      Group->Escaped = {Reason::PointerEscapes};
+      append_range(Work, Next->Crowds);
+  for (Object *Crowd : Made)
+    if (!Inhabited.contains(Crowd))
+      Crowd->Escaped = {Reason::PointerEscapes};
 }
 
 } // namespace rmstruct

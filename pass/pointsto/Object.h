@@ -2,7 +2,7 @@
 //
 // N variables that go down one chain of N calls would make N * N targets. So past
 // a few, the variables of one shape that reach a pointer become one target, a
-// group. A pointer further on has a group of its own, with that one as a member:
+// crowd. A pointer further on has a crowd of its own, with that one as a member:
 // the sets are shared, and still exact.
 //
 //===----------------------------------------------------------------------===//
@@ -14,9 +14,9 @@
 
 namespace rmstruct {
 
-/// A tracked variable for one round, or a group of them.
+/// A tracked variable for one round, or a crowd of them.
 struct Object {
-  /// For a group, that of its first member, which is like all the others.
+  /// For a crowd, that of its first member, which is like all the others.
   Variable *Var;
   /// The node of the variable's address.
   NodeId Node;
@@ -25,15 +25,15 @@ struct Object {
   /// For each leaf, the node of the pointers in it, or `NoNode`.
   llvm::SmallVector<NodeId, 0> Holders = {};
   Blame Escaped = {};
-  /// The pointer that the group belongs to; `NoNode` for a variable.
+  /// The pointer that the crowd belongs to; `NoNode` for a variable.
   NodeId Owner = NoNode;
   llvm::SmallVector<Object *, 0> Members = {};
-  /// The groups that it is a member of.
-  llvm::SmallVector<Object *, 0> Groups = {};
+  /// The crowds that it is a member of.
+  llvm::SmallVector<Object *, 0> Crowds = {};
 
-  bool isGroup() const { return Owner != NoNode; }
-  /// A pointer has one group of each shape.
-  const void *identity() const { return isGroup() ? static_cast<const void *>(Space) : this; }
+  bool isCrowd() const { return Owner != NoNode; }
+  /// A pointer has one crowd of each shape.
+  const void *identity() const { return isCrowd() ? static_cast<const void *>(Space) : this; }
 };
 
 struct Target {
@@ -55,24 +55,24 @@ public:
   OverlapKey(llvm::ArrayRef<Target> Left, llvm::ArrayRef<Target> Right);
 
   const void *operator()(const Target &T) const {
-    return Grouped.contains(T.In->Space) ? static_cast<const void *>(T.In->Space) : T.In;
+    return Crowded.contains(T.In->Space) ? static_cast<const void *>(T.In->Space) : T.In;
   }
 
 private:
-  llvm::SmallPtrSet<const Shape *, 2> Grouped;
+  llvm::SmallPtrSet<const Shape *, 2> Crowded;
 };
 
-/// Makes the groups of one solution.
-class Grouping {
+/// Makes the crowds of one solution.
+class Crowding {
 public:
-  explicit Grouping(llvm::SpecificBumpPtrAllocator<Object> &Memory) : Memory(Memory) {}
+  explicit Crowding(llvm::SpecificBumpPtrAllocator<Object> &Memory) : Memory(Memory) {}
 
-  /// Whether \p In joins a group at a pointer that has \p NumTargets already.
+  /// Whether \p In joins a crowd at a pointer that has \p NumTargets already.
   static bool isWanted(const Object &In, size_t NumTargets);
   Object *makeFor(const Object &First, NodeId Owner);
-  /// Returns whether \p Member is new to \p Group.
-  bool enrol(Object &Group, Object &Member);
-  /// A group counts as escaped once none of \p Variables is left in it.
+  /// Returns whether \p Member is new to \p Crowd.
+  bool enrol(Object &Crowd, Object &Member);
+  /// A crowd counts as escaped once none of \p Variables is left in it.
   void dropEmpty(llvm::ArrayRef<Object *> Variables);
 
 private:

@@ -3,75 +3,20 @@
 #include "pointsto/PointsTo.h"
 
 #include "layout/Initialiser.h"
+#include "pointsto/Facts.h"
 #include "pointsto/HolderUse.h"
 #include "pointsto/Lattice.h"
-#include "pointsto/Narrowing.h"
-#include "support/Indices.h"
 
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
 namespace rmstruct {
-namespace {
-
-/// A loop would otherwise move a location one element at a time.
-constexpr uint8_t GrowthsBeforeSaturating = 4;
-
-constexpr size_t MaxFunctionsApart = 32;
-constexpr unsigned NoReader = ~0U;
-
-/// \p Other is a function or a call.
-template <typename T> bool isPassedAlike(const Function &F, const T &Other) {
-  return F.getFunctionType() == Other.getFunctionType() &&
-         all_of(F.args(), [&](const Argument &Param) {
-           return Param.getParamByValType() == Other.getParamByValType(Param.getArgNo());
-         });
-}
-
-} // namespace
-
-std::optional<unsigned> TargetIndex::find(NodeId Node, ArrayRef<Target> Targets, const void *In,
-                                          const Location &Where) const {
-  const uint64_t Key = keyOf(Where);
-  if (Targets.size() > MaxSearched) {
-    const auto Found = Table.find({Node, In, Key});
-    return Found == Table.end() ? std::nullopt : std::optional(Found->second);
-  }
-  for (auto [Index, T] : enumerate(Targets))
-    if (T.In->identity() == In && keyOf(T.Where) == Key)
-      return Index;
-  return std::nullopt;
-}
-
-void TargetIndex::noteLast(NodeId Node, ArrayRef<Target> Targets) {
-  if (Targets.size() <= MaxSearched)
-    return;
-  const size_t First = Targets.size() == MaxSearched + 1 ? 0 : Targets.size() - 1;
-  for (size_t Index : seq(First, Targets.size()))
-    Table[{Node, Targets[Index].In->identity(), keyOf(Targets[Index].Where)}] = Index;
-}
-
-/// What solving keeps beside a `Pointer`.
-struct PointsTo::State {
-  unsigned FirstReader = NoReader;
-  unsigned LastReader = NoReader;
-  /// Readers from here on have seen nothing yet.
-  unsigned FirstNewReader = NoReader;
-  unsigned NumReaders = 0;
-  SmallVector<unsigned, 0> ChangedTargets;
-  SmallVector<Function *, 0> Functions;
-  unsigned FirstNewFunction = 0;
-  bool FlagsChanged = false;
-  bool Queued = false;
-};
-
-class PointsTo::Solver {
+class PointsTo::Solver : Facts {
 public:
   Solver(PointsTo &Result, const FlowGraph &Graph, const Region &Part, ShapeTable &Table)
-      : Result(Result), Graph(Graph), Part(Part), Table(Table), Pointers(Result.Pointers),
-        States(Result.States), Groups(Graph.Interfaces.size()),
-        TouchesNoHolder(Graph.Accesses.size()), Narrowed(Graph, Part) {}
+      : Facts(Result, Graph, Part), Part(Part), Table(Table),
+        TouchesNoHolder(Graph.Accesses.size()) {}
 
   void solve() {
     start();
@@ -131,24 +76,11 @@ private:
     }
   }
 
-  /// Something that depends on a node.
-  struct Reader {
-    enum : uint8_t { OfFlow, OfAccess, OfCopySource, OfCall } Kind;
-    unsigned Index;
-    /// Where a flow leads, or what an access loads or stores. Flags, which are all that most nodes
-    /// have, then travel without a look at the graph.
-    NodeId Other;
-    /// The next that depends on the same class.
-    unsigned Next = NoReader;
-  };
-
   /// The holders that an access must treat alike, whichever target it has.
   struct Pattern {
     HolderUse First;
     bool Mismatched = false;
   };
-
-  NodeId find(NodeId Node) { return Classes.find(Node); }
 
   Object *addObject(Variable &Var, NodeId Node, NodeId &NextHolder) {
     const Shape *Whole = Var.Current ? Var.Current : Table.opaque(1);
@@ -159,20 +91,6 @@ private:
         if (Held.Node->HasPointers)
           Holder = NextHolder++;
     return Result.LatestObjects.emplace_back(Made);
-  }
-
-  void appendReaders(State &To, unsigned First, unsigned Last, unsigned Count) {
-    if (Count == 0)
-      return;
-    (To.NumReaders == 0 ? To.FirstReader : Readers[To.LastReader].Next) = First;
-    To.FirstNewReader = To.FirstNewReader == NoReader ? First : To.FirstNewReader;
-    To.LastReader = Last;
-    To.NumReaders += Count;
-  }
-
-  void addReader(NodeId Node, decltype(Reader::Kind) Kind, size_t Index, NodeId Other = NoNode) {
-    Readers.push_back({Kind, static_cast<unsigned>(Index), Other});
-    appendReaders(States[Node], Readers.size() - 1, Readers.size() - 1, 1);
   }
 
   /// Whether \p Node is known from the start to lead to no pointer that is followed.
@@ -234,185 +152,6 @@ private:
     for (auto [Holder, Held] : zip_equal(Own.Holders, Var.Current->leaves()))
       if (Holder != NoNode && holdsNumbers(*Global, *Var.Current, Held))
         expose(Holder, {Reason::PointerEscapes, Global});
-  }
-
-  void enqueue(NodeId Node) {
-    if (!std::exchange(States[Node].Queued, true))
-      Queue.push_back(Node);
-  }
-
-  void addFlags(NodeId Node, bool MayBeRaw, bool MayBeNull) {
-    Node = find(Node);
-    MayBeRaw &= !Narrowed.stopsRaw(Node);
-    Pointer &P = Pointers[Node];
-    if (P.MayBeRaw >= MayBeRaw && P.MayBeNull >= MayBeNull)
-      return;
-    P.MayBeRaw |= MayBeRaw;
-    P.MayBeNull |= MayBeNull;
-    States[Node].FlagsChanged = true;
-    enqueue(Node);
-  }
-
-  void addTarget(NodeId Node, Object *In, const Location &Where) {
-    Node = find(Node);
-    if (Pointers[Node].Escapes)
-      escape(*In, Pointers[Node].Escapes);
-    if (In->Escaped)
-      return addFlags(Node, true, false);
-    if (!Narrowed.admits(Node, In, Where))
-      return;
-    std::vector<Target> &Targets = Pointers[Node].Targets;
-    std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Where);
-    // A narrowing asks what was written to each object by itself.
-    if (!Known && !Narrowed.isNeeded() && Grouping::isWanted(*In, Targets.size())) {
-      Known = Result.Index.find(Node, Targets, In->Space, Where);
-      In = &enrol(Known ? *Targets[*Known].In : *Crowds.makeFor(*In, Node), *In);
-    }
-    if (Known) {
-      Target &T = Targets[*Known];
-      if (!join(T.Where, Where, T.Growths >= GrowthsBeforeSaturating))
-        return;
-      T.Growths = std::min<int>(T.Growths + 1, GrowthsBeforeSaturating);
-    } else {
-      Targets.push_back({In, Where});
-      Result.Index.noteLast(Node, Targets);
-    }
-    // New readers are shown every target in any case.
-    if (State &S = States[Node]; S.FirstNewReader != S.FirstReader)
-      S.ChangedTargets.push_back(Known.value_or(Targets.size() - 1));
-    enqueue(Node);
-  }
-
-  Object &enrol(Object &Group, Object &Member) {
-    if (!Crowds.enrol(Group, Member))
-      return Group;
-    if (Group.Escaped)
-      escape(Member, Group.Escaped);
-    if (Group.Space->HasPointers)
-      for (auto [Shared, Own] : zip_equal(Group.Holders, Member.Holders))
-        if (Shared != Own)
-          Unions.emplace_back(Shared, Own);
-    return Group;
-  }
-
-  void addFunction(NodeId Node, Function *F) {
-    Node = find(Node);
-    if (Pointers[Node].Escapes)
-      fix(Graph.InterfaceOf.lookup(F), {Reason::FixedSignature, F});
-    if (!KnownFunctions.insert({Node, F}).second)
-      return;
-    // Many functions of one type that meet keep one signature, and the first stands for all.
-    if (States[Node].Functions.size() >= MaxFunctionsApart)
-      if (Function *First = FirstOfType.try_emplace({Node, F->getFunctionType()}, F).first->second;
-          First != F && isPassedAlike(*F, *First))
-        return tie(Graph.InterfaceOf.lookup(First), Graph.InterfaceOf.lookup(F));
-    States[Node].Functions.push_back(F);
-    enqueue(Node);
-  }
-
-  void escape(Object &Escaped, Blame Cause) {
-    if (!Escaped.Escaped)
-      Escaping.push_back(&Escaped);
-    Escaped.Escaped = Escaped.Escaped ? Escaped.Escaped : Cause;
-  }
-
-  void spreadEscape(const Object &Escaped) {
-    for (Object *Member : Escaped.Members)
-      escape(*Member, Escaped.Escaped);
-    for (const Object *Group : Escaped.Groups)
-      addFlags(Group->Owner, true, false);
-    for (NodeId Holder : Escaped.Holders)
-      expose(Holder, {Reason::PointerEscapes, Escaped.Escaped.Use});
-  }
-
-  void escape(NodeId Node, Blame Cause) {
-    Node = find(Node);
-    if (Pointers[Node].Escapes)
-      return;
-    Pointers[Node].Escapes = Cause;
-    for (const Target &T : Pointers[Node].Targets)
-      escape(*T.In, Cause);
-    // Fixing one function's interface can make others escape; `propagate` does it without
-    // recursion.
-    States[Node].FirstNewFunction = 0;
-    enqueue(Node);
-  }
-
-  /// Code that the pass does not see reads and writes the pointers of \p Node.
-  void expose(NodeId Node, Blame Cause) {
-    if (Node == NoNode)
-      return;
-    addFlags(Node, true, true);
-    escape(Node, Cause);
-  }
-
-  void fix(unsigned Index, Blame Cause) {
-    const unsigned Group = Groups.find(Index);
-    if (Result.Fixed[Group])
-      return;
-    Result.Fixed[Group] = true;
-    for (NodeId Param : Graph.Interfaces[Index].Parameters)
-      if (Param != NoNode) {
-        addFlags(Param, true, true);
-        Pointers[find(Param)].Pinned = Cause;
-      }
-    for (NodeId Returned : Graph.Interfaces[Index].Results)
-      if (Returned != NoNode)
-        escape(Returned, Cause);
-  }
-
-  void callForeign(const CallSite &Call) {
-    const Blame Cause = {Reason::ForeignCall, Call.At};
-    fix(Call.Interface, Cause);
-    for (NodeId Param : Graph.Interfaces[Call.Interface].Parameters)
-      expose(Param, Cause);
-    for (NodeId Returned : Graph.Interfaces[Call.Interface].Results)
-      expose(Returned, Cause);
-  }
-
-  void call(const CallSite &Call, Function *Callee) {
-    const unsigned Own = Graph.InterfaceOf.lookup(Callee);
-    if (!isPassedAlike(*Callee, *Call.At)) {
-      fix(Own, {Reason::FixedSignature, Callee});
-      return callForeign(Call);
-    }
-    tie(Own, Call.Interface);
-  }
-
-  void tie(unsigned Left, unsigned Right) {
-    const unsigned A = Groups.find(Left);
-    const unsigned B = Groups.find(Right);
-    if (A == B)
-      return;
-    Groups.join(A, B);
-    Result.Fixed[A] = Result.Fixed[A] || Result.Fixed[B];
-    for (auto [X, Y] : zip_equal(Graph.Interfaces[A].nodes(), Graph.Interfaces[B].nodes()))
-      if (X != NoNode)
-        Unions.emplace_back(X, Y);
-  }
-
-  void unify(NodeId Kept, NodeId Gone) {
-    Kept = find(Kept);
-    Gone = find(Gone);
-    if (Kept == Gone)
-      return;
-    auto Weight = [&](NodeId N) { return Pointers[N].Targets.size() + States[N].NumReaders; };
-    if (Weight(Kept) < Weight(Gone))
-      std::swap(Kept, Gone);
-    Classes.join(Kept, Gone);
-    const Pointer Old = std::exchange(Pointers[Gone], {});
-    const State OldState = std::exchange(States[Gone], {});
-    appendReaders(States[Kept], OldState.FirstReader, OldState.LastReader, OldState.NumReaders);
-    if (!Pointers[Kept].Pinned)
-      Pointers[Kept].Pinned = Old.Pinned;
-    if (Old.Escapes)
-      escape(Kept, Old.Escapes);
-    addFlags(Kept, Old.MayBeRaw, Old.MayBeNull);
-    for (const Target &T : Old.Targets)
-      addTarget(Kept, T.In, T.Where);
-    for (Function *F : OldState.Functions)
-      addFunction(Kept, F);
-    enqueue(Kept);
   }
 
   Blame blameOf(unsigned Index) const {
@@ -572,29 +311,15 @@ private:
       Result.Groups[Index] = Groups.find(Index);
   }
 
-  PointsTo &Result;
-  const FlowGraph &Graph;
   const Region &Part;
   ShapeTable &Table;
-  std::vector<Pointer> &Pointers;
-  std::vector<State> &States;
   NodeId FirstHolder = 0;
-  Partition Classes;
-  Partition Groups;
-  Grouping Crowds{Result.Objects};
-  std::vector<Reader> Readers;
-  std::deque<NodeId> Queue;
-  SmallVector<std::pair<NodeId, NodeId>, 0> Unions;
-  SmallVector<Object *, 0> Escaping;
-  DenseSet<std::pair<NodeId, Function *>> KnownFunctions;
-  DenseMap<std::pair<NodeId, FunctionType *>, Function *> FirstOfType;
   /// For the accesses that move no pointer: those that touch holders in some target, and those that
   /// touch none in some target.
   DenseMap<unsigned, Pattern> Patterns;
   BitVector TouchesNoHolder;
   /// For a release and a layout.
   DenseMap<std::pair<unsigned, unsigned>, const Object *> FreedFirst;
-  Narrowing Narrowed;
 };
 
 PointsTo::PointsTo() = default;

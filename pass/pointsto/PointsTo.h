@@ -76,6 +76,7 @@ public:
   Object *objectAt(NodeId Node) const;
 
 private:
+  class Facts;
   class Solver;
   struct State;
 

@@ -22,6 +22,8 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
+constexpr unsigned MaxChainLength = 16;
+
 /// Clang passes a struct in registers by copying it into a slot of the registers' type:
 ///
 ///   memcpy(%coerce, %s, 7)     becomes     %v = load i56, ptr %s
@@ -285,6 +287,25 @@ void dropUnreliableMarkers(Module &M) {
         I.eraseFromParent();
 }
 
+/// Each address is read as a base and all the steps from there, so a long chain of run-time steps
+/// gets a new base now and then.
+void cutLongChains(Function &F) {
+  DenseMap<const Value *, unsigned> Lengths;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *GEP = dyn_cast<GetElementPtrInst>(&I);
+    if (!GEP)
+      continue;
+    const unsigned Length =
+        Lengths.lookup(GEP->getPointerOperand()) + !GEP->hasAllConstantIndices();
+    if (Length <= MaxChainLength) {
+      Lengths[GEP] = Length;
+      continue;
+    }
+    Value *Base = IRBuilder<>(GEP->getNextNode()).CreateFreeze(GEP);
+    GEP->replaceUsesWithIf(Base, [&](Use &U) { return U.getUser() != Base; });
+  }
+}
+
 void normaliseBody(Function &F, bool HasAggregates) {
   if (&F.front() != &F.back())
     EliminateUnreachableBlocks(F);
@@ -319,15 +340,20 @@ Error normalise(Module &M, function_ref<void(Function &)> Done) {
   dropUnreliableMarkers(M);
   // All steps visit one function before the next, while it is in the cache.
   for (Function &F : M) {
+    unsigned Steps = 0;
     for (Instruction &I : instructions(F))
-      if (auto *GEP = dyn_cast<GetElementPtrInst>(&I))
+      if (auto *GEP = dyn_cast<GetElementPtrInst>(&I)) {
         markIfMerged(*GEP);
+        Steps += GEP->getNumIndices() == 1 && !GEP->hasAllConstantIndices();
+      }
     const bool HasAggregates = hasAggregateValues(F);
     if (HasAggregates)
       if (Error Failure = keepLargeValuesInMemory(F))
         return Failure;
     if (!F.isDeclaration())
       normaliseBody(F, HasAggregates);
+    if (Steps > MaxChainLength)
+      cutLongChains(F);
     Done(F);
   }
   return Error::success();

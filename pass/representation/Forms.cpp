@@ -140,7 +140,7 @@ private:
       const Pointer &P = R.Points[Node];
       if (P.MayBeRaw || P.Pinned ||
           any_of(P.Targets,
-                 [](const Target &T) { return T.In->isGroup() || !isPool(*T.In->Var); }) ||
+                 [](const Target &T) { return T.In->isCrowd() || !isPool(*T.In->Var); }) ||
           isAmbiguous(P.Targets))
         Work.push_back(Node);
     }
@@ -163,7 +163,7 @@ private:
       ArrayRef<unsigned> Stores = R.flowsInto(Node);
       const Value *Use = Stores.empty() ? nullptr : R.Graph.Flows[Stores.back()].At;
       const bool IsCrowded =
-          any_of(R.Points[Node].Targets, [](const Target &T) { return T.In->isGroup(); });
+          any_of(R.Points[Node].Targets, [](const Target &T) { return T.In->isCrowd(); });
       if (CannotBeHandle[Node])
         R.Conflicts.push_back({Node,
                                {IsCrowded ? Reason::TooTangled : Reason::UnpooledLinks, Use},

@@ -135,7 +135,7 @@ private:
                walksBetweenPorts(C))
         R.Conflicts.push_back({T.In->Node, {Reason::MixedLayouts, C.At}, nullptr, {}, true});
       else if (mayRebuildAddress(*C.At))
-        R.Conflicts.push_back({T.In->isGroup() ? Node : T.In->Node,
+        R.Conflicts.push_back({T.In->isCrowd() ? Node : T.In->Node,
                                {Reason::AddressAsInteger, C.At},
                                nullptr,
                                {},

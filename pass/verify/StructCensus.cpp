@@ -31,9 +31,18 @@ bool isTiedByTailCall(const Function &F) {
          });
 }
 
+/// The wrapper of a kernel keeps its signature, even if it is static.
+bool wrapsKernel(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    const Function *Callee = isa<CallInst>(I) ? cast<CallInst>(I).getCalledFunction() : nullptr;
+    return Callee && !Callee->hasLocalLinkage() && Callee->getName().ends_with(".flat");
+  });
+}
+
 /// Another module may call \p F, or be it, so its result stays in the registers that it is in.
 bool keepsAbi(const Function &F) {
-  return !F.hasLocalLinkage() || F.isVarArg() || F.hasAddressTaken() || isTiedByTailCall(F);
+  return !F.hasLocalLinkage() || F.isVarArg() || F.hasAddressTaken() || isTiedByTailCall(F) ||
+         wrapsKernel(F);
 }
 
 /// Whether \p I makes or consumes a tuple that no pass can retype.
