@@ -77,6 +77,12 @@ static std::string sharedChain(int64_t Count) {
           mainWith(repeat(Count, "sum += f$(&g#);\n")));
 }
 
+static std::string heapChain(int64_t Count) {
+  return "void *calloc(unsigned long, unsigned long);\n" + Pixel + ChainEnd +
+         repeat(Count, "static int f#(struct Pixel *p) { p->depth += p->x; return f@(p); }\n") +
+         mainWith(repeat(Count, "sum += f" + std::to_string(Count) + "(calloc(n, 8));\n"));
+}
+
 static std::string pointerTable(int64_t Count) {
   return withGlobals(
       Count, "static struct Pixel *table[] = {" + repeat(Count, "&g#, ") + "};\n" +
@@ -90,10 +96,10 @@ static std::string returnedPointers(int64_t Count) {
 }
 
 static std::string functionTable(int64_t Count) {
-  return withGlobals(
-      Count, repeat(Count, "static int f#(struct Pixel *p) { return p->depth + #; }\n") +
-                 "static int (*table[])(struct Pixel *) = {" + repeat(Count, "f#, ") + "};\n" +
-                 mainWith(repeat(Count, "sum += table[n](&g#);\n")));
+  return withGlobals(Count,
+                     repeat(Count, "static int f#(struct Pixel *p) { return p->depth + #; }\n") +
+                         "static int (*table[])(struct Pixel *) = {" + repeat(Count, "f#, ") +
+                         "};\n" + mainWith(repeat(Count, "sum += table[n](&g#);\n")));
 }
 
 static std::string pointerSteps(int64_t Count) {
@@ -139,6 +145,7 @@ ArrayRef<Sweep> sweeps() {
       {"call-depth", {100, 300, 1000, 3000, 10000}, callDepth},
       {"copy-chain", {200, 2000}, copyChain},
       {"shared-chain", {200, 2000}, sharedChain},
+      {"heap-chain", {200, 2000}, heapChain},
       {"pointer-table", {300, 3000}, pointerTable},
       {"returned-pointers", {300, 3000}, returnedPointers},
       {"function-table", {300, 3000}, functionTable},

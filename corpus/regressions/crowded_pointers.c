@@ -1,7 +1,8 @@
 // So many like variables meet in each pointer that they are followed as crowds. One escapes late,
-// some are compared or overlap, and the bytes of others are read.
+// some are compared or overlap, and the bytes of others are read. Blocks on the heap are grown.
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 struct Pair { short x; int y; };
 #define TWELVE(DO, P) DO(P##0) DO(P##1) DO(P##2) DO(P##3) DO(P##4) DO(P##5) \
@@ -20,6 +21,13 @@ APART int sum(struct Pair *p, int n) {
   for (unsigned char *byte = (unsigned char *)&p->y; n--;) all += *byte++;
   return all + p->x;
 }
+APART int grow(struct Pair *p, int n) {
+  p = realloc(p, (n + 2) * sizeof *p);
+  p[n] = p[0];
+  n = p[n].y;
+  free(p);
+  return n;
+}
 int main(int argc, char **argv) {
   int total = 0;
 #define BUMP(N) total += bump(N)->y;
@@ -30,5 +38,7 @@ int main(int argc, char **argv) {
   TWELVE(SHIFT, b)
 #define SUM(N) total += sum(N, argc + 4);
   TWELVE(SUM, c)
+#define GROW(N) { struct Pair *block = malloc(sizeof *block); *block = N[0]; total += grow(block, argc); }
+  TWELVE(GROW, b)
   printf("%d\n", total);
 }

@@ -13,7 +13,9 @@ Probe::Probe(Module &M, TypeShapes &Types, const Options &Opts, const TopFunctio
     : Vars(M, Types, Opts, Top), Routes(M.getDataLayout(), Vars),
       Graph(collect(M, Vars, Types, Routes)), Solved(Graph, Types.table()) {
   applyHints(Graph, Vars, Types.table(), Solved.Points);
+  Solved.Points.KeepsApart = true;
   Solved.open(Region(Graph));
+  Routes.forgetRanges();
 }
 
 const Pointer &Probe::baseOf(Value *Address) {

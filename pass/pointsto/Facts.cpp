@@ -112,8 +112,9 @@ void PointsTo::Facts::addTarget(NodeId Node, Object *In, const Location &Where) 
   std::vector<Target> &Targets = Pointers[Node].Targets;
   std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Where);
   // A narrowing asks what was written to each object by itself.
-  if (!Known && !Narrowed.isNeeded() && Crowding::isWanted(*In, Targets.size())) {
-    Known = Result.Index.find(Node, Targets, In->Space, Where);
+  if (!Known && !Result.KeepsApart && !Narrowed.isNeeded() &&
+      Crowding::isWanted(*In, Targets.size())) {
+    Known = Result.Index.find(Node, Targets, In->Kind, Where);
     In = &enrol(Known ? *Targets[*Known].In : *Crowds.makeFor(*In, Node), *In);
   }
   if (Known) {

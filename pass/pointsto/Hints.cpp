@@ -37,6 +37,9 @@ Suggestions gather(const FlowGraph &Graph, const Region &Part, const PointsTo &P
                    MapVector<Variable *, const Shape *> &Displaced) {
   Suggestions Found;
   DenseSet<std::tuple<NodeId, const Shape *, unsigned>> Seen;
+  std::map<std::tuple<const Shape *, const AccessPath *, int64_t, int64_t>,
+           SmallPtrSet<const Object *, 4>>
+      Told;
   for (const Hint &H : elementsAt(Graph.Hints, Part.Hints)) {
     Variable *Own = Graph.Nodes[H.Node].Object;
     if (!Own && Points[H.Node].Targets.empty())
@@ -66,20 +69,26 @@ Suggestions gather(const FlowGraph &Graph, const Region &Part, const PointsTo &P
       if (T.In->Var->WantsHint) {
         Location Whole = T.Where;
         Whole.widenTo(0);
-        Suggest(T.In->Var, Whole.Inner);
+        forEachVariable(*T.In,
+                        Told[{H.Pointee, &*H.Steps, Whole.Inner.Constant, Whole.Inner.stride()}],
+                        [&](Variable &Var) { Suggest(&Var, Whole.Inner); });
       }
   }
   // What is grown or freed in one place has one type.
   for (const Access &A : elementsAt(Graph.Accesses, Part.Accesses)) {
     if (A.Does != Access::Kind::Release || !heapCallOf(*cast<CallBase>(A.At)).allocates())
       continue;
+    SmallVector<Variable *, 4> Grown;
+    SmallPtrSet<const Object *, 4> Listed;
+    for (const Target &T : Points[A.Where.Node].Targets)
+      forEachVariable(*T.In, Listed, [&](Variable &Var) { Grown.push_back(&Var); });
     SmallSetVector<const Shape *, 2> All;
-    for (const Target &T : Points[A.Where.Node].Targets)
-      for (const Shape *Hint : Found.lookup(T.In->Var))
+    for (Variable *Var : Grown)
+      for (const Shape *Hint : Found.lookup(Var))
         All.insert(Hint);
-    for (const Target &T : Points[A.Where.Node].Targets)
-      if (T.In->Var->WantsHint && !All.empty())
-        Found[T.In->Var] = All;
+    for (Variable *Var : Grown)
+      if (Var->WantsHint && !All.empty())
+        Found[Var] = All;
   }
   return Found;
 }

@@ -31,7 +31,7 @@ void forEachVariable(const Object &Whole, ObjectSet &Seen, function_ref<void(Var
 OverlapKey::OverlapKey(ArrayRef<Target> Left, ArrayRef<Target> Right) {
   for (const Target &T : concat<const Target>(Left, Right))
     if (T.In->isCrowd())
-      Crowded.insert(T.In->Space);
+      Crowded.insert(T.In->Kind);
 }
 
 bool Crowding::isWanted(const Object &In, size_t NumTargets) {
@@ -40,14 +40,13 @@ bool Crowding::isWanted(const Object &In, size_t NumTargets) {
   const Variable &Var = *In.Var;
   // A handle tells its pools apart, as long as it can choose among them at all.
   const bool MayBePool = In.Space->HasPointers || In.Space->NumLeaves > MaxLeavesOfTuple;
-  return (Var.Home == Variable::Kind::Global || Var.Home == Variable::Kind::Stack) && !Var.IsOpen &&
-         !Var.WantsHint && !isNumbered(Var.Storage) &&
+  return Var.Home != Variable::Kind::Port && !isNumbered(Var.Storage) &&
          (!MayBePool || NumTargets > Cutter::MaxBranches);
 }
 
 Object *Crowding::makeFor(const Object &First, NodeId Owner) {
-  return Made.emplace_back(
-      new (Memory.Allocate()) Object{First.Var, First.Node, First.Space, First.Holders, {}, Owner});
+  return Made.emplace_back(new (Memory.Allocate()) Object{
+      First.Var, First.Node, First.Space, First.Kind, First.Holders, {}, Owner});
 }
 
 bool Crowding::enrol(Object &Crowd, Object &Member) {

@@ -1,7 +1,7 @@
 //===- Object.h - What a pointer can point into ---------------------------===//
 //
 // N variables that go down one chain of N calls would make N * N targets. So past
-// a few, the variables of one shape that reach a pointer become one target, a
+// a few, the variables of one kind that reach a pointer become one target, a
 // crowd. A pointer further on has a crowd of its own, with that one as a member:
 // the sets are shared, and still exact.
 //
@@ -14,6 +14,10 @@
 
 namespace rmstruct {
 
+/// All that the analysis asks of a variable, and so what those in one crowd have in common: the
+/// shape, what may follow it, the skew of the address, and whether a hint is wanted.
+using Likeness = std::tuple<const Shape *, Beyond, int64_t, bool>;
+
 /// A tracked variable for one round, or a crowd of them.
 struct Object {
   /// For a crowd, that of its first member, which is like all the others.
@@ -22,6 +26,7 @@ struct Object {
   NodeId Node;
   /// Its shape, open at the root so that a pointer can step past it.
   const Shape *Space;
+  const Likeness *Kind;
   /// For each leaf, the node of the pointers in it, or `NoNode`.
   llvm::SmallVector<NodeId, 0> Holders = {};
   Blame Escaped = {};
@@ -32,8 +37,8 @@ struct Object {
   llvm::SmallVector<Object *, 0> Crowds = {};
 
   bool isCrowd() const { return Owner != NoNode; }
-  /// A pointer has one crowd of each shape.
-  const void *identity() const { return isCrowd() ? static_cast<const void *>(Space) : this; }
+  /// A pointer has one crowd of each kind.
+  const void *identity() const { return isCrowd() ? static_cast<const void *>(Kind) : this; }
 };
 
 struct Target {
@@ -55,11 +60,11 @@ public:
   OverlapKey(llvm::ArrayRef<Target> Left, llvm::ArrayRef<Target> Right);
 
   const void *operator()(const Target &T) const {
-    return Crowded.contains(T.In->Space) ? static_cast<const void *>(T.In->Space) : T.In;
+    return Crowded.contains(T.In->Kind) ? static_cast<const void *>(T.In->Kind) : T.In;
   }
 
 private:
-  llvm::SmallPtrSet<const Shape *, 2> Crowded;
+  llvm::SmallPtrSet<const Likeness *, 2> Crowded;
 };
 
 /// Makes the crowds of one solution.

@@ -84,7 +84,8 @@ private:
 
   Object *addObject(Variable &Var, NodeId Node, NodeId &NextHolder) {
     const Shape *Whole = Var.Current ? Var.Current : Table.opaque(1);
-    auto *Made = new (Result.Objects.Allocate()) Object{&Var, Node, Table.open(Whole)};
+    const Likeness &Kind = *Result.Kinds.emplace(Whole, Var.after(), Var.Skew, Var.WantsHint).first;
+    auto *Made = new (Result.Objects.Allocate()) Object{&Var, Node, Table.open(Whole), &Kind};
     Made->Holders.resize(Whole->NumLeaves, NoNode);
     if (Whole->HasPointers)
       for (auto [Holder, Held] : zip_equal(Made->Holders, Whole->leaves()))
@@ -332,7 +333,7 @@ void PointsTo::solve(const FlowGraph &Graph, const Region &Part, ShapeTable &Tab
 SmallVector<unsigned, 2> PointsTo::findTargets(NodeId Leader, const Object &In,
                                                const Location &Where) const {
   SmallVector<unsigned, 2> Found;
-  for (const void *Identity : {static_cast<const void *>(&In), static_cast<const void *>(In.Space)})
+  for (const void *Identity : {static_cast<const void *>(&In), static_cast<const void *>(In.Kind)})
     if (const std::optional<unsigned> At =
             Index.find(Leader, Pointers[Leader].Targets, Identity, Where))
       Found.push_back(*At);

@@ -15,6 +15,8 @@
 
 #include "llvm/Support/Allocator.h"
 
+#include <set>
+
 namespace rmstruct {
 
 /// Finds a node's target by the identity of its object and the key of its location.
@@ -75,12 +77,16 @@ public:
   /// The variable whose address \p Node is; null if that is not tracked or has escaped.
   Object *objectAt(NodeId Node) const;
 
+  /// No crowds are made, for a reader that asks about each variable at each pointer.
+  bool KeepsApart = false;
+
 private:
   class Facts;
   class Solver;
   struct State;
 
   llvm::SpecificBumpPtrAllocator<Object> Objects;
+  std::set<Likeness> Kinds;
   std::vector<Object *> LatestObjects;
   std::vector<NodeId> LatestLeaders;
   /// For each of the graph's nodes that is a tracked variable's address.

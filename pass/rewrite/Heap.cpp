@@ -24,6 +24,7 @@ void Rewriter::findBlockForms() {
       FreedTogether.insert(&Own);
       Calls.emplace_back(&Own, kindOf(Own.Var->Storage));
     }
+  SetVector<const Object *> Crowds;
   for (const Access &A : P.Graph.Accesses) {
     if (A.Does != Access::Kind::Release || !R.viewOf(A.Where.Node).isTuple())
       continue;
@@ -31,8 +32,14 @@ void Rewriter::findBlockForms() {
     for (const Target &T : Targets) {
       FreedTogether.unionSets(T.In, Targets.front().In);
       Calls.emplace_back(T.In, kindOf(A.At));
+      Crowds.insert(T.In);
     }
   }
+  for (size_t Next = 0; Next < Crowds.size(); ++Next)
+    for (const Object *Member : Crowds[Next]->Members) {
+      FreedTogether.unionSets(Member, Crowds[Next]);
+      Crowds.insert(Member);
+    }
   for (auto [Own, Does] : Calls) {
     BlockForm &Form = BlockForms[FreedTogether.getLeaderValue(Own)];
     Form.IsLengthened |= Own->Var->Home == Variable::Kind::Heap && !Own->Var->IsOpen;
