@@ -16,6 +16,7 @@ add_library(RmStructCampaign STATIC
   triage/Cause.cpp
   triage/Checker.cpp
   triage/Culprit.cpp
+  triage/Edits.cpp
   triage/Failure.cpp
   triage/FaultTest.cpp
   triage/Guard.cpp

@@ -157,8 +157,7 @@ Expected<std::optional<Judgement>> ProgramCheck::examineInMode(Trial &T, StringR
   });
   while (true) {
     T.Passes = Work.pipelineWith(Drawn->pipeline());
-    Expected<Judgement> Found =
-        Tools.Judge.examine(T, Tools.Jit, Reference ? &*Reference : nullptr);
+    Expected<Judgement> Found = Tools.screen(T, Reference);
     if (!Found || Found->Excused != Excuse::Refused || Drawn->Optional.empty())
       return Found;
     leaveOut(Drawn->Optional.back());
@@ -193,10 +192,8 @@ Error ProgramCheck::checkModule(StringRef Mode) {
   T = std::move(**Prepared);
 
   std::optional<Judgement> Found;
-  if (Error Problem =
-          Mode.empty()
-              ? Tools.Judge.examine(T, Tools.Jit, Reference ? &*Reference : nullptr).moveInto(Found)
-              : examineInMode(T, Mode).moveInto(Found);
+  if (Error Problem = Mode.empty() ? Tools.screen(T, Reference).moveInto(Found)
+                                   : examineInMode(T, Mode).moveInto(Found);
       Problem || !Found)
     return Problem;
   std::vector<std::string> Options = optionsIn(T.Passes);

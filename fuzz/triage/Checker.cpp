@@ -45,6 +45,23 @@ std::optional<std::string> Checker::wholeProgram(Trial T) const {
   return Linked ? std::optional(std::move(Linked->Subject)) : std::nullopt;
 }
 
+Expected<Judgement> Checker::screen(const Trial &T,
+                                    const std::optional<Behaviour> &Reference) const {
+  if (!Reference)
+    return Judge.examine(T, Jit);
+  Expected<PassResult> Output = Judge.flatten(T);
+  if (!Output)
+    return Output.takeError();
+  Trial Brief = T;
+  Brief.Setup.Limit.CpuSeconds =
+      std::min(T.Setup.Limit.CpuSeconds, 1 + (30 * Reference->CpuSeconds));
+  Expected<Judgement> Result = Judge.compare(Brief, *Output, Jit, &*Reference);
+  // The oracle's own optimiser had that limit too.
+  if (Result && Result->Outcome == Verdict::PassTimeout && Result->Failed)
+    return Judge.compare(T, *Output, Jit, &*Reference);
+  return Result;
+}
+
 bool isSameFault(const Failure &Info, const Judgement &Result) {
   return Result.Outcome == Info.Why.Outcome && Result.Signature == Info.Why.Signature;
 }

@@ -29,6 +29,10 @@ struct Checker {
   /// The whole program of \p T before its pipeline; nothing if its bench does not link.
   std::optional<std::string> wholeProgram(Trial T) const;
 
+  /// Checks \p T on the JIT. If there is a \p Reference, an output that runs far longer counts as
+  /// one that does not end, so a mismatch is still to be confirmed.
+  llvm::Expected<Judgement> screen(const Trial &T, const std::optional<Behaviour> &Reference) const;
+
   /// Checks \p T as `rm-struct-check` would in a repro.sh.
   llvm::Expected<Judgement> replay(const Trial &T) const { return Judge.examine(T, Lli); }
 };

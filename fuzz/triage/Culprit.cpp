@@ -52,12 +52,26 @@ static void dropUnneeded(PassList &Passes, ListTest Shows) {
 static PassList shorten(StringRef Pipeline, ListTest Shows) {
   PassList Passes = listPasses(Pipeline);
   // A plugin may add to what `default<O2>` stands for, and then the name has to stay.
-  if (PassList Spelled = spellOut(Passes); Spelled.size() > Passes.size() && Shows(Spelled))
-    Passes = std::move(Spelled);
+  const PassList Spelled = spellOut(Passes);
+  const bool IsSpelled = Spelled.size() > Passes.size() && Shows(Spelled);
+  if (IsSpelled)
+    Passes = Spelled;
   for (size_t Before = SIZE_MAX; Passes.size() > 1 && Passes.size() < Before;) {
     cutAfterCulprit(Passes, Shows);
     Before = Passes.size();
     dropUnneeded(Passes, Shows);
+  }
+  // The adaptors and parameters of LLVM's pipelines are long, and seldom matter.
+  const PassList Written = listPasses(Pipeline);
+  for (size_t Index = 0; IsSpelled && Index < Passes.size(); ++Index) {
+    if (is_contained(map_range(Written, std::mem_fn(&ListedPass::Text)), Passes[Index].Text))
+      continue;
+    for (const std::string &Text : {Passes[Index].Text, Passes[Index].name().str()}) {
+      PassList Plainer = Passes;
+      Plainer[Index] = {Text};
+      if (pipelineText(Plainer) != pipelineText(Passes) && Shows(Plainer))
+        Passes = std::move(Plainer);
+    }
   }
   return Passes;
 }
@@ -178,8 +192,7 @@ Trial withFewestParameters(const Checker &Tools, Trial T, const Judgement &Resul
     Other.Passes = pipelineText(Passes);
     if (Other.Passes == T.Passes)
       return;
-    const std::optional<Judgement> Now = expectedToOptional(
-        Tools.Judge.examine(Other, Tools.Jit, Result.Original ? &*Result.Original : nullptr));
+    const std::optional<Judgement> Now = expectedToOptional(Tools.screen(Other, Result.Original));
     if (!Now || std::tie(Now->Outcome, Now->Signature, Now->Failed) !=
                     std::tie(Result.Outcome, Result.Signature, Result.Failed))
       return;

@@ -2,6 +2,7 @@
 
 #include "fuzz/triage/FaultTest.h"
 
+#include "oracle/Claims.h"
 #include "oracle/Modules.h"
 #include "oracle/PipelineText.h"
 
@@ -20,17 +21,29 @@ static std::optional<Ending> symptomOf(const Checker &Tools, const Failure &Info
   const std::optional<PassResult> Output = expectedToOptional(Tools.Judge.flatten(T));
   if (!Output || Output->Outcome != Verdict::Match)
     return std::nullopt;
-  if (Info.Why.Outcome != Verdict::Mismatch || !Info.Why.Signature.empty()) {
+  T.Setup.Limit.CpuSeconds = enoughFor(Reference);
+  if (Info.Why.Outcome != Verdict::Mismatch) {
     const std::optional<Judgement> Result =
         expectedToOptional(Tools.Judge.compare(T, *Output, Tools.Jit, &Reference));
     return Result && isSameFault(Info, *Result) ? std::optional(Ending::Exited) : std::nullopt;
   }
 
-  T.Setup.Limit.CpuSeconds = enoughFor(Reference);
   auto Differs = [&](StringRef IR) -> std::optional<Ending> {
     const std::optional<Behaviour> Seen = expectedToOptional(Tools.Jit.run(IR, T.Setup));
-    return Seen && firstDifference(Reference, *Seen) ? std::optional(Seen->End) : std::nullopt;
+    if (!Seen || !firstDifference(Reference, *Seen))
+      return std::nullopt;
+    // Whether a stray access crashes is a matter of luck.
+    return Seen->End == Ending::Crashed ? Ending::Exited : Seen->End;
   };
+  if (Info.Failed == Check::Ports || Info.Failed == Check::Alignment) {
+    const JitExecutor Watching = Tools.Jit.with([&](Module &M) {
+      Info.Failed == Check::Ports ? watchInputPorts(M, Output->Inputs) : watchAlignment(M);
+    });
+    const std::optional<Behaviour> Seen =
+        expectedToOptional(Watching.run(Output->Bitcode, T.Setup));
+    const bool Shows = Seen && (!Seen->Observations.empty() || firstDifference(Reference, *Seen));
+    return Shows && !Differs(Output->Bitcode) ? std::optional(Ending::Exited) : std::nullopt;
+  }
   if (Info.Failed != Check::Optimised)
     return Differs(Output->Bitcode);
   const std::optional<std::string> Optimised =

@@ -18,8 +18,7 @@ std::optional<GuardOptions> guardsPassedBy(const Checker &Tools, llvm::StringRef
                                            const RunSetup &Setup, llvm::StringRef Top = "");
 
 /// As `showsFault`. For a mismatch, a candidate must also be a program without undefined behaviour,
-/// as far as the guards can tell, whose flattened form ends in the same way: by exiting, by
-/// crashing, or not at all.
+/// as far as the guards can tell, whose flattened form ends if and only if the first one did.
 class FaultTest {
 public:
   /// Learns from `Case.Reduced` what to expect.
@@ -27,6 +26,9 @@ public:
 
   /// The module passed the guards, so every candidate is held to them.
   bool isGuarded() const { return Guards.has_value(); }
+
+  /// What a run of the last good candidate can need.
+  double runSeconds() const { return Setup.Limit.CpuSeconds; }
 
   bool accepts(Trial T);
 

@@ -13,15 +13,15 @@
 
 #include "driver/Files.h"
 #include "driver/Programs.h"
+#include "fuzz/triage/Edits.h"
 #include "fuzz/triage/FaultTest.h"
 #include "oracle/Modules.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 #include <array>
 #include <cmath>
@@ -39,10 +39,7 @@ static unsigned sizeClass(uint64_t Lines) {
   return std::min<unsigned>(std::log(Lines + 1) / std::log(1.2), SizeClasses - 1);
 }
 
-static constexpr StringLiteral GentleCleanUp = "function(dce),globaldce";
-/// This also removes dead loops and branches, but may remove the fault with them.
-static constexpr StringLiteral ThoroughCleanUp =
-    "function(instsimplify,adce,simplifycfg),globaldce";
+static constexpr StringLiteral GentleCleanUp = "function(unreachableblockelim,dce),globaldce";
 
 static constexpr StringLiteral UnguardedReply = "unguarded";
 
@@ -51,7 +48,7 @@ namespace {
 class Search {
 public:
   Search(const Checker &Tools, const Evidence &Case, const TemporaryFolder &Folder)
-      : Tools(Tools), Runs(Case.Info.runs()), Folder(Folder), Test(Tools, Case),
+      : Tools(Tools), Info(Case.Info), Runs(Info.runs()), Folder(Folder), Test(Tools, Case),
         Current(Case.reducedTrial()) {}
 
   /// Returns false if the fault does not even show in the module as it is.
@@ -61,25 +58,32 @@ private:
   using Edit = function_ref<void(Module &)>;
 
   std::string &best() { return Current.*Part; }
+  bool isConfirmed(Trial T) const;
+  void confirming(function_ref<void()> Work);
   void shrink(const std::string &LlvmReduce);
   bool offer(const std::string &Candidate);
+  std::string edited(Edit Change, StringRef Pipeline);
   bool attempt(Edit Change, StringRef Pipeline = "");
+  void prepare(Edit Change, StringRef Pipeline);
   void dropAnnotations();
-  void changeInChunks(function_ref<bool(Instruction &)> Applies,
-                      function_ref<void(Instruction &)> Change);
-  void dropStatements();
+  void chooseCleanUp();
+  void changeInChunks(const InstructionEdit &Each);
+  void changeInChunks(ArrayRef<InstructionEdit> Edits);
   void simplify();
   void runLlvmReduce(const std::string &Program);
 
   const Checker &Tools;
+  const Failure &Info;
   bool Runs;
+  /// Each candidate must convince the whole oracle.
+  bool IsWary = false;
   const TemporaryFolder &Folder;
   FaultTest Test;
   /// The best so far, and the one of its two modules that is being reduced.
   Trial Current;
   std::string Trial::*Part = &Trial::Subject;
   /// Removes what an edit has left unused.
-  StringRef CleanUp = GentleCleanUp;
+  std::string CleanUp = GentleCleanUp.str();
   DenseMap<uint64_t, bool> Answers;
 };
 
@@ -94,7 +98,7 @@ bool Search::offer(const std::string &Candidate) {
   const std::string Both = Next.Subject + '\0' + Next.Bench;
   auto [Answer, IsNew] = Answers.try_emplace(xxh3_64bits(Both));
   if (IsNew)
-    Answer->second = Test.accepts(Next);
+    Answer->second = Test.accepts(Next) && (!IsWary || isConfirmed(Next));
   if (Answer->second && sizeOf(Candidate) <= sizeOf(best())) {
     Current = std::move(Next);
     consumeError(writeFileAtomically(Folder.file(Twine(sizeClass(countLines(Both)))), Both));
@@ -102,8 +106,8 @@ bool Search::offer(const std::string &Candidate) {
   return Answer->second;
 }
 
-/// Whether \p Change and then \p Pipeline make a new best module.
-bool Search::attempt(Edit Change, StringRef Pipeline) {
+/// The best module after \p Change and then \p Pipeline; nothing if that is not valid.
+std::string Search::edited(Edit Change, StringRef Pipeline) {
   LLVMContext Context;
   std::unique_ptr<Module> M = cantFail(parseModule(best(), Context));
   M->setModuleIdentifier("");
@@ -111,62 +115,51 @@ bool Search::attempt(Edit Change, StringRef Pipeline) {
   if (Change)
     Change(*M);
   if (!verifierErrors(*M).empty())
-    return false;
+    return "";
   if (!Pipeline.empty())
     cantFail(Tools.Stock.runHere(*M, Pipeline));
-  std::string Candidate = toText(*M);
-  return sizeOf(Candidate) < sizeOf(best()) && offer(Candidate);
+  return toText(*M);
 }
 
-static void dropMetadata(Module &M) {
-  for (NamedMDNode &Node : make_early_inc_range(M.named_metadata()))
-    if (Node.getName() != NeverRunMarker)
-      Node.eraseFromParent();
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      I.dropUnknownNonDebugMetadata();
+/// Whether \p Change and then \p Pipeline make a new best module.
+bool Search::attempt(Edit Change, StringRef Pipeline) {
+  const std::string Candidate = edited(Change, Pipeline);
+  return !Candidate.empty() && sizeOf(Candidate) < sizeOf(best()) && offer(Candidate);
 }
 
-static void dropFunctionAttributes(Module &M) {
-  for (Function &F : M) {
-    F.setAttributes(F.getAttributes().removeFnAttributes(M.getContext()));
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        Call->setAttributes(Call->getAttributes().removeFnAttributes(M.getContext()));
-  }
-}
-
-static void dropLifetimeMarkers(Module &M) {
-  for (Function &F : M)
-    for (Instruction &I : make_early_inc_range(instructions(F)))
-      if (I.isLifetimeStartOrEnd())
-        I.eraseFromParent();
-}
-
-/// Only what no other module can see is removed when it becomes unused.
-static void hideSymbols(Module &M) {
-  if (!M.getFunction("main"))
-    return;
-  for (GlobalValue &Symbol : M.global_values())
-    if (!Symbol.isDeclaration() && Symbol.hasExternalLinkage() && Symbol.getName() != "main")
-      Symbol.setLinkage(GlobalValue::InternalLinkage);
+/// Takes a step that is no smaller, but lets others follow.
+void Search::prepare(Edit Change, StringRef Pipeline) {
+  if (const std::string Candidate = edited(Change, Pipeline);
+      !Candidate.empty() && offer(Candidate))
+    best() = Candidate;
 }
 
 void Search::dropAnnotations() {
-  attempt([](Module &M) { StripDebugInfo(M); });
-  attempt(dropMetadata);
-  attempt(dropLifetimeMarkers);
-  attempt(dropFunctionAttributes);
-  attempt(hideSymbols, CleanUp);
+  for (auto *Change : annotationEdits())
+    attempt(Change, GentleCleanUp);
+}
+
+/// Each of these removes more than the gentle one, and may remove the fault with it.
+void Search::chooseCleanUp() {
+  std::string Passes;
+  for (const std::string Pass : {"instsimplify,", "adce,", "simplifycfg,"}) {
+    const std::string Pipeline = "function(" + Passes + Pass + "dce),globaldce";
+    if (const std::string Candidate = edited(nullptr, Pipeline);
+        !Candidate.empty() && offer(Candidate)) {
+      Passes += Pass;
+      CleanUp = Pipeline;
+    }
+  }
+  if (Passes.empty())
+    CleanUp = GentleCleanUp;
 }
 
 /// Delta debugging, from the last instruction back, so that a use goes before its definition.
-void Search::changeInChunks(function_ref<bool(Instruction &)> Applies,
-                            function_ref<void(Instruction &)> Change) {
+void Search::changeInChunks(const InstructionEdit &Each) {
   auto Collect = [&](Module &M) {
     std::vector<Instruction *> Targets;
     for (Function &F : M)
-      append_range(Targets, make_pointer_range(make_filter_range(instructions(F), Applies)));
+      append_range(Targets, make_pointer_range(make_filter_range(instructions(F), Each.Applies)));
     return Targets;
   };
   auto Count = [&] {
@@ -179,31 +172,17 @@ void Search::changeInChunks(function_ref<bool(Instruction &)> Applies,
       auto ChangeChunk = [&](Module &M) {
         std::vector<Instruction *> Targets = Collect(M);
         for (Instruction *I : ArrayRef(Targets).slice(Begin, End - Begin))
-          Change(*I);
+          Each.Change(*I);
       };
       End = attempt(ChangeChunk, CleanUp) ? std::min(Begin, Count()) : Begin;
     }
   }
 }
 
-void Search::dropStatements() {
-  CleanUp = attempt(nullptr, ThoroughCleanUp) ? ThoroughCleanUp : GentleCleanUp;
-
-  auto Erase = [](Instruction &I) {
-    if (!I.use_empty())
-      I.replaceAllUsesWith(Constant::getNullValue(I.getType()));
-    I.eraseFromParent();
-  };
-  changeInChunks([](Instruction &I) { return isa<CallInst>(I) && !isa<IntrinsicInst>(I); }, Erase);
-  changeInChunks([](Instruction &I) { return isa<StoreInst, CallInst>(I) || I.isVolatile(); },
-                 Erase);
-  for (bool Taken : {false, true})
-    changeInChunks(
-        [](Instruction &I) { return isa<BranchInst>(I) && cast<BranchInst>(I).isConditional(); },
-        [&](Instruction &I) {
-          cast<BranchInst>(I).setCondition(ConstantInt::getBool(I.getContext(), Taken));
-          ConstantFoldTerminator(I.getParent());
-        });
+void Search::changeInChunks(ArrayRef<InstructionEdit> Edits) {
+  chooseCleanUp();
+  for (const InstructionEdit &Each : Edits)
+    changeInChunks(Each);
 }
 
 /// Removes what no single deletion can: a value that only passes through a slot, a call or a loop.
@@ -212,6 +191,8 @@ void Search::simplify() {
        {"function(mem2reg)", "function(early-cse)", "ipsccp", "deadargelim", "cgscc(inline)",
         "function(sroa)", "function(loop(loop-rotate,indvars,loop-deletion,loop-unroll-full))"})
     attempt(nullptr, (Pipeline + "," + CleanUp).str());
+  if (Runs)
+    attempt(returnWhatIsPrinted, CleanUp);
 }
 
 void Search::runLlvmReduce(const std::string &Program) {
@@ -231,8 +212,10 @@ void Search::runLlvmReduce(const std::string &Program) {
       "--test=/bin/sh",
       "--test-arg=-c",
       R"(--test-arg=printf '%s\0' "$0" >&8; read -r status <&9; exit "$status")"};
-  if (Runs)
-    Command.push_back("--skip-delta-passes=" + DestructiveReductions.str());
+  // These take many tests to do what has been tried already, or to remove no line.
+  Command.push_back("--skip-delta-passes=instruction-flags,ir-passes,operands-skip,"
+                    "simplify-conditionals-true,simplify-conditionals-false" +
+                    (Runs ? "," + DestructiveReductions.str() : ""));
   pid_t Reducer = fork();
   if (Reducer == 0) {
     dup2(Questions[1], 8);
@@ -260,14 +243,55 @@ void Search::runLlvmReduce(const std::string &Program) {
   waitpid(Reducer, nullptr, 0);
 }
 
+bool Search::isConfirmed(Trial T) const {
+  T.Setup.Limit.CpuSeconds = std::min(T.Setup.Limit.CpuSeconds, 1 + (5 * Test.runSeconds()));
+  const std::optional<Judgement> Result = expectedToOptional(Tools.replay(T));
+  return Result && isSameFault(Info, *Result);
+}
+
+/// The quick test has no `lli` and none of the oracle's controls, and can be led to a fault that is
+/// none. \p Work is then done again, with the slow test for each step.
+void Search::confirming(function_ref<void()> Work) {
+  const Trial Before = Current;
+  Work();
+  if (!Runs || IsWary || best() == Before.*Part || isConfirmed(Current))
+    return;
+  Current = Before;
+  for (unsigned Class = 0; Class < SizeClasses; ++Class)
+    std::ignore = sys::fs::remove(Folder.file(Twine(Class)));
+  IsWary = true;
+  Answers.clear();
+  offer(std::string(best()));
+  Work();
+}
+
 void Search::shrink(const std::string &LlvmReduce) {
-  for (uint64_t Before = UINT64_MAX; countLines(best()) < Before;) {
+  confirming([&] {
     dropAnnotations();
-    dropStatements();
-    simplify();
-    Before = countLines(best());
-    runLlvmReduce(LlvmReduce);
-    attempt(nullptr, GentleCleanUp);
+    attempt(nullptr, "function(mem2reg)");
+    changeInChunks(statementEdits().take_front());
+  });
+  confirming([&] {
+    if (Runs)
+      prepare(fillLocals, "");
+    changeInChunks(statementEdits().drop_front());
+    // A loop that tests at its end can be left after one round.
+    prepare(nullptr, "function(loop(loop-rotate))");
+  });
+  for (uint64_t Before = UINT64_MAX; countLines(best()) < Before;) {
+    for (Before = UINT64_MAX; countLines(best()) < Before;) {
+      Before = countLines(best());
+      confirming([&] {
+        simplify();
+        changeInChunks(valueEdits());
+        changeInChunks(statementEdits());
+        dropAnnotations();
+      });
+    }
+    confirming([&] {
+      runLlvmReduce(LlvmReduce);
+      attempt(nullptr, GentleCleanUp);
+    });
   }
 }
 
@@ -280,8 +304,10 @@ bool Search::run(const std::string &LlvmReduce) {
   if (HasBench) {
     // All that the bench prints keeps code in the kernel alive.
     Part = &Trial::Bench;
-    dropAnnotations();
-    dropStatements();
+    confirming([&] {
+      dropAnnotations();
+      changeInChunks(statementEdits());
+    });
     Part = &Trial::Subject;
   }
   shrink(LlvmReduce);
@@ -350,7 +376,9 @@ Error reduceModule(const Checker &Tools, Evidence &Case, double Seconds) {
     }
     Info.Effort = Reduction::CutShort;
   }
-  Info.Reduced = countCode(Case.Reduced) < countCode(Case.Original);
+  Info.Reduced =
+      countCode(Case.Reduced) < countCode(Case.Original) ||
+      (!Case.ReducedBench.empty() && countCode(Case.ReducedBench) < countCode(Case.Bench));
   return Error::success();
 }
 
