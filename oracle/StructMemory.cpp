@@ -88,10 +88,13 @@ void StructMemory::add(Value &Root) {
   if (!Slot && (!Global || Global->isDeclaration() || Global->getName().starts_with("_ZT") ||
                 Global->getName().starts_with("__const.")))
     return;
-  auto *Declared =
-      dyn_cast<StructType>(stripArrays(Slot ? Slot->getAllocatedType() : Global->getValueType()));
+  Type *Stored = Slot ? Slot->getAllocatedType() : Global->getValueType();
+  auto *Declared = dyn_cast<StructType>(stripArrays(Stored));
   const DIVariable *Source = sourceVariableOf(Root);
-  if ((Declared && !Declared->isLiteral() && !hasSeveralFields(Declared)) || isUnion(Source))
+  // A literal type follows the initialiser, which may be that of a union.
+  const bool IsPlain = Declared ? hasSeveralFields(Declared) || (Declared->isLiteral() && Source)
+                                : Stored->isArrayTy();
+  if (!IsPlain || isUnion(Source))
     return;
   Variables.push_back({Slot ? "stack" : "global", Root.hasName() ? Root.getName().str() : "tmp",
                        Source ? Source->getName().str() : "",
