@@ -24,8 +24,7 @@ NOINLINE void show(const char *name) { printf("%s %llx\n", name, sum); sum = 0; 
 static constexpr const char *Prototypes[] = {
     "void abort(void) __attribute__((noreturn))",
     "void *aligned_alloc(size_t, size_t)",
-    "void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void "
-    "*))",
+    R"(void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *)))",
     "void *calloc(size_t, size_t)",
     "int fclose(void *)",
     "int fprintf(void *, const char *, ...)",
@@ -33,8 +32,7 @@ static constexpr const char *Prototypes[] = {
     "void free(void *)",
     "int fseek(void *, long, int)",
     "size_t fwrite(const void *, size_t, size_t, void *)",
-    "void *lfind(const void *, const void *, size_t *, size_t, int (*)(const void *, const void "
-    "*))",
+    R"(void *lfind(const void *, const void *, size_t *, size_t, int (*)(const void *, const void *)))",
     "void *malloc(size_t)",
     "void *memchr(const void *, int, size_t)",
     "int memcmp(const void *, const void *, size_t)",
