@@ -55,4 +55,4 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "llvm-${llvm}-dev, cvise, git, slurm-client")
 include(CPack)
 
 rmstruct_add_lit_suite(install ci/lit/install
-  SUBSTITUTIONS %cmake=${CMAKE_COMMAND} %cpack=${CMAKE_CPACK_COMMAND})
+  SUBSTITUTIONS %cmake=${CMAKE_COMMAND} %cpack=${CMAKE_CPACK_COMMAND} %lit=${RMSTRUCT_LIT})

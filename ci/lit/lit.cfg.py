@@ -2,6 +2,7 @@
 
 RUN lines are bash, with the project's tools and LLVM's on PATH. `exits N COMMAND...` requires an
 exact exit code. Folders named Inputs and GoogleTest sources (*Test.cpp) are not tests.
+A path such as %t comes in quotes if it needs them, so a test must not put it in quotes of its own.
 `REQUIRES: llvm-22` or `llvm-19` marks a test of IR that the other version does not have.
 """
 
@@ -33,4 +34,7 @@ paths = [pair.split("=", 1) for pair in config.own_substitutions.split(";") if p
     ("%build", config.build_root),
 ]
 config.substitutions += [(key, shlex.quote(path)) for key, path in paths]
+# lit itself replaces these after the above, and without quotes.
+if any(shlex.quote(root) != root for root in (config.test_source_root, config.test_exec_root)):
+    config.substitutions += [(key, f"'{key}'") for key in ("%s", "%S", "%p", "%t")]
 config.substitutions.append(("%{llvm}", config.llvm_version))
