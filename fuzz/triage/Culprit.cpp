@@ -66,9 +66,10 @@ static PassList shorten(StringRef Pipeline, ListTest Shows) {
   for (size_t Index = 0; IsSpelled && Index < Passes.size(); ++Index) {
     if (is_contained(map_range(Written, std::mem_fn(&ListedPass::Text)), Passes[Index].Text))
       continue;
-    for (const std::string &Text : {Passes[Index].Text, Passes[Index].name().str()}) {
+    const std::string Name = Passes[Index].name().str();
+    for (const ListedPass &Plain : {ListedPass{Name, {{"function", UINT_MAX}}}, ListedPass{Name}}) {
       PassList Plainer = Passes;
-      Plainer[Index] = {Text};
+      Plainer[Index] = Plain;
       if (pipelineText(Plainer) != pipelineText(Passes) && Shows(Plainer))
         Passes = std::move(Plainer);
     }

@@ -60,6 +60,7 @@ private:
   std::string &best() { return Current.*Part; }
   bool isConfirmed(Trial T) const;
   void confirming(function_ref<void()> Work);
+  void dropCalls();
   void shrink(const std::string &LlvmReduce);
   bool offer(const std::string &Candidate);
   std::string edited(Edit Change, StringRef Pipeline);
@@ -265,12 +266,16 @@ void Search::confirming(function_ref<void()> Work) {
   Work();
 }
 
-void Search::shrink(const std::string &LlvmReduce) {
+void Search::dropCalls() {
   confirming([&] {
     dropAnnotations();
     attempt(nullptr, "function(mem2reg)");
     changeInChunks(statementEdits().take_front());
   });
+}
+
+void Search::shrink(const std::string &LlvmReduce) {
+  dropCalls();
   confirming([&] {
     if (Runs)
       prepare(fillLocals, "");
@@ -304,10 +309,7 @@ bool Search::run(const std::string &LlvmReduce) {
   if (HasBench) {
     // All that the bench prints keeps code in the kernel alive.
     Part = &Trial::Bench;
-    confirming([&] {
-      dropAnnotations();
-      changeInChunks(statementEdits());
-    });
+    dropCalls();
     Part = &Trial::Subject;
   }
   shrink(LlvmReduce);
