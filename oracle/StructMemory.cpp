@@ -2,6 +2,7 @@
 
 #include "oracle/StructMemory.h"
 
+#include "hardware/StreamCalls.h"
 #include "oracle/Bench.h"
 #include "oracle/Executor.h"
 #include "oracle/HostCalls.h"
@@ -106,13 +107,20 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
   // An aggregate or a FIFO keeps its name, and stays one port.
   const bool PortsMayStay = Mode.Hardware;
 
+  // The members of a stream only simulate it.
+  auto IsOfStream = [&](const GlobalValue &Symbol) {
+    const DISubprogram *Source =
+        isa<Function>(Symbol) ? cast<Function>(Symbol).getSubprogram() : nullptr;
+    const auto *Class = Source ? dyn_cast_or_null<DIType>(Source->getScope()) : nullptr;
+    return Class && isStreamClass(*Class, Mode);
+  };
   const Symbols Tops = functionsNamed(Input, Mode.Top);
   Symbols Scope;
   if (Mode.Top.empty())
     for (GlobalValue &Symbol : Input.global_values())
       Scope.insert(&Symbol);
   else
-    Scope = reachedFrom(Tops);
+    Scope = reachedFrom(Tops, [&](const GlobalValue &Symbol) { return !IsOfStream(Symbol); });
 
   SetVector<Value *> Used;
   // A parameter may be a struct for some callers only, unless every call uses it as one.
@@ -129,7 +137,7 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
     if (isa<GlobalVariable>(Symbol) && hasSeveralFields(Symbol->getValueType()) && isUsed(*Symbol))
       Used.insert(Symbol);
     auto *F = dyn_cast<Function>(Symbol);
-    if (!F || F->isDeclaration())
+    if (!F || F->isDeclaration() || IsOfStream(*F))
       continue;
     Covered.push_back(F->getName().str());
     for (Instruction &I : instructions(F)) {

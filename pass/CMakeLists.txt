@@ -81,6 +81,27 @@ add_library(RmStructLib STATIC
   rewrite/Pointers.cpp
   rewrite/Rewriter.cpp
   rewrite/Wrapper.cpp
+  hardware/Aggregation.cpp
+  hardware/BlockCalls.cpp
+  hardware/Choices.cpp
+  hardware/Elements.cpp
+  hardware/Encoding.cpp
+  hardware/Fifos.cpp
+  hardware/Hardware.cpp
+  hardware/Helpers.cpp
+  hardware/Inlining.cpp
+  hardware/Kernel.cpp
+  hardware/Memories.cpp
+  hardware/Obstacles.cpp
+  hardware/Ports.cpp
+  hardware/Recoding.cpp
+  hardware/Restore.cpp
+  hardware/Startup.cpp
+  hardware/StreamCalls.cpp
+  hardware/StreamFields.cpp
+  hardware/Subscripts.cpp
+  hardware/Widths.cpp
+  hardware/Wiring.cpp
   Flatten.cpp
   Parameters.cpp
   Pipeline.cpp

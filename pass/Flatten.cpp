@@ -2,6 +2,7 @@
 
 #include "Flatten.h"
 
+#include "hardware/Hardware.h"
 #include "lower/Lowering.h"
 #include "plan/Extents.h"
 #include "prepare/Normalise.h"
@@ -45,10 +46,41 @@ bool hasOwnTuples(Module &M, const Variables &Vars) {
   });
 }
 
+/// For hardware, the kernel's calls of the members of streams go to \p Streams.
+Expected<TopFunction> separateKernel(Function &Top, const Options &Opts, TypeShapes &Types,
+                                     std::unique_ptr<StreamCalls> &Streams) {
+  // Clang drops the names of values by default, and those of ports are part of the result.
+  Top.getContext().setDiscardValueNames(false);
+  if (Opts.Hardware)
+    if (Error Failure = StreamCalls::create(*Top.getParent(), Types, Opts).moveInto(Streams))
+      return std::move(Failure);
+  Expected<TopFunction> Made = separateTop(
+      Top, Opts, [&](CallBase &Call) { return Streams ? Streams->substitute(Call) : nullptr; });
+  if (Made && Streams)
+    if (Error Failure = Streams->finish(*Made->Flat))
+      return std::move(Failure);
+  return Made;
+}
+
+Error finishKernel(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, StreamCalls *Streams,
+                   const Options &Opts, Report &Done) {
+  if (Error Failure = Outer.connect(Pieces, Done))
+    return Failure;
+  if (!Streams)
+    for (const PortPiece &Piece : Outer.Pieces)
+      Outer.copy(Piece);
+  else if (Error Failure = makeHardware(P, Pieces, Outer, *Streams, Opts, Done))
+    return Failure;
+  Outer.finish();
+  return Opts.KernelOnly ? keepOnlyKernel(*P.M.getFunction(Done.Top)) : Error::success();
+}
+
 } // namespace
 
 Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   const DebugRecordScope AsRecords(M);
+  if (Error Failure = checkHardwareOptions(Opts))
+    return std::move(Failure);
   Expected<Function *> Top = findTop(M, Opts);
   if (!Top)
     return Top.takeError();
@@ -69,6 +101,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   }
 
   TopFunction Kernel;
+  std::unique_ptr<StreamCalls> Streams;
   Survey Walk;
   Lowering Lowered(M, Types, Opts);
   {
@@ -76,7 +109,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
       return std::move(Failure);
     if (*Top) {
-      if (Error Failure = separateTop(**Top, Opts).moveInto(Kernel))
+      if (Error Failure = separateKernel(**Top, Opts, Types, Streams).moveInto(Kernel))
         return std::move(Failure);
       Walk = {};
       Wanted = Detail::Full;
@@ -105,13 +138,9 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   }
   const TimeTraceScope Phase("rm-struct:pack");
   retypeKeptResults(M, Remains.packSymbols(M), Opts.WholeProgram);
-  if (!Outer)
-    return Result;
-  if (Error Failure = Outer->connect(Pieces, Result.Done))
-    return std::move(Failure);
-  for (const PortPiece &Piece : Outer->Pieces)
-    Outer->copy(Piece);
-  Outer->finish();
+  if (Outer)
+    if (Error Failure = finishKernel(Planned, Pieces, *Outer, Streams.get(), Opts, Result.Done))
+      return std::move(Failure);
   return Result;
 }
 

@@ -96,7 +96,9 @@ PointerParameter pointerParameterOf(Argument &Param) {
   if (Param.hasStructRetAttr())
     return {Source.Name, resultTypeOf(*Param.getParent()), false, true};
   if (!describesStruct(Source.Type) && !Param.hasByValAttr())
-    return {Source.Name, pointeeOf(Source.Type), pointsToConstant(Source.Type)};
+    return {Source.Name, pointeeOf(Source.Type), pointsToConstant(Source.Type), false,
+            pointeeOf(Source.Type) &&
+                stripQualifiers(Source.Type)->getTag() != dwarf::DW_TAG_pointer_type};
   const std::optional<int64_t> At =
       Param.hasByValAttr() ? std::nullopt : offsetInStruct(Param, Source.Type);
   if (!At)

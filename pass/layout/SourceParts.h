@@ -35,6 +35,8 @@ struct PointerParameter {
   bool IsConstant = false;
   /// The target is itself the source's parameter or result.
   bool IsByValue = false;
+  /// It is a C++ reference, and so leads to one object.
+  bool IsReference = false;
 };
 
 PointerParameter pointerParameterOf(llvm::Argument &Param);

@@ -57,8 +57,20 @@ const ReasonText &describe(Reason Why) {
       {"unpooled-objects",
        "one pointer reaches objects of several classes, not all in fixed places",
        "give --pool=N, or make the objects globals, or locals outside recursion"},
+      {"inexact-width", "keeps more bits than its values have",
+       "make it static and not volatile, and use it only as its own type"},
+      {"scalar-in-memory", "is a scalar that cannot be kept in a register",
+       "do not make it volatile, and keep its address from code that is not inlined"},
+      {"unknown-memory", "goes through a pointer that leads to no known array",
+       "keep an index instead of the pointer, and use neither the heap nor recursion"},
+      {"pointer-as-integer", "is converted to or from an integer", "compute with indices instead"},
+      {"partial-access", "is accessed as another type, in a way that cannot be cut into elements",
+       "make volatile and atomic accesses, and those of pointers, with the declared type"},
+      {"unknown-extent", "is a port of unknown extent", "declare its size, or give it with --port"},
+      {"opaque-stream", "does not become FIFOs",
+       "make it a port or a variable of its own, and use it only through its members"},
   };
-  static_assert(std::size(Texts) == static_cast<size_t>(Reason::UnpooledObjects) + 1);
+  static_assert(std::size(Texts) == static_cast<size_t>(Reason::OpaqueStream) + 1);
   return Texts[static_cast<size_t>(Why)];
 }
 

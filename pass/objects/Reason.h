@@ -39,12 +39,20 @@ enum class Reason : uint8_t {
   VirtualCall,
   DynamicCast,
   UnpooledObjects,
+  // Obstacles to the form for hardware.
+  InexactWidth,
+  ScalarInMemory,
+  UnknownMemory,
+  PointerAsInteger,
+  PartialAccess,
+  UnknownExtent,
+  OpaqueStream,
 };
 
 struct ReasonText {
   /// Stable: users match on it.
   llvm::StringRef Code;
-  /// Completes "'x' is packed: ...".
+  /// Completes "'x' is packed: ...", or follows the subject of an obstacle.
   llvm::StringRef Cause;
   /// What the user can change.
   llvm::StringRef Advice;

@@ -72,7 +72,6 @@ bool isElementUsed(const GetElementPtrInst &Address) {
   });
 }
 
-/// A byte offset from \p Param that every call of its function uses.
 int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, unsigned Depth) {
   Function &F = *Param.getParent();
   AssumptionCache Assumptions(F);
@@ -98,6 +97,11 @@ int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, uns
 
 } // namespace
 
+int64_t certainOffset(Argument &Param) {
+  const TargetLibraryInfoImpl Library{Triple(Param.getParent()->getParent()->getTargetTriple())};
+  return std::min(certainOffset(Param, Library, MaxCallDepth), Offset::Limit);
+}
+
 Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
   const Round &R = P.round();
   const TopPort *Holder = nullptr;
@@ -118,12 +122,7 @@ Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
     const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));
     if (none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
       continue;
-    const int64_t Certain =
-        std::min(certainOffset(Param, TargetLibraryInfoImpl(Triple(P.M.getTargetTriple())),
-                               MaxCallDepth),
-                 Offset::Limit) /
-            Size +
-        1;
+    const int64_t Certain = certainOffset(Param) / Size + 1;
     if (!Interval{0, Certain * Size}.contains(possibleReach(R, Var)))
       return createStringError("port '" + Port.Name + "' of '" + TopName +
                                "' is used as an array of unknown extent; give --port=" + Port.Name +

@@ -13,6 +13,9 @@ namespace rmstruct {
 /// that the user has not given.
 llvm::Error settleExtents(const Plan &P, TopFunction &Top, llvm::StringRef TopName);
 
+/// A byte offset from \p Param that every call of its function uses.
+int64_t certainOffset(llvm::Argument &Param);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_PLAN_EXTENTS_H

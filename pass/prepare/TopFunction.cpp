@@ -119,13 +119,17 @@ void dropInferredEffects(Function &Top) {
 }
 
 /// Maps \p Top, and each function that it calls directly at any depth, to a copy.
-MapVector<Function *, Function *> cloneKernel(Function &Top) {
+MapVector<Function *, Function *> cloneKernel(Function &Top, CalleeChooser Substitute) {
   MapVector<Function *, Function *> Copies;
   Copies[&Top] = cloneAsInternal(Top, ".flat");
   for (size_t Next = 0; Next < Copies.size(); ++Next)
     for (Instruction &I : instructions(Copies.begin()[Next].second)) {
       auto *Call = dyn_cast<CallBase>(&I);
       Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (Function *Other = Callee ? Substitute(*Call) : nullptr) {
+        Call->setCalledOperand(Other);
+        continue;
+      }
       if (!Callee || !canClone(*Callee))
         continue;
       if (!Copies.contains(Callee))
@@ -196,12 +200,12 @@ bool isWrapper(const Function &Top) {
   });
 }
 
-Expected<TopFunction> separateTop(Function &Top, const Options &Opts) {
+Expected<TopFunction> separateTop(Function &Top, const Options &Opts, CalleeChooser Substitute) {
   TopFunction Made;
   if (Error Failure = PortFinder(Top, Opts, Made).run(Top))
     return std::move(Failure);
   Top.removeFnAttr(DeclaredExtentsAttribute);
-  const MapVector<Function *, Function *> Copies = cloneKernel(Top);
+  const MapVector<Function *, Function *> Copies = cloneKernel(Top, Substitute);
   Made.Flat = Copies.lookup(&Top);
   Made.Flat->setLinkage(GlobalValue::ExternalLinkage);
   Made.Flat->removeFnAttr(Attribute::AlwaysInline);

@@ -53,9 +53,13 @@ llvm::Expected<llvm::Function *> findTop(llvm::Module &M, const Options &Opts);
 /// Whether an earlier run has made \p Top a wrapper.
 bool isWrapper(const llvm::Function &Top);
 
+/// Gives the function that a kernel calls in the place of a callee; null to keep that.
+using CalleeChooser = llvm::function_ref<llvm::Function *(llvm::CallBase &)>;
+
 /// Moves the body of \p Top to `F.flat`, gives that its own copies of all it calls, and makes
 /// \p Top a wrapper. \p Top has been normalised. Fails if a `--port` does not fit.
-llvm::Expected<TopFunction> separateTop(llvm::Function &Top, const Options &Opts);
+llvm::Expected<TopFunction> separateTop(llvm::Function &Top, const Options &Opts,
+                                        CalleeChooser Substitute);
 
 } // namespace rmstruct
 

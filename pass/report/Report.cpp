@@ -192,7 +192,7 @@ void reconcile(Report &Made, const Module &M, const MadePieces &Pieces) {
   erase_if(Made.Functions, [&](const FunctionReport &F) { return IsGone(F.Name); });
   erase_if(Made.Variables, [&](const VariableReport &Var) { return IsGone(Var.Function); });
   for (VariableReport &Var : Made.Variables) {
-    const auto Found = Pieces.find(std::exchange(Var.Planned, nullptr));
+    const auto Found = Pieces.find(Var.Planned);
     if (Found == Pieces.end())
       continue;
     for (auto [Piece, Actual] : zip_equal(Var.Pieces, Found->second))

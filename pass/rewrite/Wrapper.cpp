@@ -20,7 +20,16 @@ namespace {
 /// Further pieces are on the heap, so that the caller's stack is safe.
 constexpr uint64_t MaxBytesOnStack = 256 << 10;
 
-/// The steps of the dimensions of the piece for \p Leaf of \p Node, in the original layout.
+Value *differs(IRBuilderBase &Builder, Value *Left, Value *Right, const DataLayout &DL) {
+  Type *Bits = Left->getType()->isPointerTy()
+                   ? Left->getType()
+                   : Builder.getIntNTy(DL.getTypeSizeInBits(Left->getType()));
+  return Builder.CreateFreeze(
+      Builder.CreateICmpNE(Builder.CreateBitCast(Left, Bits), Builder.CreateBitCast(Right, Bits)));
+}
+
+} // namespace
+
 void addStrides(const Shape *Node, unsigned Leaf, const DataLayout &DL,
                 SmallVectorImpl<int64_t> &Strides) {
   while (!Node->isLeaf()) {
@@ -38,16 +47,6 @@ void addStrides(const Shape *Node, unsigned Leaf, const DataLayout &DL,
   for (Type *T = Node->Type; T->isArrayTy(); T = T->getArrayElementType())
     Strides.push_back(static_cast<int64_t>(DL.getTypeAllocSize(T->getArrayElementType())));
 }
-
-Value *differs(IRBuilderBase &Builder, Value *Left, Value *Right, const DataLayout &DL) {
-  Type *Bits = Left->getType()->isPointerTy()
-                   ? Left->getType()
-                   : Builder.getIntNTy(DL.getTypeSizeInBits(Left->getType()));
-  return Builder.CreateFreeze(
-      Builder.CreateICmpNE(Builder.CreateBitCast(Left, Bits), Builder.CreateBitCast(Right, Bits)));
-}
-
-} // namespace
 
 void Rewriter::makePort(const TopPort &Port) {
   const Variable &Var = *P.Vars.find(Port.StandIn);
@@ -102,6 +101,7 @@ void Wrapper::findPieces(const TopPort &Port, const MadePieces &Made) {
     if (!Storage)
       continue;
     PortPiece Piece = {&Port,
+                       &Var.Current->leaves()[Part.Leaf],
                        Part.Path,
                        Storage,
                        cast<AllocaInst>(Storage)->getAllocatedType(),

@@ -16,6 +16,8 @@ namespace rmstruct {
 /// The wrapper's copy of one field of a port.
 struct PortPiece {
   const TopPort *Port;
+  /// Null if the piece is all of the port.
+  const Leaf *Part;
   /// Such as ".corner.x".
   std::string Path;
   llvm::Value *Storage;
@@ -25,6 +27,10 @@ struct PortPiece {
   llvm::SmallVector<int64_t, 4> Strides;
   uint8_t Use;
 };
+
+/// Adds the steps of the dimensions of the piece for \p Leaf of \p Node, in the original layout.
+void addStrides(const Shape *Node, unsigned Leaf, const llvm::DataLayout &DL,
+                llvm::SmallVectorImpl<int64_t> &Strides);
 
 class Wrapper {
 public:

@@ -67,7 +67,9 @@ Expected<std::vector<std::string>> compileCommand(StringRef Source, StringRef Ou
     Command.emplace_back("-fstandalone-debug");
   if (Options.Kernel.IsHardware && Options.OptLevel == 0)
     Command.insert(Command.end(), {"-O1", "-Xclang", "-disable-llvm-passes", "-U__OPTIMIZE__",
-                                   "-D__NO_INLINE__", "-fno-strict-aliasing"});
+                                   "-D__NO_INLINE__", "-fno-strict-aliasing", "-funroll-loops"});
+  if (Options.Kernel.IsHardware)
+    Command.emplace_back("-fno-threadsafe-statics");
   append_range(Command, Options.Flags);
   const bool LooksLikeFlag = Source.starts_with("-") || Source.starts_with("@");
   Command.insert(Command.end(), {(LooksLikeFlag ? "./" : "") + Source.str(), "-o", Output.str()});
@@ -122,6 +124,11 @@ static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
   if (!Bitcode)
     return fileError(Source, "clang wrote no IR; check --cflags");
   ModuleOrError Compiled = parseModule(MemoryBufferRef((*Bitcode)->getBuffer(), Source), Context);
+  // Without its passes, clang leaves calls of inline members that no library has.
+  if (Compiled && Options.Kernel.IsHardware)
+    for (Function &F : **Compiled)
+      if (F.hasAvailableExternallyLinkage() && F.hasFnAttribute(Attribute::AlwaysInline))
+        F.setLinkage(GlobalValue::InternalLinkage);
   if (Compiled && !Options.Kernel.Top.empty())
     addDeclaredSizes(**Compiled, Options.Kernel.Top, Words, *Scratch);
   return Compiled;

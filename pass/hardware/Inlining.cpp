@@ -1,0 +1,264 @@
+//===- Inlining.cpp - Make one function of a kernel and its helpers -------===//
+
+#include "hardware/Inlining.h"
+
+#include "graph/LoopFacts.h"
+#include "layout/SourceParts.h"
+#include "layout/TypeShapes.h"
+#include "prepare/Copies.h"
+
+#include "llvm/Analysis/InlineCost.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// Inlining can double the size at each level of calls.
+constexpr size_t MaxInstructions = 200'000;
+/// Each round makes direct the calls through one more level of function pointers.
+constexpr unsigned MaxRounds = 4;
+constexpr unsigned MaxWords = 64;
+
+/// Whether \p F catches exceptions, other than to terminate.
+bool catches(const Function &F) {
+  return any_of(F, [](const BasicBlock &Block) {
+    const LandingPadInst *Pad = Block.getLandingPadInst();
+    auto Terminates = [](const Instruction &I) {
+      const Function *Callee = isa<CallInst>(I) ? cast<CallInst>(I).getCalledFunction() : nullptr;
+      return Callee && Callee->getName().starts_with("__clang_call_terminate");
+    };
+    return Block.isEHPad() && (!Pad || (Pad->getNumClauses() > 0 && none_of(Block, Terminates)));
+  });
+}
+
+/// Whether \p Type is, holds or leads to a volatile struct.
+bool hasVolatileStruct(const DIType *Type, SmallPtrSetImpl<const DIType *> &Seen) {
+  if (!Type || !Seen.insert(Type).second)
+    return false;
+  if (const auto *Derived = dyn_cast<DIDerivedType>(Type))
+    return (Type->getTag() == dwarf::DW_TAG_volatile_type && describesStruct(Type)) ||
+           hasVolatileStruct(Derived->getBaseType(), Seen);
+  if (Type->getTag() == dwarf::DW_TAG_array_type)
+    return hasVolatileStruct(cast<DICompositeType>(Type)->getBaseType(), Seen);
+  return any_of(dataMembersOf(Type),
+                [&](const DIType *Member) { return hasVolatileStruct(Member, Seen); });
+}
+
+bool declaresVolatileStruct(Kernel &K) {
+  SmallPtrSet<const DIType *, 32> Seen;
+  const DISubprogram *Source = K.Top->getSubprogram();
+  return (Source && Source->getType() &&
+          any_of(Source->getType()->getTypeArray(),
+                 [&](const DIType *Type) { return hasVolatileStruct(Type, Seen); })) ||
+         any_of(K.Known.all(),
+                [&](const Memory &Own) { return hasVolatileStruct(Own.Declared, Seen); });
+}
+
+/// What these say would not survive the change of memories.
+void dropHints(Function &F) {
+  F.removeFnAttr(Attribute::Memory);
+  F.removeFnAttr(Attribute::Speculatable);
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    I.setAAMetadata(AAMDNodes());
+    I.setMetadata(LLVMContext::MD_invariant_load, nullptr);
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (Call && !Call->isMustTailCall())
+      Call->setTailCall(false);
+    if (Call && Call->getCalledFunction() && !Call->getCalledFunction()->isDeclaration())
+      Call->removeFnAttr(Attribute::Memory);
+    if (isa<LifetimeIntrinsic, AssumeInst, NoAliasScopeDeclInst>(I))
+      I.eraseFromParent();
+  }
+}
+
+/// Whether pointers enter \p F as parameters only, and do not leave it.
+bool takesOnlyPlainPointers(Function &F) {
+  return !F.getReturnType()->isPointerTy() && !F.getReturnType()->isAggregateType() &&
+         none_of(F.args(), std::mem_fn(&Argument::hasPassPointeeByValueCopyAttr)) &&
+         none_of(instructions(F), [](Instruction &I) {
+           return isa<LoadInst, StoreInst>(I) && getLoadStoreType(&I)->isPointerTy() &&
+                  !isa<GlobalVariable>(getUnderlyingObject(getLoadStorePointerOperand(&I)));
+         });
+}
+
+/// A shift by a negative amount calls the opposite shift, which never calls back.
+void unfoldRecursion(Kernel &K, Function &F) {
+  for (unsigned Round = 0; Round < MaxRounds && Kernel::isRecursive(F); ++Round) {
+    SmallVector<CallBase *, 2> Calls;
+    for (Instruction &I : instructions(F))
+      if (Function *Callee = isa<CallBase>(I) ? cast<CallBase>(I).getCalledFunction() : nullptr;
+          Callee && canClone(*Callee) && Kernel::isRecursive(*Callee))
+        Calls.push_back(cast<CallBase>(&I));
+    for (CallBase *Call : Calls)
+      if (F.getInstructionCount() < MaxInstructions)
+        inlineCall(K, *Call);
+    K.run("sroa,correlated-propagation,simplifycfg", F);
+  }
+}
+
+class Inliner {
+public:
+  explicit Inliner(Kernel &K)
+      : K(K), HasVolatileObjects(declaresVolatileStruct(K)),
+        // Without optimisation, clang marks every function.
+        MarksAll(K.Top->hasFnAttribute(Attribute::NoInline) &&
+                 !(K.Top->getSubprogram() && K.Top->getSubprogram()->isOptimized())) {}
+
+  /// Returns whether anything was inlined.
+  bool run() {
+    const std::vector<Function *> Functions = K.functions();
+    Catches = any_of(make_pointee_range(Functions), catches);
+    Stays.clear();
+    bool Changed = false;
+    for (Function *F : Functions)
+      if (!F->hasFnAttribute(Attribute::Naked))
+        Changed |= visit(*F);
+    return Changed;
+  }
+
+private:
+  bool visit(Function &F) {
+    F.removeFnAttr(Attribute::OptimizeNone);
+    if (MarksAll)
+      F.removeFnAttr(Attribute::NoInline);
+    SmallVector<CallBase *, 16> Calls;
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I))
+        if (const auto Seen = Stays.find(Call->getCalledFunction());
+            Seen != Stays.end() && !Seen->second)
+          Calls.push_back(Call);
+    size_t Size = F.getInstructionCount();
+    bool Changed = false;
+    for (CallBase *Call : Calls)
+      if ((Size += Call->getCalledFunction()->getInstructionCount()) <= MaxInstructions)
+        Changed |= inlineCall(K, *Call);
+
+    if (!Visited.insert(&F).second && !Changed) {
+      Stays[&F] = staysApart(F);
+      return false;
+    }
+    dropHints(F);
+    const bool IsArithmetic = K.Codes.isArithmetic(F);
+    // Such a class has volatile members so that one version serves all objects.
+    if (IsArithmetic && !HasVolatileObjects)
+      dropVolatile(F);
+    if (!F.callsFunctionThatReturnsTwice())
+      K.run(Promotion, F);
+    if (IsArithmetic)
+      unrollWordLoops(F);
+    if (F.hasPersonalityFn() && none_of(F, std::mem_fn(&BasicBlock::isEHPad)))
+      F.setPersonalityFn(nullptr);
+    Stays[&F] = staysApart(F);
+    return Changed;
+  }
+
+  bool staysApart(Function &F) const {
+    return !canClone(F) || Kernel::isRecursive(F) || !isInlineViable(F).isSuccess() ||
+           (F.hasFnAttribute(Attribute::NoInline) && !Catches && takesOnlyPlainPointers(F));
+  }
+
+  /// A loop over the words of one wide number is no loop in hardware.
+  void unrollWordLoops(Function &F) {
+    bool HasAny = false;
+    if (F.size() > 1) {
+      AssumptionCache Assumptions(F);
+      const TargetLibraryInfoImpl Library{Triple(K.M.getTargetTriple())};
+      LoopFacts Facts(F, Library, Assumptions);
+      for (Loop *L : Facts.Loops.getLoopsInPreorder())
+        if (const unsigned Turns = Facts.Evolution.getSmallConstantMaxTripCount(L);
+            Turns > 0 && Turns <= MaxWords + 1) {
+          markForUnrolling(*L);
+          HasAny = true;
+        }
+    }
+    if (HasAny)
+      K.run(("loop(loop-unroll-full)," + Promotion).str(), F);
+  }
+
+  Kernel &K;
+  const bool HasVolatileObjects;
+  const bool MarksAll;
+  bool Catches = false;
+  SmallPtrSet<const Function *, 32> Visited;
+  /// For the functions that are done in this round.
+  DenseMap<const Function *, bool> Stays;
+};
+
+} // namespace
+
+void markForUnrolling(Loop &L) {
+  LLVMContext &Context = L.getHeader()->getContext();
+  L.setLoopID(makePostTransformationMetadata(
+      Context, L.getLoopID(), StringRef("llvm.loop.unroll."),
+      MDNode::get(Context, MDString::get(Context, "llvm.loop.unroll.full"))));
+}
+
+void dropVolatile(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    if (auto *Load = dyn_cast<LoadInst>(&I))
+      Load->setVolatile(false);
+    else if (auto *Store = dyn_cast<StoreInst>(&I))
+      Store->setVolatile(false);
+  }
+}
+
+void dropCleanups(Kernel &K) {
+  if (any_of(make_pointee_range(K.functions()), catches))
+    return;
+  // Only the functions that the kernel calls directly are copies of its own.
+  SetVector<Function *> Own;
+  Own.insert(K.Top);
+  for (size_t Next = 0; Next < Own.size(); ++Next) {
+    for (BasicBlock &Block : *Own[Next])
+      if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
+        changeToCall(Invoke);
+    removeUnreachableBlocks(*Own[Next]);
+    for (Instruction &I : instructions(Own[Next]))
+      if (Function *Callee = isa<CallBase>(I) ? cast<CallBase>(I).getCalledFunction() : nullptr;
+          Callee && canClone(*Callee))
+        Own.insert(Callee);
+  }
+}
+
+bool inlineCall(Kernel &K, CallBase &Call) {
+  InlineFunctionInfo Made;
+  if (!InlineFunction(Call, Made, /*MergeAttributes=*/true, nullptr, /*InsertLifetime=*/false)
+           .isSuccess())
+    return false;
+  K.Known.noteCopies(Made.StaticAllocas);
+  return true;
+}
+
+void inlineHelpers(Kernel &K, function_ref<bool(const Memory &)> Stays) {
+  // A slot whose address goes to a call is not promoted.
+  Function *Hold = Function::Create(FunctionType::get(Type::getVoidTy(K.M.getContext()), true),
+                                    GlobalValue::ExternalLinkage, "rm_struct.hold", K.M);
+  Hold->setDoesNotThrow();
+  for (const Memory *Own : K.Known.live())
+    if (auto *Slot = dyn_cast<AllocaInst>(Own->Storage);
+        Slot && Slot->isStaticAlloca() && Stays(*Own)) {
+      IRBuilder<> Builder(K.M.getContext());
+      Builder.SetInsertPointPastAllocas(Slot->getFunction());
+      Builder.CreateCall(Hold, Slot);
+    }
+  for (Function *F : K.functions())
+    if (K.Codes.isArithmetic(*F))
+      unfoldRecursion(K, *F);
+  Inliner Rounds(K);
+  for (unsigned Round = 0; Round < MaxRounds && Rounds.run(); ++Round) {
+  }
+
+  while (!Hold->use_empty())
+    cast<Instruction>(Hold->user_back())->eraseFromParent();
+  Hold->eraseFromParent();
+  K.removeDeadFunctions();
+}
+
+} // namespace rmstruct

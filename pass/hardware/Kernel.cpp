@@ -1,0 +1,203 @@
+//===- Kernel.cpp - What the passes of this folder work on ----------------===//
+
+#include "hardware/Kernel.h"
+
+#include "hardware/Aggregation.h"
+#include "hardware/Elements.h"
+#include "hardware/Wiring.h"
+#include "rewrite/Successor.h"
+#include "support/Types.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+SmallSetVector<Function *, 8> calleesOf(const Function &F) {
+  SmallSetVector<Function *, 8> Callees;
+  for (const Instruction &I : instructions(F))
+    if (const auto *Call = dyn_cast<CallBase>(&I);
+        Call && Call->getCalledFunction() && !Call->getCalledFunction()->isDeclaration())
+      Callees.insert(Call->getCalledFunction());
+  return Callees;
+}
+
+} // namespace
+
+SetVector<GlobalValue *> symbolsReachedFrom(GlobalValue &Root) {
+  SetVector<Constant *> Reached;
+  Reached.insert(&Root);
+  auto AddOperands = [&](User &U) {
+    for (Value *Operand : U.operands())
+      if (isa_and_nonnull<Constant>(Operand) && !isa<ConstantData>(Operand))
+        Reached.insert(cast<Constant>(Operand));
+  };
+  SetVector<GlobalValue *> Symbols;
+  for (size_t Next = 0; Next < Reached.size(); ++Next) {
+    Constant *C = Reached[Next];
+    AddOperands(*C);
+    if (auto *Symbol = dyn_cast<GlobalValue>(C))
+      Symbols.insert(Symbol);
+    if (auto *F = dyn_cast<Function>(C))
+      for (Instruction &I : instructions(F))
+        AddOperands(I);
+  }
+  return Symbols;
+}
+
+Function *moveBody(Function &Old, FunctionType *Type) {
+  Function *New = makeSuccessor(Old, Type);
+  New->setAttributes(
+      AttributeList::get(Old.getContext(), Old.getAttributes().getFnAttrs(), {}, {}));
+  New->removeFnAttr(Attribute::AllocSize);
+  markSignatureChanged(*New);
+  New->splice(New->end(), &Old);
+  return New;
+}
+
+struct Kernel::Managers {
+  PassBuilder Builder;
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+};
+
+Kernel::Kernel(Function &Top, Wrapper &Outer, const Options &Opts, const Encodings &Codes)
+    : M(*Top.getParent()), DL(M.getDataLayout()), Top(&Top), Outer(Outer), Opts(Opts), Codes(Codes),
+      Known(M), Passes(std::make_unique<Managers>()) {
+  Passes->Builder.registerModuleAnalyses(Passes->Modules);
+  Passes->Builder.registerFunctionAnalyses(Passes->Functions);
+  Passes->Builder.registerLoopAnalyses(Passes->Loops);
+  Passes->Builder.crossRegisterProxies(Passes->Loops, Passes->Functions, Passes->Components,
+                                       Passes->Modules);
+  for (Function &F : M)
+    if (!F.use_empty())
+      UsedAtFirst.emplace_back(&F);
+}
+
+Kernel::~Kernel() = default;
+
+std::vector<Function *> Kernel::functions() const {
+  std::vector<Function *> Order;
+  // The wrapper is no part of the kernel, even if that takes its address.
+  SmallPtrSet<Function *, 16> Seen = {&Outer.function()};
+  SmallVector<std::pair<Function *, bool>, 16> Work;
+  for (GlobalValue *Symbol : symbolsReachedFrom(*Top))
+    if (auto *F = dyn_cast<Function>(Symbol); F && !F->isDeclaration())
+      Work.emplace_back(F, false);
+  while (!Work.empty()) {
+    const auto [F, HasCalleesDone] = Work.pop_back_val();
+    if (HasCalleesDone) {
+      Order.push_back(F);
+    } else if (Seen.insert(F).second) {
+      Work.emplace_back(F, true);
+      for (Function *Callee : calleesOf(*F))
+        Work.emplace_back(Callee, false);
+    }
+  }
+  return Order;
+}
+
+bool Kernel::isRecursive(const Function &F) {
+  SmallSetVector<Function *, 8> Reached = calleesOf(F);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    Reached.set_union(calleesOf(*Reached[Next]));
+  return is_contained(Reached, &F);
+}
+
+void Kernel::run(StringRef Pipeline, Function &F) {
+  FunctionPassManager Manager;
+  cantFail(Passes->Builder.parsePassPipeline(Manager, Pipeline));
+  Manager.run(F, Passes->Functions);
+  Passes->Functions.clear();
+}
+
+void Kernel::normalise() {
+  const std::vector<Function *> Inside = functions();
+  SetVector<Function *> All(Inside.begin(), Inside.end());
+  All.insert(&Outer.function());
+  // A global can change only if all its users can follow.
+  SmallVector<User *, 16> Users;
+  for (const Memory *Own : Known.live())
+    if (Own->Is == Memory::Role::Own && isa<GlobalVariable>(Own->Storage) &&
+        (!Own->Code.Wires.empty() || requestFor(Opts, *Own)))
+      append_range(Users, Own->Storage->users());
+  while (!Users.empty())
+    if (User *U = Users.pop_back_val(); isa<Instruction>(U))
+      All.insert(cast<Instruction>(U)->getFunction());
+    else if (isa<ConstantExpr>(U))
+      append_range(Users, U->users());
+  for (Function *F : All)
+    accessByElement(*this, *F);
+}
+
+void Kernel::simplify() {
+  for (Function *F : functions()) {
+    if (F->callsFunctionThatReturnsTwice())
+      continue;
+    run("early-cse<memssa>,gvn<no-pre;no-load-pre>,dse", *F);
+    BitOrigins(DL).shortenWires(*F);
+    run("bdce,instsimplify,early-cse<memssa>,dse,adce,simplifycfg", *F);
+  }
+  normalise();
+}
+
+void Kernel::removeDeadFunctions() {
+  for (bool Changed = true; std::exchange(Changed, false);)
+    for (Value *Old : UsedAtFirst)
+      if (auto *F = cast_or_null<Function>(Old);
+          F && !F->isDeclaration() && F->isDefTriviallyDead() && !F->hasComdat()) {
+        F->eraseFromParent();
+        Changed = true;
+      }
+}
+
+AllocaInst *Kernel::addSlot(Function &F, Type *T) {
+  return new AllocaInst(T, F.getDataLayout().getAllocaAddrSpace(), "", F.getEntryBlock().begin());
+}
+
+bool Kernel::uses(const Memory &Own) const {
+  if (auto *Global = dyn_cast<GlobalVariable>(Own.Storage))
+    Global->removeDeadConstantUsers();
+  return any_of(Own.Storage->users(), [&](const User *U) {
+    return !isa<Instruction>(U) || isInside(*cast<Instruction>(U), Own);
+  });
+}
+
+void Kernel::copyPort(Memory &Own) {
+  if (!Own.Passed)
+    return;
+  PortPiece Piece = {
+      std::exchange(Own.Passed, nullptr), nullptr, "", Own.Storage, Own.Type, 0, {}, UseRead};
+  for (Type *T = Own.Type; T->isArrayTy(); T = T->getArrayElementType())
+    Piece.Strides.push_back(static_cast<int64_t>(DL.getTypeAllocSize(T->getArrayElementType())));
+  if (Own.Is == Memory::Role::Reference &&
+      any_of(*accessesOf(*Own.Storage),
+             [](const ElementAccess &Access) { return isa<StoreInst>(Access.At); }))
+    Piece.Use |= UseWrite;
+  if (uses(Own) || Own.Is == Memory::Role::Value)
+    Outer.copy(Piece);
+}
+
+SourceLine Kernel::userLineOf(const Instruction &I) const {
+  const DILocation *At = I.getDebugLoc();
+  while (At && At->getInlinedAt() && Top->getSubprogram() &&
+         (At->getLine() == 0 || At->getFilename() != Top->getSubprogram()->getFilename()))
+    At = At->getInlinedAt();
+  return At && At->getLine() > 0
+             ? SourceLine{At->getFilename().str(), At->getLine(), At->getColumn()}
+             : lineOf(&I);
+}
+
+void Kernel::addObstacle(Reason Why, std::string Subject, SourceLine At) {
+  if (none_of(Obstacles, [&](const Obstacle &Earlier) {
+        return Earlier.Why == Why && Earlier.Subject == Subject && Earlier.At.Line == At.Line;
+      }))
+    Obstacles.push_back({Why, std::move(Subject), std::move(At)});
+}
+
+} // namespace rmstruct

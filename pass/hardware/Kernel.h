@@ -1,0 +1,79 @@
+//===- Kernel.h - What the passes of this folder work on ------------------===//
+
+#ifndef RMSTRUCT_HARDWARE_KERNEL_H
+#define RMSTRUCT_HARDWARE_KERNEL_H
+
+#include "RmStruct/RmStruct.h"
+#include "hardware/Memories.h"
+#include "rewrite/Wrapper.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace rmstruct {
+
+/// The functions and globals that \p Root refers to, at any depth, and itself.
+llvm::SetVector<llvm::GlobalValue *> symbolsReachedFrom(llvm::GlobalValue &Root);
+
+/// Moves the body of \p Old to a function of another \p Type, without the attributes of parameters
+/// and results. The caller replaces the uses of \p Old and of its parameters, and erases it.
+llvm::Function *moveBody(llvm::Function &Old, llvm::FunctionType *Type);
+
+class Kernel {
+public:
+  Kernel(llvm::Function &Top, Wrapper &Outer, const Options &Opts, const Encodings &Codes);
+  ~Kernel();
+
+  /// Those with a body that the top function reaches, callees before their callers.
+  std::vector<llvm::Function *> functions() const;
+  /// Whether \p F can call itself directly or through other direct calls.
+  static bool isRecursive(const llvm::Function &F);
+  /// Runs passes of LLVM's.
+  void run(llvm::StringRef Pipeline, llvm::Function &F);
+  /// Gives each access of a memory the form that `accessesOf` wants.
+  void normalise();
+  /// Forwards stores to loads, removes what is dead, and normalises again.
+  void simplify();
+  /// Removes the functions that have lost their last use since this was made.
+  void removeDeadFunctions();
+  static llvm::AllocaInst *addSlot(llvm::Function &F, llvm::Type *T);
+
+  /// Whether \p I, which accesses \p Own, is not the wrapper's copy of a port.
+  bool isInside(const llvm::Instruction &I, const Memory &Own) const {
+    return !Own.isPort() || I.getFunction() != &Outer.function();
+  }
+  /// Whether \p Own has a use other than such a copy.
+  bool uses(const Memory &Own) const;
+  /// Has the wrapper copy \p Own, if the kernel was to get the caller's memory itself.
+  void copyPort(Memory &Own);
+
+  /// The line of the kernel's own file that \p I belongs to, if there is one.
+  SourceLine userLineOf(const llvm::Instruction &I) const;
+  void addObstacle(Reason Why, std::string Subject, SourceLine At);
+
+  llvm::Module &M;
+  const llvm::DataLayout &DL;
+  llvm::Function *Top;
+  Wrapper &Outer;
+  const Options &Opts;
+  const Encodings &Codes;
+  Memories Known;
+  /// Indices that count elements without regard to rows.
+  llvm::SmallPtrSet<llvm::Value *, 16> Walkers;
+  /// The FIFOs that are no ports, with the values that simulate them.
+  std::vector<std::pair<llvm::GlobalVariable *, llvm::Constant *>> LocalFifos;
+  std::vector<Obstacle> Obstacles;
+
+private:
+  struct Managers;
+  std::vector<llvm::WeakVH> UsedAtFirst;
+  std::unique_ptr<Managers> Passes;
+};
+
+/// Puts slots in registers, and removes the branches that constants decide. It leaves arithmetic as
+/// the source wrote it, since subscripts are read off that.
+inline constexpr llvm::StringLiteral Promotion =
+    "lower-expect,lower-constant-intrinsics,sroa,instsimplify,simplifycfg,adce";
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_HARDWARE_KERNEL_H

@@ -1,0 +1,54 @@
+//===- StreamFields.h - The fields of what a stream carries ---------------===//
+
+#ifndef RMSTRUCT_HARDWARE_STREAMFIELDS_H
+#define RMSTRUCT_HARDWARE_STREAMFIELDS_H
+
+#include "hardware/Encoding.h"
+#include "layout/TypeShapes.h"
+
+#include "llvm/IR/IRBuilder.h"
+
+namespace rmstruct {
+
+/// One value of the source in an element of a stream, or an array of them.
+struct StreamField {
+  std::string Path;
+  /// A scalar of its exact width.
+  llvm::Type *Carried;
+  llvm::SmallVector<uint64_t, 2> Dimensions;
+
+  /// Where it is in the original layout: the offset and steps of the words that hold it.
+  int64_t Start;
+  llvm::SmallVector<int64_t, 2> Strides;
+  llvm::Type *Word;
+  uint64_t NumWords;
+  Encoding Code;
+
+  /// How many scalars it has.
+  uint64_t beats() const;
+  /// Calls \p Body for each, with its subscripts and its number.
+  void
+  forEachBeat(llvm::IRBuilderBase &Builder,
+              llvm::function_ref<void(llvm::ArrayRef<llvm::Value *>, llvm::Value *)> Body) const;
+  llvm::SmallVector<llvm::Value *, 2> subscriptsOf(llvm::IRBuilderBase &Builder,
+                                                   llvm::Value *Beat) const;
+  llvm::Value *load(llvm::IRBuilderBase &Builder, llvm::Value *Element,
+                    llvm::ArrayRef<llvm::Value *> Indices) const;
+  void store(llvm::IRBuilderBase &Builder, llvm::Value *Element,
+             llvm::ArrayRef<llvm::Value *> Indices, llvm::Value *New) const;
+
+private:
+  llvm::Value *addressOf(llvm::IRBuilderBase &Builder, llvm::Value *Element,
+                         llvm::ArrayRef<llvm::Value *> Indices, uint64_t Number) const;
+  llvm::Value *loadWords(llvm::IRBuilderBase &Builder, llvm::Value *Element,
+                         llvm::ArrayRef<llvm::Value *> Indices) const;
+  uint64_t positionOf(uint64_t Number) const;
+};
+
+/// Fails unless \p Element is made of numbers.
+llvm::Expected<std::vector<StreamField>> streamFieldsOf(const llvm::DIType *Element,
+                                                        TypeShapes &Types, const Encodings &Codes);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_HARDWARE_STREAMFIELDS_H
