@@ -37,7 +37,7 @@ tool_packages=(
 bench_packages=(git libbenchmark-dev libjs-chart.js)
 lint_packages=("clang-format-$llvm" "clang-tidy-$llvm" git shellcheck)
 test_packages=(
-  "llvm-$llvm-tools" "lld-$llvm" libgtest-dev libgmock-dev gdb chromium dpkg-dev file
+  "llvm-$llvm-tools" "mlir-$llvm-tools" "lld-$llvm" libgtest-dev libgmock-dev gdb chromium dpkg-dev file
   slurmctld slurmd slurm-client munge iproute2
   qemu-user binutils-powerpc64-linux-gnu libstdc++-12-dev-{arm64,i386,ppc64,riscv64}-cross
 )

@@ -334,6 +334,7 @@ Function *StreamCalls::replaceLifetime(StreamClass &Class, CallBase &Call, Strea
     finishBody(Builder, callReal(Builder, Old, Arguments));
   }
   Function *New = define(Old.getFunctionType(), "member");
+  New->setName(Old.getName() + ".fifo");
   New->setLinkage(GlobalValue::InternalLinkage);
   IRBuilder<> Builder(&New->front().front());
   Builder.CreateCall(pending(Class, Does, 0, Real), New->getArg(0));
@@ -343,6 +344,7 @@ Function *StreamCalls::replaceLifetime(StreamClass &Class, CallBase &Call, Strea
 
 Function *StreamCalls::replaceMember(StreamClass &Class, Function &Old, Member Kind) {
   Function *New = define(Old.getFunctionType(), "member");
+  New->setName(Old.getName() + ".fifo");
   New->setLinkage(GlobalValue::InternalLinkage);
   New->setCallingConv(Old.getCallingConv());
   New->setAttributes(Old.getAttributes().removeFnAttributes(M.getContext()));
