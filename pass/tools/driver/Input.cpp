@@ -76,6 +76,17 @@ Expected<std::vector<std::string>> compileCommand(StringRef Source, StringRef Ou
   return Command;
 }
 
+/// Clang has given the optimiser the bodies of functions that a library has, or that it must
+/// inline.
+static void dropLibraryBodies(Module &M) {
+  for (Function &F : M) {
+    if (F.hasAvailableExternallyLinkage() && F.hasFnAttribute(Attribute::AlwaysInline))
+      F.setLinkage(GlobalValue::InternalLinkage);
+    else if (F.hasAvailableExternallyLinkage())
+      F.deleteBody();
+  }
+}
+
 /// \p Command has compiled \p M. Without the sizes, the pass asks for those that it needs.
 static void addDeclaredSizes(Module &M, StringRef Top, ArrayRef<StringRef> Command,
                              const TemporaryFolder &Scratch) {
@@ -124,11 +135,8 @@ static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
   if (!Bitcode)
     return fileError(Source, "clang wrote no IR; check --cflags");
   ModuleOrError Compiled = parseModule(MemoryBufferRef((*Bitcode)->getBuffer(), Source), Context);
-  // Without its passes, clang leaves calls of inline members that no library has.
-  if (Compiled && Options.Kernel.IsHardware)
-    for (Function &F : **Compiled)
-      if (F.hasAvailableExternallyLinkage() && F.hasFnAttribute(Attribute::AlwaysInline))
-        F.setLinkage(GlobalValue::InternalLinkage);
+  if (Compiled && Options.Kernel.IsHardware && Options.OptLevel == 0)
+    dropLibraryBodies(**Compiled);
   if (Compiled && !Options.Kernel.Top.empty())
     addDeclaredSizes(**Compiled, Options.Kernel.Top, Words, *Scratch);
   return Compiled;
