@@ -72,10 +72,9 @@ Expected<ExitCode> compareMain(StringRef Folder, ArrayRef<std::string> Earlier,
   for (const Finding &Found : Store->findings())
     if (none_of(Fresh, [&](const auto &Each) { return Each.first.Members == Found.Members; }))
       Old.push_back(findingJSON(*Store, Found, Show.Known));
-  outs() << (Show.AsJSON ? toIndented(json::Object{{"format", CampaignFormat},
-                                                   {"new", std::move(New)},
-                                                   {"known", std::move(Old)}})
-                         : Text);
+  const json::Value Result =
+      json::Object{{"format", CampaignFormat}, {"new", std::move(New)}, {"known", std::move(Old)}};
+  outs() << (Show.AsJSON ? toIndented(Result) : Text);
   return Fresh.empty() ? ExitSuccess : ExitFinding;
 }
 

@@ -8,8 +8,6 @@
 
 namespace rmstruct {
 
-inline constexpr llvm::StringLiteral SecondRunAfter = "unchanged-by(rm-struct<whole-program>)";
-
 struct Checker {
   /// With the plugins of the subject.
   PassRunner Passes;
