@@ -70,6 +70,7 @@ add_library(RmStructLib STATIC
   rewrite/Bits.cpp
   rewrite/Blocks.cpp
   rewrite/Cleanup.cpp
+  rewrite/EntryPoint.cpp
   rewrite/Facts.cpp
   rewrite/Functions.cpp
   rewrite/Heap.cpp

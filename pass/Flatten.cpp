@@ -6,10 +6,12 @@
 #include "lower/Lowering.h"
 #include "plan/Extents.h"
 #include "prepare/Normalise.h"
+#include "rewrite/EntryPoint.h"
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
 #include "rewrite/Rewriter.h"
 #include "rewrite/Wrapper.h"
+#include "support/AddressSpaces.h"
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
 #include "verify/StructCensus.h"
@@ -66,6 +68,10 @@ Error finishKernel(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
                    const Options &Opts, Report &Done) {
   if (Error Failure = Outer.connect(Pieces, Done))
     return Failure;
+  if (isEntryPoint(Outer.function())) {
+    makeEntryPoint(Outer, Done);
+    return Error::success();
+  }
   if (!Streams)
     for (const PortPiece &Piece : Outer.Pieces)
       Outer.copy(Piece);
@@ -87,7 +93,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   if (M.getDataLayoutStr().empty() && (*Top || hasStructs(M)))
     adoptTargetLayout(M);
   ShapeTable Table(M.getContext(), M.getDataLayout());
-  TypeShapes Types(Table);
+  TypeShapes Types(Table, isSPIR(M));
   Flattened Result;
   // The kernel has its wrapper already if this is a second run.
   if (*Top && isWrapper(**Top))

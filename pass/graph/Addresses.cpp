@@ -4,6 +4,7 @@
 
 #include "objects/Variables.h"
 #include "prepare/Subscripts.h"
+#include "support/AddressSpaces.h"
 #include "support/Types.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -71,6 +72,13 @@ bool hidesDecay(const GEPOperator &GEP) {
          (isa<Constant>(GEP) || startsFilling(GEP, Array));
 }
 
+bool isSmallMove(const GEPOperator &GEP, const DataLayout &DL) {
+  APInt Bytes(DL.getIndexTypeSizeInBits(GEP.getType()), 0);
+  return GEP.getNumIndices() == 1 && GEP.getSourceElementType()->isIntegerTy(8) &&
+         GEP.accumulateConstantOffset(DL, Bytes) &&
+         cast<ConstantInt>(GEP.getOperand(1))->getValue().isSignedIntN(Bytes.getBitWidth() - 2);
+}
+
 /// Whether \p GEP goes from a struct or an array to one fixed part of it.
 bool namesPart(const GEPOperator &GEP) {
   const auto *First = GEP.getNumIndices() == 2 ? dyn_cast<ConstantInt>(GEP.getOperand(1)) : nullptr;
@@ -126,10 +134,16 @@ bool Addresses::isArithmetic(const Value *V) const {
     return Call->getIntrinsicID() == Intrinsic::threadlocal_address;
   if (isa<BitCastOperator>(V))
     return V->getType()->isPointerTy() && cast<User>(V)->getOperand(0)->getType()->isPointerTy();
+  if (const auto *Cast = dyn_cast<AddrSpaceCastOperator>(V))
+    return isOrdinaryPointer(Cast->getType(), DL) &&
+           isOrdinaryPointer(Cast->getPointerOperand()->getType(), DL);
   const auto *GEP = dyn_cast<GEPOperator>(V);
-  if (!GEP || !GEP->getType()->isPointerTy() || GEP->getSourceElementType()->isScalableTy() ||
-      (GEP->getPointerAddressSpace() != 0 &&
-       DL.getIndexTypeSizeInBits(GEP->getType()) != DL.getIndexSizeInBits(0)))
+  if (!GEP || !GEP->getType()->isPointerTy() || GEP->getSourceElementType()->isScalableTy())
+    return false;
+  // A narrower offset is the same number, unless it wraps.
+  if (GEP->getPointerAddressSpace() != 0 &&
+      DL.getIndexTypeSizeInBits(GEP->getType()) != DL.getIndexSizeInBits(0) &&
+      !(isOrdinaryPointer(GEP->getType(), DL) && (GEP->isInBounds() || isSmallMove(*GEP, DL))))
     return false;
   if (GEP->getSourceElementType()->isStructTy() && namesPart(*GEP))
     return DL.getStructLayout(cast<StructType>(GEP->getSourceElementType()))->getSizeInBytes() <
@@ -237,7 +251,7 @@ void Addresses::settle(Entry &Wanted) {
 Address Addresses::addressOf(Value *Pointer) {
   SmallVector<User *, 4> Chain;
   Address Found = {Pointer, NoNode, emptyPath()};
-  while (isa<GEPOperator, BitCastOperator, CallInst>(Found.Base)) {
+  while (isa<GEPOperator, BitCastOperator, AddrSpaceCastOperator, CallInst>(Found.Base)) {
     if (auto Known = Read.find(Found.Base); Known != Read.end()) {
       Found = Known->second;
       break;

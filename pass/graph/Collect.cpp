@@ -73,7 +73,7 @@ public:
       for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
         Value *Held = Record.isDbgValue() && !Record.hasArgList() ? Record.getValue() : nullptr;
         if (!isa_and_nonnull<Argument, CallBase, PHINode, LoadInst>(Held) || !isPointer(Held) ||
-            Record.getExpression()->getNumElements() > 0)
+            !isWholeVariable(*Record.getExpression()))
           continue;
         if (const DIType *Pointee = pointeeOf(Record.getVariable()->getType());
             describesStruct(Pointee))
@@ -198,7 +198,7 @@ public:
     if (Call.getIntrinsicID() == Intrinsic::ptr_annotation && isPointer(&Call))
       return passOn(Call);
     if (Call.getIntrinsicID() == Intrinsic::var_annotation &&
-        isa<AllocaInst, Argument>(Call.getArgOperand(0)))
+        isa<AllocaInst, Argument>(Call.getArgOperand(0)->stripPointerCasts()))
       return;
     if (Call.isLifetimeStartOrEnd() ||
         is_contained({Intrinsic::assume, Intrinsic::prefetch, Intrinsic::invariant_start,

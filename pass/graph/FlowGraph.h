@@ -74,7 +74,7 @@ struct Access {
   NodeId Content = NoNode;
   /// What a copy reads.
   Address Source = {};
-  /// `Content` is in another address space than the holders are.
+  /// `Content` is not of the size that holders have.
   bool HasFarContent = false;
 
   const Offset &length() const { return Extent->front().Move; }

@@ -3,6 +3,7 @@
 #include "graph/GraphBuilder.h"
 
 #include "prepare/Aggregates.h"
+#include "support/AddressSpaces.h"
 #include "support/Types.h"
 
 using namespace llvm;
@@ -118,7 +119,7 @@ void GraphBuilder::flow(Use &Operand, NodeId To, Instruction *At) {
 
 void GraphBuilder::add(Access Made) {
   Made.HasFarContent =
-      Made.Content != NoNode && Made.At && getLoadStoreType(Made.At)->getPointerAddressSpace() != 0;
+      Made.Content != NoNode && Made.At && !isWordPointer(getLoadStoreType(Made.At), DL);
   if (Made.Where.Node > NullNode || Made.Content != NoNode ||
       (Made.Does == Access::Kind::Copy && Made.Source.Node > NullNode))
     Graph.Accesses.push_back(Made);

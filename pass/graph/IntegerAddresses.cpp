@@ -31,8 +31,13 @@ bool relatesAddresses(const User *U) {
     return false;
   Value *First = pointerBehind(I->getOperand(0), Left);
   Value *Second = pointerBehind(I->getOperand(1), Right);
+  const DataLayout &DL = I->getDataLayout();
   return First && Second && First->getType() == Second->getType() &&
-         I->getOperand(0)->getType() == I->getDataLayout().getIndexType(First->getType()) &&
+         is_contained({DL.getIndexType(First->getType()),
+                       static_cast<Type *>(DL.getIndexType(I->getContext(), 0))},
+                      I->getOperand(0)->getType()) &&
+         I->getOperand(0)->getType()->getIntegerBitWidth() >=
+             DL.getIndexTypeSizeInBits(First->getType()) &&
          (!isa<ICmpInst>(I) || (Left == 0 && Right == 0));
 }
 

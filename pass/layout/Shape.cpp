@@ -3,6 +3,7 @@
 #include "layout/Shape.h"
 
 #include "layout/Offset.h"
+#include "support/AddressSpaces.h"
 #include "support/Types.h"
 
 using namespace llvm;
@@ -96,8 +97,7 @@ Shape ShapeTable::leaf(Type *Type) const {
   Made.Size = DL.getTypeAllocSize(Type).getFixedValue();
   Made.Alignment = DL.getABITypeAlign(Type);
   // A slot must be able to hold an index in the place of its pointer.
-  Made.HasPointers = stripArrays(Type) == PointerType::get(Context, 0) && Made.Size > 0 &&
-                     DL.getPointerSize() == DL.getIndexSize(0);
+  Made.HasPointers = isWordPointer(stripArrays(Type), DL) && Made.Size > 0;
   return Made;
 }
 

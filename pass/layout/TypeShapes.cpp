@@ -216,7 +216,7 @@ const Shape *TypeShapes::fromSource(const DIType *Type) {
   case dwarf::DW_TAG_pointer_type:
   case dwarf::DW_TAG_reference_type:
   case dwarf::DW_TAG_rvalue_reference_type:
-    return Table.scalar(PointerType::get(Table.context(), 0));
+    return fromPointer(*Type);
   case dwarf::DW_TAG_array_type:
     return fromArray(cast<DICompositeType>(*Type));
   case dwarf::DW_TAG_structure_type:
@@ -225,6 +225,14 @@ const Shape *TypeShapes::fromSource(const DIType *Type) {
   default:
     return Type->getSizeInBits() < 8 ? nullptr : Table.opaque(Type->getSizeInBits() / 8);
   }
+}
+
+const Shape *TypeShapes::fromPointer(const DIType &Type) {
+  const auto *Derived = dyn_cast<DIDerivedType>(&Type);
+  const unsigned Space = SharesSpaces && Derived ? Derived->getDWARFAddressSpace().value_or(0) : 0;
+  const Shape *Pointer = Table.scalar(PointerType::get(Table.context(), Space & 0xff));
+  const auto Size = static_cast<int64_t>(Type.getSizeInBits() / 8);
+  return Size == 0 || Size == Pointer->Size ? Pointer : Table.opaque(Size);
 }
 
 const Shape *TypeShapes::fromBasic(const DIBasicType &Type) {

@@ -16,7 +16,9 @@ namespace rmstruct {
 
 class TypeShapes {
 public:
-  explicit TypeShapes(ShapeTable &Table) : Table(Table) {}
+  /// With \p SharesSpaces, debug info numbers the address spaces as the IR does.
+  explicit TypeShapes(ShapeTable &Table, bool SharesSpaces = false)
+      : Table(Table), SharesSpaces(SharesSpaces) {}
 
   /// Null if the type has no fixed size, or is beyond the limits of size and nesting.
   const Shape *of(llvm::Type *Type);
@@ -37,11 +39,13 @@ private:
   const Shape *fromStruct(llvm::StructType *Type);
   const Shape *asArray(llvm::StructType *Type);
   const Shape *fromSource(const llvm::DIType *Type);
+  const Shape *fromPointer(const llvm::DIType &Type);
   const Shape *fromBasic(const llvm::DIBasicType &Type);
   const Shape *fromArray(const llvm::DICompositeType &Type);
   const Shape *fromMembers(const llvm::DICompositeType &Type);
 
   ShapeTable &Table;
+  const bool SharesSpaces;
   llvm::DenseMap<const void *, const Shape *> Known;
   unsigned Depth = 0;
 };

@@ -4,6 +4,7 @@
 
 #include "pointsto/Lattice.h"
 #include "representation/Projection.h"
+#include "support/AddressSpaces.h"
 #include "support/Types.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -80,11 +81,16 @@ private:
   }
 
   void keepAllPorts(const Function &Top) {
+    // A field that is only read is passed by value, as the host of a GPU must pass it.
+    auto UseOf = [&](NodeId Port) {
+      const auto *Param = dyn_cast<Argument>(R.Graph.Nodes[Port].Origin);
+      return isEntryPoint(Top) && Param && Param->hasByValAttr() ? UseRead : UseAddress;
+    };
     for (NodeId Port : R.Graph.Interfaces[R.Graph.InterfaceOf.lookup(&Top)].Parameters)
       if (Port != NoNode && R.viewOf(Port).isTuple())
         for (unsigned Leaf : seq<unsigned>(R.viewOf(Port).Cells.size()))
           if (!isPadding(R.viewOf(Port), Leaf))
-            mark(Port, R.viewOf(Port), Leaf, UseAddress);
+            mark(Port, R.viewOf(Port), Leaf, UseOf(Port));
   }
 
   void checkComparison(const Comparison &C) {

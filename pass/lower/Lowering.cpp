@@ -32,7 +32,7 @@ void Lowering::planAgain(const TopFunction &Top, Survey Walk) {
   Planned.emplace(M, Types, Vars.emplace(M, Types, Opts, Top, std::move(Walk)), Top);
 }
 
-/// Takes the plan's clones back, with what it has noted on the originals of their fewer callers.
+/// Takes the plan's clones back, so that a substitution has only its own calls to undo.
 void Lowering::dropPlan() {
   const std::vector<Clone> Clones = std::move(Planned->Clones);
   Planned.reset();
@@ -40,15 +40,14 @@ void Lowering::dropPlan() {
   for (const Clone &C : reverse(Clones)) {
     C.Copy->replaceAllUsesWith(C.Original);
     C.Copy->eraseFromParent();
-    for (Argument &Param : C.Original->args())
-      Param.removeAttr(Attribute::Range);
   }
 }
 
 /// A pool has no lock.
 bool Lowering::wantsPools() const {
-  auto IsWhole = [](const Variable &Var) {
-    return Var.Home == Variable::Kind::Heap && blameOf(Var);
+  // Hardware has no heap, so there even a node without links gets a pool.
+  auto IsWhole = [&](const Variable &Var) {
+    return Var.Home == Variable::Kind::Heap && (blameOf(Var) || Opts.Hardware);
   };
   return Opts.PoolNodes > 0 && any_of(*Vars, IsWhole) && !startsThreads(M);
 }
@@ -64,7 +63,7 @@ void Lowering::substitute(const TopFunction &Top, bool OfRecords, const GlobalSh
   if (!OfNodes)
     return;
   Probe Known(M, Types, Opts, Top);
-  Groups = makePools(Known, Types, Opts.PoolNodes, false);
+  Groups = makePools(Known, Types, Opts.PoolNodes, Opts.Hardware);
 }
 
 bool Lowering::undoUseless() {

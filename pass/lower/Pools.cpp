@@ -173,15 +173,14 @@ private:
                                {R.number(0), R.CreateZExtOrTrunc(Index, R.numberType())});
   }
 
-  /// `new` must throw, and does when it is asked for more than there can be.
+  /// Both libstdc++ and libc++ have `std::__throw_bad_alloc`.
   static void emitFailure(Routine &R, CallBase &Old) {
     if (heapCallOf(Old).Does != Kind::New || Old.arg_size() > 1) {
       R.CreateRet(Constant::getNullValue(Old.getType()));
       return;
     }
-    R.CreateCall(Old.getCalledFunction(), Constant::getAllOnesValue(R.numberType()))
-        ->addFnAttr(Attribute::NoBuiltin);
-    R.CreateIntrinsic(R.getVoidTy(), Intrinsic::trap, {});
+    R.CreateCall(Old.getModule()->getOrInsertFunction("_ZSt17__throw_bad_allocv", R.getVoidTy()))
+        ->setDoesNotReturn();
     R.CreateUnreachable();
   }
 
@@ -250,6 +249,7 @@ std::vector<PoolGroup> makePools(Probe &Known, TypeShapes &Types, uint64_t Capac
   const Candidates Heap(Known);
   const SetVector<const Variable *> Chosen =
       Heap.choose(WantsAll ? Heap.All : findUnnumbered(Known.Solved));
+  Known.Routes.forgetRanges();
   auto Releases = make_filter_range(Heap.Releases, [&](const auto &Release) {
     return !Release.second.empty() && Chosen.contains(Release.second.front());
   });

@@ -7,6 +7,7 @@
 #include "objects/Marks.h"
 #include "plan/Cloning.h"
 #include "prepare/Normalise.h"
+#include "support/AddressSpaces.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
@@ -328,7 +329,7 @@ bool survivesTrial(Choice &Chosen, Module &M, const Options &Opts) {
   CloneBudget Budget(*Copy);
   cloneAllocators(*Copy, nullptr, Budget);
   ShapeTable Table(M.getContext(), Copy->getDataLayout());
-  TypeShapes Types(Table);
+  TypeShapes Types(Table, isSPIR(M));
   Probe Known(*Copy, Types, Opts);
   return Trial(Chosen, Made, Known).check();
 }

@@ -147,6 +147,8 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
   for (const TopPort &Port : Top.Ports) {
     addPort(*Port.StandIn, Port,
             Port.HeldAt ? nullptr : Flat->getArg(Port.Parameter)->getPointeeInMemoryValueType());
+    if (Port.IsOutOfReach)
+      All.back().pack({Reason::FixedPlacement, Port.StandIn});
     if (Port.HeldAt)
       Holder->Linked.push_back(*Port.HeldAt);
     else
@@ -170,7 +172,7 @@ bool Variables::mayChange(const Function &F) const {
   };
   // An inline function has one address in all modules.
   const bool MayReplace = F.hasLinkOnceODRLinkage() && !F.hasAddressTaken();
-  return canClone(F) && (ownsSymbol(F) || MayReplace) && F.getName() != "main" &&
+  return canClone(F) && (ownsSymbol(F) || MayReplace) && !isMain(F) &&
          !StandardFunctions.contains(&F) && none_of(F.args(), IsSpecial) &&
          !Walk.isTiedByTailCall(F);
 }

@@ -4,6 +4,7 @@
 
 #include "graph/LoopFacts.h"
 #include "prepare/Copies.h"
+#include "support/AddressSpaces.h"
 
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
@@ -123,7 +124,10 @@ Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
     if (none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
       continue;
     const int64_t Certain = certainOffset(Param) / Size + 1;
-    if (!Interval{0, Certain * Size}.contains(possibleReach(R, Var)))
+    Port.IsUnbounded = !Interval{0, Certain * Size}.contains(possibleReach(R, Var));
+    if (Port.IsUnbounded && isEntryPoint(*Top.Flat))
+      continue;
+    if (Port.IsUnbounded)
       return createStringError("port '" + Port.Name + "' of '" + TopName +
                                "' is used as an array of unknown extent; give --port=" + Port.Name +
                                "=EXTENT");

@@ -92,6 +92,7 @@ void PointsTo::Facts::addReader(NodeId Node, decltype(Reader::Kind) Kind, size_t
 void PointsTo::Facts::addFlags(NodeId Node, bool MayBeRaw, bool MayBeNull) {
   Node = find(Node);
   MayBeRaw &= !Narrowed.stopsRaw(Node);
+  MayBeNull &= !Narrowed.stopsNull(Node);
   Pointer &P = Pointers[Node];
   if (P.MayBeRaw >= MayBeRaw && P.MayBeNull >= MayBeNull)
     return;

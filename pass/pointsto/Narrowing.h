@@ -31,6 +31,8 @@ public:
   bool admits(NodeId Node, Object *In, const Location &Where);
   /// On trial, a call that raw memory reaches is given up, and should not spoil its callees.
   bool stopsRaw(NodeId Node) const { return IsOnTrial && classesAt(Node); }
+  /// The tag has been read through the pointer.
+  bool stopsNull(NodeId Node) const { return classesAt(Node); }
   /// \p A writes to \p Holders of \p In. Returns the targets that should try again.
   std::vector<Arrival> noteWrite(const Access &A, const Object &In, llvm::ArrayRef<NodeId> Holders);
 

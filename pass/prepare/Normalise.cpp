@@ -5,6 +5,7 @@
 #include "prepare/Aggregates.h"
 #include "prepare/LargeValues.h"
 #include "prepare/Subscripts.h"
+#include "support/AddressSpaces.h"
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
 
@@ -177,6 +178,22 @@ void gatherStaticSlots(Function &F) {
       Slot->moveBefore(F.getEntryBlock(), Code);
 }
 
+/// Clang reaches a local through a generic pointer where the stack has an address space of its own.
+void useSlotsDirectly(Function &F) {
+  for (AllocaInst *Slot : slotsOf(F))
+    for (User *U : make_early_inc_range(Slot->users())) {
+      auto *Cast = dyn_cast<AddrSpaceCastInst>(U);
+      if (!Cast || !isOrdinaryPointer(Cast->getType(), F.getDataLayout()))
+        continue;
+      for (Use &Address : make_early_inc_range(Cast->uses()))
+        if (isa<LoadInst>(Address.getUser()) ||
+            (isa<StoreInst>(Address.getUser()) && Address.getOperandNo() == 1))
+          Address.set(Slot);
+      if (Cast->use_empty())
+        Cast->eraseFromParent();
+    }
+}
+
 void promoteScalars(Function &F, std::optional<DominatorTree> &Tree) {
   SmallVector<AllocaInst *, 16> Slots = slotsOf(F);
   erase_if(Slots, [](AllocaInst *Slot) {
@@ -326,6 +343,8 @@ void normaliseBody(Function &F, bool HasAggregates) {
   // After `longjmp`, a slot has its latest value and a register may not.
   if (F.callsFunctionThatReturnsTwice())
     return;
+  if (F.getDataLayout().getAllocaAddrSpace() != 0 || isSPIR(*F.getParent()))
+    useSlotsDirectly(F);
   std::optional<DominatorTree> Tree;
   promoteScalars(F, Tree);
   for (AllocaInst *Slot : slotsOf(F))

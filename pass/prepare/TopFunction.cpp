@@ -5,6 +5,7 @@
 #include "layout/TypeShapes.h"
 #include "prepare/Aggregates.h"
 #include "prepare/Copies.h"
+#include "support/AddressSpaces.h"
 #include "support/DeclaredExtents.h"
 #include "support/SourceNames.h"
 
@@ -26,7 +27,7 @@ public:
 
   Error run(Function &Top) {
     for (Argument &Param : Top.args())
-      if (Param.getType() == Top.getDataLayout().getAllocaPtrType(Top.getContext()))
+      if (isOrdinaryPointer(Param.getType(), Top.getDataLayout()))
         addPointer(Param);
       else if (Param.getType()->isPointerTy())
         Candidates.push_back(pointerParameterOf(Param).Name);
@@ -60,7 +61,12 @@ private:
     // The extent of a struct that is passed by value is that of all the pointers in it.
     const uint64_t Given = givenExtent({Port.Name, sourceParameterOf(Param).Name});
     Port.Extent = Port.IsByValue ? 0 : Given ? Given : Declared.lookup(Port.Name);
+    const Module &M = *Param.getParent()->getParent();
+    Port.IsOutOfReach = !isEntryPoint(*Param.getParent()) && !canPointToStack(Param.getType(), M);
     Made.Ports.push_back(Port);
+    const bool HasOneSpace = M.getDataLayout().getAllocaAddrSpace() == 0 && !isSPIR(M) &&
+                             Param.getType()->getPointerAddressSpace() == 0 &&
+                             !isEntryPoint(*Param.getParent());
     if (Param.hasStructRetAttr())
       return;
     for (const HeldPointer &Held : pointersIn(Port.Target)) {
@@ -70,7 +76,7 @@ private:
       Inner.IsConstant = pointsToConstant(Held.Type);
       Inner.Parameter = Port.Parameter;
       Inner.HeldAt = Held.Offset;
-      if (!Held.IsInArray && !isa<DISubroutineType>(Inner.Target))
+      if (HasOneSpace && !Held.IsInArray && !isa<DISubroutineType>(Inner.Target))
         Inner.Extent = givenExtent({Inner.Name, Port.IsByValue ? Port.Name : Inner.Name});
       if (Inner.Extent > 0)
         Made.Ports.push_back(Inner);
@@ -139,6 +145,19 @@ MapVector<Function *, Function *> cloneKernel(Function &Top, CalleeChooser Subst
   return Copies;
 }
 
+/// An entry point loses its wrapper, so the functions that call it need a copy. A struct that it
+/// gets by reference is in constant memory, and as good as passed by value.
+void prepareEntryPoint(Function &Top) {
+  if (any_of(Top.users(), IsaPred<CallBase>))
+    Top.replaceUsesWithIf(cloneAsInternal(Top, ".body"),
+                          [](Use &U) { return isa<CallBase>(U.getUser()); });
+  for (Argument &Param : Top.args())
+    if (Type *Whole = Param.getParamByRefType()) {
+      Param.removeAttr(Attribute::ByRef);
+      Param.addAttr(Attribute::getWithByValType(Top.getContext(), Whole));
+    }
+}
+
 /// An original that only the kernel called hands its name to its copy.
 void dropUnusedOriginals(const MapVector<Function *, Function *> &Copies, Function &Top) {
   SmallVector<Function *, 16> Work(make_first_range(Copies));
@@ -169,6 +188,9 @@ Expected<Function *> findTop(Module &M, const Options &Opts) {
       return createStringError("--port=" + Opts.PortExtents.begin()->first + " needs --top");
     return nullptr;
   }
+  // An earlier run has left nothing else of an entry point.
+  if (const Function *Flat = M.getFunction(Opts.Top + ".flat"); Flat && isEntryPoint(*Flat))
+    return nullptr;
   std::vector<std::string> Names;
   std::vector<std::string> Overloads;
   Function *Top = nullptr;
@@ -202,6 +224,10 @@ bool isWrapper(const Function &Top) {
 
 Expected<TopFunction> separateTop(Function &Top, const Options &Opts, CalleeChooser Substitute) {
   TopFunction Made;
+  if (isEntryPoint(Top) && Opts.Hardware)
+    return createStringError("--hardware cannot apply: '" + Opts.Top + "' is a GPU kernel");
+  if (isEntryPoint(Top))
+    prepareEntryPoint(Top);
   if (Error Failure = PortFinder(Top, Opts, Made).run(Top))
     return std::move(Failure);
   Top.removeFnAttr(DeclaredExtentsAttribute);
@@ -226,7 +252,7 @@ Expected<TopFunction> separateTop(Function &Top, const Options &Opts, CalleeChoo
           Port.StandIn, Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Passed, *Port.HeldAt),
           Align(1));
     else
-      Passed = Port.StandIn;
+      Passed = Builder.CreateAddrSpaceCast(Port.StandIn, Passed->getType());
   }
   Made.Call = Builder.CreateCall(Made.Flat, Arguments);
   Made.Call->setCallingConv(Made.Flat->getCallingConv());

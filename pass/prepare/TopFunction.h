@@ -21,6 +21,10 @@ struct TopPort : PointerParameter {
   llvm::AllocaInst *StandIn = nullptr;
   /// The number of elements; 0 if unknown.
   uint64_t Extent = 0;
+  /// It is an array of unknown extent, which only an entry point may have.
+  bool IsUnbounded = false;
+  /// A wrapper has no memory in its address space to copy it to.
+  bool IsOutOfReach = false;
   /// For a held pointer: its offset behind the parameter, and the wrapper's store of `StandIn`
   /// there.
   std::optional<int64_t> HeldAt;

@@ -120,6 +120,12 @@ private:
       for_each(Own.Holders, WantIfNumbered);
     for (const Comparison &C : R.comparisons())
       WantIfNumbered(C.Meeting);
+    // A node's number says all that a pointer to each of its fields would.
+    for (NodeId Node : R.leaders())
+      if (R.viewOf(Node).isTuple() && !R.viewOf(Node).Own &&
+          all_of(R.Points[Node].Targets,
+                 [](const Target &T) { return isNumbered(T.In->Var->Storage); }))
+        WantsOneWord.set(Node);
     for (const Flow &F : R.flows())
       if (isNarrowing(F.To) && !R.viewOf(F.From.Node).IsUniform)
         WantsOneWord.set(R.Points.leader(F.From.Node));

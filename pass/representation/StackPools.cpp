@@ -3,6 +3,7 @@
 #include "representation/StackPools.h"
 
 #include "representation/View.h"
+#include "support/SourceNames.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -77,7 +78,7 @@ void passStackPools(Round &R) {
   if (isStackPublished(R))
     for (auto [Index, Entry] : enumerate(R.Graph.Interfaces))
       if (Entry.Owner && R.Points.isFixed(Index) &&
-          (Entry.Owner->getName() != "main" || !Entry.Owner->use_empty()))
+          (!isMain(*Entry.Owner) || !Entry.Owner->use_empty()))
         FromOutside.insert(R.Points.groupOf(Index));
   close(FromOutside, Callees, Any);
 

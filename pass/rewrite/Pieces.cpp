@@ -5,6 +5,8 @@
 #include "rewrite/Annotations.h"
 #include "rewrite/Rewriter.h"
 #include "support/LLVMCompat.h"
+#include "support/SourceNames.h"
+#include "support/Types.h"
 
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/DebugInfo.h"
@@ -35,6 +37,12 @@ Align alignmentOfPiece(const View &V, const Lane &Piece, Align Whole, Align Natu
   return Before > 16 ? std::max(Before, Natural) : Natural;
 }
 
+/// \p Whole may say which address space the variable is in.
+DIExpression *inSpaceOf(const DIExpression &Whole, const DIExpression &Fragment) {
+  return DIExpression::get(Whole.getContext(), to_vector(concat<const uint64_t>(
+                                                   Whole.getElements(), Fragment.getElements())));
+}
+
 /// Reads the initialisers of the lanes of one leaf, in one walk.
 class PieceReader {
 public:
@@ -63,7 +71,7 @@ private:
     if (Node->isArray() && Dimension == Node->Dimensions.size())
       return read(Whole, At, Node->Element, Leaf, Types);
     if (Node->isLeaf() && !Types.front()->isArrayTy())
-      return ReadPointer(readConstant(Whole, At, PointerType::get(Whole->getContext(), 0), DL));
+      return ReadPointer(readConstant(Whole, At, stripArrays(Node->Type), DL));
 
     const auto Count = static_cast<int64_t>(Types.front()->getArrayNumElements());
     const SmallVector<Type *, 4> Inner(map_range(Types, std::mem_fn(&Type::getArrayElementType)));
@@ -194,11 +202,12 @@ void Rewriter::splitSlot(const Object &Own) {
   for (DbgVariableRecord *Record : debugUsersOf(Old)) {
     if (Record->isDbgValue() || Record->getAddress() != &Old)
       continue;
-    if (Record->getExpression()->getNumElements() == 0 &&
+    if (isWholeVariable(*Record->getExpression()) &&
         Described.insert({Record->getVariable(), Record->getDebugLoc().getInlinedAt()}).second)
       for (auto [Part, Piece] : zip_equal(V.Lanes, Pieces))
         if (DIExpression *Fragment = fragmentOf(V, Part, *Record->getVariable()))
-          DbgVariableRecord::createDVRDeclare(Piece, Record->getVariable(), Fragment,
+          DbgVariableRecord::createDVRDeclare(Piece, Record->getVariable(),
+                                              inSpaceOf(*Record->getExpression(), *Fragment),
                                               Record->getDebugLoc(), *Record);
     Record->eraseFromParent();
   }

@@ -6,6 +6,7 @@
 #include "objects/Marks.h"
 #include "rewrite/Annotations.h"
 #include "rewrite/Rewriter.h"
+#include "support/AddressSpaces.h"
 
 using namespace llvm;
 
@@ -17,8 +18,9 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
   const SmallVector<Type *, 4> Types = typesOf(To, Operand->getType());
   if (To.isPlain() && Source.isPlain())
     return {Operand};
+  auto NullOf = [&](Type *T) { return nullOf(T, M); };
   if (Types.empty() || Facts.isAlwaysNull())
-    return Values(map_range(Types, Constant::getNullValue));
+    return Values(map_range(Types, NullOf));
 
   Offset Moved = totalOf(*From.Steps);
   if (To.isHandle()) {
@@ -41,7 +43,8 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
           Witness = In.Lanes[In.Through->Cells[At.Leaf].FirstLane];
           KeepsNull &=
               Moved.isZero() ? At.Start.isZero() : At.Start.Constant == 0 || Moved.Constant != 0;
-          Lanes.push_back(addressOf(In, At, Sublane));
+          Lanes.push_back(
+              Builder.CreateAddrSpaceCast(addressOf(In, At, Sublane), Operand->getType()));
         }
       if (To.HasCursor)
         Lanes.push_back(Cut.evaluate(Made.Cursor));
@@ -52,10 +55,10 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
   if (KeepsNull || !Facts.MayBeNull || !Moved.range().contains({0, 0}) || !Witness)
     return Lanes;
   // Null is null in every lane, and so is null plus zero.
-  Value *IsNull =
-      Builder.CreateIsNull(Source.isHandle() ? valuesOf(From.Base, Source).front() : Witness);
+  Witness = Source.isHandle() ? valuesOf(From.Base, Source).front() : Witness;
+  Value *IsNull = Builder.CreateICmpEQ(Witness, NullOf(Witness->getType()));
   for (Value *&Lane : Lanes)
-    Lane = Builder.CreateSelect(IsNull, Constant::getNullValue(Lane->getType()), Lane);
+    Lane = Builder.CreateSelect(IsNull, NullOf(Lane->getType()), Lane);
   return Lanes;
 }
 
@@ -130,7 +133,8 @@ void Rewriter::rewriteComparison(const Comparison &C) {
           Builder.CreateICmp(Compare->getPredicate(), Left.back(), Right.back()), Result);
   } else {
     auto Number = [&](Value *Scalar) {
-      return Builder.CreateBitOrPointerCast(Scalar, C.At->getType());
+      return Scalar->getType()->isPointerTy() ? Builder.CreatePtrToInt(Scalar, C.At->getType())
+                                              : Builder.CreateSExtOrTrunc(Scalar, C.At->getType());
     };
     auto Constant = [&](int64_t Bytes) { return ConstantInt::getSigned(C.At->getType(), Bytes); };
     Result = Builder.CreateSub(Number(Left.front()), Number(Right.front()));
@@ -141,7 +145,7 @@ void Rewriter::rewriteComparison(const Comparison &C) {
           Builder.CreateSDiv(Result, Constant(bytesInPiece(V.Record, V.Lanes.front().Leaf))),
           Constant(V.Record->Size));
     if (HasCursor)
-      Result = Builder.CreateAdd(Result, Builder.CreateSub(Left.back(), Right.back()));
+      Result = Builder.CreateAdd(Result, Number(Builder.CreateSub(Left.back(), Right.back())));
     int64_t Added = 0;
     int64_t Subtracted = 0;
     pointerBehind(C.At->getOperand(0), Added);

@@ -4,6 +4,7 @@
 
 #include "interface/Directions.h"
 #include "rewrite/Rewriter.h"
+#include "support/AddressSpaces.h"
 #include "support/Loops.h"
 #include "support/Types.h"
 
@@ -284,7 +285,15 @@ void Wrapper::finish() {
   for (auto [Port, StandIn] : zip_equal(P.Top.Ports, StandIns))
     if (auto *Slot = cast_or_null<AllocaInst>(StandIn)) {
       Builder.SetInsertPointPastAllocas(Outer);
-      Slot->replaceAllUsesWith(outsideOf(Port, Builder));
+      Value *Outside = outsideOf(Port, Builder);
+      for (User *U : make_early_inc_range(Slot->users()))
+        if (auto *Cast = dyn_cast<AddrSpaceCastInst>(U);
+            Cast && Cast->getType() == Outside->getType()) {
+          Cast->replaceAllUsesWith(Outside);
+          Cast->eraseFromParent();
+        }
+      if (!Slot->use_empty())
+        Slot->replaceAllUsesWith(Builder.CreateAddrSpaceCast(Outside, Slot->getType()));
       Slot->eraseFromParent();
     }
   const DataLayout &DL = P.M.getDataLayout();
@@ -293,7 +302,8 @@ void Wrapper::finish() {
   for (Instruction &I : Outer->getEntryBlock())
     if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
       const uint64_t Bytes = DL.getTypeAllocSize(Slot->getAllocatedType());
-      if (Slot->getAllocatedType()->isArrayTy() && OnStack + Bytes > MaxBytesOnStack)
+      if (Slot->getAllocatedType()->isArrayTy() && OnStack + Bytes > MaxBytesOnStack &&
+          Slot->getAddressSpace() == 0 && !isSPIR(P.M))
         Large.push_back(Slot);
       else
         OnStack += Bytes;

@@ -5,6 +5,7 @@
 #include "support/LLVMCompat.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Instructions.h"
@@ -57,18 +58,29 @@ const DIType *resultTypeOf(const Function &F) {
   return Type && Type->getTypeArray().size() > 0 ? Type->getTypeArray()[0] : nullptr;
 }
 
+bool isWholeVariable(const DIExpression &Expression) {
+  const ArrayRef<uint64_t> Codes = Expression.getElements();
+  return Codes.empty() || (Codes.size() == 4 && Codes[0] == dwarf::DW_OP_constu &&
+                           Codes[2] == dwarf::DW_OP_swap && Codes[3] == dwarf::DW_OP_xderef);
+}
+
+bool isMain(const GlobalValue &Symbol) {
+  return is_contained({"main", "__main_argc_argv", "__main_void", "__original_main"},
+                      Symbol.getName());
+}
+
 const DIVariable *sourceVariableOf(Value &Storage) {
   if (auto *Global = dyn_cast<GlobalVariable>(&Storage)) {
     SmallVector<DIGlobalVariableExpression *, 1> Descriptions;
     Global->getDebugInfo(Descriptions);
     for (DIGlobalVariableExpression *Description : Descriptions)
-      if (Description->getExpression()->getNumElements() == 0)
+      if (isWholeVariable(*Description->getExpression()))
         return Description->getVariable();
     return nullptr;
   }
   for (DbgVariableRecord *Record : debugUsersOf(Storage))
     if (!Record->isDbgValue() && Record->getAddress() == &Storage &&
-        Record->getExpression()->getNumElements() == 0)
+        isWholeVariable(*Record->getExpression()))
       return Record->getVariable();
   return nullptr;
 }

@@ -27,6 +27,12 @@ SourceParameter sourceParameterOf(llvm::Argument &Param);
 /// The type that \p F returns in the source, or null.
 const llvm::DIType *resultTypeOf(const llvm::Function &F);
 
+/// Whether \p Expression says no more than which address space a variable is in.
+bool isWholeVariable(const llvm::DIExpression &Expression);
+
+/// Whether the C run time calls \p Symbol as `main`, which WebAssembly gives other names.
+bool isMain(const llvm::GlobalValue &Symbol);
+
 /// The variable of the source that is exactly the global or stack slot \p Storage, or null.
 const llvm::DIVariable *sourceVariableOf(llvm::Value &Storage);
 

@@ -3,6 +3,7 @@
 #include "PassFlags.h"
 
 #include "driver/Tool.h"
+#include "support/SourceNames.h"
 
 #include "llvm/IR/Module.h"
 
@@ -42,8 +43,8 @@ Expected<Options> PassFlags::options() const {
 }
 
 bool PassFlags::isWholeProgram(const Module &M, const Options &Opts) const {
-  const Function *Main = M.getFunction("main");
-  return Main && !Main->isDeclaration() && !Library && Opts.Top.empty();
+  return !Library && Opts.Top.empty() &&
+         any_of(M, [](const Function &F) { return isMain(F) && !F.isDeclaration(); });
 }
 
 } // namespace rmstruct
