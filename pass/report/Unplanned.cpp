@@ -33,6 +33,18 @@ bool comesFromOutside(const Plan &P, const Value &Origin) {
          !P.Vars.ownsSymbol(*Param->getParent()) && !Param->getParent()->hasLinkOnceODRLinkage();
 }
 
+/// A `void *` brings strings and numbers to uses that are meant for other memory.
+bool mayBeArena(const Value &Storage, const Shape &Type, const DataLayout &DL) {
+  const auto *Global = dyn_cast<GlobalVariable>(&Storage);
+  const auto *Slot = dyn_cast<AllocaInst>(&Storage);
+  if (Global ? Global->isDeclaration() : !Slot || Slot->isArrayAllocation())
+    return true;
+  llvm::Type *Declared = Global ? Global->getValueType() : Slot->getAllocatedType();
+  return !(Global && Global->isConstant() && Global->hasGlobalUnnamedAddr()) &&
+         Declared->isArrayTy() &&
+         DL.getTypeAllocSize(Declared).getKnownMinValue() >= uint64_t(Type.Size);
+}
+
 void add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, const Shape *Type,
          Blame Cause) {
   Variable &Var = All.emplace_back();
@@ -83,7 +95,8 @@ std::deque<Variable> findUnfollowedStructs(const Plan &P) {
       if (const Shape *Type = P.Types.of(Extern.getValueType()); Type && Type->isStruct())
         Uses.Unfollowed.try_emplace(&Extern, Type);
   for (auto [Base, Type] : Uses.Unfollowed) {
-    if (!Base || isa<ConstantData, Function>(Base) || isOfCxxLibrary(*Base) || Type->isLeaf())
+    if (!Base || isa<ConstantData, Function>(Base) || isOfCxxLibrary(*Base) || Type->isLeaf() ||
+        (!P.Graph.RawUses.contains(Base) && !mayBeArena(*Base, *Type, P.M.getDataLayout())))
       continue;
     const auto *Symbol = dyn_cast<GlobalVariable>(Base);
     const bool IsOwn = isa<AllocaInst>(Base) || (Symbol && !Symbol->isDeclaration());
