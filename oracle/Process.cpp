@@ -42,7 +42,7 @@ using Clock = std::chrono::steady_clock;
 enum Stream : uint8_t { StdinFd, StdoutFd, StderrFd, ReplyFd, OutcomeFd, StreamCount };
 
 /// What the warden tells the caller.
-struct Outcome {
+struct WardenReport {
   int WaitStatus = 0;
   bool TimedOut = false;
   rusage Usage = {};
@@ -215,7 +215,7 @@ static void installStreams(const Streams &Files) {
     _exit(0);
   installStreams(Files);
 
-  Outcome Result;
+  WardenReport Result;
   pid_t Child = Setup.Directory.empty() || chdir(Setup.Directory.c_str()) == 0 ? fork() : -1;
   if (Child == 0)
     becomeChild(Setup, Body);
@@ -236,7 +236,7 @@ static Error cannotStart(int Number) {
   return createStringError("cannot start a child process: " + sys::StrError(Number));
 }
 
-static void classify(const Outcome &Reported, const Limits &Limit, ChildResult &Result) {
+static void classify(const WardenReport &Reported, const Limits &Limit, ChildResult &Result) {
   int Signal = WIFSIGNALED(Reported.WaitStatus) ? WTERMSIG(Reported.WaitStatus) : 0;
   uint64_t Printed = std::max(Result.Stdout.size(), Result.Stderr.size());
   if (Signal == SIGXFSZ || (Limit.OutputBytes && Printed > Limit.OutputBytes))
@@ -270,7 +270,7 @@ Expected<ChildResult> runForked(const ChildSetup &Setup, function_ref<int()> Bod
     becomeWarden(Caller, Files, Setup, Body);
 
   // A warden that reports nothing was killed, and so was its child.
-  Outcome Reported;
+  WardenReport Reported;
   sys::RetryAfterSignal(-1, ::waitpid, Warden, &Reported.WaitStatus, 0);
   if (std::string Bytes = Files[OutcomeFd].contents(); Bytes.size() == sizeof(Reported))
     std::memcpy(&Reported, Bytes.data(), sizeof(Reported));

@@ -16,12 +16,12 @@ namespace {
 
 /// Bounds the walk over a type that is cyclic, or doubles at each level.
 constexpr unsigned MaxVisited = 4 * Shape::MaxLeaves;
-constexpr unsigned MaxNesting = 256;
+constexpr unsigned MaxPartDepth = 256;
 
 bool isEmpty(const DIType *Type, unsigned Depth) {
   const auto *Struct = dyn_cast_or_null<DICompositeType>(stripQualifiers(Type));
   return Struct && Struct->getTag() != dwarf::DW_TAG_array_type && describesStruct(Struct) &&
-         !Struct->isForwardDecl() && Struct->getSizeInBits() <= 8 && Depth < MaxNesting &&
+         !Struct->isForwardDecl() && Struct->getSizeInBits() <= 8 && Depth < MaxPartDepth &&
          all_of(
              Struct->getElements(),
              [&](const DINode *Node) {
