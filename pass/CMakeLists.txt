@@ -70,13 +70,13 @@ add_library(RmStructLib STATIC
   rewrite/Bits.cpp
   rewrite/Blocks.cpp
   rewrite/Cleanup.cpp
+  rewrite/Draft.cpp
   rewrite/EntryPoint.cpp
   rewrite/Facts.cpp
   rewrite/Functions.cpp
   rewrite/Heap.cpp
   rewrite/Joins.cpp
   rewrite/KeptResults.cpp
-  rewrite/Lanes.cpp
   rewrite/Pack.cpp
   rewrite/Pieces.cpp
   rewrite/Pointers.cpp

@@ -138,7 +138,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   {
     const TimeTraceScope Phase("rm-struct:rewrite");
     retypeSingleLeaves(Planned);
-    Pieces = Rewriter(Planned, Remains, Wanted).run();
+    Pieces = rewrite(Planned, Remains, Wanted);
     Lowered.finish(Result.Done, Pieces);
     reconcile(Result.Done, M, Pieces);
   }

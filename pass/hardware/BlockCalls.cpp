@@ -7,7 +7,7 @@
 #include "hardware/BlockCalls.h"
 
 #include "hardware/Subscripts.h"
-#include "rewrite/Rewriter.h"
+#include "rewrite/Draft.h"
 #include "support/Loops.h"
 #include "support/Types.h"
 

@@ -5,7 +5,7 @@
 #include "hardware/Aggregation.h"
 #include "hardware/Subscripts.h"
 #include "hardware/Wiring.h"
-#include "rewrite/Rewriter.h"
+#include "rewrite/Draft.h"
 #include "support/Loops.h"
 #include "support/Types.h"
 

@@ -6,7 +6,6 @@
 #include "hardware/Inlining.h"
 #include "hardware/Subscripts.h"
 #include "prepare/Copies.h"
-#include "rewrite/Rewriter.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

@@ -4,7 +4,7 @@
 
 #include "hardware/Wiring.h"
 #include "interface/Directions.h"
-#include "rewrite/Rewriter.h"
+#include "rewrite/Cleanup.h"
 #include "support/Types.h"
 
 #include "llvm/IR/InstIterator.h"

@@ -4,7 +4,7 @@
 
 #include "layout/SourceParts.h"
 #include "prepare/Aggregates.h"
-#include "rewrite/Rewriter.h"
+#include "rewrite/Draft.h"
 #include "support/SourceNames.h"
 
 #include "llvm/ADT/StringSwitch.h"

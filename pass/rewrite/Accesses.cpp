@@ -1,7 +1,8 @@
 //===- Accesses.cpp - Loads, stores, fills and copies, piece by piece -----===//
 
+#include "rewrite/Accesses.h"
+
 #include "liveness/Usage.h"
-#include "rewrite/Rewriter.h"
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
 
@@ -28,7 +29,7 @@ Type *scalarAt(const View &V, const Span &At, unsigned Sublane, const Offset &Le
 
 } // namespace
 
-void Rewriter::rewriteAccess(const Access &A) {
+void AccessRewriter::rewriteAccess(const Access &A) {
   if (!A.At || A.Does == Access::Kind::Release)
     return;
   auto IsPlain = [&](NodeId Node) { return Node == NoNode || R.viewOf(Node).isPlain(); };
@@ -45,14 +46,14 @@ void Rewriter::rewriteAccess(const Access &A) {
     rewriteFill(A, *Fill);
   else
     rewriteCopy(A, *cast<MemTransferInst>(A.At));
-  Dead.insert(A.At);
+  Code.Dead.insert(A.At);
 }
 
 /// A plain pointer may now lead into a piece, which is less aligned and smaller than the struct.
-void Rewriter::keepAccess(const Access &A) {
+void AccessRewriter::keepAccess(const Access &A) {
   auto Lower = [&](const Address &At, MaybeAlign Claimed) {
     Align Lowered;
-    locate(At, nullptr, Claimed, [&](const EmittedLocation &In) { Lowered = In.Known; });
+    Code.locate(At, nullptr, Claimed, [&](const EmittedLocation &In) { Lowered = In.Known; });
     return Lowered;
   };
   auto IsLimited = [&](NodeId Node) { return Node != NoNode && R.viewOf(Node).AlignmentLimit; };
@@ -71,27 +72,27 @@ void Rewriter::keepAccess(const Access &A) {
   if (auto *Call = dyn_cast<CallBase>(A.At))
     for (unsigned Index : seq(Call->arg_size()))
       if (const MaybeAlign Lowered = Call->getParamAlign(Index); !Call->isByValArgument(Index)) {
-        Call->removeParamAttrs(Index, Stale.OfPointer);
+        Call->removeParamAttrs(Index, Code.Stale.OfPointer);
         if (Lowered && isa<MemIntrinsic>(Call))
           Call->addParamAttr(Index, Attribute::getWithAlignment(M.getContext(), *Lowered));
       }
 }
 
 /// Most loads and stores stay within one field, and only need its address.
-bool Rewriter::redirect(const Access &A) {
+bool AccessRewriter::redirect(const Access &A) {
   const View &V = R.viewOf(A.Where.Node);
   if (!isa<LoadInst, StoreInst>(A.At) || !V.isTuple())
     return false;
   Use &Pointer = A.At->getOperandUse(isa<LoadInst>(A.At) ? 0 : 1);
   bool IsInField = false;
-  locate(A.Where, Pointer, {}, [&](const EmittedLocation &In) {
+  Code.locate(A.Where, Pointer, {}, [&](const EmittedLocation &In) {
     const std::optional<Span> Field = Cut.soleSpan(In.At, A.length().Constant);
     IsInField =
         Field && V.Cells[Field->Leaf].NumLanes == 1 && V.Cells[Field->Leaf].Holder == NoNode;
     if (!IsInField)
       return;
-    Pointer = addressOf(In, *Field);
-    setLoadStoreAlignment(A.At, alignmentOf(In, *Field, getLoadStoreAlignment(A.At)));
+    Pointer = Code.addressOf(In, *Field);
+    setLoadStoreAlignment(A.At, Draft::alignmentOf(In, *Field, getLoadStoreAlignment(A.At)));
     A.At->dropUnknownNonDebugMetadata();
     A.At->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
   });
@@ -99,8 +100,8 @@ bool Rewriter::redirect(const Access &A) {
 }
 
 /// Calls \p Body with the type and the bit position of each part that has a piece.
-void Rewriter::forEachPart(const EmittedLocation &In, const Location &At, Instruction &Old,
-                           function_ref<void(const Span &, Type *, unsigned, Align)> Body) {
+void AccessRewriter::forEachPart(const EmittedLocation &In, const Location &At, Instruction &Old,
+                                 function_ref<void(const Span &, Type *, unsigned, Align)> Body) {
   Type *Whole = getLoadStoreType(&Old);
   const int64_t Width = DL.getTypeStoreSize(Whole);
   const int64_t LaneBits =
@@ -119,22 +120,22 @@ void Rewriter::forEachPart(const EmittedLocation &In, const Location &At, Instru
         Own = Builder.getIntNTy(8 * Step);
       const Align Claimed = commonAlignment(getLoadStoreAlignment(&Old), Within.Constant + Done);
       Body(Here, Own, bitPosition(DL, Whole, Within.Constant + Done, Step),
-           alignmentOf(In, Here, Claimed));
+           Draft::alignmentOf(In, Here, Claimed));
     }
   });
 }
 
-void Rewriter::rewriteLoad(const Access &A, LoadInst &Old) {
+void AccessRewriter::rewriteLoad(const Access &A, LoadInst &Old) {
   const View &Held = R.viewOf(A.Content == NoNode ? RawNode : A.Content);
-  const SmallVector<Type *, 4> Types = typesOf(Held, Old.getType());
+  const SmallVector<Type *, 4> Types = Code.typesOf(Held, Old.getType());
   Merger Cases(Builder);
-  locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const EmittedLocation &In) {
+  Code.locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const EmittedLocation &In) {
     Cut.resolve(In.At, A.length().Constant, [&](const Location &At) {
       SmallVector<Placed, 4> Parts;
       Values Lanes(map_range(Types, PoisonValue::get));
       forEachPart(In, At, Old, [&](const Span &Here, Type *Own, unsigned Position, Align Known) {
         auto Load = [&](Type *T, unsigned Sublane) {
-          return Builder.CreateAlignedLoad(T, addressOf(In, Here, Sublane), Known,
+          return Builder.CreateAlignedLoad(T, Code.addressOf(In, Here, Sublane), Known,
                                            Old.isVolatile());
         };
         if (Held.isPlain())
@@ -146,66 +147,68 @@ void Rewriter::rewriteLoad(const Access &A, LoadInst &Old) {
       });
       // In a branch, the builder is not at the old load.
       if (Parts.size() > 1 && Builder.GetInsertPoint() == Old.getIterator())
-        defineInParts(&Old, Parts);
+        Joined.defineInParts(&Old, Parts);
       else
-        Cases.add(Held.isPlain() ? Values{Wide.join(Parts, Old.getType())} : Lanes);
+        Cases.add(Held.isPlain() ? Values{Joined.Wide.join(Parts, Old.getType())} : Lanes);
     });
   });
-  if (Unjoined.contains(&Old))
+  if (Joined.isInParts(&Old))
     return;
   const Values New = Cases.finish(Types);
   if (New.size() == 1 && isa<Instruction>(New.front()))
     New.front()->takeName(&Old);
-  define(&Old, Held, New);
+  Code.define(&Old, Held, New);
 }
 
-void Rewriter::rewriteStore(const Access &A, StoreInst &Old) {
+void AccessRewriter::rewriteStore(const Access &A, StoreInst &Old) {
   const bool IsPlain = A.Content == NoNode || R.viewOf(A.Content).isPlain();
-  const Values Stored = valuesOf(Old.getOperandUse(0));
-  locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const EmittedLocation &In) {
+  const Values Stored = Code.valuesOf(Old.getOperandUse(0));
+  Code.locate(A.Where, Old.getPointerOperand(), Old.getAlign(), [&](const EmittedLocation &In) {
     Cut.resolve(In.At, A.length().Constant, [&](const Location &At) {
       forEachPart(In, At, Old, [&](const Span &Here, Type *Own, unsigned Position, Align Known) {
         // Only zeros are stored to a slot of several lanes other than as a pointer.
         const unsigned Lanes = In.Through->Cells[Here.Leaf].NumLanes;
         const Values Parts =
-            IsPlain ? Values(Lanes, partOf(Stored.front(), Position, Own)) : Stored;
+            IsPlain ? Values(Lanes, Joined.partOf(Stored.front(), Position, Own)) : Stored;
         for (auto [Sublane, Part] : zip(seq(Lanes), Parts))
-          Builder.CreateAlignedStore(Part, addressOf(In, Here, Sublane), Known, Old.isVolatile());
+          Builder.CreateAlignedStore(Part, Code.addressOf(In, Here, Sublane), Known,
+                                     Old.isVolatile());
       });
     });
   });
 }
 
-void Rewriter::rewriteFill(const Access &A, MemSetInst &Old) {
+void AccessRewriter::rewriteFill(const Access &A, MemSetInst &Old) {
   auto *Byte = dyn_cast<ConstantInt>(Old.getValue());
-  locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const EmittedLocation &In) {
+  Code.locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const EmittedLocation &In) {
     Cut.spans(In.At, A.length(), [&](const Span &Here, const Offset &Length) {
       for (unsigned Sublane : seq(In.Through->Cells[Here.Leaf].NumLanes)) {
-        Value *Address = addressOf(In, Here, Sublane);
+        Value *Address = Code.addressOf(In, Here, Sublane);
         Type *Scalar = Byte ? scalarAt(*In.Through, Here, Sublane, Length, DL) : nullptr;
         if (!Scalar || (!Byte->isZero() && Scalar->isPtrOrPtrVectorTy())) {
-          Builder.CreateMemSet(Address, Old.getValue(), Cut.evaluate(Length), alignmentOf(In, Here),
-                               Old.isVolatile());
+          Builder.CreateMemSet(Address, Old.getValue(), Cut.evaluate(Length),
+                               Draft::alignmentOf(In, Here), Old.isVolatile());
           continue;
         }
         Value *Pattern = Builder.getInt(APInt::getSplat(8 * Length.Constant, Byte->getValue()));
         Builder.CreateAlignedStore(Byte->isZero() ? Constant::getNullValue(Scalar)
                                                   : Builder.CreateBitCast(Pattern, Scalar),
-                                   Address, alignmentOf(In, Here), Old.isVolatile());
+                                   Address, Draft::alignmentOf(In, Here), Old.isVolatile());
       }
     });
   });
 }
 
-void Rewriter::copySpan(const EmittedLocation &To, const Span &Target, const EmittedLocation &From,
-                        const Span &Source, const Offset &Length, const MemTransferInst *Old) {
+void AccessRewriter::copySpan(const EmittedLocation &To, const Span &Target,
+                              const EmittedLocation &From, const Span &Source, const Offset &Length,
+                              const MemTransferInst *Old) {
   const bool IsVolatile = Old && Old->isVolatile();
-  const Align TargetAlign = alignmentOf(To, Target);
-  const Align SourceAlign = alignmentOf(From, Source);
+  const Align TargetAlign = Draft::alignmentOf(To, Target);
+  const Align SourceAlign = Draft::alignmentOf(From, Source);
   for (unsigned Sublane : seq(std::min(To.Through->Cells[Target.Leaf].NumLanes,
                                        From.Through->Cells[Source.Leaf].NumLanes))) {
-    Value *Read = addressOf(From, Source, Sublane);
-    Value *Written = addressOf(To, Target, Sublane);
+    Value *Read = Code.addressOf(From, Source, Sublane);
+    Value *Written = Code.addressOf(To, Target, Sublane);
     Type *Scalar = scalarAt(*To.Through, Target, Sublane, Length, DL);
     Scalar = Scalar ? Scalar : scalarAt(*From.Through, Source, Sublane, Length, DL);
     if (!Scalar) {
@@ -223,15 +226,16 @@ void Rewriter::copySpan(const EmittedLocation &To, const Span &Target, const Emi
   }
 }
 
-void Rewriter::rewriteCopy(const Access &A, MemTransferInst &Old) {
+void AccessRewriter::rewriteCopy(const Access &A, MemTransferInst &Old) {
   const bool Overlaps = mayOverlap(R, A);
-  locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const EmittedLocation &To) {
-    locate(A.Source, Old.getRawSource(), Old.getSourceAlign(), [&](const EmittedLocation &From) {
-      Cut.copy(To.At, From.At, A.length(), Overlaps,
-               [&](const Span &Target, const Span &Source, const Offset &Length) {
-                 copySpan(To, Target, From, Source, Length, &Old);
-               });
-    });
+  Code.locate(A.Where, Old.getRawDest(), Old.getDestAlign(), [&](const EmittedLocation &To) {
+    Code.locate(A.Source, Old.getRawSource(), Old.getSourceAlign(),
+                [&](const EmittedLocation &From) {
+                  Cut.copy(To.At, From.At, A.length(), Overlaps,
+                           [&](const Span &Target, const Span &Source, const Offset &Length) {
+                             copySpan(To, Target, From, Source, Length, &Old);
+                           });
+                });
   });
 }
 

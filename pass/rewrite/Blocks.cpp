@@ -3,7 +3,7 @@
 #include "rewrite/Blocks.h"
 
 #include "objects/Library.h"
-#include "rewrite/Rewriter.h"
+#include "rewrite/Draft.h"
 
 #include "llvm/IR/Module.h"
 

@@ -1,6 +1,6 @@
 //===- Cleanup.cpp - Remove what the rewrite has made dead ----------------===//
 
-#include "rewrite/Rewriter.h"
+#include "rewrite/Cleanup.h"
 
 #include "support/LLVMCompat.h"
 

@@ -1,11 +1,8 @@
 //===- Functions.cpp - New signatures, and the calls and returns to match -===//
-//
-// The ports are in this order: parameters, pools, output pointers.
-//
-//===----------------------------------------------------------------------===//
+
+#include "rewrite/Functions.h"
 
 #include "prepare/Aggregates.h"
-#include "rewrite/Rewriter.h"
 #include "rewrite/Successor.h"
 #include "support/LLVMCompat.h"
 
@@ -39,19 +36,21 @@ void describeInParts(Value *Whole, ArrayRef<Placed> Parts, const DataLayout &DL)
 
 } // namespace
 
-void Rewriter::findChanges() {
+FunctionRewriter::FunctionRewriter(Draft &Code, Joins &Joined)
+    : DraftWriter(Code), Joined(Joined), Changes(P.Graph.Interfaces.size()) {
   for (const Signature &S : P.Signatures) {
     if (!changes(R, S))
       continue;
     Changes[S.Group] = &S;
     // New calls name the old function until the end, and must not be taken for dead.
     for (Function *Member : S.Members)
-      Member->removeFnAttrs(Stale.OfFunction);
+      Member->removeFnAttrs(Code.Stale.OfFunction);
   }
 }
 
 template <typename FunctionOrCall>
-void Rewriter::dropStaleAttributes(const Interface &Declared, FunctionOrCall &Holder) const {
+void FunctionRewriter::dropStaleAttributes(const Interface &Declared,
+                                           FunctionOrCall &Holder) const {
   LLVMContext &Context = M.getContext();
   auto IsStale = [&](NodeId Node) { return Node != NoNode && R.viewOf(Node).AlignmentLimit; };
   if (R.Numberings.empty() && none_of(Declared.nodes(), IsStale))
@@ -63,18 +62,18 @@ void Rewriter::dropStaleAttributes(const Interface &Declared, FunctionOrCall &Ho
     // The alignment of a `byval` parameter is part of the ABI.
     if (T->isPointerTy() && IsStale(Nodes.front()) &&
         !Attributes.hasParamAttr(Index, Attribute::ByVal))
-      Attributes = Attributes.removeParamAttributes(Context, Index, Stale.OfPointer);
+      Attributes = Attributes.removeParamAttributes(Context, Index, Code.Stale.OfPointer);
     Nodes = Nodes.drop_front(Count);
   }
   if (Declared.Type->getReturnType()->isPointerTy() && IsStale(Declared.Results.front()))
-    Attributes = Attributes.removeRetAttributes(Context, Stale.OfPointer);
+    Attributes = Attributes.removeRetAttributes(Context, Code.Stale.OfPointer);
   // Following a handle reaches memory that no argument points to.
   if (!R.Numberings.empty())
-    Attributes = Attributes.removeFnAttributes(Context, Stale.OfFunction);
+    Attributes = Attributes.removeFnAttributes(Context, Code.Stale.OfFunction);
   Holder.setAttributes(Attributes);
 }
 
-void Rewriter::updateAttributes(const Body &Own) {
+void FunctionRewriter::updateAttributes(const Body &Own) {
   const Interface &Declared = P.Graph.Interfaces[Own.Interface];
   dropStaleAttributes(Declared, *Declared.Owner);
   // The plan has seen all that an inline function is passed here, but not in other modules.
@@ -85,7 +84,7 @@ void Rewriter::updateAttributes(const Body &Own) {
     dropStaleAttributes(P.Graph.Interfaces[Call.Interface], *Call.At);
 }
 
-FunctionType *Rewriter::typeOf(const Signature &S) const {
+FunctionType *FunctionRewriter::typeOf(const Signature &S) const {
   SmallVector<Type *, 16> Parameters;
   Type *Result = Type::getVoidTy(M.getContext());
   for (const Channel &C : S.Parameters)
@@ -104,11 +103,12 @@ FunctionType *Rewriter::typeOf(const Signature &S) const {
   return FunctionType::get(Result, Parameters, false);
 }
 
-AttributeList Rewriter::attributesOf(const Signature &S, AttributeList Old) const {
+AttributeList FunctionRewriter::attributesOf(const Signature &S, AttributeList Old) const {
   LLVMContext &Context = M.getContext();
   auto Kept = [&](const Channel &C, Type *Whole, AttributeSet Set) {
-    return Whole == C.Type && isUnchanged(R, C) ? Set.removeAttributes(Context, Stale.OfChannel)
-                                                : AttributeSet();
+    return Whole == C.Type && isUnchanged(R, C)
+               ? Set.removeAttributes(Context, Code.Stale.OfChannel)
+               : AttributeSet();
   };
   SmallVector<AttributeSet, 16> Parameters;
   for (const Channel &C : S.Parameters)
@@ -117,16 +117,17 @@ AttributeList Rewriter::attributesOf(const Signature &S, AttributeList Old) cons
   const AttributeSet Result =
       S.Results.size() == 1 ? Kept(S.Results.front(), S.Type->getReturnType(), Old.getRetAttrs())
                             : AttributeSet();
-  return AttributeList::get(Context, Old.getFnAttrs().removeAttributes(Context, Stale.OfFunction),
+  return AttributeList::get(Context,
+                            Old.getFnAttrs().removeAttributes(Context, Code.Stale.OfFunction),
                             Result, Parameters);
 }
 
-void Rewriter::send(const Channel &C, Use &Operand, Values &Ports) {
+void FunctionRewriter::send(const Channel &C, Use &Operand, Values &Ports) {
   for (const BitField &F : C.Fields)
-    Ports.push_back(partOf(Operand, F.Position, F.Type));
+    Ports.push_back(Joined.partOf(Operand, F.Position, F.Type));
   if (C.IsCut)
     return;
-  for (auto [Own, Scalar] : zip_equal(portsOf(R, C), valuesOf(Operand))) {
+  for (auto [Own, Scalar] : zip_equal(portsOf(R, C), Code.valuesOf(Operand))) {
     const bool IsAligned = Own.IsLoaded && R.viewOf(C.Node).IsUniform;
     Ports.push_back(Own.IsLoaded ? Builder.CreateAlignedLoad(Own.Type, Scalar,
                                                              IsAligned ? MaybeAlign() : Align(1))
@@ -134,27 +135,27 @@ void Rewriter::send(const Channel &C, Use &Operand, Values &Ports) {
   }
 }
 
-void Rewriter::receive(const Channel &C, Value *Old, Values Ports) {
+void FunctionRewriter::receive(const Channel &C, Value *Old, Values Ports) {
   if (auto *Extract = dyn_cast<ExtractValueInst>(Old))
-    Dead.insert(Extract);
+    Code.Dead.insert(Extract);
   if (C.IsCut) {
     SmallVector<Placed, 8> Parts;
     for (auto [F, Scalar] : zip_equal(C.Fields, Ports))
       Parts.push_back({Scalar, F.Position});
     if (isa<Argument>(Old) && Parts.size() > 1)
       describeInParts(Old, Parts, DL);
-    return defineInParts(Old, Parts);
+    return Joined.defineInParts(Old, Parts);
   }
   for (auto [Own, Scalar] : zip_equal(portsOf(R, C), Ports))
     if (Own.IsLoaded) {
-      AllocaInst *Home = makeTemporary(Own.Type);
+      AllocaInst *Home = Code.makeTemporary(Own.Type);
       Builder.CreateStore(Scalar, Home);
       Scalar = Home;
     }
-  define(Old, R.viewOf(C.Node == NoNode ? RawNode : C.Node), Ports);
+  Code.define(Old, R.viewOf(C.Node == NoNode ? RawNode : C.Node), Ports);
 }
 
-Function *Rewriter::rewriteFunction(const Signature &S, Function &Old) {
+Function *FunctionRewriter::rewriteFunction(const Signature &S, Function &Old) {
   const std::vector<NamedPort> Ports = namedPortsOf(R, S, Old);
   Function *New = makeSuccessor(Old, typeOf(S));
   New->setAttributes(attributesOf(S, Old.getAttributes()));
@@ -182,7 +183,7 @@ Function *Rewriter::rewriteFunction(const Signature &S, Function &Old) {
       receive(C, Scalar, Take(portsOf(R, C).size()));
     }
   for (const Object *Pool : S.Pools)
-    StackPieces[Pool] = keep(Take(R.viewOf(*Pool).numValues()));
+    Code.StackPieces[Pool] = Code.keep(Take(R.viewOf(*Pool).numValues()));
   for (BasicBlock &Block : *New)
     if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
         Return && Return->getReturnValue())
@@ -191,18 +192,20 @@ Function *Rewriter::rewriteFunction(const Signature &S, Function &Old) {
   return New;
 }
 
-void Rewriter::rewriteReturn(const Signature &S, ReturnInst &Old) {
-  Builder.SetInsertPoint(&Old);
-  Values Ports;
-  for (auto [C, Scalar] : zip_equal(S.Results, elementsUsedBy(Old.getOperandUse(0))))
-    send(C, *Scalar, Ports);
-  for (auto [Output, Scalar] : zip(Outputs, Ports))
-    Builder.CreateStore(Scalar, Output);
-  Builder.CreateRet(Outputs.empty() && !Ports.empty() ? Ports.front() : nullptr);
-  Dead.insert(&Old);
+void FunctionRewriter::rewriteReturns(const Signature &S) {
+  for (ReturnInst *Old : std::exchange(Returns, {})) {
+    Builder.SetInsertPoint(Old);
+    Values Ports;
+    for (auto [C, Scalar] : zip_equal(S.Results, elementsUsedBy(Old->getOperandUse(0))))
+      send(C, *Scalar, Ports);
+    for (auto [Output, Scalar] : zip(Outputs, Ports))
+      Builder.CreateStore(Scalar, Output);
+    Builder.CreateRet(Outputs.empty() && !Ports.empty() ? Ports.front() : nullptr);
+    Code.Dead.insert(Old);
+  }
 }
 
-void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
+void FunctionRewriter::rewriteCall(const Signature &S, CallBase &Old) {
   Builder.SetInsertPoint(&Old);
   Values Arguments;
   ArrayRef<Channel> Channels = S.Parameters;
@@ -210,12 +213,12 @@ void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
     for (Use *Scalar : elementsUsedBy(Operand))
       send(consumeFront(Channels), *Scalar, Arguments);
   for (const Object *Pool : S.Pools)
-    append_range(Arguments, piecesOf(*Pool));
+    append_range(Arguments, Code.piecesOf(*Pool));
   const size_t FirstOutput = Arguments.size();
   if (returnsThroughPorts(R, S))
     for (const Channel &C : S.Results)
       for (const Port &Own : portsOf(R, C)) {
-        Arguments.push_back(makeTemporary(Own.Type));
+        Arguments.push_back(Code.makeTemporary(Own.Type));
         Arguments.back()->setName("result" + Own.Path);
       }
 
@@ -234,7 +237,7 @@ void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
   New->setAttributes(attributesOf(S, Old.getAttributes()));
   if (!New->getType()->isVoidTy())
     New->takeName(&Old);
-  Dead.insert(&Old);
+  Code.Dead.insert(&Old);
 
   ArrayRef<Value *> Homes = ArrayRef(Arguments).drop_front(FirstOutput);
   for (auto [C, Scalar] : zip_equal(S.Results, elementsDefinedBy(&Old))) {
@@ -243,6 +246,16 @@ void Rewriter::rewriteCall(const Signature &S, CallBase &Old) {
       Ports.push_back(Homes.empty() ? static_cast<Value *>(New)
                                     : Builder.CreateLoad(Own.Type, consumeFront(Homes)));
     receive(C, Scalar, Ports);
+  }
+}
+
+void FunctionRewriter::removeOldFunctions() {
+  for (Clone &C : P.Clones)
+    for (Function **F : {&C.Original, &C.Copy})
+      *F = lookupOr(Successors, *F, *F);
+  for (auto [Old, New] : Successors) {
+    Old->replaceAllUsesWith(New);
+    Old->eraseFromParent();
   }
 }
 

@@ -1,7 +1,8 @@
 //===- Heap.cpp - Allocation and release of split arrays ------------------===//
 
+#include "rewrite/Heap.h"
+
 #include "objects/Library.h"
-#include "rewrite/Rewriter.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
 
@@ -16,7 +17,7 @@ HeapCall::Kind kindOf(const Value *Call) {
 
 } // namespace
 
-void Rewriter::findBlockForms() {
+void HeapRewriter::findBlockForms() {
   EquivalenceClasses<const Object *> FreedTogether;
   SmallVector<std::pair<const Object *, HeapCall::Kind>, 8> Calls;
   for (const Object &Own : R.Points.objects())
@@ -53,14 +54,14 @@ void Rewriter::findBlockForms() {
   }
 }
 
-void Rewriter::defineAllocation(CallBase &Old, const View &V, ValuesRef Pieces) {
+void HeapRewriter::defineAllocation(CallBase &Old, const View &V, ValuesRef Pieces) {
   for (auto [Part, Piece] : zip_equal(V.Lanes, Pieces))
     namePiece(Piece, P.Vars.find(&Old)->Name + Part.Path, *Old.getFunction());
-  define(&Old, V, Pieces);
-  Dead.insert(&Old);
+  Code.define(&Old, V, Pieces);
+  Code.Dead.insert(&Old);
 }
 
-void Rewriter::rewriteAllocation(const Object &Own) {
+void HeapRewriter::rewriteAllocation(const Object &Own) {
   auto &Old = *cast<CallBase>(Own.Var->Storage);
   const View &V = R.viewOf(Own);
   if (!V.isTuple() || heapCallOf(Old).releases())
@@ -69,18 +70,18 @@ void Rewriter::rewriteAllocation(const Object &Own) {
   defineAllocation(Old, V, Blocks(Builder, V, BlockForms.lookup(&Own)).allocate(Old));
 }
 
-void Rewriter::rewriteRelease(const Access &A) {
+void HeapRewriter::rewriteRelease(const Access &A) {
   const View &V = R.viewOf(A.Where.Node);
   if (!V.isTuple())
     return;
   auto &Old = *cast<CallBase>(A.At);
   Builder.SetInsertPoint(&Old);
   Blocks Emitter(Builder, V, BlockForms.lookup(R.Points[A.Where.Node].Targets.front().In));
-  const Values Pieces = valuesOf(Old.getArgOperandUse(0));
+  const Values Pieces = Code.valuesOf(Old.getArgOperandUse(0));
   if (heapCallOf(Old).allocates())
     return defineAllocation(Old, V, Emitter.reallocate(Old, Pieces));
   Emitter.release(Old, Pieces);
-  Dead.insert(&Old);
+  Code.Dead.insert(&Old);
 }
 
 } // namespace rmstruct

@@ -1,33 +1,27 @@
 //===- Joins.cpp - Wide values that only pass their fields on -------------===//
-//
-// Most coerced structs go from memory straight into a port, or back. `Bits`
-// would fold their joins away, but it is cheaper not to make them.
-//
-//===----------------------------------------------------------------------===//
 
-#include "rewrite/Rewriter.h"
+#include "rewrite/Joins.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 
-/// Several \p Parts are either parameters, or loads in the order of their making.
-void Rewriter::defineInParts(Value *Old, ArrayRef<Placed> Parts) {
+void Joins::defineInParts(Value *Old, ArrayRef<Placed> Parts) {
   if (Parts.size() > 1)
-    Unjoined[Old] = Parts.copy(Kept);
+    Unjoined[Old] = Parts.copy(Code.Kept);
   else
-    replace(Old, Wide.join(Parts, Old->getType()));
+    Code.replace(Old, Wide.join(Parts, Old->getType()));
 }
 
-Value *Rewriter::partOf(Value *Whole, unsigned Position, Type *Part) {
+Value *Joins::partOf(Value *Whole, unsigned Position, Type *Part) {
   for (const Placed &Known : Unjoined.lookup(Whole))
     if (Known.Position == Position && Known.Part->getType() == Part)
       return Known.Part;
   return Wide.cut(Whole, Position, Part);
 }
 
-void Rewriter::joinWhereNeeded(Function &F) {
-  auto IsDead = [&](User *U) { return Dead.contains(cast<Instruction>(U)); };
+void Joins::joinWhereNeeded(Function &F) {
+  auto IsDead = [&](User *U) { return Code.Dead.contains(cast<Instruction>(U)); };
   for (auto [Old, Parts] : Unjoined) {
     if (!Old->isUsedByMetadata() && all_of(Old->users(), IsDead))
       continue;
@@ -40,7 +34,7 @@ void Rewriter::joinWhereNeeded(Function &F) {
     Value *Joined = Wide.join(Parts, Old->getType());
     if (isa<LoadInst>(Old))
       Joined->takeName(Old);
-    replace(Old, Joined);
+    Code.replace(Old, Joined);
   }
   Unjoined.clear();
 }

@@ -1,9 +1,10 @@
 //===- Pieces.cpp - One global or stack slot for each field ---------------===//
 
-#include "layout/Initialiser.h"
+#include "rewrite/Pieces.h"
 
+#include "layout/Initialiser.h"
 #include "rewrite/Annotations.h"
-#include "rewrite/Rewriter.h"
+#include "rewrite/Cleanup.h"
 #include "support/LLVMCompat.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
@@ -93,7 +94,7 @@ private:
 
 } // namespace
 
-void Rewriter::splitGlobals() {
+void PieceMaker::splitGlobals() {
   auto Globals = make_filter_range(R.Points.objects(), [](const Object &Own) {
     return !Own.Escaped && Own.Var->Home == Variable::Kind::Global;
   });
@@ -104,17 +105,18 @@ void Rewriter::splitGlobals() {
   for (const Object &Own : Globals)
     initialise(Own, *cast<GlobalVariable>(Own.Var->Storage));
   annotateGlobals(M, [&](Value *Old) {
-    return GlobalPieces.lookup(R.Points.objectAt(P.Graph.nodeOrRaw(Old)));
+    return Code.GlobalPieces.lookup(R.Points.objectAt(P.Graph.nodeOrRaw(Old)));
   });
 }
 
-void Rewriter::notePieces(const Object &Own, ValuesRef Pieces) {
-  (Own.Var->Home == Variable::Kind::Global ? GlobalPieces : StackPieces)[&Own] = keep(Pieces);
-  if (PiecesMade)
-    (*PiecesMade)[Own.Var].assign(Pieces.begin(), Pieces.end());
+void PieceMaker::notePieces(const Object &Own, ValuesRef Pieces) {
+  (Own.Var->Home == Variable::Kind::Global ? Code.GlobalPieces : Code.StackPieces)[&Own] =
+      Code.keep(Pieces);
+  if (NotesPieces)
+    Made[Own.Var].assign(Pieces.begin(), Pieces.end());
 }
 
-void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
+void PieceMaker::splitGlobal(const Object &Own, GlobalVariable &Old) {
   const View &V = R.viewOf(Own);
   const auto *Source = dyn_cast_or_null<DIGlobalVariable>(Own.Var->Source);
   const bool IsUsed = isInUse(Old);
@@ -139,18 +141,19 @@ void Rewriter::splitGlobal(const Object &Own, GlobalVariable &Old) {
   OldGlobals.push_back(&Old);
 }
 
-Values Rewriter::readScalar(const Cell &Own, Constant *Pointer) {
+Values PieceMaker::readScalar(const Cell &Own, Constant *Pointer) {
   const Address Found = P.Routes.addressOf(Pointer);
   const NodeId From =
       isa<ConstantPointerNull, UndefValue>(Pointer) ? NullNode : P.Graph.nodeOrRaw(Found.Base);
-  const Values Scalars = convert({Found.Base, From, Found.Steps}, Pointer,
-                                 R.viewOf(Own.Holder == NoNode ? RawNode : Own.Holder));
+  const Values Scalars =
+      PointerRewriter(Code).convert({Found.Base, From, Found.Steps}, Pointer,
+                                    R.viewOf(Own.Holder == NoNode ? RawNode : Own.Holder));
   return Scalars.empty() ? Values{Constant::getNullValue(Pointer->getType())} : Scalars;
 }
 
-void Rewriter::initialise(const Object &Own, GlobalVariable &Old) {
+void PieceMaker::initialise(const Object &Own, GlobalVariable &Old) {
   const View &V = R.viewOf(Own);
-  const ValuesRef Pieces = piecesOf(Own);
+  const ValuesRef Pieces = Code.piecesOf(Own);
   Constant *Whole = Old.getInitializer();
   for (auto [Leaf, Part] : enumerate(V.Cells)) {
     if (Part.NumLanes == 0)
@@ -167,11 +170,11 @@ void Rewriter::initialise(const Object &Own, GlobalVariable &Old) {
   }
 }
 
-void Rewriter::splitSlot(const Object &Own) {
+void PieceMaker::splitSlot(const Object &Own) {
   auto &Old = *cast<AllocaInst>(Own.Var->Storage);
   const View &V = R.viewOf(Own);
   if (!V.isTuple()) {
-    StackPieces[&Own] = Own.Var->Storage;
+    Code.StackPieces[&Own] = Own.Var->Storage;
     return;
   }
   Builder.SetInsertPoint(&Old);
@@ -187,15 +190,15 @@ void Rewriter::splitSlot(const Object &Own) {
       DisposableSlots.emplace_back(Pieces.back());
   }
   notePieces(Own, Pieces);
-  define(&Old, V, Pieces);
-  Dead.insert(&Old);
+  Code.define(&Old, V, Pieces);
+  Code.Dead.insert(&Old);
 
   for (User *U : Old.users())
     if (auto *Marker = dyn_cast<LifetimeIntrinsic>(U)) {
       Builder.SetInsertPoint(Marker);
       for (Value *Piece : Pieces)
         Builder.CreateCall(Marker->getCalledFunction(), markerArguments(Piece));
-      Dead.insert(Marker);
+      Code.Dead.insert(Marker);
     }
 
   SmallDenseSet<std::pair<const void *, const void *>, 2> Described;
@@ -211,6 +214,52 @@ void Rewriter::splitSlot(const Object &Own) {
                                               Record->getDebugLoc(), *Record);
     Record->eraseFromParent();
   }
+}
+
+void PieceMaker::makePort(const TopPort &Port) {
+  const Variable &Var = *P.Vars.find(Port.StandIn);
+  const View *Own = P.piecesOf(Var);
+  if (!Own)
+    return;
+  Builder.SetInsertPoint(Port.StandIn);
+  Values Pieces;
+  for (const Lane &Part : Own->Lanes) {
+    Pieces.push_back(Builder.CreateAlloca(
+        Port.Extent > 1 ? ArrayType::get(Part.Pointee, Port.Extent) : Part.Pointee));
+    namePiece(Pieces.back(), Var.Name + Part.Path, *Port.StandIn->getFunction());
+  }
+  Made[&Var].assign(Pieces.begin(), Pieces.end());
+  Code.define(Port.StandIn, *Own, Pieces);
+  Code.Dead.insert(Port.StandIn);
+}
+
+void PieceMaker::removeUnusedSlots() {
+  for (Value *Piece : DisposableSlots)
+    if (Piece)
+      removeIfUnused(*Piece);
+  DisposableSlots.clear();
+}
+
+void PieceMaker::removeOldGlobals() {
+  // Only hints still use the address of a global that was split.
+  for (GlobalVariable *Old : OldGlobals)
+    Code.retire(Old, true);
+  SmallSetVector<Function *, 4> WithHints;
+  for (Instruction *I : Code.Dead)
+    WithHints.insert(I->getFunction());
+  Code.removeOldCode();
+  for (Function *F : WithHints)
+    removeDeadCode(*F);
+  for (GlobalVariable *Old : OldGlobals) {
+    Old->replaceAllUsesWith(PoisonValue::get(Old->getType()));
+    Old->eraseFromParent();
+  }
+}
+
+void PieceMaker::removeUnusedGlobals() {
+  // A piece may be kept only by the initialiser of one that goes; those come later, as a rule.
+  for (GlobalVariable *Piece : reverse(DisposableGlobals))
+    removeIfUnused(*Piece);
 }
 
 } // namespace rmstruct

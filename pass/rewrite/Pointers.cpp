@@ -1,21 +1,21 @@
 //===- Pointers.cpp - Flows, choices and comparisons of pointers ----------===//
 
-#include "graph/IntegerAddresses.h"
+#include "rewrite/Pointers.h"
 
+#include "graph/IntegerAddresses.h"
 #include "liveness/Usage.h"
 #include "objects/Marks.h"
 #include "rewrite/Annotations.h"
-#include "rewrite/Rewriter.h"
 #include "support/AddressSpaces.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 
-Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
+Values PointerRewriter::convert(const Address &From, Value *Operand, const View &To) {
   const View &Source = R.viewOf(From.Node);
   const Pointer &Facts = R.Points[From.Node];
-  const SmallVector<Type *, 4> Types = typesOf(To, Operand->getType());
+  const SmallVector<Type *, 4> Types = Code.typesOf(To, Operand->getType());
   if (To.isPlain() && Source.isPlain())
     return {Operand};
   auto NullOf = [&](Type *T) { return nullOf(T, M); };
@@ -27,7 +27,7 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
     Moved = Moved.split(To.Numbers->Unit).first;
     if (Source.Own)
       return {Cut.evaluate(Moved + To.Numbers->Bases.lookup(Source.Own))};
-    Value *Handle = valuesOf(From.Base, Source).front();
+    Value *Handle = Code.valuesOf(From.Base, Source).front();
     return {Moved.isZero() ? Handle : Builder.CreateAdd(Handle, Cut.evaluate(Moved))};
   }
 
@@ -35,7 +35,7 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
   // The lane that is null if the pointer is, and whether all lanes are passed on as they are.
   Value *Witness = nullptr;
   bool KeepsNull = !Source.isHandle() && !To.HasCursor;
-  locate(From, Operand, {}, [&](const EmittedLocation &In) {
+  Code.locate(From, Operand, {}, [&](const EmittedLocation &In) {
     project(Cut, {In.Through, In.At}, To, [&](const Projection &Made) {
       Values Lanes;
       for (const auto &[Leaf, At] : Made.Leaves)
@@ -44,7 +44,7 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
           KeepsNull &=
               Moved.isZero() ? At.Start.isZero() : At.Start.Constant == 0 || Moved.Constant != 0;
           Lanes.push_back(
-              Builder.CreateAddrSpaceCast(addressOf(In, At, Sublane), Operand->getType()));
+              Builder.CreateAddrSpaceCast(Code.addressOf(In, At, Sublane), Operand->getType()));
         }
       if (To.HasCursor)
         Lanes.push_back(Cut.evaluate(Made.Cursor));
@@ -55,14 +55,14 @@ Values Rewriter::convert(const Address &From, Value *Operand, const View &To) {
   if (KeepsNull || !Facts.MayBeNull || !Moved.range().contains({0, 0}) || !Witness)
     return Lanes;
   // Null is null in every lane, and so is null plus zero.
-  Witness = Source.isHandle() ? valuesOf(From.Base, Source).front() : Witness;
+  Witness = Source.isHandle() ? Code.valuesOf(From.Base, Source).front() : Witness;
   Value *IsNull = Builder.CreateICmpEQ(Witness, NullOf(Witness->getType()));
   for (Value *&Lane : Lanes)
     Lane = Builder.CreateSelect(IsNull, NullOf(Lane->getType()), Lane);
   return Lanes;
 }
 
-void Rewriter::rewriteFlows(ArrayRef<Flow> Flows) {
+void PointerRewriter::rewriteFlows(ArrayRef<Flow> Flows) {
   // A phi may list one predecessor twice, and then needs the same value twice.
   DenseMap<std::pair<User *, Instruction *>, Values> AtEdge;
   for (const Flow &F : Flows) {
@@ -78,21 +78,16 @@ void Rewriter::rewriteFlows(ArrayRef<Flow> Flows) {
     if (To.isPlain())
       F.Operand->set(New.front());
     else
-      Converted[F.Operand] = keep(New);
+      Code.Converted[F.Operand] = Code.keep(New);
   }
 }
 
-Values Rewriter::valuesOf(Use &Operand) const {
-  const auto Found = Converted.find(&Operand);
-  return Found != Converted.end() ? Values(Found->second) : Values{Operand};
-}
-
-void Rewriter::rewriteChoice(Instruction &Old) {
+void PointerRewriter::rewriteChoice(Instruction &Old) {
   const View &V = R.viewOf(P.Graph.NodeOf.lookup(&Old));
   Builder.SetInsertPoint(&Old);
   Values New;
-  for (auto [Index, T] : enumerate(typesOf(V, Old.getType()))) {
-    auto Operand = [&](unsigned Number) { return valuesOf(Old.getOperandUse(Number))[Index]; };
+  for (auto [Index, T] : enumerate(Code.typesOf(V, Old.getType()))) {
+    auto Operand = [&](unsigned Number) { return Code.valuesOf(Old.getOperandUse(Number))[Index]; };
     const StringRef Path = Index < V.Lanes.size() ? StringRef(V.Lanes[Index].Path) : ".index";
     const std::string Name = Old.hasName() ? (Old.getName() + Path).str() : "";
     if (isa<PHINode>(Old))
@@ -104,17 +99,17 @@ void Rewriter::rewriteChoice(Instruction &Old) {
     else
       New.push_back(classesOf(&Old) ? Operand(0) : Builder.CreateFreeze(Operand(0), Name));
   }
-  define(&Old, V, New);
-  Dead.insert(&Old);
+  Code.define(&Old, V, New);
+  Code.Dead.insert(&Old);
 }
 
-void Rewriter::fillPhi(PHINode &Old) {
+void PointerRewriter::fillPhi(PHINode &Old) {
   for (Use &Incoming : Old.incoming_values())
-    for (auto [Phi, Lane] : zip_equal(Defined[&Old], Converted[&Incoming]))
+    for (auto [Phi, Lane] : zip_equal(Code.Defined[&Old], Code.Converted[&Incoming]))
       cast<PHINode>(Phi)->addIncoming(Lane, Old.getIncomingBlock(Incoming));
 }
 
-void Rewriter::rewriteComparison(const Comparison &C) {
+void PointerRewriter::rewriteComparison(const Comparison &C) {
   const View &V = R.viewOf(C.Meeting);
   const Address &First = P.Graph.Flows[C.FirstFlow].From;
   const Address &Second = P.Graph.Flows[C.FirstFlow + 1].From;
@@ -155,8 +150,8 @@ void Rewriter::rewriteComparison(const Comparison &C) {
   }
   if (isa<Instruction>(Result))
     Result->takeName(C.At);
-  replace(C.At, Result);
-  Dead.insert(C.At);
+  Code.replace(C.At, Result);
+  Code.Dead.insert(C.At);
 }
 
 } // namespace rmstruct

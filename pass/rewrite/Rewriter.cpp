@@ -1,61 +1,57 @@
-//===- Rewriter.cpp - The order of the work, and the end of the old code --===//
+//===- Rewriter.cpp - The order of the work -------------------------------===//
 
 #include "rewrite/Rewriter.h"
 
-#include "rewrite/Annotations.h"
-#include "support/LLVMCompat.h"
-
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/Module.h"
+#include "rewrite/Accesses.h"
+#include "rewrite/Cleanup.h"
+#include "rewrite/Functions.h"
+#include "rewrite/Heap.h"
+#include "rewrite/Pieces.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
 
-/// Hints about memory describe the old layout. Returns whether \p Call is one.
-bool dropHint(IntrinsicInst &Call, SetVector<Instruction *> &Dead) {
-  switch (Call.getIntrinsicID()) {
-  case Intrinsic::objectsize:
-    Call.replaceAllUsesWith(cast<Constant>(Call.getArgOperand(1))->isZeroValue()
-                                ? Constant::getAllOnesValue(Call.getType())
-                                : Constant::getNullValue(Call.getType()));
-    [[fallthrough]];
-  case Intrinsic::assume:
-  case Intrinsic::prefetch:
-  case Intrinsic::invariant_start:
-  case Intrinsic::invariant_end:
-    return Dead.insert(&Call);
-  default:
-    return false;
-  }
-}
-
 /// A plain pointer that may now lead into a piece.
 bool entersPiece(const View &V) { return V.isPlain() && V.AlignmentLimit; }
 
-} // namespace
+class Rewriter : DraftWriter {
+public:
+  Rewriter(Draft &Code, Packer &Remains, Detail Wanted)
+      : DraftWriter(Code), Remains(Remains), Joined(Code), Pieces(Code, Remains, Wanted),
+        Pointers(Code), Accesses(Code, Joined), Functions(Code, Joined), Heap(Code),
+        Wrapper(P.Top.Call ? P.Top.Call->getFunction() : nullptr) {}
 
-Rewriter::Rewriter(Plan &P, Packer &Remains, Detail Wanted)
-    : P(P), R(P.round()), Remains(Remains), M(P.M), DL(M.getDataLayout()), Builder(M.getContext()),
-      IndexType(DL.getIndexType(M.getContext(), 0)), Cut(Builder, IndexType), Wide(Builder, DL),
-      Wrapper(P.Top.Call ? P.Top.Call->getFunction() : nullptr),
-      Changes(P.Graph.Interfaces.size()) {
-  if (Wanted == Detail::Full)
-    PiecesMade.emplace();
-}
+  MadePieces run();
+
+private:
+  Buckets findLocalNodes() const;
+  void rewriteBody(const Body &Own, ArrayRef<NodeId> Locals);
+
+  Packer &Remains;
+  Joins Joined;
+  PieceMaker Pieces;
+  PointerRewriter Pointers;
+  AccessRewriter Accesses;
+  FunctionRewriter Functions;
+  HeapRewriter Heap;
+  /// Null without a top function.
+  const Function *Wrapper;
+};
 
 MadePieces Rewriter::run() {
   for (Instruction *I : P.Flagged)
     I->dropPoisonGeneratingFlags();
   const Buckets Locals = findLocalNodes();
-  findChanges();
-  findBlockForms();
-  splitGlobals();
+  Pieces.splitGlobals();
   for (const Body &Own : P.Graph.Bodies)
     rewriteBody(Own, Locals[Own.Interface]);
-  removeOldSymbols();
-  return std::move(PiecesMade).value_or(MadePieces());
+  Pieces.removeOldGlobals();
+  Functions.removeOldFunctions();
+  Pieces.removeUnusedGlobals();
+  removeDuplicates(P.Clones);
+  return std::move(Pieces.Made);
 }
 
 /// By the interface of their function: its variables, and its pointers that enter a piece.
@@ -78,145 +74,66 @@ void Rewriter::rewriteBody(const Body &Own, ArrayRef<NodeId> Locals) {
   const FlowGraph &Graph = P.Graph;
   Function *F = Graph.Interfaces[Own.Interface].Owner;
   const bool IsWrapper = F == Wrapper;
-  auto ForEachVariable = [&](Variable::Kind Home, auto Rewrite) {
-    for (NodeId Node : Locals)
+  auto ForEachVariable = [&](Variable::Kind Home, auto Nodes, auto Rewrite) {
+    for (NodeId Node : Nodes)
       if (const Object *Local = R.Points.objectAt(Node); Local && Local->Var->Home == Home)
         Rewrite(*Local);
   };
 
-  updateAttributes(Own);
-  const Signature *Change = changeOf(Own.Interface);
+  Functions.updateAttributes(Own);
+  const Signature *Change = Functions.changeOf(Own.Interface);
   if (Change)
-    F = rewriteFunction(*Change, *F);
-  ForEachVariable(Variable::Kind::Stack, [&](const Object &Local) { splitSlot(Local); });
+    F = Functions.rewriteFunction(*Change, *F);
+  ForEachVariable(Variable::Kind::Stack, Locals,
+                  [&](const Object &Local) { Pieces.splitSlot(Local); });
   if (IsWrapper)
     for (const TopPort &Port : P.Top.Ports)
-      makePort(Port);
-  rewriteFlows(Graph.flowsOf(Own));
+      Pieces.makePort(Port);
+  Pointers.rewriteFlows(Graph.flowsOf(Own));
   SmallVector<Instruction *, 8> Choices;
   for (NodeId Node : Graph.choicesOf(Own))
     if (!R.viewOf(Node).isPlain())
-      rewriteChoice(*Choices.emplace_back(cast<Instruction>(Graph.Nodes[Node].Origin)));
+      Pointers.rewriteChoice(*Choices.emplace_back(cast<Instruction>(Graph.Nodes[Node].Origin)));
   for (const Comparison &C : Graph.comparisonsOf(Own))
-    rewriteComparison(C);
+    Pointers.rewriteComparison(C);
   for (const Access &A : Graph.accessesOf(Own))
-    rewriteAccess(A);
-  ForEachVariable(Variable::Kind::Heap, [&](const Object &Local) { rewriteAllocation(Local); });
+    Accesses.rewriteAccess(A);
+  // An allocation splits its block, which costs as much as there is code after it.
+  ForEachVariable(Variable::Kind::Heap, reverse(Locals),
+                  [&](const Object &Local) { Heap.rewriteAllocation(Local); });
   for (const Access &A : Graph.accessesOf(Own))
     if (A.Does == Access::Kind::Release)
-      rewriteRelease(A);
-  for (ReturnInst *Return : Returns)
-    rewriteReturn(*Change, *Return);
+      Heap.rewriteRelease(A);
+  if (Change)
+    Functions.rewriteReturns(*Change);
   for (const CallSite &Call : Graph.callsOf(Own))
-    if (const Signature *S = changeOf(Call.Interface))
-      rewriteCall(*S, *Call.At);
+    if (const Signature *S = Functions.changeOf(Call.Interface))
+      Functions.rewriteCall(*S, *Call.At);
   // The predecessors of a phi are final only now.
   for (Instruction *Choice : Choices)
     if (auto *Phi = dyn_cast<PHINode>(Choice))
-      fillPhi(*Phi);
-  joinWhereNeeded(*F);
+      Pointers.fillPhi(*Phi);
+  Joined.joinWhereNeeded(*F);
 
   for (NodeId Node : Locals)
     if (entersPiece(R.viewOf(Node)))
-      retire(Graph.Nodes[Node].Origin, false);
-  removeOldCode();
+      Code.retire(Graph.Nodes[Node].Origin, false);
+  Code.removeOldCode();
   if (Change)
     for (Argument &Param : Graph.Interfaces[Own.Interface].Owner->args())
       Param.replaceAllUsesWith(PoisonValue::get(Param.getType()));
-  tidyUp(*F);
+  promoteTemporaries(*F, std::exchange(Code.Temporaries, {}));
+  Joined.Wide.fold();
+  removeDeadCode(*F);
+  Pieces.removeUnusedSlots();
   Remains.packBody(*F);
 }
 
-/// Walks the arithmetic on \p Old. If that \p IsGone, so is the arithmetic; if not, it now points
-/// into a piece, and a step on the way to an address may be out of its bounds.
-void Rewriter::retire(Value *Old, bool IsGone) {
-  SmallVector<Value *, 16> Work = {Old};
-  while (!Work.empty())
-    for (User *U : Work.pop_back_val()->users()) {
-      auto *I = dyn_cast<Instruction>(U);
-      auto *Call = dyn_cast<IntrinsicInst>(U);
-      if (Call && dropHint(*Call, Dead))
-        continue;
-      if (IsGone && Call && Call->getIntrinsicID() == Intrinsic::var_annotation &&
-          Dead.insert(Call))
-        for (Value *Piece : Defined.lookup(Old))
-          annotateLike(*Call, Piece);
-      if (!P.Routes.isArithmetic(U) && !(IsGone && isAddressCast(U)))
-        continue;
-      Work.push_back(U);
-      auto IsStep = [&](User *Next) { return P.Routes.isArithmetic(Next); };
-      if (I && IsGone)
-        Dead.insert(I);
-      else if (I &&
-               (I->getOperand(0) != Old || I->getNumOperands() > 2 || any_of(I->users(), IsStep)))
-        I->dropPoisonGeneratingFlags();
-    }
-}
+} // namespace
 
-void Rewriter::removeOldCode() {
-  for (Value *Old : make_first_range(Defined))
-    retire(Old, true);
-  // A definition may itself be a stand-in, as when a pointer is passed straight on.
-  for (const auto &[Old, StandIns] : Promised)
-    for (auto [StandIn, Actual] : zip_equal(StandIns, Defined.lookup(Old)))
-      replace(StandIn, Actual);
-  for (auto &[Old, New] : Replacements)
-    Old->replaceAllUsesWith(New);
-  for (ValuesRef StandIns : make_second_range(Promised))
-    for (Value *StandIn : StandIns)
-      StandIn->deleteValue();
-
-  for (Instruction *I : Dead) {
-    if (!I->use_empty() || I->isUsedByMetadata())
-      I->replaceAllUsesWith(PoisonValue::get(I->getType()));
-    I->eraseFromParent();
-  }
-  StackPieces.clear();
-  Defined.clear();
-  Promised.clear();
-  Converted.clear();
-  Replacements.clear();
-  Dead.clear();
-  Returns.clear();
-}
-
-void Rewriter::tidyUp(Function &F) {
-  promoteTemporaries(F, Temporaries);
-  Wide.fold();
-  removeDeadCode(F);
-  for (Value *Piece : DisposableSlots)
-    if (Piece)
-      removeIfUnused(*Piece);
-  Temporaries.clear();
-  DisposableSlots.clear();
-}
-
-void Rewriter::removeOldSymbols() {
-  // Only hints still use the address of a global that was split.
-  for (GlobalVariable *Old : OldGlobals)
-    retire(Old, true);
-  SmallSetVector<Function *, 4> WithHints;
-  for (Instruction *I : Dead)
-    WithHints.insert(I->getFunction());
-  removeOldCode();
-  for (Function *F : WithHints)
-    removeDeadCode(*F);
-  for (GlobalVariable *Old : OldGlobals) {
-    Old->replaceAllUsesWith(PoisonValue::get(Old->getType()));
-    Old->eraseFromParent();
-  }
-
-  for (Clone &C : P.Clones)
-    for (Function **F : {&C.Original, &C.Copy})
-      *F = lookupOr(Successors, *F, *F);
-  for (auto [Old, New] : Successors) {
-    Old->replaceAllUsesWith(New);
-    Old->eraseFromParent();
-  }
-  // A piece may be kept only by the initialiser of one that goes; those come later, as a rule.
-  for (GlobalVariable *Piece : reverse(DisposableGlobals))
-    removeIfUnused(*Piece);
-  removeDuplicates(P.Clones);
+MadePieces rewrite(Plan &P, Packer &Remains, Detail Wanted) {
+  Draft Code(P);
+  return Rewriter(Code, Remains, Wanted).run();
 }
 
 } // namespace rmstruct

@@ -3,7 +3,8 @@
 #include "rewrite/Wrapper.h"
 
 #include "interface/Directions.h"
-#include "rewrite/Rewriter.h"
+#include "rewrite/Cleanup.h"
+#include "rewrite/Draft.h"
 #include "support/AddressSpaces.h"
 #include "support/Loops.h"
 #include "support/Types.h"
@@ -47,23 +48,6 @@ void addStrides(const Shape *Node, unsigned Leaf, const DataLayout &DL,
   }
   for (Type *T = Node->Type; T->isArrayTy(); T = T->getArrayElementType())
     Strides.push_back(static_cast<int64_t>(DL.getTypeAllocSize(T->getArrayElementType())));
-}
-
-void Rewriter::makePort(const TopPort &Port) {
-  const Variable &Var = *P.Vars.find(Port.StandIn);
-  const View *Own = P.piecesOf(Var);
-  if (!Own)
-    return;
-  Builder.SetInsertPoint(Port.StandIn);
-  Values Pieces;
-  for (const Lane &Part : Own->Lanes) {
-    Pieces.push_back(Builder.CreateAlloca(
-        Port.Extent > 1 ? ArrayType::get(Part.Pointee, Port.Extent) : Part.Pointee));
-    namePiece(Pieces.back(), Var.Name + Part.Path, *Port.StandIn->getFunction());
-  }
-  (*PiecesMade)[&Var].assign(Pieces.begin(), Pieces.end());
-  define(Port.StandIn, *Own, Pieces);
-  Dead.insert(Port.StandIn);
 }
 
 Wrapper::Wrapper(const Plan &P) : P(P), Name(P.Top.Call->getFunction()->getName()) {

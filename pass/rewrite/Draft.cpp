@@ -1,6 +1,8 @@
-//===- Lanes.cpp - The values that stand for a pointer --------------------===//
+//===- Draft.cpp - New code, written beside the old -----------------------===//
 
-#include "rewrite/Rewriter.h"
+#include "rewrite/Draft.h"
+
+#include "rewrite/Annotations.h"
 
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -16,6 +18,24 @@ constexpr Align MaxPieceAlignment = Align::Constant<16>();
 
 Align alignmentAfter(Align Base, const Offset &Moved) {
   return commonAlignment(commonAlignment(Base, Moved.Constant), Moved.stride());
+}
+
+/// Hints about memory describe the old layout. Returns whether \p Call is one.
+bool dropHint(IntrinsicInst &Call, SetVector<Instruction *> &Dead) {
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::objectsize:
+    Call.replaceAllUsesWith(cast<Constant>(Call.getArgOperand(1))->isZeroValue()
+                                ? Constant::getAllOnesValue(Call.getType())
+                                : Constant::getNullValue(Call.getType()));
+    [[fallthrough]];
+  case Intrinsic::assume:
+  case Intrinsic::prefetch:
+  case Intrinsic::invariant_start:
+  case Intrinsic::invariant_end:
+    return Dead.insert(&Call);
+  default:
+    return false;
+  }
 }
 
 } // namespace
@@ -47,14 +67,18 @@ void namePiece(Value *Piece, const Twine &Name, const Function &In) {
   Piece->setName(Taken && Taken->lookup(Name.str()) ? Name + ".addr" : Name);
 }
 
-SmallVector<Type *, 4> Rewriter::typesOf(const View &V, Type *Pointer) const {
+Draft::Draft(Plan &P)
+    : P(P), R(P.round()), DL(P.M.getDataLayout()), Builder(P.M.getContext()),
+      IndexType(DL.getIndexType(P.M.getContext(), 0)), Cut(Builder, IndexType) {}
+
+SmallVector<Type *, 4> Draft::typesOf(const View &V, Type *Pointer) const {
   SmallVector<Type *, 4> Types(V.numValues(), Pointer);
   if (V.isHandle() || (V.isTuple() && V.HasCursor))
     Types.back() = IndexType;
   return Types;
 }
 
-ValuesRef Rewriter::valuesOf(Value *Base, const View &V) {
+ValuesRef Draft::valuesOf(Value *Base, const View &V) {
   if (V.Own)
     return piecesOf(*V.Own);
   if (V.isPlain())
@@ -62,7 +86,12 @@ ValuesRef Rewriter::valuesOf(Value *Base, const View &V) {
   return promise(Base, V);
 }
 
-ValuesRef Rewriter::promise(Value *Old, const View &V) {
+Values Draft::valuesOf(Use &Operand) const {
+  const auto Found = Converted.find(&Operand);
+  return Found != Converted.end() ? Values(Found->second) : Values{Operand};
+}
+
+ValuesRef Draft::promise(Value *Old, const View &V) {
   if (const auto *Found = Defined.find(Old); Found != Defined.end())
     return Found->second;
   auto [Entry, IsNew] = Promised.try_emplace(Old);
@@ -72,7 +101,7 @@ ValuesRef Rewriter::promise(Value *Old, const View &V) {
   return Entry->second;
 }
 
-ValuesRef Rewriter::piecesOf(const Object &Own) {
+ValuesRef Draft::piecesOf(const Object &Own) {
   const Variable &Var = *Own.Var;
   const View &V = R.viewOf(Own);
   if (Var.Home == Variable::Kind::Stack) {
@@ -92,14 +121,15 @@ ValuesRef Rewriter::piecesOf(const Object &Own) {
   return keep(Here);
 }
 
-void Rewriter::define(Value *Old, const View &V, ValuesRef New) {
+void Draft::define(Value *Old, const View &V, ValuesRef New) {
   if (V.isPlain())
     replace(Old, New.front());
   else
     Defined[Old] = keep(New);
 }
 
-void Rewriter::locate(const Address &At, Value *Operand, MaybeAlign Claimed, EmittedCallback Body) {
+void Draft::locate(const Address &At, Value *Operand, MaybeAlign Claimed,
+                   function_ref<void(const EmittedLocation &)> Body) {
   const View &V = R.viewOf(At.Node);
   if (V.isPlain()) {
     Align Known = Claimed.valueOrOne();
@@ -115,7 +145,7 @@ void Rewriter::locate(const Address &At, Value *Operand, MaybeAlign Claimed, Emi
 }
 
 /// Each part of the offset goes to the outermost dimension that it is a multiple of.
-Value *Rewriter::addressOf(const EmittedLocation &In, const Span &At, unsigned Sublane) {
+Value *Draft::addressOf(const EmittedLocation &In, const Span &At, unsigned Sublane) {
   const unsigned Index = In.Through->Cells[At.Leaf].FirstLane + Sublane;
   Value *Address = In.Lanes[Index];
   Type *Stepped = In.Through->Lanes[Index].Pointee;
@@ -137,7 +167,7 @@ Value *Rewriter::addressOf(const EmittedLocation &In, const Span &At, unsigned S
 }
 
 /// \p Claimed is what the old layout gave these bytes, which holds wherever that is kept.
-Align Rewriter::alignmentOf(const EmittedLocation &In, const Span &At, Align Claimed) const {
+Align Draft::alignmentOf(const EmittedLocation &In, const Span &At, Align Claimed) {
   const View &V = *In.Through;
   if (V.isPlain())
     return alignmentAfter(In.Known, At.Start);
@@ -147,10 +177,62 @@ Align Rewriter::alignmentOf(const EmittedLocation &In, const Span &At, Align Cla
   return V.IsUniform ? OfPiece : std::min(OfPiece, Claimed);
 }
 
-AllocaInst *Rewriter::makeTemporary(Type *T) {
+AllocaInst *Draft::makeTemporary(Type *T) {
   IRBuilder<> Entry(&*Builder.GetInsertBlock()->getParent()->getEntryBlock().begin());
   Entry.SetCurrentDebugLocation({});
   return Temporaries.emplace_back(Entry.CreateAlloca(T));
+}
+
+/// Walks the arithmetic on \p Old. If that \p IsGone, so is the arithmetic; if not, it now points
+/// into a piece, and a step on the way to an address may be out of its bounds.
+void Draft::retire(Value *Old, bool IsGone) {
+  SmallVector<Value *, 16> Work = {Old};
+  while (!Work.empty())
+    for (User *U : Work.pop_back_val()->users()) {
+      auto *I = dyn_cast<Instruction>(U);
+      auto *Call = dyn_cast<IntrinsicInst>(U);
+      if (Call && dropHint(*Call, Dead))
+        continue;
+      if (IsGone && Call && Call->getIntrinsicID() == Intrinsic::var_annotation &&
+          Dead.insert(Call))
+        for (Value *Piece : Defined.lookup(Old))
+          annotateLike(*Call, Piece);
+      if (!P.Routes.isArithmetic(U) && !(IsGone && isAddressCast(U)))
+        continue;
+      Work.push_back(U);
+      auto IsStep = [&](User *Next) { return P.Routes.isArithmetic(Next); };
+      if (I && IsGone)
+        Dead.insert(I);
+      else if (I &&
+               (I->getOperand(0) != Old || I->getNumOperands() > 2 || any_of(I->users(), IsStep)))
+        I->dropPoisonGeneratingFlags();
+    }
+}
+
+void Draft::removeOldCode() {
+  for (Value *Old : make_first_range(Defined))
+    retire(Old, true);
+  // A definition may itself be a stand-in, as when a pointer is passed straight on.
+  for (const auto &[Old, StandIns] : Promised)
+    for (auto [StandIn, Actual] : zip_equal(StandIns, Defined.lookup(Old)))
+      replace(StandIn, Actual);
+  for (auto &[Old, New] : Replacements)
+    Old->replaceAllUsesWith(New);
+  for (ValuesRef StandIns : make_second_range(Promised))
+    for (Value *StandIn : StandIns)
+      StandIn->deleteValue();
+
+  for (Instruction *I : Dead) {
+    if (!I->use_empty() || I->isUsedByMetadata())
+      I->replaceAllUsesWith(PoisonValue::get(I->getType()));
+    I->eraseFromParent();
+  }
+  StackPieces.clear();
+  Defined.clear();
+  Promised.clear();
+  Converted.clear();
+  Replacements.clear();
+  Dead.clear();
 }
 
 } // namespace rmstruct

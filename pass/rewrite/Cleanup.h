@@ -1,0 +1,22 @@
+//===- Cleanup.h - Remove what the rewrite has made dead ------------------===//
+
+#ifndef RMSTRUCT_REWRITE_CLEANUP_H
+#define RMSTRUCT_REWRITE_CLEANUP_H
+
+#include "plan/Plan.h"
+
+namespace rmstruct {
+
+void promoteTemporaries(llvm::Function &F, llvm::ArrayRef<llvm::AllocaInst *> Temporaries);
+void removeDeadCode(llvm::Function &F);
+/// Constants that nothing uses do not count.
+bool isInUse(llvm::GlobalVariable &Global);
+/// \p Piece is a global or a stack slot.
+void removeIfUnused(llvm::Value &Piece);
+/// Removes each function that has become equal to an earlier one of its family, and each that
+/// lost its callers to its copies.
+void removeDuplicates(llvm::ArrayRef<Clone> Clones);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_REWRITE_CLEANUP_H

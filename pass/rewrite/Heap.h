@@ -1,0 +1,27 @@
+//===- Heap.h - Allocation and release of split arrays --------------------===//
+
+#ifndef RMSTRUCT_REWRITE_HEAP_H
+#define RMSTRUCT_REWRITE_HEAP_H
+
+#include "rewrite/Blocks.h"
+#include "rewrite/Draft.h"
+
+namespace rmstruct {
+
+class HeapRewriter : DraftWriter {
+public:
+  explicit HeapRewriter(Draft &Code) : DraftWriter(Code) { findBlockForms(); }
+
+  void rewriteAllocation(const Object &Own);
+  void rewriteRelease(const Access &A);
+
+private:
+  void findBlockForms();
+  void defineAllocation(llvm::CallBase &Old, const View &V, ValuesRef Pieces);
+
+  llvm::DenseMap<const Object *, BlockForm> BlockForms;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_REWRITE_HEAP_H

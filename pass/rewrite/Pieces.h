@@ -1,0 +1,44 @@
+//===- Pieces.h - One global or stack slot for each field -----------------===//
+
+#ifndef RMSTRUCT_REWRITE_PIECES_H
+#define RMSTRUCT_REWRITE_PIECES_H
+
+#include "report/Report.h"
+#include "rewrite/Pack.h"
+#include "rewrite/Pointers.h"
+
+namespace rmstruct {
+
+class PieceMaker : DraftWriter {
+public:
+  PieceMaker(Draft &Code, Packer &Remains, Detail Wanted)
+      : DraftWriter(Code), Remains(Remains), NotesPieces(Wanted == Detail::Full) {}
+
+  void splitGlobals();
+  void splitSlot(const Object &Own);
+  /// The pieces of a port are slots of the wrapper.
+  void makePort(const TopPort &Port);
+  void removeUnusedSlots();
+  void removeOldGlobals();
+  void removeUnusedGlobals();
+
+  /// Empty unless the report is to be full.
+  MadePieces Made;
+
+private:
+  void notePieces(const Object &Own, ValuesRef Pieces);
+  void splitGlobal(const Object &Own, llvm::GlobalVariable &Old);
+  void initialise(const Object &Own, llvm::GlobalVariable &Old);
+  Values readScalar(const Cell &Own, llvm::Constant *Pointer);
+
+  Packer &Remains;
+  const bool NotesPieces;
+  std::vector<llvm::GlobalVariable *> OldGlobals;
+  /// The pieces of variables that were in use, which go if nothing needs them.
+  std::vector<llvm::GlobalVariable *> DisposableGlobals;
+  std::vector<llvm::WeakVH> DisposableSlots;
+};
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_REWRITE_PIECES_H
