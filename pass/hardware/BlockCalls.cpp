@@ -22,7 +22,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-constexpr uint64_t MaxWords = 64;
+constexpr uint64_t MaxBlockWords = 64;
 constexpr uint64_t MaxTemporaryBytes = 16;
 
 class BlockLowering {
@@ -89,7 +89,7 @@ private:
 
   /// One loop for each dimension, but none over the words of one number.
   void emitRows(uint64_t Count) {
-    if (Words > MaxWords || Count % Words != 0)
+    if (Words > MaxBlockWords || Count % Words != 0)
       Words = 1;
     if (Words > 1 && !Rows.empty() && Rows.back() == Words)
       Rows.pop_back();

@@ -19,7 +19,7 @@ namespace {
 
 constexpr StringLiteral KnownClasses[] = {"ap_int",      "ap_uint",       "ap_fixed", "ap_ufixed",
                                           "ap_int_base", "ap_fixed_base", "ac_int",   "ac_fixed"};
-constexpr unsigned MaxNesting = 256;
+constexpr unsigned MaxEncodedDepth = 256;
 
 /// The first template argument of \p Class that is a `bool`, or else the first that is a number.
 const ConstantInt *argumentOf(const DICompositeType &Class, bool WantsBool) {
@@ -51,7 +51,8 @@ const DIType *onlyMemberOf(const DIType *Class) {
 /// Whether the value of \p Class is signed; nothing unless integers are all that it holds.
 std::optional<bool> isSigned(const DIType *Class) {
   const ConstantInt *Stated = nullptr;
-  for (unsigned Depth = 0; isa_and_nonnull<DICompositeType>(Class) && Depth < MaxNesting; ++Depth) {
+  for (unsigned Depth = 0; isa_and_nonnull<DICompositeType>(Class) && Depth < MaxEncodedDepth;
+       ++Depth) {
     Stated = Stated ? Stated : argumentOf(*cast<DICompositeType>(Class), true);
     Class = onlyMemberOf(Class);
   }
@@ -102,7 +103,7 @@ std::vector<const DICompositeType *> classesOf(const Module &M) {
 SmallVector<uint64_t, 4> consumeDimensions(const DIType *&Type) {
   SmallVector<uint64_t, 4> Dimensions;
   for (Type = stripQualifiers(Type);
-       Type && Type->getTag() == dwarf::DW_TAG_array_type && Dimensions.size() < MaxNesting;
+       Type && Type->getTag() == dwarf::DW_TAG_array_type && Dimensions.size() < MaxEncodedDepth;
        Type = stripQualifiers(cast<DICompositeType>(Type)->getBaseType()))
     for (const DINode *Node : cast<DICompositeType>(Type)->getElements()) {
       const auto *Range = dyn_cast_or_null<DISubrange>(Node);

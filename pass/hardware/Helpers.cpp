@@ -6,6 +6,7 @@
 #include "hardware/Inlining.h"
 #include "hardware/Subscripts.h"
 #include "prepare/Copies.h"
+#include "rewrite/Cleanup.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

@@ -23,7 +23,7 @@ namespace {
 /// Inlining can double the size at each level of calls.
 constexpr size_t MaxInstructions = 200'000;
 /// Each round makes direct the calls through one more level of function pointers.
-constexpr unsigned MaxRounds = 4;
+constexpr unsigned MaxInliningRounds = 4;
 constexpr unsigned MaxWords = 64;
 
 /// Whether \p F catches exceptions, other than to terminate.
@@ -90,7 +90,7 @@ bool takesOnlyPlainPointers(Function &F) {
 
 /// A shift by a negative amount calls the opposite shift, which never calls back.
 void unfoldRecursion(Kernel &K, Function &F) {
-  for (unsigned Round = 0; Round < MaxRounds && Kernel::isRecursive(F); ++Round) {
+  for (unsigned Round = 0; Round < MaxInliningRounds && Kernel::isRecursive(F); ++Round) {
     SmallVector<CallBase *, 2> Calls;
     for (Instruction &I : instructions(F))
       if (Function *Callee = isa<CallBase>(I) ? cast<CallBase>(I).getCalledFunction() : nullptr;
@@ -252,7 +252,7 @@ void inlineHelpers(Kernel &K, function_ref<bool(const Memory &)> Stays) {
     if (K.Codes.isArithmetic(*F))
       unfoldRecursion(K, *F);
   Inliner Rounds(K);
-  for (unsigned Round = 0; Round < MaxRounds && Rounds.run(); ++Round) {
+  for (unsigned Round = 0; Round < MaxInliningRounds && Rounds.run(); ++Round) {
   }
 
   while (!Hold->use_empty())

@@ -24,7 +24,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-constexpr size_t MaxInstructions = 200'000;
+constexpr size_t MaxStartupInstructions = 200'000;
 
 struct Eraser {
   void operator()(Function *F) const { F->eraseFromParent(); }
@@ -50,7 +50,7 @@ std::vector<GlobalVariable *> variablesReachedFrom(GlobalValue &Root) {
 void straighten(Kernel &K, Function &F) {
   F.removeFnAttr(Attribute::OptimizeNone);
   for (bool Changed = true;
-       std::exchange(Changed, false) && F.getInstructionCount() < MaxInstructions;) {
+       std::exchange(Changed, false) && F.getInstructionCount() < MaxStartupInstructions;) {
     SmallVector<CallBase *, 16> Calls;
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->getCalledFunction() &&

@@ -18,7 +18,7 @@ namespace {
 
 constexpr StringLiteral KnownStreams[] = {"hls::stream", "ac_channel"};
 /// No ABI passes more in registers, or rounds a struct up by more.
-constexpr uint64_t MaxCoercedBytes = 64;
+constexpr uint64_t MaxElementBytes = 64;
 constexpr Align BufferAlignment = Align::Constant<64>();
 
 unsigned thisOf(const Function &F) { return F.hasParamAttribute(0, Attribute::StructRet); }
@@ -219,7 +219,7 @@ bool StreamCalls::prepare(StreamClass &Class) {
   }
   // One more byte says whether the element has been read ahead.
   Type *Bytes = ArrayType::get(Type::getInt8Ty(M.getContext()),
-                               Types.of(Element)->Size + MaxCoercedBytes + 1);
+                               Types.of(Element)->Size + MaxElementBytes + 1);
   Class.Buffer = new GlobalVariable(M, Bytes, false, GlobalValue::ExternalLinkage,
                                     Constant::getNullValue(Bytes), "rm_struct.stream.element");
   Class.Buffer->setAlignment(BufferAlignment);
@@ -372,7 +372,7 @@ Function *StreamCalls::replaceMember(StreamClass &Class, Function &Old, Member K
                                                                              : nullptr;
   const bool InRegisters = !Element;
   if (InRegisters) {
-    Element = Builder.CreateAlloca(ArrayType::get(Builder.getInt8Ty(), MaxCoercedBytes));
+    Element = Builder.CreateAlloca(ArrayType::get(Builder.getInt8Ty(), MaxElementBytes));
     storeRegisters(Builder, Rest, Element);
   }
   auto Transfer = [&] {

@@ -14,7 +14,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-constexpr unsigned MaxDepth = 12;
+constexpr unsigned MaxIndexDepth = 12;
 
 /// Addresses wrap around.
 int64_t multiplyAdd(int64_t Left, int64_t Right, int64_t Added = 0) {
@@ -37,7 +37,7 @@ void LinearSum::add(Value *Term, int64_t Factor, Type *Index, bool IsTakenApart,
   auto Add = [&](Value *Part, int64_t By) {
     add(Part, multiplyAdd(Factor, By), Index, true, Depth + 1);
   };
-  IsTakenApart &= Term->getType() == Index && Depth < MaxDepth;
+  IsTakenApart &= Term->getType() == Index && Depth < MaxIndexDepth;
   if (match(Term, m_APInt(Number))) {
     Constant = multiplyAdd(Number->sextOrTrunc(64).getSExtValue(), Factor, Constant);
   } else if (IsTakenApart && match(Term, m_AddLike(m_Value(Left), m_Value(Right)))) {

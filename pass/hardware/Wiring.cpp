@@ -14,7 +14,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-constexpr unsigned MaxDepth = 512;
+constexpr unsigned MaxWireDepth = 512;
 
 unsigned widthOf(const Value *V) { return V->getType()->getIntegerBitWidth(); }
 
@@ -105,7 +105,7 @@ const std::vector<BitOrigins::Bit> &BitOrigins::of(Value *V, unsigned Depth) {
   if (const auto Found = Known.find(V); Found != Known.end())
     return Found->second;
   std::vector<Bit> Bits;
-  auto *I = Depth < MaxDepth ? dyn_cast<Instruction>(V) : nullptr;
+  auto *I = Depth < MaxWireDepth ? dyn_cast<Instruction>(V) : nullptr;
   const auto *Number = dyn_cast<ConstantInt>(V);
   for (const unsigned Index : seq(widthOf(V)))
     Bits.push_back(I        ? follow(*I, Index, Depth)

@@ -15,7 +15,7 @@ namespace rmstruct {
 namespace {
 
 /// Bounds the walk over a type that is cyclic, or doubles at each level.
-constexpr unsigned MaxVisited = 4 * Shape::MaxLeaves;
+constexpr unsigned MaxPartsVisited = 4 * Shape::MaxLeaves;
 constexpr unsigned MaxPartDepth = 256;
 
 bool isEmpty(const DIType *Type, unsigned Depth) {
@@ -73,7 +73,7 @@ std::vector<HeldPointer> pointersIn(const DIType *Struct) {
   SmallVector<HeldPointer, 8> Work;
   if (describesStruct(Struct))
     Work.push_back({"", 0, Struct, false});
-  for (unsigned Visited = 0; !Work.empty() && Visited < MaxVisited; ++Visited) {
+  for (unsigned Visited = 0; !Work.empty() && Visited < MaxPartsVisited; ++Visited) {
     const HeldPointer Next = Work.pop_back_val();
     const DIType *Bare = stripQualifiers(Next.Type);
     if (pointeeOf(Bare))

@@ -37,7 +37,7 @@ struct Site {
 };
 
 /// What is to be lowered, in terms of the original module.
-struct Choice {
+struct CalleeChoice {
   std::vector<AddressPoint> Points;
   BitVector IsTagged;
   std::vector<Site> Sites;
@@ -62,8 +62,8 @@ void addCase(Site &S, Constant *Entry, unsigned Point) {
       .Points.push_back(Point);
 }
 
-Choice chooseAll(Module &M) {
-  Choice All = {findAddressPoints(M), {}, {}};
+CalleeChoice chooseAll(Module &M) {
+  CalleeChoice All = {findAddressPoints(M), {}, {}};
   All.IsTagged.resize(All.Points.size(), true);
   if (All.Points.empty())
     return All;
@@ -116,7 +116,8 @@ void replaceByTrap(CallBase &Call) {
 /// Carries out a choice, in the original module or in a copy.
 class Lowered {
 public:
-  Lowered(const Choice &Chosen, bool IsWholeProgram, ValueToValueMapTy *Copies) : Copies(Copies) {
+  Lowered(const CalleeChoice &Chosen, bool IsWholeProgram, ValueToValueMapTy *Copies)
+      : Copies(Copies) {
     SmallSetVector<GlobalVariable *, 8> Tables;
     Tags.resize(Chosen.Points.size());
     for (unsigned Index : Chosen.IsTagged.set_bits()) {
@@ -206,7 +207,7 @@ private:
 /// Lowers a copy of the module, and holds the analysis of that against the choice.
 class Trial {
 public:
-  Trial(Choice &Chosen, const Lowered &Copy, Probe &Known)
+  Trial(CalleeChoice &Chosen, const Lowered &Copy, Probe &Known)
       : Chosen(Chosen), Copy(Copy), Known(Known), Points(Known.Solved.Points) {
     for (unsigned Index : Chosen.IsTagged.set_bits())
       PointOf[Copy.Tags[Index]] = Index;
@@ -305,7 +306,7 @@ private:
     keepPoints(S, [&](unsigned Point) { return is_contained(Seen, Point); });
   }
 
-  Choice &Chosen;
+  CalleeChoice &Chosen;
   const Lowered &Copy;
   Probe &Known;
   const PointsTo &Points;
@@ -316,7 +317,7 @@ bool isWholeProgram(const Module &M, const Options &Opts) {
   return Opts.WholeProgram && M.getModuleInlineAsm().empty();
 }
 
-bool survivesTrial(Choice &Chosen, Module &M, const Options &Opts) {
+bool survivesTrial(CalleeChoice &Chosen, Module &M, const Options &Opts) {
   ValueToValueMapTy Copies;
   const std::unique_ptr<Module> Copy = CloneModule(M, Copies);
   const Lowered Made(Chosen, isWholeProgram(M, Opts), &Copies);
@@ -337,7 +338,7 @@ bool survivesTrial(Choice &Chosen, Module &M, const Options &Opts) {
 } // namespace
 
 bool lowerVirtualCalls(Module &M, const Options &Opts) {
-  Choice Chosen = chooseAll(M);
+  CalleeChoice Chosen = chooseAll(M);
   for (unsigned Count = 0; Count < MaxTrials && Chosen.IsTagged.any(); ++Count)
     if (survivesTrial(Chosen, M, Opts)) {
       const Lowered Done(Chosen, isWholeProgram(M, Opts), nullptr);

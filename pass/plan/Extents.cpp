@@ -15,7 +15,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-constexpr unsigned MaxCallDepth = 4;
+constexpr unsigned MaxCalleeDepth = 4;
 
 /// The bytes of a port, from its start, that \p At can touch through \p T.
 Interval possibleReach(const Target &T, const Address &At, const Offset &Length) {
@@ -100,7 +100,7 @@ int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, uns
 
 int64_t certainOffset(Argument &Param) {
   const TargetLibraryInfoImpl Library{Triple(Param.getParent()->getParent()->getTargetTriple())};
-  return std::min(certainOffset(Param, Library, MaxCallDepth), Offset::Limit);
+  return std::min(certainOffset(Param, Library, MaxCalleeDepth), Offset::Limit);
 }
 
 Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {

@@ -3,6 +3,7 @@
 #include "rewrite/Draft.h"
 
 #include "rewrite/Annotations.h"
+#include "support/LLVMCompat.h"
 
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
