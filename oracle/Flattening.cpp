@@ -96,7 +96,7 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
                                          std::unique_ptr<Module> Bench) const {
   PassListener &Listener = *PassListener::of(M.getContext());
   const Options Mode = modeOf(T.Passes).value_or(Options());
-  const bool Runs = T.Checks.has(Check::Behaviour);
+  const bool Runs = T.runs();
   Listener.WantsPorts = Runs && T.Checks.has(Check::Ports);
   std::optional<StructMemory> Memory;
   // Another pass in front would give rm-struct another input than the one that is read here.

@@ -242,7 +242,7 @@ Error TrialRuns::checkHeap() {
 }
 
 Error TrialRuns::runAll(const Behaviour *Known) {
-  if (!T.Checks.has(Check::Behaviour))
+  if (!T.runs())
     return Error::success();
   std::optional<Behaviour> Own;
   bool HasPassed = false;

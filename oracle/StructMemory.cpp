@@ -189,7 +189,8 @@ void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
   // A port that is split has become ports of other names.
   for (const Function &Kernel : make_filter_range(Output, isFlatKernel))
     for (const Argument &Param : Kernel.args())
-      if (is_contained(Ports, Param.getName()) && !Take(Param.getName()))
+      if (Param.getType()->isPointerTy() && is_contained(Ports, Param.getName()) &&
+          !Take(Param.getName()))
         return Result.object(omission("port", "the memory behind port '" + Param.getName() + "'"));
 
   // Blocks have no names, so each allocation needs one of the entries that are left.

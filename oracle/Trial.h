@@ -10,6 +10,7 @@
 
 #include "oracle/Executor.h"
 #include "oracle/PassRunner.h"
+#include "oracle/PipelineText.h"
 
 namespace rmstruct {
 
@@ -41,6 +42,8 @@ struct Trial {
   /// seen. Without it, `Subject` must do. Called only to look for a broken assumption.
   std::function<llvm::Expected<std::string>()> Unoptimised = {};
 
+  /// `kernel-only` leaves no wrapper to call.
+  bool runs() const { return Checks.has(Check::Behaviour) && !hasParameter(Passes, "kernel-only"); }
   /// Whether `Subject` is the original as it stands.
   bool isOneModule() const { return Bench.empty() && !LinksAfterwards && Before.empty(); }
 };

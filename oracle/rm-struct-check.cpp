@@ -170,7 +170,7 @@ static Expected<PassResult> loadFlattened(const Trial &T) {
   Options Mode = *modeOf(T.Passes);
   Mode.WholeProgram = false;
   Result.StructsLeft = T.AnyPass ? std::vector<std::string>() : structsLeft(**M, Mode);
-  if (!T.Checks.has(Check::Behaviour))
+  if (!T.runs())
     return Result;
   if (!T.Bench.empty() && !definesMain(**M)) {
     if (Error Failure = linkInto(**M, cantFail(parseModule(T.Bench, Context))))
@@ -208,12 +208,10 @@ static Error loadModules(Trial &T) {
   if (Error Failure = readPasses(storedPipeline(*Parts.front())).moveInto(T.Passes))
     return Failure;
   const std::optional<Options> Mode = modeOf(T.Passes);
-  if (Mode && Mode->KernelOnly)
-    T.Checks = T.Checks.without({Check::Behaviour});
 
   auto Main = find_if(Parts, [](const auto &Part) { return definesMain(*Part); });
   const Module &Entry = Main == Parts.end() ? *Parts.front() : **Main;
-  if (std::string Why = whyNotRunnable(Entry); T.Checks.has(Check::Behaviour) && !Why.empty())
+  if (std::string Why = whyNotRunnable(Entry); T.runs() && !Why.empty())
     return cannotRun(Why + "; --no-run checks the pass alone");
   if (Main == Parts.end() && Benches.empty() && !Link.getNumOccurrences())
     Link = Linking::Before;
@@ -287,7 +285,7 @@ static Expected<Judgement> check(ArrayRef<std::string> Arguments) {
   if (!Jit)
     return Jit.takeError();
   std::optional<LliExecutor> Lli;
-  if (T->Checks.has(Check::Behaviour))
+  if (T->runs())
     if (Error Failure = LliExecutor::create().moveInto(Lli))
       return Failure;
   const Executor &Runner = Lli ? static_cast<const Executor &>(*Lli) : *Jit;

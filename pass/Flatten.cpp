@@ -32,6 +32,19 @@ void adoptTargetLayout(Module &M) {
   setDataLayoutFor(M, Target.str().empty() ? Triple(sys::getDefaultTargetTriple()) : Target);
 }
 
+/// While this lives, a function looks as if other modules called it.
+class KeptABI {
+public:
+  explicit KeptABI(Function &F) : F(F), Linkage(F.getLinkage()) {
+    F.setLinkage(GlobalValue::WeakAnyLinkage);
+  }
+  ~KeptABI() { F.setLinkage(Linkage); }
+
+private:
+  Function &F;
+  const GlobalValue::LinkageTypes Linkage;
+};
+
 /// Optimised code may pass a struct in an integer and name no struct type at all.
 bool hasCoercedPorts(Module &M, TypeShapes &Types, const Variables &Vars) {
   return any_of(M, [&](Function &F) {
@@ -96,8 +109,9 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   TypeShapes Types(Table, isSPIR(M));
   Flattened Result;
   // The kernel has its wrapper already if this is a second run.
+  std::optional<KeptABI> Wrapped;
   if (*Top && isWrapper(**Top))
-    *Top = nullptr;
+    Wrapped.emplace(*std::exchange(*Top, nullptr));
   if (!*Top && !hasStructs(M)) {
     const Variables Existing(M, Types, Opts, {});
     if (Error Failure = Existing.checkRequests())

@@ -60,7 +60,7 @@ static Expected<Evidence> describeInput(const ReduceRequest &Request, const Modu
 /// that found one.
 static Expected<Judgement> findFault(const Checker &Tools, Trial &T, StringRef Mode) {
   Expected<Judgement> Result = Tools.replay(T);
-  if (!Result || Result->Outcome != Verdict::Match || !T.Checks.has(Check::Behaviour) ||
+  if (!Result || Result->Outcome != Verdict::Match || !T.runs() ||
       (Mode != TopMode && Mode != LibraryMode))
     return Result;
   T.LinksAfterwards = true;

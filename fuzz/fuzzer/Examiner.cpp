@@ -74,7 +74,7 @@ Expected<std::optional<Judgement>> Examiner::examine(StringRef IR) {
   const std::string Stored = Passes.empty() ? storedPipeline(*M) : "";
   if (!Passes.empty() || !Stored.empty())
     T.Passes = Passes + Stored;
-  if (!whyNotRunnable(*M).empty() || hasParameter(T.Passes, "kernel-only"))
+  if (!whyNotRunnable(*M).empty())
     T.Checks = T.Checks.without({Check::Behaviour});
   // A free mutant takes any address for that of a struct, and means nothing by it.
   if (M->getNamedMetadata(NeverRunMarker))
@@ -95,7 +95,7 @@ Expected<std::optional<Judgement>> Examiner::examine(StringRef IR) {
     Flattened->Objected.reset();
 
   Judgement Unrun = judgeWithoutRunning(*Flattened);
-  if (!T.Checks.has(Check::Behaviour) || Unrun.Outcome != Verdict::Match)
+  if (!T.runs() || Unrun.Outcome != Verdict::Match)
     return Unrun;
   Expected<Judgement> Result = compare(T, *Flattened, M->getSourceFileName());
   if (Result)

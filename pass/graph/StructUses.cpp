@@ -50,7 +50,8 @@ struct Sources {
     Value *Base = nullptr;
   };
 
-  explicit Sources(const FlowGraph &Graph) : NumNodes(Graph.Nodes.size()) {
+  Sources(const FlowGraph &Graph, function_ref<bool(const CallSite &)> IsOpen)
+      : NumNodes(Graph.Nodes.size()) {
     for (const Flow &F : Graph.Flows)
       Edges.push_back({F.To, F.From.Node, F.From.Base});
     for (auto [Result, Call] : Graph.Aliases)
@@ -64,8 +65,30 @@ struct Sources {
       NumNodes = std::max<size_t>(NumNodes, Cell + 1);
       Edges.push_back(A.Does == Access::Kind::Load ? Edge{A.Content, Cell} : Edge{Cell, A.Content});
     }
+    addOpenCalls(Graph, IsOpen);
     Into = Buckets(NumNodes, to_vector(seq<unsigned>(Edges.size())),
                    [&](unsigned Index) { return Edges[Index].To; });
+  }
+
+  /// The calls and functions of one type meet in a cell for each parameter.
+  void addOpenCalls(const FlowGraph &Graph, function_ref<bool(const CallSite &)> IsOpen) {
+    DenseMap<FunctionType *, unsigned> FirstCell;
+    for (const CallSite &Call : Graph.Calls) {
+      if (Call.Callee == NoNode || !IsOpen(Call))
+        continue;
+      const Interface &Passed = Graph.Interfaces[Call.Interface];
+      const auto [First, IsNew] = FirstCell.try_emplace(Passed.Type, NumNodes);
+      NumNodes += IsNew ? Passed.Parameters.size() : 0;
+      for (auto [Index, Node] : enumerate(Passed.Parameters))
+        if (Node != NoNode)
+          Edges.push_back({static_cast<unsigned>(First->second + Index), Node});
+    }
+    for (const Interface &Declared : Graph.Interfaces)
+      if (const auto First = FirstCell.find(Declared.Type);
+          First != FirstCell.end() && Declared.Owner && Declared.Owner->hasAddressTaken())
+        for (auto [Index, Node] : enumerate(Declared.Parameters))
+          if (Node != NoNode)
+            Edges.push_back({Node, static_cast<unsigned>(First->second + Index)});
   }
 
   size_t NumNodes;
@@ -75,14 +98,15 @@ struct Sources {
 
 } // namespace
 
-StructUses::StructUses(const FlowGraph &Graph) : Unfollowed(Graph.RawUses) {
+StructUses::StructUses(const FlowGraph &Graph, function_ref<bool(const CallSite &)> IsOpen)
+    : Unfollowed(Graph.RawUses) {
   // The first type to reach a node is the one that it keeps.
   std::vector<std::pair<int64_t, NodeId>> Uses;
   for (auto [Node, Facts] : enumerate(Graph.Nodes))
     if (Facts.UsedAs)
       Uses.emplace_back(-Facts.UsedAs->Size, Node);
   sort(Uses);
-  const Sources Back(Graph);
+  const Sources Back(Graph, IsOpen);
   OfNode.resize(Back.NumNodes);
   for (const NodeId Use : make_second_range(Uses))
     for (SmallVector<unsigned, 16> Work = {Use}; !Work.empty();) {

@@ -15,7 +15,8 @@ namespace rmstruct {
 
 /// The largest struct that each origin of pointers is used as.
 struct StructUses {
-  explicit StructUses(const FlowGraph &Graph);
+  /// A call for which \p IsOpen holds may reach any function of its type whose address is taken.
+  StructUses(const FlowGraph &Graph, llvm::function_ref<bool(const CallSite &)> IsOpen);
 
   /// Null where there is none.
   std::vector<const Shape *> OfNode;

@@ -38,7 +38,8 @@ Error join(Kernel &K, const AggregateRequest &Request, SmallVectorImpl<Memory *>
       Room *= Count;
     Ranges.push_back(
         {StringRef(Own->Code.Path).ltrim('.').str(), Width, Room - Request.roomFor(Bits) + Bits});
-    if ((Width += Room) > MaxWordWidth)
+    Width += Room;
+    if (Width > MaxWordWidth)
       return Request.refuse("an element has more than " + Twine(MaxWordWidth) + " bits");
   }
   joinMemories(K, Members, Members.front().From->OuterRank, Width, {}).Fields = std::move(Ranges);

@@ -141,7 +141,8 @@ private:
         continue;
       Ranges.push_back({StringRef(Field.Path).ltrim('.').str(), Width,
                         (Field.beats() - 1) * Request->roomFor(Bits) + Bits});
-      if ((Width += Field.beats() * Request->roomFor(Bits)) > MaxWordWidth)
+      Width += Field.beats() * Request->roomFor(Bits);
+      if (Width > MaxWordWidth)
         return Request->refuse("an element has more than " + Twine(MaxWordWidth) + " bits");
     }
     Word = Request ? Builder.getIntNTy(Width) : nullptr;

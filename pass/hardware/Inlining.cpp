@@ -136,9 +136,11 @@ private:
           Calls.push_back(Call);
     size_t Size = F.getInstructionCount();
     bool Changed = false;
-    for (CallBase *Call : Calls)
-      if ((Size += Call->getCalledFunction()->getInstructionCount()) <= MaxInstructions)
+    for (CallBase *Call : Calls) {
+      Size += Call->getCalledFunction()->getInstructionCount();
+      if (Size <= MaxInstructions)
         Changed |= inlineCall(K, *Call);
+    }
 
     if (!Visited.insert(&F).second && !Changed) {
       Stays[&F] = staysApart(F);

@@ -247,23 +247,40 @@ private:
     }
   }
 
-  /// The loads, stores and block calls through \p Param, as far as they are plain to see.
-  static void forEachAccess(Argument &Param, function_ref<void(Type *, Align)> Visit) {
+  /// The uses of \p Param and of the pointers that are made of it, as far as they are plain to see.
+  static void forEachUse(Argument &Param, function_ref<void(Use &)> Visit) {
     SmallSetVector<Value *, 16> Pointers;
     Pointers.insert(&Param);
     for (size_t Next = 0; Next < Pointers.size(); ++Next)
       for (Use &U : Pointers[Next]->uses()) {
+        Visit(U);
         auto *Call = dyn_cast<CallBase>(U.getUser());
         Function *Callee = Call && Call->isArgOperand(&U) ? Call->getCalledFunction() : nullptr;
         if (isa<GetElementPtrInst, PHINode, SelectInst>(U.getUser()))
           Pointers.insert(U.getUser());
-        else if (getLoadStorePointerOperand(U.getUser()) == U.get())
-          Visit(getLoadStoreType(U.getUser()), getLoadStoreAlignment(U.getUser()));
-        else if (isa<MemIntrinsic>(U.getUser()))
-          Visit(nullptr, Call->getParamAlign(U.getOperandNo()).valueOrOne());
         else if (Callee && !Callee->isDeclaration() && U.getOperandNo() < Callee->arg_size())
           Pointers.insert(Callee->getArg(U.getOperandNo()));
       }
+  }
+
+  /// The type is null for a block call.
+  static void forEachAccess(Argument &Param, function_ref<void(Type *, Align)> Visit) {
+    forEachUse(Param, [&](Use &U) {
+      if (getLoadStorePointerOperand(U.getUser()) == U.get())
+        Visit(getLoadStoreType(U.getUser()), getLoadStoreAlignment(U.getUser()));
+      else if (auto *Block = dyn_cast<MemIntrinsic>(U.getUser()))
+        Visit(nullptr, Block->getParamAlign(U.getOperandNo()).valueOrOne());
+    });
+  }
+
+  /// Whether the IR subscripts \p Param as an array of \p Element, and as nothing else.
+  static bool stepsOnlyBy(Argument &Param, Type *Element) {
+    SmallSetVector<Type *, 2> Steps;
+    forEachUse(Param, [&](Use &U) {
+      if (auto *Step = dyn_cast<GetElementPtrInst>(U.getUser()))
+        Steps.insert(Step->getSourceElementType());
+    });
+    return Steps.size() == 1 && Steps.front() == Element;
   }
 
   /// Returns null for a pointer that the kernel only hands on or calls.
@@ -284,7 +301,8 @@ private:
     });
     if (!Row && Port.Target && describesStruct(Port.Target) && Port.Target->getSizeInBits() >= 8)
       Row = ArrayType::get(Inside.getInt8Ty(), Port.Target->getSizeInBits() / 8);
-    if (!Row)
+    // An extent counts elements, and an access may be to a part of one.
+    if (!Row || (Port.Extent > 0 && !Var.Current && !Port.Target && !stepsOnlyBy(Param, Row)))
       return nullptr;
     const bool IsWritten = Entry.Direction != "in";
     Memory Made = portOf(Port, IsWritten);

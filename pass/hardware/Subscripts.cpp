@@ -51,7 +51,9 @@ void LinearSum::add(Value *Term, int64_t Factor, Type *Index, bool IsTakenApart,
   } else if (IsTakenApart && match(Term, m_Shl(m_Value(Left), m_APInt(Number))) &&
              Number->ult(31)) {
     Add(Left, int64_t(1) << Number->getZExtValue());
-  } else if ((Terms[Term] = multiplyAdd(1, Factor, Terms.lookup(Term))) == 0) {
+  } else if (const int64_t Sum = multiplyAdd(1, Factor, Terms.lookup(Term))) {
+    Terms[Term] = Sum;
+  } else {
     Terms.erase(Term);
   }
 }

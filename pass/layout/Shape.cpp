@@ -71,6 +71,24 @@ const Field &Shape::fieldWithLeaf(unsigned Index) const {
   return *std::prev(partition_point(Fields, [&](const Field &F) { return F.FirstLeaf <= Index; }));
 }
 
+static bool isFoundIn(const Shape &Part, int64_t At, const Shape *Whole) {
+  if (Part.IsPadding)
+    return true;
+  if (Part.isRecord())
+    return all_of(Part.Fields,
+                  [&](const Field &F) { return isFoundIn(*F.Type, At + F.Offset, Whole); });
+  while (Whole->isRecord()) {
+    const Field &Inner = Whole->fieldAt(At);
+    At -= Inner.Offset;
+    Whole = Inner.Type;
+  }
+  return At == 0 && Whole->Layout == Part.Layout;
+}
+
+bool Shape::isPrefixOf(const Shape &Whole) const {
+  return Layout == Whole.Layout || (Size <= Whole.Size && isFoundIn(*this, 0, &Whole));
+}
+
 ArrayRef<Leaf> Shape::leaves() const {
   if (Leaves.empty())
     collectLeaves(this, {nullptr, 0, "", {}}, Leaves);
@@ -313,8 +331,9 @@ const Shape *ShapeTable::mergeAnew(const Shape *Root, int64_t From, int64_t To) 
       return Root;
   } else {
     Merged.Type = opaque(endOf(Last) - First.Offset);
-    if (!Last.Type->IsPadding)
-      Merged.Name += "_to_" + Last.Name;
+    // A base class has no name.
+    if (!Last.Type->IsPadding && !Last.Name.empty())
+      Merged.Name = (First.Name.empty() ? "up" : First.Name) + "_to_" + Last.Name;
   }
   std::vector<Field> Fields(Root->Fields.data(), &First);
   Fields.push_back(std::move(Merged));

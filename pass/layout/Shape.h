@@ -96,6 +96,9 @@ struct Shape {
   const Field &fieldAt(int64_t At) const;
   const Field &fieldWithLeaf(unsigned Index) const;
   llvm::ArrayRef<Leaf> leaves() const;
+  /// Whether \p Whole has each of its fields, other than padding, in the same place. So it is with
+  /// a base class, in whose padding a derived class may have fields.
+  bool isPrefixOf(const Shape &Whole) const;
 
 private:
   friend class ShapeTable;

@@ -127,7 +127,7 @@ private:
             });
       });
       Branched |= Cut.branched();
-      if (Cut.assumed() && !P.Through->IsUniform)
+      if (Cut.assumed() && !P.Through->SharesArrays)
         fail(A, A.Where, Reason::MixedLayouts);
       else if (Cut.failed() || (Cut.branched() && Width == 1 && readsRepresentation(P.At)))
         fail(A, A.Where, Reason::BytesObserved);
@@ -148,7 +148,7 @@ private:
         mark(A.Where.Node, *P.Through, Part.Leaf, UseWrite);
       });
     });
-    if (Cut.failed() || (Cut.assumed() && !R.viewOf(A.Where.Node).IsUniform))
+    if (Cut.failed() || (Cut.assumed() && !R.viewOf(A.Where.Node).SharesArrays))
       fail(A, A.Where, Reason::MixedLayouts);
   }
 
@@ -172,9 +172,10 @@ private:
       });
     });
     auto IsMixed = [&](const Address &At) {
-      return R.viewOf(At.Node).isTuple() && !R.viewOf(At.Node).IsUniform;
+      const View &V = R.viewOf(At.Node);
+      return V.isTuple() && ((Overlaps && !V.IsUniform) || (Cut.assumed() && !V.SharesArrays));
     };
-    if (Cut.failed() || ((Overlaps || Cut.assumed()) && (IsMixed(A.Where) || IsMixed(A.Source)))) {
+    if (Cut.failed() || IsMixed(A.Where) || IsMixed(A.Source)) {
       fail(A, A.Where, Reason::UnlikeCopy);
       fail(A, A.Source, Reason::UnlikeCopy);
     }

@@ -46,10 +46,11 @@ void Lowering::dropPlan() {
 /// A pool has no lock.
 bool Lowering::wantsPools() const {
   // Hardware has no heap, so there even a node without links gets a pool.
-  auto IsWhole = [&](const Variable &Var) {
-    return Var.Home == Variable::Kind::Heap && (blameOf(Var) || Opts.Hardware);
+  auto MayBeNode = [&](const Variable &Var) {
+    return Var.Home == Variable::Kind::Heap &&
+           (blameOf(Var) || Opts.Hardware || (Var.Declared && Var.Declared->HasPointers));
   };
-  return Opts.PoolNodes > 0 && any_of(*Vars, IsWhole) && !startsThreads(M);
+  return Opts.PoolNodes > 0 && any_of(*Vars, MayBeNode) && !startsThreads(M);
 }
 
 void Lowering::substitute(const TopFunction &Top, bool OfRecords, const GlobalShapes &WithStrings,
@@ -89,6 +90,9 @@ bool Lowering::undoUseless() {
           return PoolOf.contains(Storage) || (Vars->find(Storage) && !IsPacked(Storage));
         }))
       return false;
+    for (const Value *Storage : Call.Served)
+      if (const Variable *Var = Vars->find(Storage))
+        RecordFailures[Storage] = {Var->Packed.Why, const_cast<Value *>(Var->Packed.Use)};
     Useless.push_back(std::move(Call));
     return true;
   });
@@ -105,6 +109,9 @@ void Lowering::refineReasons() {
     Var.Packed.Why = reasonOfClasses(Var.Packed);
     if (const auto Failure = PoolFailures.find(Var.Storage);
         Failure != PoolFailures.end() && Var.Packed && lacksPool(Var))
+      Var.Packed = {Failure->second.first, Failure->second.second};
+    if (const auto Failure = RecordFailures.find(Var.Storage);
+        Failure != RecordFailures.end() && Failure->second.second && isRecordCall(Var.Packed.Use))
       Var.Packed = {Failure->second.first, Failure->second.second};
     // To advise a pool is of no use once one has been tried.
     if (!PoolFailures.empty() && Var.Packed.Why == Reason::UnpooledObjects)

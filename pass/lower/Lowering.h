@@ -49,6 +49,8 @@ private:
   std::vector<PoolGroup> Groups;
   /// Why the pool of an allocation was packed, and so given up.
   llvm::DenseMap<const llvm::Value *, std::pair<Reason, llvm::WeakVH>> PoolFailures;
+  /// What else has packed a variable for which a library call would have been lowered.
+  decltype(PoolFailures) RecordFailures;
 };
 
 } // namespace rmstruct

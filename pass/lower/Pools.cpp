@@ -5,6 +5,7 @@
 #include "lower/Routine.h"
 #include "objects/Library.h"
 #include "objects/Marks.h"
+#include "support/LLVMCompat.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/SetVector.h"
@@ -65,6 +66,49 @@ bool isOneNode(const Variable &Var, const Variables &Vars) {
   return Bytes == static_cast<uint64_t>(Var.Declared->Size);
 }
 
+/// Which heap variables are of one type, and which types are linked to themselves.
+class NodeTypes {
+public:
+  explicit NodeTypes(const PointsTo &Points) {
+    for (const Object &Own : Points.objects())
+      for (NodeId Holder : Own.Holders)
+        if (Holder != NoNode && !Own.Escaped)
+          readLink(*Own.Var, Points[Holder].Targets);
+  }
+
+  const Shape *of(const Variable *Var) const {
+    return lookupOr(Named, Var->Declared, Var->Declared);
+  }
+
+  SmallVector<const Variable *, 16> Linked;
+
+private:
+  static bool hasNames(const Shape *Type) {
+    return any_of(Type->leaves(), [](const Leaf &Part) {
+      return !Part.Node->IsPadding &&
+             StringRef(Part.Path).find_first_not_of(".0123456789") != StringRef::npos;
+    });
+  }
+
+  /// An allocation that only the IR gives a type is of the same as the others in its holder.
+  void readLink(const Variable &From, ArrayRef<Target> Targets) {
+    SmallMapVector<unsigned, SmallSetVector<const Shape *, 2>, 2> ByLayout;
+    for (const Target &T : Targets)
+      if (const Variable *To = T.In->Var; To->Home == Variable::Kind::Heap && To->Declared) {
+        ByLayout[To->Declared->Layout].insert(To->Declared);
+        if (From.Home == To->Home && From.Declared && From.Declared->Layout == To->Declared->Layout)
+          Linked.push_back(To);
+      }
+    for (const auto &Alike : make_second_range(ByLayout))
+      if (const auto *Known = find_if(Alike, hasNames); Known != Alike.end())
+        for (const Shape *Other : Alike)
+          if (!hasNames(Other))
+            Named.try_emplace(Other, *Known);
+  }
+
+  DenseMap<const Shape *, const Shape *> Named;
+};
+
 /// Sorts the heap variables into those that are freed in one place.
 class Candidates {
 public:
@@ -82,10 +126,10 @@ public:
         Unfit.push_back(Var);
   }
 
-  /// The variables that get a pool, if those in \p Wanted are to.
-  SetVector<const Variable *> choose(ArrayRef<const Variable *> Wanted) const {
+  /// The variables that get a pool, if those that are wanted are to.
+  SetVector<const Variable *> choose(function_ref<bool(const Variable *)> IsWanted) const {
     SmallPtrSet<const Variable *, 16> Leaders;
-    for (const Variable *Var : Wanted)
+    for (const Variable *Var : make_filter_range(All, IsWanted))
       Leaders.insert(Together.getLeaderValue(Var));
     for (const Variable *Var : Unfit)
       Leaders.erase(Together.getLeaderValue(Var));
@@ -124,11 +168,11 @@ private:
 /// list of their own, so that no field is put to a second use. It counts from 1.
 class PoolEmitter {
 public:
-  PoolEmitter(const Variable &First, TypeShapes &Types, uint64_t Capacity, Substitution &Calls)
-      : M(*First.function()->getParent()), Calls(Calls), Size(First.Declared->Size),
-        Capacity(Capacity), Word(Type::getInt32Ty(M.getContext())) {
-    Nodes =
-        &addGlobal(ArrayType::get(Types.typeFor(First.Declared), Capacity), First.Name + ".pool");
+  PoolEmitter(const Variable &First, const Shape *Node, TypeShapes &Types, uint64_t Capacity,
+              Substitution &Calls)
+      : M(*First.function()->getParent()), Calls(Calls), Size(Node->Size), Capacity(Capacity),
+        Word(Type::getInt32Ty(M.getContext())) {
+    Nodes = &addGlobal(ArrayType::get(Types.typeFor(Node), Capacity), First.Name + ".pool");
     Nodes->setAlignment(NodeAlignment);
     markNumbered(*Nodes);
     Next = &addGlobal(ArrayType::get(Word, Capacity), Nodes->getName() + ".free_list");
@@ -247,38 +291,44 @@ SmallVector<const Variable *, 16> findUnnumbered(Round &R) {
 std::vector<PoolGroup> makePools(Probe &Known, TypeShapes &Types, uint64_t Capacity,
                                  bool WantsAll) {
   const Candidates Heap(Known);
+  const NodeTypes Nodes(Known.Solved.Points);
+  SmallPtrSet<const Shape *, 8> WantedTypes;
+  for (const auto &Some : {Nodes.Linked, WantsAll ? Heap.All : findUnnumbered(Known.Solved)})
+    for (const Variable *Var : Some)
+      WantedTypes.insert(Nodes.of(Var));
   const SetVector<const Variable *> Chosen =
-      Heap.choose(WantsAll ? Heap.All : findUnnumbered(Known.Solved));
+      Heap.choose([&](const Variable *Var) { return WantedTypes.contains(Nodes.of(Var)); });
   Known.Routes.forgetRanges();
   auto Releases = make_filter_range(Heap.Releases, [&](const auto &Release) {
     return !Release.second.empty() && Chosen.contains(Release.second.front());
   });
   EquivalenceClasses<const Shape *> Linked;
   for (const Variable *Var : Chosen)
-    Linked.insert(Var->Declared);
+    Linked.insert(Nodes.of(Var));
   for (const auto &[Call, Vars] : Releases)
     for (const Variable *Var : Vars)
-      Linked.unionSets(Var->Declared, Vars.front()->Declared);
+      Linked.unionSets(Nodes.of(Var), Nodes.of(Vars.front()));
 
   MapVector<const Shape *, PoolGroup> Groups;
   for (const Variable *Var : Chosen)
-    Groups[Linked.getLeaderValue(Var->Declared)].Calls.Served.push_back(Var->Storage);
+    Groups[Linked.getLeaderValue(Nodes.of(Var))].Calls.Served.push_back(Var->Storage);
   auto GroupOf = [&](const Shape *Type) -> PoolGroup & {
     return Groups[Linked.getLeaderValue(Type)];
   };
   MapVector<const Shape *, std::unique_ptr<PoolEmitter>> Pools;
   for (const Variable *Var : Chosen) {
-    std::unique_ptr<PoolEmitter> &Own = Pools[Var->Declared];
+    std::unique_ptr<PoolEmitter> &Own = Pools[Nodes.of(Var)];
     if (!Own)
-      Own = std::make_unique<PoolEmitter>(*Var, Types, Capacity, GroupOf(Var->Declared).Calls);
+      Own = std::make_unique<PoolEmitter>(*Var, Nodes.of(Var), Types, Capacity,
+                                          GroupOf(Nodes.of(Var)).Calls);
     Own->takeOver(*cast<CallBase>(Var->Storage));
   }
   std::map<std::pair<Value *, SmallVector<PoolEmitter *, 2>>, Function *> Deallocators;
   for (const auto &[Call, Vars] : Releases) {
     SmallSetVector<PoolEmitter *, 2> Possible;
     for (const Variable *Var : Vars)
-      Possible.insert(Pools[Var->Declared].get());
-    Substitution &Calls = GroupOf(Vars.front()->Declared).Calls;
+      Possible.insert(Pools[Nodes.of(Var)].get());
+    Substitution &Calls = GroupOf(Nodes.of(Vars.front())).Calls;
     Function *&Shared = Deallocators[{Call->getCalledOperand(), to_vector<2>(Possible)}];
     if (!Shared)
       Shared = &Calls.own(emitDeallocator(*Call, Possible.getArrayRef()));

@@ -249,7 +249,7 @@ private:
   SmallVector<unsigned, 4> pointsIn(const Pointer &P) const {
     SmallVector<unsigned, 4> Found;
     for (const Target &T : P.Targets)
-      if (const auto Tag = PointOf.find(T.In->Var->Storage); Tag != PointOf.end())
+      if (const auto *Tag = PointOf.find(T.In->Var->Storage); Tag != PointOf.end())
         Found.push_back(Tag->second);
     return Found;
   }

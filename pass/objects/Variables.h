@@ -62,7 +62,9 @@ struct Variable {
   bool isPacked() const;
   Beyond after() const;
   llvm::Function *function() const { return functionOf(*Storage); }
-  std::string sourceName() const { return Source ? Source->getName().str() : Name; }
+  std::string sourceName() const {
+    return Source && !Source->getName().empty() ? Source->getName().str() : Name;
+  }
 
   void setShape(const Shape *Proposed);
   void pack(Blame Cause) { Packed = Packed ? Packed : Cause; }

@@ -117,9 +117,16 @@ Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
     const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
     if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
       return createStringError("--port=" + Port.Name + " is too large");
-    if (!P.piecesOf(Var) || Port.Extent > 0)
+    if (!P.piecesOf(Var))
       continue;
     Argument &Param = *Top.Flat->getArg(Port.Parameter);
+    if (Port.Extent > 0 && !Port.HeldAt)
+      if (const uint64_t Last = certainOffset(Param) / Size; Last >= Port.Extent)
+        return createStringError("port '" + Port.Name + "' has an extent of " + Twine(Port.Extent) +
+                                 ", but every call of '" + TopName + "' reaches its element " +
+                                 Twine(Last));
+    if (Port.Extent > 0)
+      continue;
     const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));
     if (none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
       continue;

@@ -93,19 +93,20 @@ Suggestions gather(const FlowGraph &Graph, const Region &Part, const PointsTo &P
   return Found;
 }
 
-/// Whether \p Part can be a member of \p Whole, going by its size alone.
+/// Whether \p Part can be a member of \p Whole, or a base of it.
 bool fitsInside(const Shape *Part, const Shape *Whole) {
-  return Part->Size < Whole->Size || Part->Layout == Whole->Layout;
+  return Part->Size < Whole->Size || Part->isPrefixOf(*Whole);
 }
 
 bool isWholeNumberOf(const Shape *Element, const CallBase &Call) {
   const HeapCall Heap = heapCallOf(Call);
   const bool IsCalloc = Heap.Does == HeapCall::Kind::Calloc;
-  Value *Size = Call.getArgOperand(Heap.releases() ? 1 : 0);
+  Value *Size =
+      Call.getArgOperand(Heap.releases() || (IsCalloc && match(Call.getArgOperand(0), m_One())));
   uint64_t Bytes = 0;
   uint64_t Factor = 1;
-  if (match(Size, m_ConstantInt(Bytes)) &&
-      (!IsCalloc || match(Call.getArgOperand(1), m_ConstantInt(Factor))))
+  if (match(Size, m_ConstantInt(Bytes)) && (!IsCalloc || Size != Call.getArgOperand(0) ||
+                                            match(Call.getArgOperand(1), m_ConstantInt(Factor))))
     return Bytes * Factor % Element->Size == 0;
   // A header and a payload. The optimiser writes `(n + 1) * size` as a sum too, but of a product.
   Value *Payload = nullptr;
@@ -134,7 +135,10 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
   // A header may be smaller than the elements that follow it.
   const Shape *Largest = *max_element(Shapes, [&](const Shape *A, const Shape *B) {
     auto Rank = [&](const Shape *S) {
-      return std::tuple(Var.Home == Variable::Kind::Heap && S->IsOpenEnded, S->Size, S->NumLeaves);
+      const auto NumFields =
+          count_if(S->leaves(), [](const Leaf &L) { return !L.Node->IsPadding; });
+      return std::tuple(Var.Home == Variable::Kind::Heap && S->IsOpenEnded, S->Size, NumFields,
+                        S->NumLeaves);
     };
     return Rank(A) < Rank(B);
   });

@@ -235,6 +235,8 @@ Expected<TopFunction> separateTop(Function &Top, const Options &Opts, CalleeChoo
   Made.Flat = Copies.lookup(&Top);
   Made.Flat->setLinkage(GlobalValue::ExternalLinkage);
   Made.Flat->removeFnAttr(Attribute::AlwaysInline);
+  // The wrapper's call must not be taken for dead.
+  Made.Flat->removeFnAttr(Attribute::Memory);
   Made.Linkage = Top.getLinkage();
   Top.deleteBody();
   Top.setLinkage(GlobalValue::WeakAnyLinkage);

@@ -45,8 +45,8 @@ bool mayBeArena(const Value &Storage, const Shape &Type, const DataLayout &DL) {
          DL.getTypeAllocSize(Declared).getKnownMinValue() >= uint64_t(Type.Size);
 }
 
-void add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, const Shape *Type,
-         Blame Cause) {
+Variable &add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, const Shape *Type,
+              Blame Cause) {
   Variable &Var = All.emplace_back();
   Var.Home = Home;
   Var.Storage = &Storage;
@@ -60,6 +60,7 @@ void add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, const S
     Var.Source = sourceVariableOf(Storage);
   Var.setShape(Type);
   Var.pack(Cause);
+  return Var;
 }
 
 /// Whether \p Steps from \p T, or \p Length bytes there, are behind a fence without proof.
@@ -75,15 +76,18 @@ bool assumes(const Target &T, const AccessPath &Steps, const Offset &Length) {
 
 std::deque<Variable> findUnfollowedStructs(const Plan &P) {
   using enum Variable::Kind;
-  StructUses Uses(P.Graph);
+  StructUses Uses(P.Graph,
+                  [&](const CallSite &Call) { return P.round().Points.isFixed(Call.Interface); });
   std::deque<Variable> All;
   for (auto [Node, Facts] : enumerate(P.Graph.Nodes)) {
     const Shape *Type = Uses.OfNode[Node];
     if (!Type || P.Graph.NodeOf.lookup(Facts.Origin) != Node)
       continue;
-    if (const Variable *Block = Facts.Object; Block && Block->Home == Heap && !Block->Declared)
-      add(All, Heap, *Facts.Origin, Type,
-          Block->Packed ? Block->Packed : Blame{Reason::PointerEscapes, Facts.Origin});
+    const Variable *Block = Facts.Object;
+    if (Block && is_contained({Heap, Port}, Block->Home) && !Block->Declared)
+      add(All, Block->Home, *Facts.Origin, Type,
+          Block->Packed ? Block->Packed : Blame{Reason::PointerEscapes, Facts.Origin})
+          .Name = Block->Name;
     else if (!Block && comesFromOutside(P, *Facts.Origin))
       add(All, isa<Argument>(Facts.Origin) ? Port : Heap, *Facts.Origin, Type,
           {Reason::ForeignMemory, Facts.Origin});

@@ -285,12 +285,14 @@ private:
     View &Made = R.viewOf(Node);
     bool Steps = false;
     bool Leaves = false;
-    Made.IsUniform = !P.MayBeRaw;
+    Made.IsUniform = Made.SharesArrays = !P.MayBeRaw;
     for (auto [Index, T, S] : enumerate(P.Targets, R.Scopes[Node])) {
       Steps |= recordDepth(T, S) > S.Depth;
       Leaves |= S.Leaves;
       if (recordOf(Node, Index)->Layout != Record->Layout) {
         Made.IsUniform = false;
+        Made.SharesArrays &=
+            recordOf(Node, Index)->isRecord() && recordOf(Node, Index)->isPrefixOf(*Record);
         Made.AlignmentLimit = Align(1);
       }
     }

@@ -61,6 +61,8 @@ struct View {
   /// Every target has this very record. If not, lanes may point into other leaves or raw memory,
   /// and the pointer can neither step nor rely on C's rules to stay in its record.
   bool IsUniform = true;
+  /// Where a target has another record, its arrays are these, and so a subscript stays in them.
+  bool SharesArrays = true;
   bool HasLanes = false;
   /// No alignment above this may be claimed. It is relative to the pointer if that is plain.
   llvm::MaybeAlign AlignmentLimit;

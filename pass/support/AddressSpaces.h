@@ -27,8 +27,7 @@ inline bool isWordPointer(llvm::Type *Pointer, const llvm::DataLayout &DL) {
 }
 
 inline bool isSPIR(const llvm::Module &M) {
-  const llvm::Triple Target(M.getTargetTriple());
-  return Target.isSPIR() || Target.isSPIRV();
+  return llvm::Triple(M.getTargetTriple()).isSPIROrSPIRV();
 }
 
 /// Whether only the host of a GPU can call \p F.

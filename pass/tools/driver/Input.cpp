@@ -96,9 +96,8 @@ static void addDeclaredSizes(Module &M, StringRef Top, ArrayRef<StringRef> Comma
     for (const StringRef Flag : Flags)
       Words.append({"-Xclang", Flag});
     const std::string Output = Scratch.file("tree");
-    sys::fs::remove(Output);
-    if (sys::ExecuteAndWait(Words.front(), Words, std::nullopt,
-                            {StringRef(), Output, StringRef()}) != 0)
+    if (sys::fs::remove(Output) || sys::ExecuteAndWait(Words.front(), Words, std::nullopt,
+                                                       {StringRef(), Output, StringRef()}) != 0)
       return "";
     const auto Text = expectedToOptional(readFile(Output));
     return Text ? (*Text)->getBuffer().str() : "";
