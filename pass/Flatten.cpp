@@ -112,6 +112,9 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   std::optional<KeptABI> Wrapped;
   if (*Top && isWrapper(**Top))
     Wrapped.emplace(*std::exchange(*Top, nullptr));
+  // The form for hardware is final. Its simplifications may have freed code outside the kernel.
+  if (Wrapped && Opts.Hardware)
+    return Result;
   if (!*Top && !hasStructs(M)) {
     const Variables Existing(M, Types, Opts, {});
     if (Error Failure = Existing.checkRequests())

@@ -3,11 +3,20 @@
 #include "graph/StructUses.h"
 
 #include "support/Indices.h"
+#include "support/Types.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
+
+/// Optimised code reaches an element of an array of pointers as it does a field.
+bool isTable(const Value *Base) {
+  const auto *Slot = dyn_cast_or_null<AllocaInst>(Base);
+  const auto *Global = dyn_cast_or_null<GlobalVariable>(Base);
+  return (Slot || Global) &&
+         stripArrays(Slot ? Slot->getAllocatedType() : Global->getValueType())->isPointerTy();
+}
 
 /// Numbers the places that may hold a pointer, such that a load and a store that meet agree.
 class Cells {
@@ -27,7 +36,7 @@ public:
            !GEP->getSourceElementType()->isIntegerTy(8))
       GEP = dyn_cast<GEPOperator>(GEP->getPointerOperand());
     const Value *Field = GEP ? GEP->getOperand(GEP->getNumOperands() - 1) : nullptr;
-    const bool IsField = isa_and_nonnull<ConstantInt>(Field);
+    const bool IsField = isa_and_nonnull<ConstantInt>(Field) && !isTable(At.Base);
     if (!IsField && At.Node > NullNode)
       return Same.find(At.Node);
     auto [Entry, IsNew] = Named.try_emplace(

@@ -7,6 +7,7 @@
 #include "hardware/Subscripts.h"
 #include "prepare/Copies.h"
 #include "rewrite/Cleanup.h"
+#include "support/Loops.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -136,7 +137,7 @@ private:
         Slots.push_back(Slot);
     K.Known.noteCopies(Slots);
     IRBuilder<> Builder(K.M.getContext());
-    Builder.SetInsertPointPastAllocas(New);
+    moveToEntry(Builder, New);
     Argument *Next = New->arg_begin();
     for (auto [Param, Bound] : zip_equal(Old->args(), Bindings)) {
       Value *Given = Bound.Root;

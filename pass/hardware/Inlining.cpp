@@ -6,6 +6,7 @@
 #include "layout/SourceParts.h"
 #include "layout/TypeShapes.h"
 #include "prepare/Copies.h"
+#include "support/Loops.h"
 
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -247,7 +248,7 @@ void inlineHelpers(Kernel &K, function_ref<bool(const Memory &)> Stays) {
     if (auto *Slot = dyn_cast<AllocaInst>(Own->Storage);
         Slot && Slot->isStaticAlloca() && Stays(*Own)) {
       IRBuilder<> Builder(K.M.getContext());
-      Builder.SetInsertPointPastAllocas(Slot->getFunction());
+      moveToEntry(Builder, Slot->getFunction());
       Builder.CreateCall(Hold, Slot);
     }
   for (Function *F : K.functions())

@@ -6,6 +6,7 @@
 #include "interface/Directions.h"
 #include "plan/Extents.h"
 #include "support/LLVMCompat.h"
+#include "support/Loops.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -86,7 +87,7 @@ public:
     // Each parameter is judged while the others are still parameters.
     const SmallVector<bool, 16> IsRange(map_range(Old.args(), boundsRange));
     for (auto [Param, Entry] : zip(Old.args(), Entries)) {
-      Inside.SetInsertPointPastAllocas(&Old);
+      moveToEntry(Inside, &Old);
       Param.replaceAllUsesWith(detach(Param, Entry, IsRange[Param.getArgNo()]));
     }
     if (!Call.getType()->isVoidTy())

@@ -1,10 +1,11 @@
-//===- Parameters.cpp - Turn the globals that stand in into slots and parameters ===//
+//===- Restore.cpp - Turn stand-in globals into slots and parameters ------===//
 
 #include "hardware/Restore.h"
 
 #include "hardware/Wiring.h"
 #include "interface/Directions.h"
 #include "rewrite/Cleanup.h"
+#include "support/Loops.h"
 #include "support/Types.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -83,7 +84,7 @@ public:
       restore(*F);
     Function &Outer = K.Outer.function();
     for (Memory *Own : StandIns) {
-      Builder.SetInsertPointPastAllocas(&Outer);
+      moveToEntry(Builder, &Outer);
       if (Own->Passed)
         replaceIn(Outer, *Own->Storage, *K.Outer.outsideOf(*Own->Passed, Builder));
       else if (Own->isPort())
@@ -134,7 +135,7 @@ private:
       Results.push_back(F.getReturnType());
     for (Passing &Next : make_filter_range(Passed, std::mem_fn(&Passing::IsValue))) {
       AllocaInst *Slot = makeSlot(F, *Next.Own);
-      Builder.SetInsertPointPastAllocas(&F);
+      moveToEntry(Builder, &F);
       if (&F != K.Top || !Next.IsReturned)
         Builder.CreateStore(Next.ValueIn = Builder.CreateLoad(Next.Own->Type, Next.Own->Storage),
                             Slot);

@@ -5,6 +5,7 @@
 #include "layout/SourceParts.h"
 #include "prepare/Aggregates.h"
 #include "rewrite/Draft.h"
+#include "support/Loops.h"
 #include "support/SourceNames.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -420,7 +421,7 @@ Function *StreamCalls::substitute(CallBase &Call) {
 
 Error StreamCalls::finish(Function &Flat) {
   IRBuilder<> Builder(M.getContext());
-  Builder.SetInsertPointPastAllocas(&Flat);
+  moveToEntry(Builder, &Flat);
   for (Argument &Param : Flat.args()) {
     const DIType *Target =
         Param.getType()->isPointerTy() ? pointerParameterOf(Param).Target : nullptr;

@@ -156,6 +156,9 @@ void dropUnusedTables(ArrayRef<GlobalVariable *> Tables, bool IsWholeProgram) {
     Symbol->replaceAllUsesWith(PoisonValue::get(Symbol->getType()));
   for (GlobalValue *Symbol : Unused)
     Symbol->eraseFromParent();
+  // The contents of a table outlive it, and would count as taking a function's address.
+  for (GlobalValue *Symbol : Needed)
+    Symbol->removeDeadConstantUsers();
 }
 
 } // namespace rmstruct

@@ -5,6 +5,7 @@
 #include "prepare/Aggregates.h"
 #include "rewrite/Successor.h"
 #include "support/LLVMCompat.h"
+#include "support/Loops.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
@@ -169,8 +170,7 @@ Function *FunctionRewriter::rewriteFunction(const Signature &S, Function &Old) {
   New->splice(New->end(), &Old);
   Successors[&Old] = New;
 
-  Builder.SetInsertPointPastAllocas(New);
-  Builder.SetCurrentDebugLocation({});
+  moveToEntry(Builder, New);
   const Values All(make_pointer_range(New->args()));
   ArrayRef<Value *> Rest = All;
   auto Take = [&](size_t Count) {

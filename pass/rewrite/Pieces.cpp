@@ -155,6 +155,13 @@ void PieceMaker::initialise(const Object &Own, GlobalVariable &Old) {
   const View &V = R.viewOf(Own);
   const ValuesRef Pieces = Code.piecesOf(Own);
   Constant *Whole = Old.getInitializer();
+  // A GPU's local memory can have no initial value, not even zeros.
+  if (isa<UndefValue>(Whole)) {
+    for (Value *Piece : Pieces)
+      replaceInitializer(*cast<GlobalVariable>(Piece),
+                         UndefValue::get(cast<GlobalVariable>(Piece)->getValueType()));
+    return;
+  }
   for (auto [Leaf, Part] : enumerate(V.Cells)) {
     if (Part.NumLanes == 0)
       continue;

@@ -144,7 +144,7 @@ Error Wrapper::passByValue(const TopPort &Held) {
     Builder.SetInsertPoint(&Flat.getEntryBlock(), Flat.getEntryBlock().begin());
     AllocaInst *Home = Builder.CreateAlloca(Param.getType());
     Param.replaceAllUsesWith(Home);
-    Builder.SetInsertPointPastAllocas(&Flat);
+    moveToEntry(Builder, &Flat);
     Builder.CreateStore(&Param, Home);
     promoteTemporaries(Flat, Home);
     Flat.setAttributes(
@@ -246,7 +246,7 @@ void Wrapper::copy(const PortPiece &Piece) {
   // A field that is written in some elements only must keep its value in the others.
   if (!(Piece.Use & (UseRead | UseWrite)))
     return;
-  Builder.SetInsertPointPastAllocas(Outer);
+  moveToEntry(Builder, Outer);
   ForEachScalar([&](Value *Inside, Value *Outside) {
     Builder.CreateAlignedStore(Builder.CreateAlignedLoad(Scalar, Outside, Align(1)), Inside, Inner);
   });
@@ -268,7 +268,7 @@ void Wrapper::finish() {
   IRBuilder<> Builder(P.M.getContext());
   for (auto [Port, StandIn] : zip_equal(P.Top.Ports, StandIns))
     if (auto *Slot = cast_or_null<AllocaInst>(StandIn)) {
-      Builder.SetInsertPointPastAllocas(Outer);
+      moveToEntry(Builder, Outer);
       Value *Outside = outsideOf(Port, Builder);
       for (User *U : make_early_inc_range(Slot->users()))
         if (auto *Cast = dyn_cast<AddrSpaceCastInst>(U);
@@ -294,7 +294,7 @@ void Wrapper::finish() {
     }
   for (AllocaInst *Slot : Large) {
     Type *Size = DL.getIndexType(Slot->getType());
-    Builder.SetInsertPointPastAllocas(Outer);
+    moveToEntry(Builder, Outer);
     Instruction *Block =
         Builder.CreateCall(P.M.getOrInsertFunction("malloc", Slot->getType(), Size),
                            ConstantInt::get(Size, DL.getTypeAllocSize(Slot->getAllocatedType())));
@@ -308,6 +308,11 @@ void Wrapper::finish() {
     Slot->replaceAllUsesWith(Block);
     Slot->eraseFromParent();
   }
+  SmallVector<AllocaInst *, 16> Slots;
+  for (Instruction &I : Outer->getEntryBlock())
+    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+      Slots.push_back(Slot);
+  promoteTemporaries(*Outer, Slots);
   Outer->setLinkage(P.Top.Linkage);
 }
 

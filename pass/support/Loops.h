@@ -1,4 +1,4 @@
-//===- Loops.h - Emit loops over arrays -----------------------------------===//
+//===- Loops.h - Emit loops over arrays, and code at the entry ------------===//
 
 #ifndef RMSTRUCT_SUPPORT_LOOPS_H
 #define RMSTRUCT_SUPPORT_LOOPS_H
@@ -6,6 +6,12 @@
 #include "llvm/IR/IRBuilder.h"
 
 namespace rmstruct {
+
+/// The builder forgets its debug location, which may be one of another function.
+inline void moveToEntry(llvm::IRBuilderBase &Builder, llvm::Function *F) {
+  Builder.SetInsertPointPastAllocas(F);
+  Builder.SetCurrentDebugLocation({});
+}
 
 /// Emits \p Body for each index below \p Count, which is at least 1. \p Builder is before an
 /// instruction, and is so again afterwards.

@@ -2,6 +2,7 @@
 
 #include "support/SourceNames.h"
 
+#include "support/AddressSpaces.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -21,6 +22,15 @@ const DILocalVariable *parameterIn(Value &V, const Function &F) {
     if (const DILocalVariable *Variable = Record->getVariable();
         Variable->isParameter() && Variable->getScope() == F.getSubprogram())
       return Variable;
+  return nullptr;
+}
+
+const DILocalVariable *parameterNumbered(unsigned Number, const Function &F) {
+  for (const Instruction &I : F.getEntryBlock())
+    for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+      if (const DILocalVariable *Variable = Record.getVariable();
+          Variable->getArg() == Number && Variable->getScope() == F.getSubprogram())
+        return Variable;
   return nullptr;
 }
 
@@ -47,6 +57,9 @@ SourceParameter sourceParameterOf(Argument &Param) {
   for (User *U : Param.users())
     if (!Variable && isa<StoreInst, CallInst>(U) && U->getNumOperands() > 1)
       Variable = parameterIn(*U->getOperand(isa<StoreInst>(U) ? 1 : 0)->stripInBoundsOffsets(), F);
+  // No ABI regroups the parameters of a GPU kernel.
+  if (!Variable && isEntryPoint(F) && !F.isDeclaration())
+    Variable = parameterNumbered(Param.getArgNo() + 1, F);
   if (Variable && !Variable->getName().empty())
     return {Variable->getName().str(), Variable->getType()};
   const StringRef Name = Param.getName().split('.').first;

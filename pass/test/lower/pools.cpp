@@ -4,7 +4,7 @@
 // RUN: rm-struct --strict --pool=5 %s -o %t.ll --list --report=%t.json | FileCheck %s
 // RUN: tr -d ' \n' < %t.json | FileCheck %s --check-prefix=JSON
 // RUN: timeout 60 lli %t.ll | FileCheck %s --check-prefix=OUT --match-full-lines
-// RUN: rm-struct --pool=5 %t.ll -S -o - | tail -n +2 | diff - <(tail -n +2 %t.ll)
+// RUN: rm-struct --pool=5 %t.ll -S -o - | sed 's/;.*//' | diff - <(sed 's/;.*//' %t.ll)
 
 // Five keys, five links and a free list of five, with two counters.
 // CHECK: split '{{.*}}.pool': i32 {{.*}}.pool.key[5], i64 {{.*}}.pool.next[5]; a pool of 88 bytes
@@ -16,7 +16,7 @@
 // A pool that would be packed all the same is given up, so its size is no limit.
 // RUN: rm-struct --pool=5 -DOBSERVED %s -o %t.ll 2>&1 | FileCheck %s --check-prefix=GIVEN-UP
 // RUN: timeout 60 lli %t.ll | FileCheck %s --check-prefix=UNLIMITED
-// GIVEN-UP: is packed: {{.*}} [bytes-observed]
+// GIVEN-UP: the blocking use is the call of 'memchr'
 // UNLIMITED: malloc: 9 nodes
 
 // RUN: exits 2 rm-struct --pool=0 %s --list 2>&1 | FileCheck %s --check-prefix=ZERO
