@@ -15,6 +15,7 @@ add_library(RmStructLib STATIC
   prepare/Copies.cpp
   prepare/LargeValues.cpp
   prepare/Normalise.cpp
+  prepare/Prototypes.cpp
   prepare/Subscripts.cpp
   prepare/TopFunction.cpp
   objects/Formats.cpp

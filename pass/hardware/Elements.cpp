@@ -60,14 +60,13 @@ private:
   /// The address of the element that holds the byte \p Moved from the place, and its offset in it.
   std::pair<Value *, Value *> locate(int64_t Moved) {
     LinearSum Bytes = At.Bytes;
-    Bytes.Constant += Moved;
+    Bytes.Constant = static_cast<int64_t>(static_cast<uint64_t>(Bytes.Constant) + Moved);
     const auto Unit = static_cast<int64_t>(Size);
     LinearSum Flat;
     Value *Within = nullptr;
     if (stepsByElements()) {
-      const int64_t Rest = (Bytes.Constant % Unit + Unit) % Unit;
-      Within = ConstantInt::get(Index, Rest);
-      Flat.Constant = (Bytes.Constant - Rest) / Unit;
+      Within = ConstantInt::get(Index, mod(Bytes.Constant, Unit));
+      Flat.Constant = divideFloorSigned(Bytes.Constant, Unit);
       for (auto [Term, Factor] : Bytes.Terms)
         Flat.add(Term, Factor / Unit, Index, false);
     } else {

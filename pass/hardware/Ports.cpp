@@ -275,13 +275,14 @@ private:
   }
 
   /// Whether the IR subscripts \p Param as an array of \p Element, and as nothing else.
+  /// Any offset is spelled in bytes.
   static bool stepsOnlyBy(Argument &Param, Type *Element) {
     SmallSetVector<Type *, 2> Steps;
     forEachUse(Param, [&](Use &U) {
       if (auto *Step = dyn_cast<GetElementPtrInst>(U.getUser()))
         Steps.insert(Step->getSourceElementType());
     });
-    return Steps.size() == 1 && Steps.front() == Element;
+    return Steps.size() == 1 && Steps.front() == Element && !Element->isIntegerTy(8);
   }
 
   /// Returns null for a pointer that the kernel only hands on or calls.

@@ -15,7 +15,7 @@ namespace rmstruct {
 namespace {
 
 /// Memory without a shape has no holders, so each round sees through one more level of pointers.
-constexpr unsigned MaxRounds = 4;
+constexpr unsigned MaxRounds = 8;
 
 using Suggestions = MapVector<Variable *, SmallSetVector<const Shape *, 2>>;
 

@@ -4,6 +4,7 @@
 
 #include "prepare/Aggregates.h"
 #include "prepare/LargeValues.h"
+#include "prepare/Prototypes.h"
 #include "prepare/Subscripts.h"
 #include "support/AddressSpaces.h"
 #include "support/LLVMCompat.h"
@@ -355,6 +356,7 @@ void normaliseBody(Function &F, bool HasAggregates) {
 } // namespace
 
 Error normalise(Module &M, function_ref<void(Function &)> Done) {
+  mendPrototypes(M);
   bindDestructors(M);
   dropUnreliableMarkers(M);
   // All steps visit one function before the next, while it is in the cache.

@@ -195,7 +195,7 @@ Expected<Function *> findTop(Module &M, const Options &Opts) {
   std::vector<std::string> Overloads;
   Function *Top = nullptr;
   for (Function &F : M) {
-    if (F.isDeclaration() || (F.getName().ends_with(".flat") && F.getName() != Opts.Top))
+    if (F.isDeclaration() || (F.getName().contains(".flat") && F.getName() != Opts.Top))
       continue;
     Names.push_back(sourceNameOf(F));
     if (F.getName() != Opts.Top && Names.back() != Opts.Top)

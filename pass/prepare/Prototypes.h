@@ -1,0 +1,16 @@
+//===- Prototypes.h - Calls through the declarations of old C -------------===//
+
+#ifndef RMSTRUCT_PREPARE_PROTOTYPES_H
+#define RMSTRUCT_PREPARE_PROTOTYPES_H
+
+#include "llvm/IR/Module.h"
+
+namespace rmstruct {
+
+/// Gives a call without a prototype the type of its callee, if its arguments fit, and gives a
+/// `malloc(unsigned)` the size that the C library reads.
+void mendPrototypes(llvm::Module &M);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_PREPARE_PROTOTYPES_H
