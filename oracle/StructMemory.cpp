@@ -99,7 +99,8 @@ void StructMemory::add(Value &Root) {
     return;
   Variables.push_back({Slot ? "stack" : "global", Root.hasName() ? Root.getName().str() : "tmp",
                        Source ? Source->getName().str() : "",
-                       Slot ? Slot->getFunction()->getName().str() : ""});
+                       Slot ? Slot->getFunction()->getName().str() : "",
+                       Slot && Slot->getFunction()->hasAddressTaken()});
 }
 
 StructMemory::StructMemory(Module &Input, const Options &Mode) {
@@ -181,7 +182,8 @@ void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
     return Found != Entries.end() && (Entries.erase(Found), true);
   };
   for (const Variable &Var : Variables)
-    if (!Take(Var.SourceName) && !Take(Var.Name))
+    if (!(Var.MayBeOverride && !Output.getFunction(Var.Function)) && !Take(Var.SourceName) &&
+        !Take(Var.Name))
       return Result.object(
           omission(Var.Storage, "'" + (Var.SourceName.empty() ? Var.Name : Var.SourceName) + "'" +
                                     (Var.Function.empty() ? "" : " in '" + Var.Function + "'")));

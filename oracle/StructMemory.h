@@ -33,6 +33,8 @@ private:
     std::string Name, SourceName;
     /// Empty for a global.
     std::string Function;
+    /// Its function may go with a table of virtual functions.
+    bool MayBeOverride;
   };
 
   void add(llvm::Value &Root);

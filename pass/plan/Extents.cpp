@@ -28,14 +28,15 @@ Interval possibleReach(const Target &T, const Address &At, const Offset &Length)
   return End.Trail[1].Index.range() * Element + Interval{0, Element};
 }
 
-Interval possibleReach(const Round &R, const Variable &Port) {
-  Interval All = {0, 1};
+/// For each access that can touch \p Port.
+SmallVector<Interval, 8> possibleReaches(const Round &R, const Variable &Port) {
+  SmallVector<Interval, 8> All;
   for (const Access &A : R.Graph.Accesses)
     for (const Address &At : {A.Where, A.Source})
       if (At.Node != NoNode && !R.viewOf(At.Node).Own)
         for (const Target &T : R.Points[At.Node].Targets)
           if (T.In->Var == &Port)
-            All = All.hull(possibleReach(T, At, A.length()));
+            All.push_back(possibleReach(T, At, A.length()));
   return All;
 }
 
@@ -96,6 +97,23 @@ int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, uns
   return Furthest;
 }
 
+/// Without debug info the type of the elements is a guess, which any access beyond them refutes.
+Error checkExtent(const Round &R, const TopPort &Port, const Variable &Var, Argument &Param,
+                  StringRef TopName) {
+  int64_t Furthest = Port.HeldAt ? 0 : rmstruct::certainOffset(Param);
+  if (!Port.Target)
+    for (const Interval Reach : possibleReaches(R, Var))
+      Furthest = std::max(Furthest, Reach.Min);
+  const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
+  if (static_cast<uint64_t>(Furthest / Size) < Port.Extent)
+    return Error::success();
+  return createStringError("port '" + Port.Name + "' has an extent of " + Twine(Port.Extent) +
+                           ", but '" + TopName + "' reaches its element " + Twine(Furthest / Size) +
+                           (Port.Target ? ""
+                                        : "; for lack of debug info, an element is taken to have " +
+                                              std::to_string(Size) + " bytes"));
+}
+
 } // namespace
 
 int64_t certainOffset(Argument &Param) {
@@ -120,18 +138,18 @@ Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
     if (!P.piecesOf(Var))
       continue;
     Argument &Param = *Top.Flat->getArg(Port.Parameter);
-    if (Port.Extent > 0 && !Port.HeldAt)
-      if (const uint64_t Last = certainOffset(Param) / Size; Last >= Port.Extent)
-        return createStringError("port '" + Port.Name + "' has an extent of " + Twine(Port.Extent) +
-                                 ", but every call of '" + TopName + "' reaches its element " +
-                                 Twine(Last));
-    if (Port.Extent > 0)
+    if (Port.Extent > 0) {
+      if (Error Failure = checkExtent(R, Port, Var, Param, TopName))
+        return Failure;
       continue;
+    }
     const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));
     if (none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
       continue;
     const int64_t Certain = certainOffset(Param) / Size + 1;
-    Port.IsUnbounded = !Interval{0, Certain * Size}.contains(possibleReach(R, Var));
+    Port.IsUnbounded = any_of(possibleReaches(R, Var), [&](Interval Reach) {
+      return !Interval{0, Certain * Size}.contains(Reach);
+    });
     if (Port.IsUnbounded && isEntryPoint(*Top.Flat))
       continue;
     if (Port.IsUnbounded)
