@@ -120,6 +120,7 @@ void Lowering::refineReasons() {
 }
 
 Plan &Lowering::plan(const TopFunction &Top, Survey Walk) {
+  RecordCalls = lowerPlainRecordCalls(M, Types);
   planAgain(Top, std::move(Walk));
   GlobalShapes WithStrings;
   bool OfRecords = false;
@@ -134,12 +135,15 @@ Plan &Lowering::plan(const TopFunction &Top, Survey Walk) {
   const bool OfNodes = wantsPools();
   if (OfRecords || OfNodes) {
     dropPlan();
+    OfRecords |= !RecordCalls.empty();
+    for (Substitution &Call : std::exchange(RecordCalls, {}))
+      Call.undo();
     substitute(Top, OfRecords, WithStrings, OfNodes);
-    do
-      planAgain(Top);
-    while (undoUseless());
-    Planned->Clones.insert(Planned->Clones.begin(), Allocators.begin(), Allocators.end());
+    planAgain(Top);
   }
+  while (undoUseless())
+    planAgain(Top);
+  Planned->Clones.insert(Planned->Clones.begin(), Allocators.begin(), Allocators.end());
   refineReasons();
   return *Planned;
 }

@@ -5,10 +5,11 @@
 #include "lower/Probe.h"
 #include "lower/Routine.h"
 #include "lower/Sorting.h"
+#include "support/SourceNames.h"
+#include "support/Types.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 #include <numeric>
@@ -108,6 +109,23 @@ bool isTraceable(const Value *Address, unsigned Depth = 4) {
          });
 }
 
+/// An IR type must not be read before the variables have paired it with its debug info.
+const Shape *shapeAtAGlance(AllocaInst &Slot, TypeShapes &Types) {
+  Type *Declared = Slot.getAllocatedType();
+  if (!holdsStruct(Declared) || Slot.isArrayAllocation() || !Declared->isSized() ||
+      Declared->isScalableTy())
+    return nullptr;
+  const DIVariable *Source = sourceVariableOf(Slot);
+  const Shape *Whole = Source ? Types.of(Source->getType())
+                       : Slot.getModule()->debug_compile_units().empty() ? Types.of(Declared)
+                                                                         : nullptr;
+  return Whole && Whole->NumLeaves <= Shape::MaxLeaves &&
+                 static_cast<uint64_t>(Whole->Size) ==
+                     Slot.getDataLayout().getTypeAllocSize(Declared)
+             ? Whole
+             : nullptr;
+}
+
 /// A block argument that can reach several fields.
 struct Block {
   unsigned Index;
@@ -136,11 +154,33 @@ public:
   }
 
   void examine(Probe &Known) {
-    measure(Known.Routes);
-    for (auto [Index, Letter] : enumerate(Letters))
-      if (Letter == 'R' || Letter == 'W')
-        examineBlock(Index, Known.baseOf(Idle->getArg(Index)));
-    Step = !Blocks.empty() && Blocks.front().Record ? Blocks.front().Record->Size : Granule;
+    measure([&](Value *Factor) { return Known.Routes.lengthOf(Factor, Call); });
+    examineBlocks([&](unsigned Index) { examineBlock(Index, Known.baseOf(Idle->getArg(Index))); });
+  }
+
+  /// Does without the analysis, so it sees only constant lengths, and locals that the call names.
+  void glance(TypeShapes &Types) {
+    auto IsFixed = [](Value *Factor) {
+      return !Factor ||
+             (isa<ConstantInt>(Factor) && cast<ConstantInt>(Factor)->getValue().isIntN(31));
+    };
+    if (!IsFixed(factor('n')) || !IsFixed(factor('m')) || How == Method::Sort ||
+        How == Method::Search)
+      return;
+    measure([](Value *Factor) { return Offset(cast<ConstantInt>(Factor)->getSExtValue()); });
+    examineBlocks([&](unsigned Index) {
+      auto *Slot = dyn_cast<AllocaInst>(Call.getArgOperand(Index));
+      const Shape *Whole = Slot ? shapeAtAGlance(*Slot, Types) : nullptr;
+      if (!Whole)
+        return;
+      Variable Local;
+      Local.Storage = Slot;
+      Object Own = {&Local, NoNode, Types.table().open(Whole), nullptr};
+      Pointer Given;
+      Given.Targets.push_back({&Own, Location(Own.Space)});
+      Given.Targets.back().Where.narrow(1);
+      examineBlock(Index, Given);
+    });
   }
 
   /// Returns false, and changes nothing, if that is of no use or would take too large a buffer.
@@ -175,11 +215,18 @@ private:
     return Letters.contains(Letter) ? Call.getArgOperand(Letters.find(Letter)) : nullptr;
   }
 
-  void measure(Addresses &Routes) {
+  void examineBlocks(function_ref<void(unsigned)> Examine) {
+    for (auto [Index, Letter] : enumerate(Letters))
+      if (Letter == 'R' || Letter == 'W')
+        Examine(Index);
+    Step = !Blocks.empty() && Blocks.front().Record ? Blocks.front().Record->Size : Granule;
+  }
+
+  void measure(function_ref<Offset(Value *)> LengthOf) {
     if (!factor('n'))
       return;
-    const Offset Size = Routes.lengthOf(factor('n'), Call);
-    const Offset Count = factor('m') ? Routes.lengthOf(factor('m'), Call) : Offset(1);
+    const Offset Size = LengthOf(factor('n'));
+    const Offset Count = factor('m') ? LengthOf(factor('m')) : Offset(1);
     auto DivisorOf = [](const Offset &O) { return std::gcd(O.stride(), O.Constant); };
     auto Product = [](int64_t A, int64_t B) {
       return static_cast<int64_t>(
@@ -327,6 +374,26 @@ private:
   SmallVector<Value *, 2> Served;
 };
 
+std::vector<RecordCall> findRecordCalls(Module &M) {
+  std::vector<RecordCall> Calls;
+  for (Function &F : M)
+    if (F.isDeclaration() && !F.isIntrinsic())
+      for (Use &U : F.uses())
+        if (auto *Call = dyn_cast<CallBase>(U.getUser());
+            Call && Call->isCallee(&U) && isRecordCall(Call))
+          Calls.emplace_back(*Call, lookUp(*Call));
+  return Calls;
+}
+
+std::vector<Substitution> lowerAll(MutableArrayRef<RecordCall> Calls, TypeShapes &Types,
+                                   bool IsSoleThread) {
+  std::vector<Substitution> Made;
+  for (RecordCall &Call : Calls)
+    if (Substitution One; Call.lower(One, Types, IsSoleThread))
+      Made.push_back(std::move(One));
+  return Made;
+}
+
 } // namespace
 
 bool isRecordCall(const Value *Use) {
@@ -336,11 +403,7 @@ bool isRecordCall(const Value *Use) {
 
 std::vector<Substitution> lowerRecordCalls(Module &M, TypeShapes &Types, const Options &Opts,
                                            const TopFunction &Top) {
-  std::vector<RecordCall> Calls;
-  for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (isRecordCall(&I))
-        Calls.emplace_back(cast<CallBase>(I), lookUp(cast<CallBase>(I)));
+  std::vector<RecordCall> Calls = findRecordCalls(M);
   if (Calls.empty())
     return {};
   Substitution Trial;
@@ -352,13 +415,14 @@ std::vector<Substitution> lowerRecordCalls(Module &M, TypeShapes &Types, const O
       Call.examine(Known);
   }
   Trial.undo();
+  return lowerAll(Calls, Types, Opts.WholeProgram && !startsThreads(M));
+}
 
-  const bool IsSoleThread = Opts.WholeProgram && !startsThreads(M);
-  std::vector<Substitution> Made;
+std::vector<Substitution> lowerPlainRecordCalls(Module &M, TypeShapes &Types) {
+  std::vector<RecordCall> Calls = findRecordCalls(M);
   for (RecordCall &Call : Calls)
-    if (Substitution One; Call.lower(One, Types, IsSoleThread))
-      Made.push_back(std::move(One));
-  return Made;
+    Call.glance(Types);
+  return lowerAll(Calls, Types, false);
 }
 
 } // namespace rmstruct

@@ -21,6 +21,9 @@ bool isRecordCall(const llvm::Value *Use);
 std::vector<Substitution> lowerRecordCalls(llvm::Module &M, TypeShapes &Types, const Options &Opts,
                                            const TopFunction &Top);
 
+/// The same, but only for the calls that need no analysis. Most modules have no others.
+std::vector<Substitution> lowerPlainRecordCalls(llvm::Module &M, TypeShapes &Types);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_LOWER_RECORDCALLS_H
