@@ -4,6 +4,7 @@
 
 #include "liveness/Usage.h"
 #include "support/LLVMCompat.h"
+#include "support/Loops.h"
 #include "support/Types.h"
 
 #include "llvm/Analysis/ConstantFolding.h"
@@ -199,6 +200,44 @@ void AccessRewriter::rewriteFill(const Access &A, MemSetInst &Old) {
   });
 }
 
+/// A call for each field would cost more than a run of a few elements does. The loop has a fixed
+/// number of turns, or the optimiser would make a call of it again.
+bool AccessRewriter::copyShortRun(const EmittedLocation &To, const Span &Target,
+                                  const EmittedLocation &From, const Span &Source, unsigned Sublane,
+                                  const Offset &Length, bool MayOverlap) {
+  constexpr int64_t MaxTurns = 4;
+  if (Length.isConstant() || To.Through->isPlain() || From.Through->isPlain())
+    return false;
+  const unsigned Written = To.Through->Cells[Target.Leaf].FirstLane + Sublane;
+  const unsigned Read = From.Through->Cells[Source.Leaf].FirstLane + Sublane;
+  Type *Scalar = stripArrays(To.Through->Lanes[Written].Pointee);
+  const int64_t Size = DL.getTypeAllocSize(Scalar);
+  if (Size == 0 || !scalarAt(*To.Through, Target, Sublane, Size, DL) ||
+      !Length.split(Size).second.isZero())
+    return false;
+  const int64_t Turns = Length.range().Max / Size;
+  const bool IsShift = To.Lanes[Written] == From.Lanes[Read] && Target.Start.isConstant() &&
+                       Source.Start.isConstant();
+  if (Turns < 1 || Turns > MaxTurns || (MayOverlap && !IsShift))
+    return false;
+
+  Value *Count = Cut.evaluate(Length.split(Size).first);
+  Value *First = Code.addressOf(From, Source, Sublane);
+  Value *Into = Code.addressOf(To, Target, Sublane);
+  emitLoop(Builder, ConstantInt::get(Code.IndexType, Turns), [&](Value *Index) {
+    if (IsShift && Target.Start.Constant > Source.Start.Constant)
+      Index = Builder.CreateSub(ConstantInt::get(Code.IndexType, Turns - 1), Index);
+    emitIf(Builder, Builder.CreateICmpULT(Index, Count), [&] {
+      Value *Copied =
+          Builder.CreateAlignedLoad(Scalar, Builder.CreateGEP(Scalar, First, Index),
+                                    commonAlignment(Draft::alignmentOf(From, Source), Size));
+      Builder.CreateAlignedStore(Copied, Builder.CreateGEP(Scalar, Into, Index),
+                                 commonAlignment(Draft::alignmentOf(To, Target), Size));
+    });
+  });
+  return true;
+}
+
 void AccessRewriter::copySpan(const EmittedLocation &To, const Span &Target,
                               const EmittedLocation &From, const Span &Source, const Offset &Length,
                               const MemTransferInst *Old) {
@@ -211,6 +250,9 @@ void AccessRewriter::copySpan(const EmittedLocation &To, const Span &Target,
     Value *Written = Code.addressOf(To, Target, Sublane);
     Type *Scalar = scalarAt(*To.Through, Target, Sublane, Length, DL);
     Scalar = Scalar ? Scalar : scalarAt(*From.Through, Source, Sublane, Length, DL);
+    if (!Scalar && !IsVolatile &&
+        copyShortRun(To, Target, From, Source, Sublane, Length, isa_and_nonnull<MemMoveInst>(Old)))
+      continue;
     if (!Scalar) {
       Builder.CreateMemTransferInst(
           isa_and_nonnull<MemMoveInst>(Old) ? Intrinsic::memmove : Intrinsic::memcpy, Written,

@@ -23,6 +23,8 @@ private:
               llvm::function_ref<void(const Span &, llvm::Type *, unsigned, llvm::Align)> Body);
   void rewriteFill(const Access &A, llvm::MemSetInst &Old);
   void rewriteCopy(const Access &A, llvm::MemTransferInst &Old);
+  bool copyShortRun(const EmittedLocation &To, const Span &Target, const EmittedLocation &From,
+                    const Span &Source, unsigned Sublane, const Offset &Length, bool MayOverlap);
   void copySpan(const EmittedLocation &To, const Span &Target, const EmittedLocation &From,
                 const Span &Source, const Offset &Length, const llvm::MemTransferInst *Old);
 
