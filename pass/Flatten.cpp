@@ -91,6 +91,8 @@ Error finishKernel(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   else if (Error Failure = makeHardware(P, Pieces, Outer, *Streams, Opts, Done))
     return Failure;
   Outer.finish();
+  if (Streams)
+    emitRemarks(Done, *P.M.getFunction(Done.Top));
   return Opts.KernelOnly ? keepOnlyKernel(*P.M.getFunction(Done.Top)) : Error::success();
 }
 
@@ -144,7 +146,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     return std::move(Failure);
   {
     const TimeTraceScope Phase("rm-struct:report");
-    Result = {describePlan(Planned, Wanted), true};
+    Result = {describePlan(Planned, Wanted, !Streams), true};
     Lowered.describePools(Result.Done);
   }
   std::optional<Wrapper> Outer;

@@ -135,18 +135,12 @@ VariableReport describeVariable(const Plan &P, const Variable &Var) {
   return Made;
 }
 
-/// A remark belongs to a function, so that of a global goes to one that uses it.
-void emitRemark(const Plan &P, const Variable &Var, const VariableReport &Made) {
-  LLVMContext &Context = P.M.getContext();
-  const Blame Cause = Var.isPacked() ? Var.Packed : Var.Merged;
-  const auto *At = dyn_cast_or_null<Instruction>(Cause.Use);
-  At = At ? At : dyn_cast<Instruction>(Var.Storage);
-  for (const User *U : Var.Storage->users())
-    At = At ? At : dyn_cast<Instruction>(U);
-  for (auto F = P.M.begin(); !At && F != P.M.end(); ++F)
-    At = F->empty() ? nullptr : &F->front().front();
-  if (!At)
-    return;
+bool wantsRemarks(LLVMContext &Context) {
+  return Context.getLLVMRemarkStreamer() ||
+         Context.getDiagHandlerPtr()->isAnyRemarkEnabled(PassName);
+}
+
+void emitRemark(const Instruction *At, const VariableReport &Made) {
   auto Emit = [&](auto Remark) {
     using Argument = DiagnosticInfoOptimizationBase::Argument;
     Remark << "'" << Argument("Variable", Made.Name) << "' is "
@@ -156,12 +150,25 @@ void emitRemark(const Plan &P, const Variable &Var, const VariableReport &Made) 
              << Argument("Reason", describe(Made.Why).Code) << "]; declared at "
              << Argument("File", Made.Declared.File) << ":" << Argument("Line", Made.Declared.Line)
              << "; " << describe(Made.Why).Advice;
-    Context.diagnose(Remark);
+    At->getContext().diagnose(Remark);
   };
   if (Made.Result == Outcome::Split)
     Emit(OptimizationRemark(PassName, "split", At));
   else
     Emit(OptimizationRemarkMissed(PassName, describe(Made.Why).Code, At));
+}
+
+/// A remark belongs to a function, so that of a global goes to one that uses it.
+void emitRemark(const Plan &P, const Variable &Var, const VariableReport &Made) {
+  const Blame Cause = Var.isPacked() ? Var.Packed : Var.Merged;
+  const auto *At = dyn_cast_or_null<Instruction>(Cause.Use);
+  At = At ? At : dyn_cast<Instruction>(Var.Storage);
+  for (const User *U : Var.Storage->users())
+    At = At ? At : dyn_cast<Instruction>(U);
+  for (auto F = P.M.begin(); !At && F != P.M.end(); ++F)
+    At = F->empty() ? nullptr : &F->front().front();
+  if (At)
+    emitRemark(At, Made);
 }
 
 PortReport describePort(const NamedPort &Own, TypeShapes &Types) {
@@ -202,16 +209,19 @@ void reconcile(Report &Made, const Module &M, const MadePieces &Pieces) {
   }
 }
 
-Report describePlan(Plan &P, Detail Wanted) {
+void emitRemarks(const Report &Done, const Function &Anchor) {
+  if (wantsRemarks(Anchor.getContext()))
+    for (const VariableReport &Var : Done.Variables)
+      emitRemark(&Anchor.front().front(), Var);
+}
+
+Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
   SetVector<const Value *> Reached;
   if (P.Top.Flat)
     Reached = reachedFrom(*P.Top.Flat);
   auto IsCovered = [&](const Value *Owner) { return !P.Top.Flat || Reached.contains(Owner); };
 
-  LLVMContext &Context = P.M.getContext();
-  const bool WantsRemarks =
-      Context.getLLVMRemarkStreamer() || Context.getDiagHandlerPtr()->isAnyRemarkEnabled(PassName);
-
+  const bool WantsRemarks = IsFinal && wantsRemarks(P.M.getContext());
   Report Made;
   if (Wanted == Detail::Remarks && !WantsRemarks)
     return Made;

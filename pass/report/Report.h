@@ -123,7 +123,9 @@ llvm::StringRef nameOf(Outcome Result);
 enum class Detail : uint8_t { Remarks, Outcomes, Full };
 
 /// Reads a plan that has not been carried out yet, and emits a remark for each variable.
-Report describePlan(Plan &P, Detail Wanted);
+/// Unless the outcomes are final, the remarks are left to `emitRemarks`.
+Report describePlan(Plan &P, Detail Wanted, bool IsFinal = true);
+void emitRemarks(const Report &Done, const llvm::Function &Anchor);
 
 /// The globals and stack slots that a variable's lanes became; null where one was removed.
 using MadePieces = llvm::DenseMap<const Variable *, llvm::SmallVector<llvm::WeakVH, 0>>;

@@ -10,6 +10,12 @@
 // IR-DAG: call i1 @rm_struct.fifo.full(ptr @between.data)
 // IR-DAG: call void @rm_struct.fifo.write.i32(ptr @counts, i32
 
+// The remarks give the final outcome, in which a stream is split.
+// RUN: clang -g -c -emit-llvm %s -o %t.bc
+// RUN: opt -load-pass-plugin=%plugin -passes='rm-struct<top=kernel;hardware;port=out=2>' -pass-remarks=rm-struct \
+// RUN:   -pass-remarks-missed=rm-struct -disable-output %t.bc 2>&1 | FileCheck %s --check-prefix=REMARK --implicit-check-not=packed
+// REMARK: 'between' is split
+
 // RUN: exits 2 rm-struct %s --top=peeking --hardware --list 2>&1 | grep "::peek()' is none of the operations of a FIFO"
 #include <cstdio>
 
