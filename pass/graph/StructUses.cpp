@@ -18,6 +18,12 @@ bool isTable(const Value *Base) {
          stripArrays(Slot ? Slot->getAllocatedType() : Global->getValueType())->isPointerTy();
 }
 
+/// An optimiser may move a pointer through memory as an integer.
+bool isAddressSized(Instruction *Access) {
+  return isa_and_nonnull<LoadInst, StoreInst>(Access) &&
+         getLoadStoreType(Access)->isIntegerTy(Access->getDataLayout().getPointerSizeInBits());
+}
+
 /// Numbers the places that may hold a pointer, such that a load and a store that meet agree.
 class Cells {
 public:
@@ -65,18 +71,37 @@ struct Sources {
       Edges.push_back({F.To, F.From.Node, F.From.Base});
     for (auto [Result, Call] : Graph.Aliases)
       Edges.push_back({Call, Result});
+    const unsigned Integers = NumNodes++;
+    const bool HasCasts = addIntegers(Graph, Integers);
     Cells Memory(Graph);
     for (const Access &A : Graph.Accesses) {
-      if (A.Content == NoNode)
+      const unsigned Content =
+          A.Content == NoNode && HasCasts && isAddressSized(A.At) ? Integers : A.Content;
+      if (Content == NoNode)
         continue;
-      const unsigned Cell = Graph.Nodes.size() +
-                            Memory.of(A.Where, A.At ? getLoadStorePointerOperand(A.At) : nullptr);
+      const unsigned Cell =
+          Integers + 1 + Memory.of(A.Where, A.At ? getLoadStorePointerOperand(A.At) : nullptr);
       NumNodes = std::max<size_t>(NumNodes, Cell + 1);
-      Edges.push_back(A.Does == Access::Kind::Load ? Edge{A.Content, Cell} : Edge{Cell, A.Content});
+      Edges.push_back(A.Does == Access::Kind::Load ? Edge{Content, Cell} : Edge{Cell, Content});
     }
     addOpenCalls(Graph, IsOpen);
     Into = Buckets(NumNodes, to_vector(seq<unsigned>(Edges.size())),
                    [&](unsigned Index) { return Edges[Index].To; });
+  }
+
+  /// All addresses that become integers meet in the cell \p Integers. Returns whether any integer
+  /// becomes a pointer again.
+  bool addIntegers(const FlowGraph &Graph, unsigned Integers) {
+    const size_t Before = Edges.size();
+    for (auto [Node, Facts] : enumerate(Graph.Nodes))
+      if (isa_and_nonnull<IntToPtrInst>(Facts.Origin))
+        Edges.push_back({static_cast<unsigned>(Node), Integers});
+    if (Edges.size() == Before)
+      return false;
+    for (const auto &[Node, Cause] : Graph.Escapes)
+      if (Cause.Why == Reason::AddressAsInteger)
+        Edges.push_back({Integers, Node});
+    return true;
   }
 
   /// The calls and functions of one type meet in a cell for each parameter.

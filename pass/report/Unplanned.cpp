@@ -79,15 +79,9 @@ std::deque<Variable> findUnfollowedStructs(const Plan &P) {
   StructUses Uses(P.Graph,
                   [&](const CallSite &Call) { return P.round().Points.isFixed(Call.Interface); });
   std::deque<Variable> All;
-  // A struct that is reached from an integer may be any block whose address has been lost.
-  const auto *Rebuilt = find_if(
-      Uses.Unfollowed, [](const auto &Use) { return isa_and_nonnull<IntToPtrInst>(Use.first); });
   for (auto [Node, Facts] : enumerate(P.Graph.Nodes)) {
     const Variable *Block = Facts.Object;
     const Shape *Type = Uses.OfNode[Node];
-    if (!Type && Rebuilt != Uses.Unfollowed.end() && Block && Block->Home == Heap &&
-        is_contained({Reason::AddressAsInteger, Reason::PointerEscapes}, Block->Packed.Why))
-      Type = Rebuilt->second;
     if (!Type || P.Graph.NodeOf.lookup(Facts.Origin) != Node)
       continue;
     if (Block && is_contained({Heap, Port}, Block->Home) && !Block->Declared)
