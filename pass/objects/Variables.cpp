@@ -274,7 +274,7 @@ Error Variables::checkRequests() const {
       continue;
     std::vector<std::string> Candidates;
     for (const Variable &V : All)
-      if (V.IsStruct && !V.Name.starts_with("__const."))
+      if (V.IsStruct && !V.isInitialiser())
         Candidates.push_back(spellingsOf(V).front());
     return noMatch("--pack=" + Request, "struct variable", std::move(Candidates));
   }

@@ -60,6 +60,8 @@ struct Variable {
   }
   /// A struct of one field is split by giving it that field's name and type.
   bool isPacked() const;
+  /// The constant that clang copies into a local, and no variable of the user's.
+  bool isInitialiser() const { return Home == Kind::Global && Name.starts_with("__const."); }
   Beyond after() const;
   llvm::Function *function() const { return functionOf(*Storage); }
   std::string sourceName() const {

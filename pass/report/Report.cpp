@@ -228,11 +228,10 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
   std::deque<Variable> Unfollowed = findUnfollowedStructs(P);
   const auto Assuming = Wanted == Detail::Full ? findAssuming(P) : DenseSet<const Variable *>();
   for (const Variable &Var : concat<Variable>(P.Vars, Unfollowed)) {
-    // A port that is split shows among its function's ports, and the constant that initialises a
-    // local is no variable of the user's.
+    // A port that is split shows among its function's ports.
     const bool IsPort = Var.Home == Variable::Kind::Port;
-    const bool IsInitialiser = Var.Name.starts_with("__const.") && !Var.isPacked();
-    if (!Var.IsStruct || IsInitialiser || (IsPort && !Var.isPacked() && !Var.Merged) ||
+    if (!Var.IsStruct || (Var.isInitialiser() && !Var.isPacked()) ||
+        (IsPort && !Var.isPacked() && !Var.Merged) ||
         !(IsCovered(Var.function() ? Var.function() : Var.Storage) ||
           (IsPort && isa<AllocaInst>(Var.Storage))))
       continue;
