@@ -81,6 +81,18 @@ TEST(Guard, MakesUndefinedValuesAndAddressesVary) {
   }
 }
 
+TEST(Guard, MakesUninitialisedValuesDifferFromEachOther) {
+  const StringRef Body = R"(
+    %second = getelementptr i32, ptr %local, i64 1
+    %head = load i32, ptr %local
+    %tail = load i32, ptr %second
+    %empty = icmp eq i32 %head, %tail
+    %v = zext i1 %empty to i64
+    call i32 (ptr, ...) @printf(ptr @format, i64 %v))";
+  EXPECT_EQ(runGuarded(Body, 0).Stdout, "1");
+  EXPECT_EQ(runGuarded(Body, 0xA5).Stdout, "0");
+}
+
 TEST(Guard, RefusesCallsThatDoNotFit) {
   EXPECT_TRUE(isWellFormed("call i32 (ptr, ...) @printf(ptr @format, i64 1)"));
   EXPECT_FALSE(isWellFormed("call i32 (ptr, ...) @printf(ptr @format)"));

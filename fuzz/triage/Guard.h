@@ -30,7 +30,7 @@ struct GuardOptions {
 
 /// For `JitExecutor::with`. Stops the program, as if it had not loaded, at an access outside its
 /// object or its array, to a dead object or to a constant. Fills undefined values and fresh memory
-/// with \p Fill, which also shifts every address, so that a program which depends on either
+/// from \p Fill, which also shifts every address, so that a program which depends on either
 /// behaves differently under two fills.
 void insertGuards(llvm::Module &M, uint8_t Fill, const GuardOptions &Options = {});
 

@@ -55,12 +55,20 @@ static bool isInArena(const char *Address) {
   return Address >= Arena && Address < Arena + ArenaSize;
 }
 
+/// Unless the fill is zero, the bytes vary with their place, or two uninitialised values would be
+/// equal under every fill.
+static void fill(char *Start, uint64_t Size) {
+  constexpr uint64_t GoldenRatio = 0x9E3779B97F4A7C15;
+  for (char *Byte = Start; Byte != Start + Size; ++Byte)
+    *Byte = static_cast<char>(FillByte * (((Byte - Arena) * GoldenRatio >> 56) | 1));
+}
+
 static char *addObject(uint64_t Size, uint64_t Alignment, Storage Kind) {
   ArenaUsed = llvm::alignTo(ArenaUsed + RedZone, Alignment);
   require(Size < ArenaSize && ArenaUsed + Size < ArenaSize, "out of guarded memory");
   char *Start = Arena + ArenaUsed;
   ArenaUsed += Size;
-  std::memset(Start, FillByte, Size);
+  fill(Start, Size);
   Objects.emplace_hint(Objects.end(), Start, Object{Start, Size, Kind});
   return Start;
 }
@@ -98,7 +106,7 @@ char *addLocal(uint64_t Size, uint64_t Alignment, const char *Contents) {
 void setLive(char *Local, uint64_t IsLive) {
   if (Object *Found = objectAt(Local); Found && Found->Kind == Storage::Local) {
     Found->Live = IsLive;
-    std::memset(Found->Start, FillByte, Found->Size);
+    fill(Found->Start, Found->Size);
   }
 }
 
