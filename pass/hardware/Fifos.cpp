@@ -397,6 +397,17 @@ Error makeFifos(Kernel &K, const StreamCalls &Streams) {
     for (const auto &[Call, Op] : Ops)
       callDirectly(*Call, Op);
   }
+  // Once its members have been inlined, a stream has no operations, and would pass for a memory.
+  for (Memory *Own : K.Known.live()) {
+    const DIType *Class = Own->Declared;
+    consumeDimensions(Class);
+    if (Own->Carried || !Class || !isStreamClass(*Class, K.Opts) || !K.uses(*Own))
+      continue;
+    if (const auto Request = requestFor(K.Opts, *Own))
+      return Request->refuse("it does not become FIFOs");
+    if (!ByObject.contains(Own))
+      K.addObstacle(Reason::OpaqueStream, "'" + Own->Owner + "'", Own->Line);
+  }
   return Error::success();
 }
 

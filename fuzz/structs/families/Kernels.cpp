@@ -256,10 +256,14 @@ void writeStreamKernel(Draft &D) {
   const std::string Stream = defineStream(D);
   const Type &In = anyRecord(D), &Out = D.percent(50) ? In : anyRecord(D, 0);
   const unsigned Beats = D.between(1, 8);
-  Kernel K(D, Stream == "Fifo" ? "hardware;stream=Fifo" : "hardware");
+  const bool IsNamed = Stream == "Fifo" || D.percent(50);
+  Kernel K(D, IsNamed ? "hardware;stream=" + Stream : "hardware");
   K.OwnParameters = fill("$0<$1> &source, $0<$2> &sink, ", {Stream, In, Out});
   K.OwnArguments = "source, sink, ";
-  K.Aggregates = {"source", "sink"};
+  // Without debug info, `--stream` is refused. Otherwise the whole FIFO would become one word, too
+  // wide for the code generator to finish in time.
+  if (IsNamed)
+    K.Aggregates = {"source", "sink"};
   if (D.percent(50))
     K.addPort(In, /*Reads=*/true, /*Writes=*/D.percent(50));
   K.define([&](Scope Places) {
