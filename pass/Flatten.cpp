@@ -53,12 +53,12 @@ bool hasCoercedPorts(Module &M, TypeShapes &Types, const Variables &Vars) {
 }
 
 /// The census excuses the tuples of a visible function, whose ABI a whole program need not keep.
+/// Only those count that are sure to go, or each further run would find work again.
 bool hasOwnTuples(Module &M, const Variables &Vars) {
-  return any_of(M, [&](Function &F) {
-    return !F.isDeclarationForLinker() && !F.hasLocalLinkage() &&
-           (holdsStruct(F.getReturnType()) ||
-            (takesStruct(F.getFunctionType()) && Vars.mayChange(F)));
-  });
+  return hasResultToRetype(M) || any_of(M, [&](Function &F) {
+           return (holdsStruct(F.getReturnType()) || takesStruct(F.getFunctionType())) &&
+                  !F.hasLocalLinkage() && !F.hasAddressTaken() && Vars.mayChange(F);
+         });
 }
 
 /// For hardware, the kernel's calls of the members of streams go to \p Streams.

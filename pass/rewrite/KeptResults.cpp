@@ -7,6 +7,7 @@
 #include "rewrite/Successor.h"
 #include "support/Types.h"
 
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -34,11 +35,9 @@ Type *arrayFor(ArrayRef<Element> Elements, const DataLayout &DL) {
 
 class ResultRetyper {
 public:
-  ResultRetyper(Module &M, bool WholeProgram)
+  ResultRetyper(Module &M, ArrayRef<CallBase *> Calls, bool WholeProgram)
       : DL(M.getDataLayout()), Builder(M.getContext()), Wide(Builder, DL),
-        WholeProgram(WholeProgram) {}
-
-  void run(Module &M, ArrayRef<CallBase *> Calls) {
+        WholeProgram(WholeProgram) {
     // An indirect call might reach this foreign function.
     for (Function &F : M)
       if (F.isDeclarationForLinker() && holdsStruct(F.getReturnType()) && F.hasAddressTaken())
@@ -51,12 +50,18 @@ public:
                                       (Callee && Callee->isDeclarationForLinker()))))
         Untouchable.insert(Call->getType());
     }
+  }
+
+  Type *resultFor(Function &F) const {
+    return holdsStruct(F.getReturnType()) ? replacementOf(F.getReturnType(), &F) : nullptr;
+  }
+
+  void run(Module &M, ArrayRef<CallBase *> Calls) {
     for (CallBase *Call : Calls)
       if (Type *New = replacementOf(Call->getType(), Call->getCalledOperand()))
         retypeCall(*Call, New);
     for (Function &F : make_early_inc_range(M))
-      if (Type *New =
-              holdsStruct(F.getReturnType()) ? replacementOf(F.getReturnType(), &F) : nullptr)
+      if (Type *New = resultFor(F))
         retypeFunction(F, New);
   }
 
@@ -147,7 +152,18 @@ private:
 } // namespace
 
 void retypeKeptResults(Module &M, ArrayRef<CallBase *> Calls, bool WholeProgram) {
-  ResultRetyper(M, WholeProgram).run(M, Calls);
+  ResultRetyper(M, Calls, WholeProgram).run(M, Calls);
+}
+
+bool hasResultToRetype(Module &M) {
+  SmallVector<CallBase *, 8> Calls;
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && holdsStruct(Call->getType()))
+        Calls.push_back(Call);
+  const ResultRetyper Retyper(M, Calls, /*WholeProgram=*/true);
+  return any_of(M,
+                [&](Function &F) { return !F.isDeclarationForLinker() && Retyper.resultFor(F); });
 }
 
 } // namespace rmstruct

@@ -18,6 +18,9 @@ namespace rmstruct {
 /// \p Calls are all whose result is a struct.
 void retypeKeptResults(llvm::Module &M, llvm::ArrayRef<llvm::CallBase *> Calls, bool WholeProgram);
 
+/// Whether that would change a function that the whole program \p M defines.
+bool hasResultToRetype(llvm::Module &M);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_REWRITE_KEPTRESULTS_H
