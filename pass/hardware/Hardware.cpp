@@ -14,6 +14,8 @@
 #include "prepare/Copies.h"
 #include "support/SourceNames.h"
 
+#include "llvm/IR/InstIterator.h"
+
 #include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
@@ -28,6 +30,14 @@ void separateRecursion(Function &Top, CallInst &FromWrapper) {
   Function *Again = cloneAsInternal(Top, ".again");
   Top.replaceAllUsesWith(Again);
   FromWrapper.setCalledOperand(&Top);
+}
+
+bool usesScalableVectors(const Function *F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    const auto *Slot = dyn_cast<AllocaInst>(&I);
+    return (Slot ? Slot->getAllocatedType() : I.getType())->isScalableTy() ||
+           any_of(I.operands(), [](const Value *V) { return V->getType()->isScalableTy(); });
+  });
 }
 
 /// Lists the pieces of each variable as they are now. Of the variables that inlining has made of
@@ -106,6 +116,8 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   Function &Top = *Outer.call().getCalledFunction();
   separateRecursion(Top, Outer.call());
   Kernel K(Top, Outer, Opts, Streams.encodings());
+  if (any_of(K.functions(), usesScalableVectors))
+    return createStringError("--hardware cannot apply: a scalable vector has no fixed width");
   describeVariables(K, P, Pieces);
   dropCleanups(K);
   evaluateInitialisers(K, Streams);

@@ -13,6 +13,8 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 
+#include <numeric>
+
 using namespace llvm;
 
 namespace rmstruct {
@@ -264,6 +266,30 @@ private:
       }
   }
 
+  /// An element for a port of no known type and extent. Every access covers whole ones, so that
+  /// none reaches past the caller's object.
+  Type *commonElementOf(Argument &Param, Type *First) const {
+    SmallVector<Type *, 8> Accessed = {First};
+    uint64_t Unit = K.DL.getTypeAllocSize(First);
+    forEachUse(Param, [&](Use &U) {
+      if (getLoadStorePointerOperand(U.getUser()) == U.get()) {
+        Type *Own = Accessed.emplace_back(getLoadStoreType(U.getUser()));
+        const Align Claimed = getLoadStoreAlignment(U.getUser());
+        Unit = std::gcd(Unit, Claimed < K.DL.getABITypeAlign(Own)
+                                  ? Claimed.value()
+                                  : K.DL.getTypeAllocSize(Own).getFixedValue());
+      } else if (auto *Block = dyn_cast<MemIntrinsic>(U.getUser())) {
+        const auto *Length = dyn_cast<ConstantInt>(Block->getLength());
+        Unit = std::gcd(Unit, Block->getParamAlign(U.getOperandNo()).valueOrOne().value());
+        Unit = std::gcd(Unit, Length ? Length->getLimitedValue() : 0);
+      }
+    });
+    const auto *Fitting = find_if(Accessed, [&](Type *Own) {
+      return Own->isSingleValueType() && K.DL.getTypeAllocSize(Own) == Unit;
+    });
+    return Fitting != Accessed.end() ? *Fitting : IntegerType::get(K.M.getContext(), 8 * Unit);
+  }
+
   /// The type is null for a block call.
   static void forEachAccess(Argument &Param, function_ref<void(Type *, Align)> Visit) {
     forEachUse(Param, [&](Use &U) {
@@ -293,6 +319,7 @@ private:
                 : Var.Current && Var.Current->Size > 0
                     ? ArrayType::get(Inside.getInt8Ty(), Var.Current->Size)
                     : nullptr;
+    const bool IsTyped = Row != nullptr;
     Align Least = Align(8);
     forEachAccess(Param, [&](Type *Accessed, Align Claimed) {
       Row = Row                                                                      ? Row
@@ -301,6 +328,8 @@ private:
       if (!Accessed || K.DL.getABITypeAlign(Accessed) > Claimed)
         Least = std::min(Least, Claimed);
     });
+    if (Row && !IsTyped && Port.Extent == 0)
+      Row = commonElementOf(Param, Row);
     if (!Row && Port.Target && describesStruct(Port.Target) && Port.Target->getSizeInBits() >= 8)
       Row = ArrayType::get(Inside.getInt8Ty(), Port.Target->getSizeInBits() / 8);
     // An extent counts elements, and an access may be to a part of one.

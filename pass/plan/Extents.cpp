@@ -8,6 +8,7 @@
 
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -17,10 +18,13 @@ namespace {
 
 constexpr unsigned MaxCalleeDepth = 4;
 
-/// The bytes of a port, from its start, that \p At can touch through \p T.
-Interval possibleReach(const Target &T, const Address &At, const Offset &Length) {
+/// An index with this many values is bounded by its type alone.
+constexpr int64_t UnboundedCount = INT32_MAX;
+
+/// The bytes of a port, from its start, that \p Steps from \p T can touch.
+Interval possibleReach(const Target &T, const AccessPath &Steps, const Offset &Length) {
   Location End = T.Where;
-  End.follow(*At.Steps);
+  End.follow(Steps);
   End.makeRoom(Length);
   if (End.Fence == 0)
     return End.Inner.range() + Interval{0, Length.range().Max};
@@ -36,7 +40,7 @@ SmallVector<Interval, 8> possibleReaches(const Round &R, const Variable &Port) {
       if (At.Node != NoNode && !R.viewOf(At.Node).Own)
         for (const Target &T : R.Points[At.Node].Targets)
           if (T.In->Var == &Port)
-            All.push_back(possibleReach(T, At, A.length()));
+            All.push_back(possibleReach(T, *At.Steps, A.length()));
   return All;
 }
 
@@ -114,7 +118,60 @@ Error checkExtent(const Round &R, const TopPort &Port, const Variable &Var, Argu
                                               std::to_string(Size) + " bytes"));
 }
 
+/// Clang names each member that it selects. The optimiser makes byte offsets of them, and leaves
+/// the subscript of an array member looking like one of the port.
+bool namesMembers(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    const auto *Step = dyn_cast<GetElementPtrInst>(&I);
+    return Step && Step->getSourceElementType()->isStructTy() && Step->getNumIndices() > 1;
+  });
+}
+
+/// Whether \p Steps from \p T suggest that the port has more than \p Extent elements of \p Size.
+bool exceeds(const Target &T, const AccessPath &Steps, const Offset &Length, int64_t Extent,
+             int64_t Size) {
+  Location Whole = T.Where;
+  Whole.widenTo(0);
+  const Interval Reach = possibleReach(T, Steps, Length);
+  const int64_t Last = (Reach.Max - 1) / Size;
+  // A place that is known exactly is an error, for `checkExtent` to give.
+  const Offset Start = Whole.Inner + totalOf(Steps);
+  return !Start.isConstant() && Last >= Extent &&
+         (Last < UnboundedCount || Start.Constant / Size >= Extent);
+}
+
 } // namespace
+
+Seeds packMisjudgedPorts(Plan &P) {
+  DenseMap<const Variable *, const TopPort *> Guessed;
+  for (const TopPort &Port : P.Top.Ports)
+    if (const Variable *Var = P.Vars.find(Port.StandIn);
+        !Port.Target && Port.Extent > 0 && Port.Extent < Offset::Limit && Var->IsOpen &&
+        Var->Current && Var->Current->Size > 0 && !Var->Packed)
+      Guessed[Var] = &Port;
+  Seeds Packed;
+  if (Guessed.empty())
+    return Packed;
+  const Round &R = P.round();
+  for (const Body &In : P.Graph.Bodies) {
+    const auto Accesses = P.Graph.accessesOf(In);
+    if (Accesses.empty() || namesMembers(*Accesses.front().At->getFunction()))
+      continue;
+    for (const Access &A : Accesses)
+      for (const Address &At : {A.Where, A.Source})
+        if (At.Node != NoNode && !R.viewOf(At.Node).Own)
+          for (const Target &T : R.Points[At.Node].Targets)
+            if (Variable &Var = *T.In->Var;
+                Guessed.contains(&Var) && !Var.Packed &&
+                exceeds(T, P.Routes.tightened(*At.Steps, *A.At), A.length(),
+                        static_cast<int64_t>(Guessed[&Var]->Extent), Var.Current->Size)) {
+              Var.pack({Reason::UnknownLayout, A.At});
+              Packed.add(P.Graph, Var);
+            }
+  }
+  P.Routes.forgetRanges();
+  return Packed;
+}
 
 int64_t certainOffset(Argument &Param) {
   const TargetLibraryInfoImpl Library{Triple(Param.getParent()->getParent()->getTargetTriple())};

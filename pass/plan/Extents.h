@@ -13,6 +13,11 @@ namespace rmstruct {
 /// that the user has not given.
 llvm::Error settleExtents(const Plan &P, TopFunction &Top, llvm::StringRef TopName);
 
+/// Without debug info, the element of a port is the largest type that its uses name, and in
+/// optimised code that may be the type of a member. The extent would then cover too little. Packs
+/// each port whose accesses say so, and returns those.
+Seeds packMisjudgedPorts(Plan &P);
+
 /// A byte offset from \p Param that every call of its function uses.
 int64_t certainOffset(llvm::Argument &Param);
 

@@ -4,6 +4,7 @@
 
 #include "graph/Collect.h"
 #include "liveness/Padding.h"
+#include "plan/Extents.h"
 #include "plan/Slice.h"
 #include "pointsto/Hints.h"
 #include "representation/StackPools.h"
@@ -129,9 +130,14 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
     if (Var.IsStruct && !Var.Declared)
       Var.pack({Reason::UnknownLayout, Var.Storage});
   }
-  planIslands(Region(Graph));
-  while (!Final.Conflicts.empty())
-    planIslands(Region(Graph, settleConflicts()));
+  auto Settle = [&](Region Part) {
+    planIslands(std::move(Part));
+    while (!Final.Conflicts.empty())
+      planIslands(Region(Graph, settleConflicts()));
+  };
+  Settle(Region(Graph));
+  if (const Seeds Packed = packMisjudgedPorts(*this); !Packed.Nodes.empty())
+    Settle(Region(Graph, Packed));
 
   Signatures = findSignatures(Final, Types);
   LivePadding Live = findLivePadding(Final, Signatures, Top.Flat);
