@@ -116,7 +116,7 @@ void replaceByTrap(CallBase &Call) {
 /// Carries out a choice, in the original module or in a copy.
 class Lowered {
 public:
-  Lowered(const CalleeChoice &Chosen, bool IsWholeProgram, ValueToValueMapTy *Copies)
+  Lowered(const CalleeChoice &Chosen, bool IsWholeProgram, StringRef Top, ValueToValueMapTy *Copies)
       : Copies(Copies) {
     SmallSetVector<GlobalVariable *, 8> Tables;
     Tags.resize(Chosen.Points.size());
@@ -128,7 +128,7 @@ public:
     for (const Site &S : Chosen.Sites)
       dispatch(S);
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Callees);
-    dropUnusedTables(Tables.getArrayRef(), IsWholeProgram);
+    dropUnusedTables(Tables.getArrayRef(), IsWholeProgram, Top);
   }
 
   /// A value is null once it has gone as code that is never reached.
@@ -320,7 +320,7 @@ bool isWholeProgram(const Module &M, const Options &Opts) {
 bool survivesTrial(CalleeChoice &Chosen, Module &M, const Options &Opts) {
   ValueToValueMapTy Copies;
   const std::unique_ptr<Module> Copy = CloneModule(M, Copies);
-  const Lowered Made(Chosen, isWholeProgram(M, Opts), &Copies);
+  const Lowered Made(Chosen, isWholeProgram(M, Opts), Opts.Top, &Copies);
   Copies.clear();
   // The module itself will fail in the same way, and say why.
   if (errorToBool(normalise(*Copy, [](Function &) {}))) {
@@ -341,7 +341,7 @@ bool lowerVirtualCalls(Module &M, const Options &Opts) {
   CalleeChoice Chosen = chooseAll(M);
   for (unsigned Count = 0; Count < MaxTrials && Chosen.IsTagged.any(); ++Count)
     if (survivesTrial(Chosen, M, Opts)) {
-      const Lowered Done(Chosen, isWholeProgram(M, Opts), nullptr);
+      const Lowered Done(Chosen, isWholeProgram(M, Opts), Opts.Top, nullptr);
       return true;
     }
   return false;

@@ -2,6 +2,8 @@
 
 #include "lower/VirtualTables.h"
 
+#include "support/SourceNames.h"
+
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/InstIterator.h"
@@ -121,11 +123,13 @@ std::optional<TableCall> asTableCall(CallBase &Call) {
   return TableCall{&Call, Table, Slot.getZExtValue()};
 }
 
-void dropUnusedTables(ArrayRef<GlobalVariable *> Tables, bool IsWholeProgram) {
+void dropUnusedTables(ArrayRef<GlobalVariable *> Tables, bool IsWholeProgram, StringRef Top) {
   // A library may call a visible function of the program's by name, but not a method.
   auto MayGo = [&](GlobalValue &Symbol, bool IsOfClass) {
     const Comdat *Group = Symbol.getComdat();
-    return !Symbol.isDeclaration() &&
+    auto *F = dyn_cast<Function>(&Symbol);
+    const bool IsTop = F && !Top.empty() && (F->getName() == Top || sourceNameOf(*F) == Top);
+    return !Symbol.isDeclaration() && !IsTop &&
            (IsWholeProgram
                 ? IsOfClass || Symbol.isDiscardableIfUnused()
                 : Symbol.isDiscardableIfUnused() && (!Group || Group->getUsers().size() == 1));

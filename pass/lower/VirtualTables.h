@@ -36,8 +36,9 @@ struct TableCall {
 std::optional<TableCall> asTableCall(llvm::CallBase &Call);
 
 /// Removes each of \p Tables that nothing needs, with the functions and the type information that
-/// only such tables lead to.
-void dropUnusedTables(llvm::ArrayRef<llvm::GlobalVariable *> Tables, bool IsWholeProgram);
+/// only such tables lead to. A function that \p Top names stays.
+void dropUnusedTables(llvm::ArrayRef<llvm::GlobalVariable *> Tables, bool IsWholeProgram,
+                      llvm::StringRef Top);
 
 } // namespace rmstruct
 
