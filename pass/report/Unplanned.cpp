@@ -55,7 +55,8 @@ Variable &add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, co
              : isa<Argument>(Storage) ? sourceParameterOf(cast<Argument>(Storage)).Name
              : isa<LoadInst>(Storage) ? "*" + cast<User>(Storage).getOperand(0)->getName().str()
              : Storage.hasName()      ? Storage.getName().str()
-                                      : "memory";
+             : isa<AllocaInst, GlobalVariable>(Storage) ? "tmp"
+                                                        : "memory";
   if (isa<AllocaInst, GlobalVariable>(Storage))
     Var.Source = sourceVariableOf(Storage);
   Var.setShape(Type);
