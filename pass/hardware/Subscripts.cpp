@@ -128,8 +128,8 @@ SmallVector<Value *, 4> Subscripter::split(IRBuilderBase &Builder, Type *Index, 
   SmallVector<Value *, 4> Indices(Dimensions.size());
   for (size_t Level = Dimensions.size(); Level-- > 1;) {
     const auto Count = static_cast<int64_t>(Dimensions[Level]);
-    LinearSum Inner = {(Flat.Constant % Count + Count) % Count, {}};
-    LinearSum Outer = {(Flat.Constant - Inner.Constant) / Count, {}};
+    LinearSum Inner = {mod(Flat.Constant, Count), {}};
+    LinearSum Outer = {divideFloorSigned(Flat.Constant, Count), {}};
     for (auto [Term, Factor] : Flat.Terms) {
       Inner.add(Term, Factor % Count, Index, false);
       Outer.add(Term, Factor / Count, Index, false);
