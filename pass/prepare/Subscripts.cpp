@@ -2,6 +2,8 @@
 
 #include "prepare/Subscripts.h"
 
+#include "support/Types.h"
+
 using namespace llvm;
 
 namespace rmstruct {
@@ -30,17 +32,42 @@ bool hasLostConstant(const GetElementPtrInst &GEP) {
   });
 }
 
+/// A pass that sinks a constant step below the subscripts keeps `inbounds`, and leaves them naming
+/// an array where there is none. If the step counts in elements, it seems to stay in that array.
+bool isDisplaced(const GetElementPtrInst &GEP) {
+  const DataLayout &DL = GEP.getDataLayout();
+  const TypeSize Element = DL.getTypeAllocSize(stripArrays(GEP.getResultElementType()));
+  SmallVector<const Value *, 4> Derived = {&GEP};
+  while (!Derived.empty())
+    for (const User *U : Derived.pop_back_val()->users()) {
+      const auto *Next = dyn_cast<GetElementPtrInst>(U);
+      // Only code that is never reached can lead back to itself.
+      if (!Next || Next == &GEP)
+        continue;
+      if (Next->getNumIndices() == 1 && Next->hasAllConstantIndices() &&
+          !Next->hasAllZeroIndices() &&
+          DL.getTypeAllocSize(Next->getSourceElementType()) == Element)
+        return true;
+      Derived.push_back(Next);
+    }
+  return false;
+}
+
 } // namespace
 
 void markIfMerged(GetElementPtrInst &GEP) {
-  // Whatever merges addresses folds a bare decay away first.
-  if (!hasSubscript(GEP) || GEP.hasAllZeroIndices())
+  if (!hasSubscript(GEP))
+    return;
+  // Whatever merges addresses folds a bare decay away first. That of a displaced row is displaced.
+  if (const auto *Row = dyn_cast<GEPOperator>(GEP.getPointerOperand());
+      GEP.hasAllZeroIndices() && !(Row && !isAsWritten(*Row) && isDisplaced(GEP)))
     return;
   // A conversion to a second base class first tests for null, which relies on nothing.
   auto Uses = make_filter_range(GEP.uses(), [](const Use &U) {
     return !isa<ICmpInst>(U.getUser()) || !isa<ConstantPointerNull>(U.getUser()->getOperand(1));
   });
-  if (hasLostConstant(GEP) || (hasNItemsOrMore(Uses, 2) && !all_of(Uses, usesElementAtOnce)))
+  if (hasLostConstant(GEP) || isDisplaced(GEP) ||
+      (hasNItemsOrMore(Uses, 2) && !all_of(Uses, usesElementAtOnce)))
     GEP.setMetadata(Merged, MDNode::get(GEP.getContext(), {}));
 }
 
