@@ -9,6 +9,7 @@
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 using namespace llvm;
 
@@ -249,11 +250,31 @@ void FunctionRewriter::rewriteCall(const Signature &S, CallBase &Old) {
   }
 }
 
+/// Changes each table of functions once, where replacing them one by one would make it anew for
+/// each.
+static void remapTables(const MapVector<Function *, Function *> &Successors) {
+  ValueToValueMapTy Replacements;
+  SmallSetVector<Constant *, 8> Holders;
+  for (auto [Old, New] : Successors)
+    if (any_of(Old->users(), IsaPred<ConstantAggregate>)) {
+      Replacements[Old] = New;
+      Holders.insert(Old);
+    }
+  for (size_t Next = 0; Next < Holders.size(); ++Next)
+    for (User *U : to_vector(Holders[Next]->users()))
+      if (auto *Table = dyn_cast<GlobalVariable>(U))
+        Table->setInitializer(MapValue(Table->getInitializer(), Replacements));
+      else if (isa<ConstantAggregate>(U))
+        Holders.insert(cast<Constant>(U));
+}
+
 void FunctionRewriter::removeOldFunctions() {
   for (Clone &C : P.Clones)
     for (Function **F : {&C.Original, &C.Copy})
       *F = lookupOr(Successors, *F, *F);
+  remapTables(Successors);
   for (auto [Old, New] : Successors) {
+    Old->removeDeadConstantUsers();
     Old->replaceAllUsesWith(New);
     Old->eraseFromParent();
   }

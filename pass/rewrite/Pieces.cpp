@@ -257,7 +257,11 @@ void PieceMaker::removeOldGlobals() {
   Code.removeOldCode();
   for (Function *F : WithHints)
     removeDeadCode(*F);
+  // A table of N of them would be made anew for each.
+  for (GlobalVariable *Old : OldGlobals)
+    Old->setInitializer(nullptr);
   for (GlobalVariable *Old : OldGlobals) {
+    Old->removeDeadConstantUsers();
     Old->replaceAllUsesWith(PoisonValue::get(Old->getType()));
     Old->eraseFromParent();
   }
