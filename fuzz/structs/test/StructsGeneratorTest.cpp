@@ -166,7 +166,7 @@ TEST_F(Families, ASeedFixesTheProgram) {
     const FamilyProgram Program = generateFamilyProgram(Seed);
     All += Program.Source + Program.Bench + Program.Parameters + join(Program.Extras, " ");
   }
-  EXPECT_EQ(xxh3_64bits(All), 14298808921208181475U);
+  EXPECT_EQ(xxh3_64bits(All), 4792700941673955002U);
 }
 
 TEST_F(Families, AShortRunMeetsEveryFamily) {
