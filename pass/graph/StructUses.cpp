@@ -10,6 +10,8 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
+constexpr unsigned MaxLanes = 64;
+
 /// Optimised code reaches an element of an array of pointers as it does a field.
 bool isTable(const Value *Base) {
   const auto *Slot = dyn_cast_or_null<AllocaInst>(Base);
@@ -22,6 +24,17 @@ bool isTable(const Value *Base) {
 bool isAddressSized(Instruction *Access) {
   return isa_and_nonnull<LoadInst, StoreInst>(Access) &&
          getLoadStoreType(Access)->isIntegerTy(Access->getDataLayout().getPointerSizeInBits());
+}
+
+/// A vectoriser may store pointers as integers, to be loaded as pointers again with no cast.
+bool storesAddress(const Instruction *Access) {
+  const Value *Stored = isa_and_nonnull<StoreInst>(Access) ? Access->getOperand(0) : nullptr;
+  for (unsigned Lane = 0; Lane < MaxLanes && isa_and_nonnull<InsertElementInst>(Stored); ++Lane) {
+    if (isa<PtrToIntOperator>(cast<User>(Stored)->getOperand(1)))
+      return true;
+    Stored = cast<User>(Stored)->getOperand(0);
+  }
+  return isa_and_nonnull<PtrToIntOperator>(Stored);
 }
 
 /// Numbers the places that may hold a pointer, such that a load and a store that meet agree.
@@ -76,7 +89,9 @@ struct Sources {
     Cells Memory(Graph);
     for (const Access &A : Graph.Accesses) {
       const unsigned Content =
-          A.Content == NoNode && HasCasts && isAddressSized(A.At) ? Integers : A.Content;
+          A.Content == NoNode && ((HasCasts && isAddressSized(A.At)) || storesAddress(A.At))
+              ? Integers
+              : A.Content;
       if (Content == NoNode)
         continue;
       const unsigned Cell =
@@ -96,12 +111,11 @@ struct Sources {
     for (auto [Node, Facts] : enumerate(Graph.Nodes))
       if (isa_and_nonnull<IntToPtrInst>(Facts.Origin))
         Edges.push_back({static_cast<unsigned>(Node), Integers});
-    if (Edges.size() == Before)
-      return false;
+    const bool HasCasts = Edges.size() > Before;
     for (const auto &[Node, Cause] : Graph.Escapes)
       if (Cause.Why == Reason::AddressAsInteger)
         Edges.push_back({Integers, Node});
-    return true;
+    return HasCasts;
   }
 
   /// The calls and functions of one type meet in a cell for each parameter.
