@@ -63,11 +63,12 @@ void markIfMerged(GetElementPtrInst &GEP) {
       GEP.hasAllZeroIndices() && !(Row && !isAsWritten(*Row) && isDisplaced(GEP)))
     return;
   // A conversion to a second base class first tests for null, which relies on nothing.
-  auto Uses = make_filter_range(GEP.uses(), [](const Use &U) {
-    return !isa<ICmpInst>(U.getUser()) || !isa<ConstantPointerNull>(U.getUser()->getOperand(1));
-  });
+  SmallVector<const Use *, 4> Uses;
+  for (const Use &U : GEP.uses())
+    if (!isa<ICmpInst>(U.getUser()) || !isa<ConstantPointerNull>(U.getUser()->getOperand(1)))
+      Uses.push_back(&U);
   if (hasLostConstant(GEP) || isDisplaced(GEP) ||
-      (hasNItemsOrMore(Uses, 2) && !all_of(Uses, usesElementAtOnce)))
+      (Uses.size() > 1 && !all_of(make_pointee_range(Uses), usesElementAtOnce)))
     GEP.setMetadata(Merged, MDNode::get(GEP.getContext(), {}));
 }
 

@@ -27,7 +27,8 @@ inline bool isWordPointer(llvm::Type *Pointer, const llvm::DataLayout &DL) {
 }
 
 inline bool isSPIR(const llvm::Module &M) {
-  return llvm::Triple(M.getTargetTriple()).isSPIROrSPIRV();
+  const llvm::Triple Target(M.getTargetTriple());
+  return Target.isSPIR() || Target.isSPIRV();
 }
 
 /// Whether only the host of a GPU can call \p F.
