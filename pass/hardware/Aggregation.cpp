@@ -12,7 +12,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-Error join(Kernel &K, const AggregateRequest &Request, SmallVectorImpl<Memory *> &Fields) {
+Error joinFields(Kernel &K, const AggregateRequest &Request, SmallVectorImpl<Memory *> &Fields) {
   sort(Fields, [](const Memory *A, const Memory *B) { return A->Position < B->Position; });
   const bool IsLifted =
       any_of(Fields, [](const Memory *Own) { return Own->Is == Memory::Role::Lifted; });
@@ -85,7 +85,7 @@ Error aggregateMemories(Kernel &K) {
     const AggregateRequest Request = *requestFor(K.Opts, *Fields.front());
     if (const Variable *Var = Fields.front()->Planned; Var && (Var->isPacked() || Var->Merged))
       return Request.refuse("it is not split");
-    if (Error Failure = join(K, Request, Fields))
+    if (Error Failure = joinFields(K, Request, Fields))
       return Failure;
   }
   if (!Variables.empty())
