@@ -202,8 +202,9 @@ void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table, Poin
     Points.solve(Graph, Part, Table);
     Wanting = adoptHints(Graph, Part, Points, Table, Displaced);
   }
+  // The start of such a block may have passed for one union.
   for (auto [Var, Held] : Displaced)
-    if (Var->WantsHint) {
+    if (Var->WantsHint || (!Var->IsStruct && !Var->isTracked())) {
       Var->setShape(Held);
       Var->pack({Reason::IrregularAllocation, Var->Storage});
     }
