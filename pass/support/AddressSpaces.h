@@ -27,7 +27,7 @@ inline bool isWordPointer(llvm::Type *Pointer, const llvm::DataLayout &DL) {
 }
 
 inline bool isSPIR(const llvm::Module &M) {
-  const llvm::Triple Target(M.getTargetTriple());
+  const llvm::Triple Target = llvm::Triple(M.getTargetTriple());
   return Target.isSPIR() || Target.isSPIRV();
 }
 
