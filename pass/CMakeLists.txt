@@ -61,6 +61,7 @@ add_library(RmStructLib STATIC
   lower/Pools.cpp
   lower/Probe.cpp
   lower/RecordCalls.cpp
+  lower/Rehearsal.cpp
   lower/Routine.cpp
   lower/Sorting.cpp
   lower/Substitution.cpp

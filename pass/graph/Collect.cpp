@@ -35,14 +35,14 @@ public:
     for (Function &F : M)
       addInterface(F);
     for (GlobalVariable &Global : M.globals())
-      if (Global.hasInitializer())
+      if (Vars.covers(Global))
         addInitialiser(Global);
     for (GlobalValue &Symbol : M.global_values())
       if (!isa<GlobalVariable>(Symbol))
         for (Value *Operand : Symbol.operands())
           escape(Operand, {Reason::FixedPlacement, &Symbol});
     for (Function &F : M)
-      if (!F.isDeclaration())
+      if (Vars.covers(F))
         addBody(F);
   }
 
@@ -286,7 +286,7 @@ private:
   }
 
   void addInterface(Function &F) {
-    if (F.isDeclaration())
+    if (!Vars.covers(F))
       return;
     const unsigned Index = Graph.InterfaceOf[&F] = addInterface(F.getFunctionType(), &F);
     Graph.Interfaces[Index].IsFollowed = canClone(F);

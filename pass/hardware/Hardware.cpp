@@ -14,9 +14,8 @@
 #include "prepare/Copies.h"
 #include "support/SourceNames.h"
 
-#include "llvm/IR/InstIterator.h"
-
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 

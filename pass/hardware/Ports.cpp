@@ -271,18 +271,12 @@ private:
   Type *commonElementOf(Argument &Param, Type *First) const {
     SmallVector<Type *, 8> Accessed = {First};
     uint64_t Unit = K.DL.getTypeAllocSize(First);
-    forEachUse(Param, [&](Use &U) {
-      if (getLoadStorePointerOperand(U.getUser()) == U.get()) {
-        Type *Own = Accessed.emplace_back(getLoadStoreType(U.getUser()));
-        const Align Claimed = getLoadStoreAlignment(U.getUser());
-        Unit = std::gcd(Unit, Claimed < K.DL.getABITypeAlign(Own)
-                                  ? Claimed.value()
-                                  : K.DL.getTypeAllocSize(Own).getFixedValue());
-      } else if (auto *Block = dyn_cast<MemIntrinsic>(U.getUser())) {
-        const auto *Length = dyn_cast<ConstantInt>(Block->getLength());
-        Unit = std::gcd(Unit, Block->getParamAlign(U.getOperandNo()).valueOrOne().value());
-        Unit = std::gcd(Unit, Length ? Length->getLimitedValue() : 0);
-      }
+    forEachAccess(Param, [&](Type *Own, Align Claimed, uint64_t Length) {
+      const bool IsNatural = Own && Claimed >= K.DL.getABITypeAlign(Own);
+      if (Own)
+        Accessed.push_back(Own);
+      Unit = std::gcd(Unit, IsNatural ? K.DL.getTypeAllocSize(Own).getFixedValue()
+                                      : std::gcd(Claimed.value(), Length));
     });
     const auto *Fitting = find_if(Accessed, [&](Type *Own) {
       return Own->isSingleValueType() && K.DL.getTypeAllocSize(Own) == Unit;
@@ -290,13 +284,16 @@ private:
     return Fitting != Accessed.end() ? *Fitting : IntegerType::get(K.M.getContext(), 8 * Unit);
   }
 
-  /// The type is null for a block call.
-  static void forEachAccess(Argument &Param, function_ref<void(Type *, Align)> Visit) {
+  /// A block call has no type, and gives its length if that is constant. Any other length is 0.
+  static void forEachAccess(Argument &Param, function_ref<void(Type *, Align, uint64_t)> Visit) {
     forEachUse(Param, [&](Use &U) {
-      if (getLoadStorePointerOperand(U.getUser()) == U.get())
-        Visit(getLoadStoreType(U.getUser()), getLoadStoreAlignment(U.getUser()));
-      else if (auto *Block = dyn_cast<MemIntrinsic>(U.getUser()))
-        Visit(nullptr, Block->getParamAlign(U.getOperandNo()).valueOrOne());
+      if (getLoadStorePointerOperand(U.getUser()) == U.get()) {
+        Visit(getLoadStoreType(U.getUser()), getLoadStoreAlignment(U.getUser()), 0);
+      } else if (auto *Block = dyn_cast<MemIntrinsic>(U.getUser())) {
+        const auto *Length = dyn_cast<ConstantInt>(Block->getLength());
+        Visit(nullptr, Block->getParamAlign(U.getOperandNo()).valueOrOne(),
+              Length ? Length->getLimitedValue() : 0);
+      }
     });
   }
 
@@ -321,7 +318,7 @@ private:
                     : nullptr;
     const bool IsTyped = Row != nullptr;
     Align Least = Align(8);
-    forEachAccess(Param, [&](Type *Accessed, Align Claimed) {
+    forEachAccess(Param, [&](Type *Accessed, Align Claimed, uint64_t) {
       Row = Row                                                                      ? Row
             : Accessed && Accessed->isSingleValueType() && !Accessed->isScalableTy() ? Accessed
                                                                                      : nullptr;

@@ -160,15 +160,17 @@ Function &emitSubstitute(CallBase &Call, ArrayRef<Member> Members, bool ReturnsI
 
 } // namespace
 
-std::vector<Substitution> lowerFirstMembers(Module &M, const GlobalShapes &Globals) {
+std::vector<Substitution> lowerFirstMembers(Module &M, const GlobalShapes &Globals,
+                                            const Survey::Symbols &Omitted) {
   std::vector<Substitution> Made;
   if (Globals.empty())
     return Made;
   SmallVector<CallBase *, 16> Calls;
   for (Function &F : M)
-    for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        Calls.push_back(Call);
+    if (!Omitted.contains(&F))
+      for (Instruction &I : instructions(F))
+        if (auto *Call = dyn_cast<CallBase>(&I))
+          Calls.push_back(Call);
   for (CallBase *Call : Calls) {
     const LibraryCall Known = libraryCallOf(*Call);
     SmallVector<Member, 1> Members;

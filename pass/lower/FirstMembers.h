@@ -11,13 +11,15 @@
 
 #include "layout/Shape.h"
 #include "lower/Substitution.h"
+#include "objects/Survey.h"
 
 namespace rmstruct {
 
 using GlobalShapes = llvm::DenseMap<const llvm::Value *, const Shape *>;
 
 /// One substitution for each call of the C library that is given such a member of \p Globals.
-std::vector<Substitution> lowerFirstMembers(llvm::Module &M, const GlobalShapes &Globals);
+std::vector<Substitution> lowerFirstMembers(llvm::Module &M, const GlobalShapes &Globals,
+                                            const Survey::Symbols &Omitted);
 
 } // namespace rmstruct
 

@@ -3,6 +3,7 @@
 #include "lower/Lowering.h"
 
 #include "lower/RecordCalls.h"
+#include "lower/Rehearsal.h"
 #include "lower/VirtualCalls.h"
 #include "prepare/Aliases.h"
 
@@ -28,8 +29,8 @@ bool lowerEarly(Module &M, const Options &Opts) {
 Lowering::Lowering(Module &M, TypeShapes &Types, const Options &Opts)
     : M(M), Types(Types), Opts(Opts), HasClassTags(lowerEarly(M, Opts)) {}
 
-void Lowering::planAgain(const TopFunction &Top, Survey Walk) {
-  Planned.emplace(M, Types, Vars.emplace(M, Types, Opts, Top, std::move(Walk)), Top);
+void Lowering::planAgain(const TopFunction &Top) {
+  Planned.emplace(M, Types, Vars.emplace(M, Types, Opts, Top, Walk), Top);
 }
 
 /// Takes the plan's clones back, so that a substitution has only its own calls to undo.
@@ -58,12 +59,12 @@ void Lowering::substitute(const TopFunction &Top, bool OfRecords, const GlobalSh
   CloneBudget Budget(M);
   Allocators = cloneAllocators(M, Top.Flat, Budget);
   if (OfRecords)
-    RecordCalls = lowerRecordCalls(M, Types, Opts, Top);
-  for (Substitution &Call : lowerFirstMembers(M, WithStrings))
+    RecordCalls = lowerRecordCalls(M, Types, Opts, Top, Walk);
+  for (Substitution &Call : lowerFirstMembers(M, WithStrings, Walk.Omitted))
     RecordCalls.push_back(std::move(Call));
   if (!OfNodes)
     return;
-  Probe Known(M, Types, Opts, Top);
+  Probe Known(M, Types, Opts, Top, std::exchange(Walk, {}));
   Groups = makePools(Known, Types, Opts.PoolNodes, Opts.Hardware);
 }
 
@@ -104,6 +105,14 @@ bool Lowering::undoUseless() {
   return true;
 }
 
+bool Lowering::endRehearsal() {
+  if (Walk.Omitted.empty())
+    return false;
+  Walk.Omitted.clear();
+  dropPlan();
+  return true;
+}
+
 void Lowering::refineReasons() {
   for (Variable &Var : *Vars) {
     Var.Packed.Why = reasonOfClasses(Var.Packed);
@@ -119,9 +128,12 @@ void Lowering::refineReasons() {
   }
 }
 
-Plan &Lowering::plan(const TopFunction &Top, Survey Walk) {
+Plan &Lowering::plan(const TopFunction &Top, Survey Begun) {
+  Walk = std::move(Begun);
+  if (!Top.Flat && Opts.PoolNodes == 0)
+    Walk.Omitted = symbolsToOmit(M);
   RecordCalls = lowerPlainRecordCalls(M, Types);
-  planAgain(Top, std::move(Walk));
+  planAgain(Top);
   GlobalShapes WithStrings;
   bool OfRecords = false;
   for (const Variable &Var : *Vars) {
@@ -141,7 +153,7 @@ Plan &Lowering::plan(const TopFunction &Top, Survey Walk) {
     substitute(Top, OfRecords, WithStrings, OfNodes);
     planAgain(Top);
   }
-  while (undoUseless())
+  while (undoUseless() || endRehearsal())
     planAgain(Top);
   Planned->Clones.insert(Planned->Clones.begin(), Allocators.begin(), Allocators.end());
   refineReasons();

@@ -22,26 +22,29 @@ public:
   Lowering(llvm::Module &M, TypeShapes &Types, const Options &Opts);
 
   /// The plan for the normalised module, which lives as long as this.
-  Plan &plan(const TopFunction &Top, Survey Walk);
+  Plan &plan(const TopFunction &Top, Survey Begun);
   /// Comes before the rewrite, which removes the calls that the pools have taken over.
   void describePools(Report &Done) const;
   /// Comes after the rewrite.
   void finish(Report &Done, const MadePieces &Pieces);
 
 private:
-  void planAgain(const TopFunction &Top, Survey Walk = {});
+  void planAgain(const TopFunction &Top);
   void dropPlan();
   bool wantsPools() const;
   void substitute(const TopFunction &Top, bool OfRecords, const GlobalShapes &WithStrings,
                   bool OfNodes);
-  /// Returns whether there was any.
+  /// These return whether there was any, and then leave no plan.
   bool undoUseless();
+  bool endRehearsal();
   void refineReasons();
 
   llvm::Module &M;
   TypeShapes &Types;
   const Options &Opts;
   const bool HasClassTags;
+  /// Only pools make it stale: no other substitution touches a slot or an allocation.
+  Survey Walk;
   std::optional<Variables> Vars;
   std::optional<Plan> Planned;
   std::vector<Clone> Allocators;

@@ -9,8 +9,8 @@ using namespace llvm;
 
 namespace rmstruct {
 
-Probe::Probe(Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top)
-    : Vars(M, Types, Opts, Top), Routes(M.getDataLayout(), Vars),
+Probe::Probe(Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top, Survey Walk)
+    : Vars(M, Types, Opts, Top, std::move(Walk)), Routes(M.getDataLayout(), Vars),
       Graph(collect(M, Vars, Types, Routes)), Solved(Graph, Types.table()) {
   applyHints(Graph, Vars, Types.table(), Solved.Points);
   Solved.Points.KeepsApart = true;

@@ -12,7 +12,8 @@ namespace rmstruct {
 /// program's behaviour.
 class Probe {
 public:
-  Probe(llvm::Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top = {});
+  Probe(llvm::Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top = {},
+        Survey Walk = {});
 
   /// The pointer that \p Address is, or is computed from.
   const Pointer &baseOf(llvm::Value *Address);

@@ -402,7 +402,7 @@ bool isRecordCall(const Value *Use) {
 }
 
 std::vector<Substitution> lowerRecordCalls(Module &M, TypeShapes &Types, const Options &Opts,
-                                           const TopFunction &Top) {
+                                           const TopFunction &Top, const Survey &Walk) {
   std::vector<RecordCall> Calls = findRecordCalls(M);
   if (Calls.empty())
     return {};
@@ -410,7 +410,7 @@ std::vector<Substitution> lowerRecordCalls(Module &M, TypeShapes &Types, const O
   for (RecordCall &Call : Calls)
     Call.suspend(Trial);
   {
-    Probe Known(M, Types, Opts, Top);
+    Probe Known(M, Types, Opts, Top, Walk);
     for (RecordCall &Call : Calls)
       Call.examine(Known);
   }

@@ -19,7 +19,7 @@ bool isRecordCall(const llvm::Value *Use);
 
 /// One substitution for each call that may be given several fields of a variable at once.
 std::vector<Substitution> lowerRecordCalls(llvm::Module &M, TypeShapes &Types, const Options &Opts,
-                                           const TopFunction &Top);
+                                           const TopFunction &Top, const Survey &Walk);
 
 /// The same, but only for the calls that need no analysis. Most modules have no others.
 std::vector<Substitution> lowerPlainRecordCalls(llvm::Module &M, TypeShapes &Types);

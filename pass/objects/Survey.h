@@ -13,6 +13,8 @@ namespace rmstruct {
 /// the cache from normalising.
 class Survey {
 public:
+  using Symbols = llvm::SmallPtrSet<const llvm::GlobalObject *, 1>;
+
   void walk(llvm::Function &F);
   /// The stack slots and the allocating calls of \p F, until the next call.
   llvm::ArrayRef<llvm::Instruction *> storageOf(llvm::Function &F);
@@ -20,6 +22,9 @@ public:
   /// A `musttail` call in a function that was walked makes \p F share its signature with others.
   bool isTiedByTailCall(const llvm::Function &F) const { return TiedByTailCall.contains(&F); }
   size_t numInstructions() const { return NumInstructions; }
+
+  /// Definitions that a rehearsal takes for declarations.
+  Symbols Omitted;
 
 private:
   std::vector<llvm::Instruction *> Storage;

@@ -155,7 +155,8 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
       Holder = &All.back();
   }
   for (Function &F : M)
-    addLocals(F);
+    if (covers(F))
+      addLocals(F);
 }
 
 bool Variables::ownsSymbol(const GlobalValue &Symbol) const {
@@ -216,7 +217,7 @@ Variable *Variables::addTyped(Variable::Kind Home, Value &Storage, Type *Type) {
 }
 
 void Variables::addGlobal(GlobalVariable &Global) {
-  if (Global.isDeclaration() || isCompilerTable(Global))
+  if (!covers(Global) || isCompilerTable(Global))
     return;
   Variable *V = addTyped(Variable::Kind::Global, Global, Global.getValueType());
   if (V && !ownsSymbol(Global))

@@ -82,6 +82,10 @@ public:
   /// Fails if a `--pack` names nothing.
   llvm::Error checkRequests() const;
 
+  /// Whether the analysis reads the body or the initialiser of \p Symbol.
+  bool covers(const llvm::GlobalObject &Symbol) const {
+    return !Symbol.isDeclaration() && !Walk.Omitted.contains(&Symbol);
+  }
   /// Whether no other module can refer to \p Symbol.
   bool ownsSymbol(const llvm::GlobalValue &Symbol) const;
   /// Whether the pass may change the signature of \p F, provided that it sees every call.

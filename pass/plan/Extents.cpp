@@ -32,15 +32,23 @@ Interval possibleReach(const Target &T, const AccessPath &Steps, const Offset &L
   return End.Trail[1].Index.range() * Element + Interval{0, Element};
 }
 
-/// For each access that can touch \p Port.
-SmallVector<Interval, 8> possibleReaches(const Round &R, const Variable &Port) {
-  SmallVector<Interval, 8> All;
-  for (const Access &A : R.Graph.Accesses)
+/// Visits each target of each of \p Accesses that goes through a pointer, with the path from there.
+void forEachTargetOf(const Round &R, ArrayRef<Access> Accesses,
+                     function_ref<void(const Access &, const Target &, LazyPath)> Visit) {
+  for (const Access &A : Accesses)
     for (const Address &At : {A.Where, A.Source})
       if (At.Node != NoNode && !R.viewOf(At.Node).Own)
         for (const Target &T : R.Points[At.Node].Targets)
-          if (T.In->Var == &Port)
-            All.push_back(possibleReach(T, *At.Steps, A.length()));
+          Visit(A, T, At.Steps);
+}
+
+/// For each access that can touch \p Port.
+SmallVector<Interval, 8> possibleReaches(const Round &R, const Variable &Port) {
+  SmallVector<Interval, 8> All;
+  forEachTargetOf(R, R.Graph.Accesses, [&](const Access &A, const Target &T, LazyPath Steps) {
+    if (T.In->Var == &Port)
+      All.push_back(possibleReach(T, *Steps, A.length()));
+  });
   return All;
 }
 
@@ -142,6 +150,19 @@ bool exceeds(const Target &T, const AccessPath &Steps, const Offset &Length, int
 
 } // namespace
 
+void packPortsOfUnknownLayout(Variables &Vars, const TopFunction &Top) {
+  for (const TopPort &Port : Top.Ports) {
+    Variable &Var = *Vars.find(Port.StandIn);
+    const uint64_t Bits = describesStruct(Port.Target) ? Port.Target->getSizeInBits() : 0;
+    if (Bits > 0 && Var.Declared && Bits != 8 * static_cast<uint64_t>(Var.Declared->Size)) {
+      Var.Declared = Var.Current = nullptr;
+      Var.IsStruct = true;
+    }
+    if (Var.IsStruct && !Var.Declared)
+      Var.pack({Reason::UnknownLayout, Var.Storage});
+  }
+}
+
 Seeds packMisjudgedPorts(Plan &P) {
   DenseMap<const Variable *, const TopPort *> Guessed;
   for (const TopPort &Port : P.Top.Ports)
@@ -152,23 +173,19 @@ Seeds packMisjudgedPorts(Plan &P) {
   Seeds Packed;
   if (Guessed.empty())
     return Packed;
-  const Round &R = P.round();
-  for (const Body &In : P.Graph.Bodies) {
-    const auto Accesses = P.Graph.accessesOf(In);
-    if (Accesses.empty() || namesMembers(*Accesses.front().At->getFunction()))
-      continue;
-    for (const Access &A : Accesses)
-      for (const Address &At : {A.Where, A.Source})
-        if (At.Node != NoNode && !R.viewOf(At.Node).Own)
-          for (const Target &T : R.Points[At.Node].Targets)
-            if (Variable &Var = *T.In->Var;
-                Guessed.contains(&Var) && !Var.Packed &&
-                exceeds(T, P.Routes.tightened(*At.Steps, *A.At), A.length(),
-                        static_cast<int64_t>(Guessed[&Var]->Extent), Var.Current->Size)) {
-              Var.pack({Reason::UnknownLayout, A.At});
-              Packed.add(P.Graph, Var);
-            }
-  }
+  auto Check = [&](const Access &A, const Target &T, LazyPath Steps) {
+    Variable &Var = *T.In->Var;
+    if (!Guessed.contains(&Var) || Var.Packed ||
+        !exceeds(T, P.Routes.tightened(*Steps, *A.At), A.length(),
+                 static_cast<int64_t>(Guessed[&Var]->Extent), Var.Current->Size))
+      return;
+    Var.pack({Reason::UnknownLayout, A.At});
+    Packed.add(P.Graph, Var);
+  };
+  for (const Body &In : P.Graph.Bodies)
+    if (const auto Accesses = P.Graph.accessesOf(In);
+        !Accesses.empty() && !namesMembers(*Accesses.front().At->getFunction()))
+      forEachTargetOf(P.round(), Accesses, Check);
   P.Routes.forgetRanges();
   return Packed;
 }

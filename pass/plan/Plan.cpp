@@ -118,18 +118,7 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
   }
   const TimeTraceScope Phase("rm-struct:plan");
   applyHints(Graph, Vars, Types.table(), Final.Points);
-  for (const TopPort &Port : Top.Ports) {
-    Variable &Var = *Vars.find(Port.StandIn);
-    // The extent and the widths are those of the declared type. Uses that name a type of another
-    // size have shown a member, not the element.
-    const uint64_t Bits = describesStruct(Port.Target) ? Port.Target->getSizeInBits() : 0;
-    if (Bits > 0 && Var.Declared && Bits != 8 * static_cast<uint64_t>(Var.Declared->Size)) {
-      Var.Declared = Var.Current = nullptr;
-      Var.IsStruct = true;
-    }
-    if (Var.IsStruct && !Var.Declared)
-      Var.pack({Reason::UnknownLayout, Var.Storage});
-  }
+  packPortsOfUnknownLayout(Vars, Top);
   auto Settle = [&](Region Part) {
     planIslands(std::move(Part));
     while (!Final.Conflicts.empty())

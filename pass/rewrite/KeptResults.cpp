@@ -156,6 +156,8 @@ void retypeKeptResults(Module &M, ArrayRef<CallBase *> Calls, bool WholeProgram)
 }
 
 bool hasResultToRetype(Module &M) {
+  if (none_of(M, [](const Function &F) { return holdsStruct(F.getReturnType()); }))
+    return false;
   SmallVector<CallBase *, 8> Calls;
   for (Function &F : M)
     for (Instruction &I : instructions(F))
