@@ -56,7 +56,11 @@ public:
   }
 
 private:
-  static bool isHelper(const Function *F) { return F && canClone(*F) && !Kernel::isRecursive(*F); }
+  /// A copy has no attributes on its parameters, so it could not take one as `byval`.
+  static bool isHelper(const Function *F) {
+    return F && canClone(*F) && !Kernel::isRecursive(*F) &&
+           none_of(F->args(), std::mem_fn(&Argument::hasPassPointeeByValueCopyAttr));
+  }
 
   static bool isChoiceOfMemories(const Value *Argument) {
     SmallVector<const Value *, 2> Roots;
@@ -94,10 +98,7 @@ private:
     SmallVector<Value *, 8> Arguments;
     for (Use &Argument : Call.args()) {
       const BytePlace At = bytePlaceOf(Argument, K.DL);
-      Value *Root =
-          memoryTypeOf(At.Root) && !Call.isPassPointeeByValueArgument(Argument.getOperandNo())
-              ? At.Root
-              : nullptr;
+      Value *Root = memoryTypeOf(At.Root) ? At.Root : nullptr;
       if (auto *Slot = dyn_cast_or_null<AllocaInst>(Root))
         Root = MayLift && Slot->isStaticAlloca() ? K.Known.lift(*Slot) : nullptr;
       Binding &Bound = Bindings.emplace_back(Binding{cast_or_null<GlobalVariable>(Root)});
