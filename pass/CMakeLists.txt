@@ -103,6 +103,7 @@ add_library(RmStructLib STATIC
   hardware/StreamCalls.cpp
   hardware/StreamFields.cpp
   hardware/Subscripts.cpp
+  hardware/Tuples.cpp
   hardware/Widths.cpp
   hardware/Wiring.cpp
   Flatten.cpp

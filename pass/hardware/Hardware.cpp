@@ -10,6 +10,7 @@
 #include "hardware/Ports.h"
 #include "hardware/Restore.h"
 #include "hardware/Startup.h"
+#include "hardware/Tuples.h"
 #include "hardware/Widths.h"
 #include "prepare/Copies.h"
 #include "support/SourceNames.h"
@@ -123,6 +124,7 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   inlineHelpers(K, [&](const Memory &Own) {
     return (isInexact(Own) && !Own.Code.IsClass) || requestFor(Opts, Own);
   });
+  removeFreedTuples(K.M);
   const bool Returns = detachPorts(K, P, *Done.topFunction());
   const std::vector<HelperFamily> Families = specialiseHelpers(K);
   if (Error Failure = makeFifos(K, Streams))
@@ -140,6 +142,7 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   for (Memory *Own : K.Known.live())
     Own->IsUsed = K.uses(*Own);
   std::vector<FunctionReport> Changed = restoreParameters(K, Returns);
+  removeFreedTuples(K.M);
   checkRegisters(K);
   K.Known.finish();
   mergeHelpers(K.M, Families);

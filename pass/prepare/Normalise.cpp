@@ -251,17 +251,6 @@ void copyByValue(Argument &Param) {
       Call->setTailCall(false);
 }
 
-void separateInvokeResults(Function &F) {
-  for (BasicBlock &Block : F)
-    if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator());
-        Invoke && !Invoke->getType()->isVoidTy()) {
-      if (Invoke->getNormalDest()->getSinglePredecessor())
-        FoldSingleEntryPHINodes(Invoke->getNormalDest());
-      else
-        SplitCriticalEdge(Invoke, 0);
-    }
-}
-
 /// The C++ run time only hands the object back to its destructor, so it need not have it.
 void bindDestructor(CallInst &Registration) {
   auto *Destructor = dyn_cast<Function>(Registration.getArgOperand(0));
@@ -354,6 +343,17 @@ void normaliseBody(Function &F, bool HasAggregates) {
 }
 
 } // namespace
+
+void separateInvokeResults(Function &F) {
+  for (BasicBlock &Block : F)
+    if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator());
+        Invoke && !Invoke->getType()->isVoidTy()) {
+      if (Invoke->getNormalDest()->getSinglePredecessor())
+        FoldSingleEntryPHINodes(Invoke->getNormalDest());
+      else
+        SplitCriticalEdge(Invoke, 0);
+    }
+}
 
 Error normalise(Module &M, function_ref<void(Function &)> Done) {
   mendPrototypes(M);

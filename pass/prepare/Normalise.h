@@ -6,6 +6,7 @@
 #include "llvm/Support/Error.h"
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -17,6 +18,9 @@ namespace rmstruct {
 /// the temporaries through which clang coerces structs. Fails for a struct value that is too large.
 /// Calls \p Done for each function that it has finished.
 llvm::Error normalise(llvm::Module &M, llvm::function_ref<void(llvm::Function &)> Done);
+
+/// Gives each `invoke` with a result a block of its own to return to.
+void separateInvokeResults(llvm::Function &F);
 
 } // namespace rmstruct
 

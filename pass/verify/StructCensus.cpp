@@ -39,12 +39,6 @@ bool wrapsKernel(const Function &F) {
   });
 }
 
-/// Another module may call \p F, or be it, so its result stays in the registers that it is in.
-bool keepsAbi(const Function &F) {
-  return !F.hasLocalLinkage() || F.isVarArg() || F.hasAddressTaken() || isTiedByTailCall(F) ||
-         wrapsKernel(F);
-}
-
 /// Whether \p I makes or consumes a tuple that no pass can retype.
 bool isDictatedTuple(const Instruction &I) {
   if (const auto *Call = dyn_cast<CallBase>(&I)) {
@@ -145,6 +139,11 @@ private:
 };
 
 } // namespace
+
+bool keepsAbi(const Function &F) {
+  return !F.hasLocalLinkage() || F.isVarArg() || F.hasAddressTaken() || isTiedByTailCall(F) ||
+         wrapsKernel(F);
+}
 
 StructCensus takeCensus(const Module &M) { return Counter().count(M, false); }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -18,6 +19,9 @@ struct StructCensus {
   /// The places that hold a tuple which LLVM or a foreign ABI dictates.
   unsigned Exempt = 0;
 };
+
+/// Another module may call \p F, or be it, so its result stays in the registers that it is in.
+bool keepsAbi(const llvm::Function &F);
 
 /// Judges \p M from its IR alone, so it serves for any module, whoever flattened it.
 StructCensus takeCensus(const llvm::Module &M);
