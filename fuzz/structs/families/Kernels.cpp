@@ -180,10 +180,37 @@ void Kernel::writeBench(const Writer &Before, const Writer &After) {
   defineMain(D, [&] { CallerBesideKernel ? D.line("drive(k);") : call(Before, After); });
 }
 
+/// Gets a record from a function that shares its call with the port `hook`, which is never chosen.
+static Place callBesideHook(Draft &D) {
+  const Type &Ty = anyRecord(D, 0);
+  D.helper(fill("$0 own(u32 k)", {Ty}), [&] {
+    if (D.percent(50))
+      D.block("if (k % 4)", [&] {
+        D.line("$0 below = own(k - 1);", {Ty});
+        stir(D, {{"below", &Ty}});
+        D.line("return below;");
+      });
+    D.line("return $0;", {newLocal(D, Ty)});
+  });
+  D.helper(fill("$0 either(int mine, void (*hook)(void), u32 k)", {Ty}),
+           [&] { D.line("return (mine ? own : ($0 (*)(u32))hook)(k);", {Ty}); });
+  D.line("$0 hooked = either(1, hook, k);", {Ty});
+  return {"hooked", &Ty};
+}
+
 static void writePlainKernel(Draft &D, const std::string &Hardware = "hardware") {
   Kernel K(D, Hardware);
   K.addAnyPorts(anyRecord(D));
-  K.define([&](const Scope &Ports) { K.compute(Ports); });
+  const bool HasHook = D.percent(12);
+  if (HasHook) {
+    K.OwnParameters = "void (*hook)(void), ";
+    K.OwnArguments = "0, ";
+  }
+  K.define([&](Scope Places) {
+    if (HasHook)
+      Places.push_back(callBesideHook(D));
+    K.compute(Places);
+  });
   K.writeBench();
 }
 

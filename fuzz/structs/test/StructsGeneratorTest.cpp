@@ -166,7 +166,7 @@ TEST_F(Families, ASeedFixesTheProgram) {
     const FamilyProgram Program = generateFamilyProgram(Seed);
     All += Program.Source + Program.Bench + Program.Parameters + join(Program.Extras, " ");
   }
-  EXPECT_EQ(xxh3_64bits(All), 4792700941673955002U);
+  EXPECT_EQ(xxh3_64bits(All), 9261917524957204427U);
 }
 
 TEST_F(Families, AShortRunMeetsEveryFamily) {
@@ -206,7 +206,9 @@ TEST_F(Families, ProgramsAreSmallAndSayHowToFlattenThem) {
 
 TEST_F(Families, EachIdiomOccursInSomeProgramsOfItsFamilyButNotInAll) {
   const std::pair<const char *, std::vector<const char *>> Idioms[] = {
-      {"kernel", {"*at_S", "__restrict", "To_", "void drive(", "this != &o", "Row<", " &)"}},
+      {"kernel",
+       {"*at_S", "either(1, hook", "__restrict", "To_", "void drive(", "this != &o", "Row<",
+        " &)"}},
       {"narrow-kernel", {"_BitInt(W)", "ap_uint<", "UInt<", "unsigned _BitInt(1) "}},
       {"stream-kernel", {"hls::stream", "ac_channel", "Fifo<", "between"}},
       {"library", {"weak", "_table", "lend", "(*back)", "_kept", "extern S"}},
