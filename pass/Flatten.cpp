@@ -62,15 +62,16 @@ bool hasOwnTuples(Module &M, const Variables &Vars) {
 }
 
 /// For hardware, the kernel's calls of the members of streams go to \p Streams.
-Expected<TopFunction> separateKernel(Function &Top, const Options &Opts, TypeShapes &Types,
-                                     std::unique_ptr<StreamCalls> &Streams) {
+Expected<TopFunction> separateKernel(Function &Top, Value *ResultSlot, const Options &Opts,
+                                     TypeShapes &Types, std::unique_ptr<StreamCalls> &Streams) {
   // Clang drops the names of values by default, and those of ports are part of the result.
   Top.getContext().setDiscardValueNames(false);
   if (Opts.Hardware)
     if (Error Failure = StreamCalls::create(*Top.getParent(), Types, Opts).moveInto(Streams))
       return std::move(Failure);
-  Expected<TopFunction> Made = separateTop(
-      Top, Opts, [&](CallBase &Call) { return Streams ? Streams->substitute(Call) : nullptr; });
+  Expected<TopFunction> Made = separateTop(Top, ResultSlot, Opts, [&](CallBase &Call) {
+    return Streams ? Streams->substitute(Call) : nullptr;
+  });
   if (Made && Streams)
     if (Error Failure = Streams->finish(*Made->Flat))
       return std::move(Failure);
@@ -131,10 +132,11 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   Lowering Lowered(M, Types, Opts);
   {
     const TimeTraceScope Phase("rm-struct:normalise");
+    const WeakVH ResultSlot = *Top ? findResultSlot(**Top) : nullptr;
     if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
       return std::move(Failure);
     if (*Top) {
-      if (Error Failure = separateKernel(**Top, Opts, Types, Streams).moveInto(Kernel))
+      if (Error Failure = separateKernel(**Top, ResultSlot, Opts, Types, Streams).moveInto(Kernel))
         return std::move(Failure);
       Walk = {};
       Wanted = Detail::Full;

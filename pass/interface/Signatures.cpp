@@ -60,6 +60,7 @@ void describe(Channel &C, const Shape *Struct, int64_t At, const DataLayout &DL)
     return;
   const int64_t Width = std::min<int64_t>(DL.getTypeStoreSize(C.Type), Struct->Size - At);
   addFields(Location(Struct).part(At, Width), Width, C.Type, C, DL);
+  C.IsDeclared = true;
 }
 
 StringRef declaredName(const DISubprogram &Source, unsigned Number) {

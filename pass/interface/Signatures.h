@@ -33,6 +33,8 @@ struct Channel {
   std::string Name = {};
   /// It points to a `byval` struct, which the callee only copies.
   bool IsByValue = false;
+  /// The cut is from debug info, so the bits outside its fields are padding for certain.
+  bool IsDeclared = false;
 };
 
 /// One scalar of the new signature.

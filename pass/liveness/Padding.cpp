@@ -9,7 +9,9 @@
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -62,6 +64,27 @@ public:
       for (Value *Received : C.Receivers)
         Known |= demandOf(Received);
     return ChannelDemand[&C] = Known;
+  }
+
+  /// The bits of the result \p C that may be neither zero nor the padding of a returned struct.
+  /// Its cut cannot tell, unless it is declared: the evidence may cover only a part.
+  APInt contentOf(const Channel &C, const Value *ResultSlot) const {
+    APInt Content(widthOf(C.Type), 0);
+    for (const Use *Sent : C.Senders) {
+      Value *V = Sent->get();
+      if (isa<ZExtInst>(V) && C.Type->isIntegerTy())
+        V = cast<User>(V)->getOperand(0);
+      if (C.IsDeclared || isa<UndefValue>(V))
+        continue;
+      APInt Bits = V->getType()->isIntegerTy() ? ~computeKnownBits(V, DL).Zero
+                                               : APInt::getAllOnes(widthOf(V->getType()));
+      if (auto *Load = dyn_cast<LoadInst>(V);
+          Load && getUnderlyingObject(Load->getPointerOperand()) == ResultSlot)
+        for (const PaddingPart *Part : PartsOf.lookup(Load))
+          Bits &= ~maskOf(*Part);
+      Content |= Bits.zext(widthOf(C.Type));
+    }
+    return Content;
   }
 
   SetVector<Instruction *> Flagged;
@@ -199,7 +222,7 @@ void addFillers(Channel &C, APInt Missing) {
 
 } // namespace
 
-LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const Function *Top) {
+LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const TopFunction &Top) {
   Liveness Solved(R, All);
   for (Signature &S : All) {
     for (Channel &C : S.Parameters)
@@ -207,8 +230,10 @@ LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const Function
         addFillers(C, Solved.demandOf(C));
     // The wrapper hands the result to C, for which the padding of a struct has no value.
     for (Channel &C : S.Results)
-      if (C.IsCut && !is_contained(S.Members, Top))
-        addFillers(C, Solved.demandOf(C));
+      if (C.IsCut)
+        addFillers(C, is_contained(S.Members, Top.Flat)
+                          ? Solved.demandOf(C) & Solved.contentOf(C, Top.ResultSlot)
+                          : Solved.demandOf(C));
   }
   BitVector Live(R.NumCells);
   for (unsigned Cell : seq(R.NumCells))

@@ -5,6 +5,7 @@
 
 #include "interface/Signatures.h"
 #include "liveness/Usage.h"
+#include "prepare/TopFunction.h"
 
 #include "llvm/ADT/BitVector.h"
 
@@ -19,7 +20,7 @@ struct LivePadding {
 
 /// Follows the bits of padding through copies, wide values and ports. Adds a field to each cut
 /// port for the bits between its fields that matter.
-LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const llvm::Function *Top);
+LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const TopFunction &Top);
 
 } // namespace rmstruct
 

@@ -129,7 +129,7 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
     Settle(Region(Graph, Packed));
 
   Signatures = findSignatures(Final, Types);
-  LivePadding Live = findLivePadding(Final, Signatures, Top.Flat);
+  LivePadding Live = findLivePadding(Final, Signatures, Top);
   assignLanes(Final, [&](unsigned Cell) { return Live.Cells[Cell]; });
   Flagged = std::move(Live.Flagged);
   Routes.stopAnalysing();

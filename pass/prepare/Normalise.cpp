@@ -37,7 +37,8 @@ public:
   explicit Temporary(AllocaInst &Slot) : Slot(Slot), DL(Slot.getDataLayout()) {}
 
   void forward() {
-    if (!isCandidate() || !collect(Slot, 0) || (CopiesIn && CopiesOut && !isWholeWord()))
+    if (!isCandidate() || !collect(Slot, 0) || (CopiesIn && CopiesOut && !isWholeWord()) ||
+        isReturnedNumber())
       return;
     IRBuilder<> Builder(&Slot);
     for (const Element &E : Elements)
@@ -75,6 +76,15 @@ private:
   bool isWholeWord() const {
     return Elements.size() == 1 &&
            sizeOf(Elements.front()) == DL.getTypeAllocSize(Slot.getAllocatedType());
+  }
+
+  /// A struct that fills its register is returned with no temporary. This is a number then, all of
+  /// whose bits count, and it must not come to look like the struct that it was copied from.
+  bool isReturnedNumber() const {
+    return !Slot.getAllocatedType()->isAggregateType() && isWholeWord() &&
+           any_of(Accesses, [](const auto &Access) {
+             return any_of(Access.first->getUser()->users(), IsaPred<ReturnInst>);
+           });
   }
 
   bool collectCopy(MemCpyInst &Copy, uint64_t At) {

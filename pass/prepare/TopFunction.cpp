@@ -12,6 +12,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -222,7 +223,17 @@ bool isWrapper(const Function &Top) {
   });
 }
 
-Expected<TopFunction> separateTop(Function &Top, const Options &Opts, CalleeChooser Substitute) {
+AllocaInst *findResultSlot(Function &Top) {
+  auto *First = dyn_cast<AllocaInst>(&Top.getEntryBlock().front());
+  // A variable that optimisation has left in first place has a lifetime.
+  return First && (!First->hasName() || First->getName() == "retval") &&
+                 none_of(First->users(), IsaPred<LifetimeIntrinsic>)
+             ? First
+             : nullptr;
+}
+
+Expected<TopFunction> separateTop(Function &Top, Value *ResultSlot, const Options &Opts,
+                                  CalleeChooser Substitute) {
   TopFunction Made;
   if (isEntryPoint(Top) && Opts.Hardware)
     return createStringError("--hardware cannot apply: '" + Opts.Top + "' is a GPU kernel");
@@ -233,6 +244,9 @@ Expected<TopFunction> separateTop(Function &Top, const Options &Opts, CalleeChoo
   Top.removeFnAttr(DeclaredExtentsAttribute);
   const MapVector<Function *, Function *> Copies = cloneKernel(Top, Substitute);
   Made.Flat = Copies.lookup(&Top);
+  for (auto [Old, Copy] : zip(Top.getEntryBlock(), Made.Flat->getEntryBlock()))
+    if (&Old == ResultSlot)
+      Made.ResultSlot = &Copy;
   Made.Flat->setLinkage(GlobalValue::ExternalLinkage);
   Made.Flat->removeFnAttr(Attribute::AlwaysInline);
   // The wrapper's call must not be taken for dead.

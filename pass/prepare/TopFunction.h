@@ -43,6 +43,8 @@ struct TopFunction {
   llvm::Function *Flat = nullptr;
   /// The call of `Flat` in the wrapper `F`.
   llvm::CallInst *Call = nullptr;
+  /// Where `Flat` builds the struct that it returns, if that is known.
+  llvm::WeakTrackingVH ResultSlot;
   /// A held pointer follows the port that holds it.
   std::vector<TopPort> Ports;
   std::vector<UnfollowedPointer> Unfollowed;
@@ -57,13 +59,16 @@ llvm::Expected<llvm::Function *> findTop(llvm::Module &M, const Options &Opts);
 /// Whether an earlier run has made \p Top a wrapper.
 bool isWrapper(const llvm::Function &Top);
 
+/// The slot in which clang builds the struct that \p Top returns, or null. Normalising hides it.
+llvm::AllocaInst *findResultSlot(llvm::Function &Top);
+
 /// Gives the function that a kernel calls in the place of a callee; null to keep that.
 using CalleeChooser = llvm::function_ref<llvm::Function *(llvm::CallBase &)>;
 
 /// Moves the body of \p Top to `F.flat`, gives that its own copies of all it calls, and makes
 /// \p Top a wrapper. \p Top has been normalised. Fails if a `--port` does not fit.
-llvm::Expected<TopFunction> separateTop(llvm::Function &Top, const Options &Opts,
-                                        CalleeChooser Substitute);
+llvm::Expected<TopFunction> separateTop(llvm::Function &Top, llvm::Value *ResultSlot,
+                                        const Options &Opts, CalleeChooser Substitute);
 
 } // namespace rmstruct
 
