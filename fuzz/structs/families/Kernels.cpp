@@ -138,12 +138,25 @@ void Kernel::define(const std::function<void(const Scope &)> &Work) {
     Inside.push_back(Each.Inside);
     List += Each.Declaration + ", ";
   }
-  if (D.percent(55))
+  const auto ByValue = std::ranges::find_if(Ports, [](const Port &Each) {
+    return Each.Inside.Ty->isRecord() &&
+           Each.Declaration.find_first_of("*&[") == std::string::npos && Each.Argument == "$0";
+  });
+  const bool ReturnsPort = ByValue != Ports.end() && D.percent(35);
+  const bool ReturnsBits = !ReturnsPort && D.percent(8);
+  if (ReturnsPort || ReturnsBits)
+    Result = ReturnsPort ? ByValue->Inside.Ty : &integer(D, 8);
+  else if (D.percent(55))
     Result = D.percent(50) ? &anyRecord(D, 0) : &integer(D, 4);
   const std::string Head = fill("$0 kernel($1u32 k)", {Result ? Result->Name : "void", List});
   D.share("$0$1;", {D.isCxx() && D.percent(50) ? "extern \"C\" " : "", Head});
   D.define(Head, [&] {
     Work(Inside);
+    if (ReturnsPort)
+      return D.line("return $0;", {ByValue->Inside});
+    if (ReturnsBits) // A number that has been through a struct, padding and all.
+      return D.line("u64 bits = ~(u64)k, back; struct { u8 tag; u32 value; } view; "
+                    "memcpy(&view, &bits, 8); memcpy(&back, &view, 8); return back;");
     if (!Result)
       return;
     const Place Returned = newLocal(D, *Result);

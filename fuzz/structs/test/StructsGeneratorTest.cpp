@@ -166,7 +166,7 @@ TEST_F(Families, ASeedFixesTheProgram) {
     const FamilyProgram Program = generateFamilyProgram(Seed);
     All += Program.Source + Program.Bench + Program.Parameters + join(Program.Extras, " ");
   }
-  EXPECT_EQ(xxh3_64bits(All), 9261917524957204427U);
+  EXPECT_EQ(xxh3_64bits(All), 7504599557171109974U);
 }
 
 TEST_F(Families, AShortRunMeetsEveryFamily) {
@@ -207,8 +207,8 @@ TEST_F(Families, ProgramsAreSmallAndSayHowToFlattenThem) {
 TEST_F(Families, EachIdiomOccursInSomeProgramsOfItsFamilyButNotInAll) {
   const std::pair<const char *, std::vector<const char *>> Idioms[] = {
       {"kernel",
-       {"*at_S", "either(1, hook", "__restrict", "To_", "void drive(", "this != &o", "Row<",
-        " &)"}},
+       {"*at_S", "either(1, hook", "return in", "return back", "__restrict", "To_", "void drive(",
+        "this != &o", "Row<", " &)"}},
       {"narrow-kernel", {"_BitInt(W)", "ap_uint<", "UInt<", "unsigned _BitInt(1) "}},
       {"stream-kernel", {"hls::stream", "ac_channel", "Fifo<", "between"}},
       {"library", {"weak", "_table", "lend", "(*back)", "_kept", "extern S"}},
