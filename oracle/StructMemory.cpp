@@ -225,10 +225,15 @@ static void addBlock(uint64_t Start, uint64_t Size, uint64_t Old, const char *Or
 
 static void removeBlock(uint64_t Start) { Blocks.erase(Start); }
 
+/// A helper of the kernel is running for the bench, whose uses are not the report's business.
+static bool IsForBench = false;
+
+static void setForBench(uint64_t Value) { IsForBench = Value; }
+
 static void useAsStruct(uint64_t Address) {
   static std::set<const char *> Told;
   const auto After = Blocks.upper_bound(Address);
-  if (After == Blocks.begin())
+  if (IsForBench || After == Blocks.begin())
     return;
   if (const auto &[Start, Found] = *std::prev(After);
       Address - Start < Found.Size && Told.insert(Found.Origin).second)
@@ -261,6 +266,9 @@ void watchHeap(Module &M, ArrayRef<std::string> Functions) {
       if (Call && Call->arg_size() > 0 &&
           (Call->getCalledOperand()->getName() == "free" || getFreedOperand(Call, &Library)))
         callHost(Builder, removeBlock, {Call->getArgOperand(0)});
+      if (const Function *Callee = Call && !IsCovered ? Call->getCalledFunction() : nullptr;
+          Callee && Covered.contains(Callee->getName()))
+        callHost(Builder, setForBench, {Builder.getInt1(Callee->getName() != Functions.front())});
       if (!IsCovered)
         continue;
       if (Value *Base = structBaseOf(*I); Base && Base->getType()->isPointerTy())

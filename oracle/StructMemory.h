@@ -53,7 +53,7 @@ private:
 };
 
 /// For `JitExecutor::with`. Observes the place of each allocation in \p Functions once one of them
-/// uses a block of it as a struct.
+/// uses a block of it as a struct. If there are other functions, the first is the kernel.
 void watchHeap(llvm::Module &M, llvm::ArrayRef<std::string> Functions);
 
 } // namespace rmstruct
