@@ -294,10 +294,15 @@ static Value *throughSlot(Site &At, Value *Pointer, Random &Choose) {
 }
 
 /// Returns the empty entry block.
-static BasicBlock *addHelper(Module &M, Type *Result, ArrayRef<Type *> Parameters) {
+static BasicBlock *addHelper(Function &Caller, Type *Result, ArrayRef<Type *> Parameters) {
+  Module &M = *Caller.getParent();
   Function *F = Function::Create(FunctionType::get(Result, Parameters, /*isVarArg=*/false),
                                  GlobalValue::InternalLinkage, "detour", M);
   F->setDoesNotThrow();
+  // These decide the registers in which a vector is passed.
+  for (StringRef Kind : {"target-cpu", "target-features", "min-legal-vector-width"})
+    if (Caller.hasFnAttribute(Kind))
+      F->addFnAttr(Caller.getFnAttribute(Kind));
   return BasicBlock::Create(M.getContext(), "", F);
 }
 
@@ -305,7 +310,7 @@ static Value *throughFunction(Site &At, Value *Pointer, Random &Choose) {
   Type *Ty = Pointer->getType();
   StructType *Pair = StructType::get(Ty, At.getInt32Ty());
   IRBuilder<> Body(
-      addHelper(*At.GetInsertBlock()->getModule(), Choose.pick<Type *>({Ty, Ty, Pair}), Ty));
+      addHelper(*At.GetInsertBlock()->getParent(), Choose.pick<Type *>({Ty, Ty, Pair}), Ty));
   Function *Identity = Body.GetInsertBlock()->getParent();
   Value *Result = At.CreateCall(Identity, Pointer);
   if (Result->getType() == Ty) {
@@ -331,7 +336,7 @@ static bool outline(Module &M, Random &Choose) {
       Parameters.push_back(Operand->getType());
     }
   }
-  IRBuilder<> Body(addHelper(M, Moved->getType(), Parameters));
+  IRBuilder<> Body(addHelper(*Moved->getFunction(), Moved->getType(), Parameters));
   Function *Helper = Body.GetInsertBlock()->getParent();
   Instruction *Copy = Body.Insert(Moved->clone());
   Copy->dropUnknownNonDebugMetadata();
