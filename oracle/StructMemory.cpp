@@ -225,12 +225,11 @@ static void addBlock(uint64_t Start, uint64_t Size, uint64_t Old, const char *Or
 
 static void removeBlock(uint64_t Start) { Blocks.erase(Start); }
 
-/// A helper of the kernel is running for the bench, whose uses are not the report's business.
-static bool IsForBench = false;
+/// Each call sets this, as a hidden argument: a helper of the kernel may also run for the bench or
+/// a stream, whose uses are not the report's business.
+static bool CallIsForBench = false;
 
-static void setForBench(uint64_t Value) { IsForBench = Value; }
-
-static void useAsStruct(uint64_t Address) {
+static void useAsStruct(uint64_t Address, uint64_t IsForBench) {
   static std::set<const char *> Told;
   const auto After = Blocks.upper_bound(Address);
   if (IsForBench || After == Blocks.begin())
@@ -259,20 +258,27 @@ void watchHeap(Module &M, ArrayRef<std::string> Functions) {
   const TargetLibraryInfoImpl Known{Triple(M.getTargetTriple())};
   const TargetLibraryInfo Library(Known);
   for (Function &F : M) {
+    if (F.isDeclaration() || F.hasFnAttribute(Attribute::Naked))
+      continue;
     const bool IsCovered = Covered.contains(F.getName());
-    for (Instruction *I : to_vector(make_pointer_range(instructions(F)))) {
-      IRBuilder<> Builder(I);
+    const auto Original = to_vector(make_pointer_range(instructions(F)));
+    IRBuilder<> Builder(Original.front());
+    Value *Flag = hostAddress(M.getContext(), &CallIsForBench);
+    Value *IsForBench = Builder.getInt8(!IsCovered);
+    if (IsCovered && F.getName() != Functions.front())
+      IsForBench = Builder.CreateLoad(IsForBench->getType(), Flag);
+    for (Instruction *I : Original) {
+      Builder.SetInsertPoint(I);
       auto *Call = dyn_cast<CallBase>(I);
       if (Call && Call->arg_size() > 0 &&
           (Call->getCalledOperand()->getName() == "free" || getFreedOperand(Call, &Library)))
         callHost(Builder, removeBlock, {Call->getArgOperand(0)});
-      if (const Function *Callee = Call && !IsCovered ? Call->getCalledFunction() : nullptr;
-          Callee && Covered.contains(Callee->getName()))
-        callHost(Builder, setForBench, {Builder.getInt1(Callee->getName() != Functions.front())});
+      if (Call && !isa<IntrinsicInst>(Call))
+        Builder.CreateStore(IsForBench, Flag);
       if (!IsCovered)
         continue;
       if (Value *Base = structBaseOf(*I); Base && Base->getType()->isPointerTy())
-        callHost(Builder, useAsStruct, {Base});
+        callHost(Builder, useAsStruct, {Base, IsForBench});
       if (const SmallVector<Value *, 2> Factors = allocatedSize(*I); !Factors.empty())
         watchAllocation(*Call, Factors);
     }

@@ -100,6 +100,7 @@ struct Sources {
       Edges.push_back(A.Does == Access::Kind::Load ? Edge{Content, Cell} : Edge{Cell, Content});
     }
     addOpenCalls(Graph, IsOpen);
+    addThrows(Graph);
     Into = Buckets(NumNodes, to_vector(seq<unsigned>(Edges.size())),
                    [&](unsigned Index) { return Edges[Index].To; });
   }
@@ -137,6 +138,19 @@ struct Sources {
         for (auto [Index, Node] : enumerate(Declared.Parameters))
           if (Node != NoNode)
             Edges.push_back({Node, static_cast<unsigned>(First->second + Index)});
+  }
+
+  /// The C++ run time hands a thrown object to its destructor, which may be its only use.
+  void addThrows(const FlowGraph &Graph) {
+    for (const Interface &Destructor : Graph.Interfaces) {
+      if (!Destructor.Owner || Destructor.Parameters.size() != 1 ||
+          Destructor.Parameters.front() == NoNode)
+        continue;
+      for (const User *U : Destructor.Owner->users())
+        if (const auto *Call = dyn_cast<CallBase>(U);
+            Call && Call->arg_size() == 3 && Call->getCalledOperand()->getName() == "__cxa_throw")
+          Edges.push_back({Destructor.Parameters.front(), Graph.nodeOrRaw(Call->getArgOperand(0))});
+    }
   }
 
   size_t NumNodes;

@@ -81,7 +81,6 @@ private:
   }
 
   void adaptCall(CallBase &Call, Function &New) {
-    separateInvokeResults(*Call.getFunction());
     moveToEntry(Builder, Call.getFunction());
     SmallVector<Value *, 2> Slots;
     for (const Element &E : Results)
@@ -123,6 +122,8 @@ private:
 void removeFreedTuples(Module &M) {
   if (!hasStructs(M))
     return;
+  for (Function &F : M)
+    separateInvokeResults(F);
   for (Function &F : make_early_inc_range(M))
     if ((holdsStruct(F.getReturnType()) || takesStruct(F.getFunctionType())) && !keepsAbi(F))
       TupleRemover(F).run();

@@ -70,11 +70,13 @@ public:
   /// Its cut cannot tell, unless it is declared: the evidence may cover only a part.
   APInt contentOf(const Channel &C, const Value *ResultSlot) const {
     APInt Content(widthOf(C.Type), 0);
+    if (C.IsDeclared)
+      return Content;
     for (const Use *Sent : C.Senders) {
       Value *V = Sent->get();
       if (isa<ZExtInst>(V) && C.Type->isIntegerTy())
         V = cast<User>(V)->getOperand(0);
-      if (C.IsDeclared || isa<UndefValue>(V))
+      if (isa<UndefValue>(V))
         continue;
       APInt Bits = V->getType()->isIntegerTy() ? ~computeKnownBits(V, DL).Zero
                                                : APInt::getAllOnes(widthOf(V->getType()));

@@ -2,6 +2,8 @@
 
 #include "lower/Routine.h"
 
+#include "support/TargetAttributes.h"
+
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/PromoteMemToReg.h"
@@ -14,9 +16,7 @@ Routine::Routine(FunctionType *Type, const Twine &Name, Function &Caller)
     : IRBuilder<>(Caller.getContext()),
       F(*Function::Create(Type, GlobalValue::InternalLinkage, Name, Caller.getParent())),
       Index(Caller.getDataLayout().getIndexType(Context, 0)) {
-  for (StringRef Kind : {"target-cpu", "target-features"})
-    if (Caller.hasFnAttribute(Kind))
-      F.addFnAttr(Caller.getFnAttribute(Kind));
+  inheritTargetAttributes(F, Caller);
   SetInsertPoint(BasicBlock::Create(Context, "entry", &F));
 }
 

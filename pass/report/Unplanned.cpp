@@ -45,25 +45,6 @@ bool mayBeArena(const Value &Storage, const Shape &Type, const DataLayout &DL) {
          DL.getTypeAllocSize(Declared).getKnownMinValue() >= uint64_t(Type.Size);
 }
 
-/// The C++ run time hands a thrown object to its destructor, which may be its only use as a struct.
-void addThrownObjects(const Plan &P, StructUses &Uses) {
-  Function *Throw = P.M.getFunction("__cxa_throw");
-  if (!Throw)
-    return;
-  for (User *U : Throw->users()) {
-    auto *Call = dyn_cast<CallBase>(U);
-    auto *Destructor =
-        Call && Call->arg_size() == 3 ? dyn_cast<Function>(Call->getArgOperand(2)) : nullptr;
-    if (!Destructor || Destructor->arg_empty())
-      continue;
-    const NodeId Thrown = P.Graph.NodeOf.lookup(Call->getArgOperand(0));
-    const NodeId This = P.Graph.NodeOf.lookup(Destructor->getArg(0));
-    if (Thrown > NullNode && This > NullNode && Thrown != NoNode && This != NoNode &&
-        !Uses.OfNode[Thrown])
-      Uses.OfNode[Thrown] = Uses.OfNode[This];
-  }
-}
-
 Variable &add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, const Shape *Type,
               Blame Cause) {
   Variable &Var = All.emplace_back();
@@ -98,7 +79,6 @@ std::deque<Variable> findUnfollowedStructs(const Plan &P) {
   using enum Variable::Kind;
   StructUses Uses(P.Graph,
                   [&](const CallSite &Call) { return P.round().Points.isFixed(Call.Interface); });
-  addThrownObjects(P, Uses);
   std::deque<Variable> All;
   for (auto [Node, Facts] : enumerate(P.Graph.Nodes)) {
     const Variable *Block = Facts.Object;

@@ -10,6 +10,7 @@
 #include "fuzz/generate/Programs.h"
 #include "oracle/Modules.h"
 #include "oracle/PassRunner.h"
+#include "support/TargetAttributes.h"
 
 #include "llvm/Analysis/Utils/Local.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -299,10 +300,7 @@ static BasicBlock *addHelper(Function &Caller, Type *Result, ArrayRef<Type *> Pa
   Function *F = Function::Create(FunctionType::get(Result, Parameters, /*isVarArg=*/false),
                                  GlobalValue::InternalLinkage, "detour", M);
   F->setDoesNotThrow();
-  // These decide the registers in which a vector is passed.
-  for (StringRef Kind : {"target-cpu", "target-features", "min-legal-vector-width"})
-    if (Caller.hasFnAttribute(Kind))
-      F->addFnAttr(Caller.getFnAttribute(Kind));
+  inheritTargetAttributes(*F, Caller);
   return BasicBlock::Create(M.getContext(), "", F);
 }
 

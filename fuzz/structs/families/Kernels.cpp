@@ -18,6 +18,7 @@ struct Port {
   Place Inside;
   /// The argument for the bench's object `$0`.
   std::string Argument = "$0";
+  bool IsRecordByValue = false;
 };
 
 class Kernel {
@@ -82,7 +83,7 @@ void Kernel::addPort(const Type &Ty, bool Reads, bool Writes) {
   if (Ty.isRecord())
     Aggregates.push_back(Name);
   if (!Writes && !SharesAccessors && D.percent(35))
-    Ports.push_back({Ty.Name + " " + Name, {Name, &Ty, D.percent(40)}});
+    Ports.push_back({Ty.Name + " " + Name, {Name, &Ty, D.percent(40)}, "$0", Ty.isRecord()});
   else if (SharesAccessors || D.percent(45))
     addArrayPort(Name, One);
   else if (D.isCxx() && D.percent(70))
@@ -138,10 +139,7 @@ void Kernel::define(const std::function<void(const Scope &)> &Work) {
     Inside.push_back(Each.Inside);
     List += Each.Declaration + ", ";
   }
-  const auto ByValue = std::ranges::find_if(Ports, [](const Port &Each) {
-    return Each.Inside.Ty->isRecord() &&
-           Each.Declaration.find_first_of("*&[") == std::string::npos && Each.Argument == "$0";
-  });
+  const auto ByValue = std::ranges::find_if(Ports, &Port::IsRecordByValue);
   const bool ReturnsPort = ByValue != Ports.end() && D.percent(35);
   const bool ReturnsBits = !ReturnsPort && D.percent(8);
   if (ReturnsPort || ReturnsBits)
