@@ -177,17 +177,23 @@ bool dropSpareBits(Kernel &K) {
     APInt Mask;
     SmallVector<LoadInst *, 4> Loads;
     SmallVector<std::pair<StoreInst *, Value *>, 4> Stores;
+    /// The wrapper's. Unlike a port, a result has no earlier content to keep.
+    SmallVector<LoadInst *, 1> ResultLoads;
   };
   std::vector<Unproved> Dead;
   for (const Memory *Own : K.Known.live()) {
     const auto Accesses = Own->Spare ? accessesOf(*Own->Storage) : std::nullopt;
     if (!Accesses)
       continue;
-    Unproved &Next = Dead.emplace_back(Unproved{*Own->Spare, {}, {}});
+    Unproved &Next = Dead.emplace_back(Unproved{*Own->Spare, {}, {}, {}});
     for (const ElementAccess &Access : *Accesses) {
-      if (!K.isInside(*Access.At, *Own))
+      auto *Load = dyn_cast<LoadInst>(Access.At);
+      if (!K.isInside(*Access.At, *Own)) {
+        if (Load && Own->Is == Memory::Role::Result)
+          Next.ResultLoads.push_back(Load);
         continue;
-      if (auto *Load = dyn_cast<LoadInst>(Access.At)) {
+      }
+      if (Load) {
         Next.Loads.push_back(Load);
         continue;
       }
@@ -221,7 +227,7 @@ bool dropSpareBits(Kernel &K) {
   for (const Unproved &Own : Dead) {
     for (StoreInst *Store : make_first_range(Own.Stores))
       Store->eraseFromParent();
-    for (LoadInst *Load : Own.Loads)
+    for (LoadInst *Load : concat<LoadInst *const>(Own.Loads, Own.ResultLoads))
       Load->replaceAllUsesWith(Constant::getNullValue(Load->getType()));
   }
   return !Dead.empty();

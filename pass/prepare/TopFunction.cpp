@@ -11,9 +11,11 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
 
@@ -104,11 +106,13 @@ private:
   std::vector<std::string> Candidates;
 };
 
-/// Copying in reads what the kernel may only write, and large ports are allocated. What has been
-/// inferred of \p Top to the contrary has been inferred of its callers too.
+/// Copying in reads what the kernel may only write, large ports are allocated, and the padding of
+/// a result is lost. What has been inferred of \p Top to the contrary has been inferred of its
+/// callers too.
 void dropInferredEffects(Function &Top) {
   auto Drop = [](auto &Holder) {
     Holder.removeFnAttr(Attribute::Memory);
+    Holder.removeRetAttr(Attribute::Range);
     for (unsigned Index : seq<unsigned>(Holder.arg_size()))
       for (auto Kind : {Attribute::WriteOnly, Attribute::ReadNone, Attribute::Initializes})
         Holder.removeParamAttr(Index, Kind);
@@ -123,6 +127,42 @@ void dropInferredEffects(Function &Top) {
         Callers.insert(Call->getFunction());
       }
   }
+}
+
+/// The bits of the integer \p Part of its result that \p F is known to set.
+APInt onesReturnedBy(Function &F, const Element &Part) {
+  APInt Ones = APInt::getAllOnes(Part.Type->getIntegerBitWidth());
+  for (BasicBlock &Block : F)
+    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator())) {
+      const Value *Returned = FindInsertedValue(Return->getReturnValue(), Part.Indices);
+      if (!Returned)
+        return APInt::getZero(Ones.getBitWidth());
+      Ones &= computeKnownBits(Returned, F.getDataLayout()).One;
+    }
+  return Ones;
+}
+
+/// Bits that get no port come back as zeros, but an optimised caller may rely on constant ones.
+Value *withKnownOnes(IRBuilderBase &Builder, CallInst &Call) {
+  Value *Whole = &Call;
+  if (Call.getType()->isAggregateType() && !isSmallAggregate(Call.getType()))
+    return Whole;
+  for (const Element &Part : elementsOf(Call.getType(), Call.getDataLayout())) {
+    if (!Part.Type->isIntegerTy())
+      continue;
+    APInt Ones = onesReturnedBy(*Call.getCalledFunction(), Part);
+    if (const std::optional<ConstantRange> Range = Call.getRange())
+      Ones |= Range->toKnownBits().One;
+    if (Ones.isZero())
+      continue;
+    Whole =
+        Part.Indices.empty()
+            ? Builder.CreateOr(Whole, Ones)
+            : Builder.CreateInsertValue(
+                  Whole, Builder.CreateOr(Builder.CreateExtractValue(Whole, Part.Indices), Ones),
+                  Part.Indices);
+  }
+  return Whole;
 }
 
 /// Maps \p Top, and each function that it calls directly at any depth, to a copy.
@@ -273,7 +313,8 @@ Expected<TopFunction> separateTop(Function &Top, Value *ResultSlot, const Option
   Made.Call = Builder.CreateCall(Made.Flat, Arguments);
   Made.Call->setCallingConv(Made.Flat->getCallingConv());
   Made.Call->setAttributes(Made.Flat->getAttributes().removeFnAttributes(Top.getContext()));
-  Builder.CreateRet(Made.Call->getType()->isVoidTy() ? nullptr : Made.Call);
+  Builder.CreateRet(Made.Call->getType()->isVoidTy() ? nullptr
+                                                     : withKnownOnes(Builder, *Made.Call));
   scalariseAggregates(Top);
   return Made;
 }

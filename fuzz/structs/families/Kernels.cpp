@@ -158,6 +158,10 @@ void Kernel::define(const std::function<void(const Scope &)> &Work) {
     if (!Result)
       return;
     const Place Returned = newLocal(D, *Result);
+    if (Result->isRecord() && !D.isCxx() && D.percent(30)) { // An optimiser knows its padding.
+      D.line("memset(&$0, $1, sizeof $0);", {Returned, D.pick({"0", "0x31", "0xff"})});
+      setAll(D, Returned);
+    }
     const auto Number = anyPart(D, {Returned}, [](const Place &At) { return At.Ty->isNumber(); });
     D.line(assignment(*Number, anyValue(D, Inside)));
     D.line("return $0;", {Returned});
