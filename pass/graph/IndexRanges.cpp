@@ -177,7 +177,7 @@ void IndexRanges::forget() { Current.reset(); }
 
 Offset IndexRanges::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange) {
   if (!At || Index->getType()->getIntegerBitWidth() > DL.getIndexSizeInBits(0))
-    return Offset::anyOf(Interval::all()).boundTo(Index);
+    return Offset::anyOf(Interval::all()).boundTo(Index, /*IsComputed=*/false);
   if (NeedsTightRange && (!Current || &Current->F != At->getFunction())) {
     if (!Library)
       Library = std::make_unique<TargetLibraryInfoImpl>(Triple(At->getModule()->getTargetTriple()));
@@ -204,7 +204,7 @@ Offset IndexRanges::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange
                                                                                    << LowBits};
   return Offset::anyOf({saturated(Range.getSignedMin()), saturated(Range.getSignedMax())},
                        Known.Modulus, Known.Residue)
-      .boundTo(Index);
+      .boundTo(Index, /*IsComputed=*/false);
 }
 
 Offset IndexRanges::lengthOf(Value *Length, Instruction &At) {
@@ -217,7 +217,7 @@ Offset IndexRanges::lengthOf(Value *Length, Instruction &At) {
   return Values
       .within(IsNarrow && Range.Min < 0 ? Interval{0, Interval::Infinity}
                                         : Range.clampedTo({0, Interval::Infinity}))
-      .boundTo(Length);
+      .boundTo(Length, /*IsComputed=*/false);
 }
 
 } // namespace rmstruct

@@ -75,10 +75,10 @@ int64_t Offset::stride() const {
   return Stride;
 }
 
-Offset Offset::boundTo(Value *Actual) const {
+Offset Offset::boundTo(Value *Actual, bool IsComputed) const {
   Offset Bound = *this;
   for (Term &T : Bound.mutableTerms())
-    T = {Actual, T.Stride, T.Count, Constant, T.Stride};
+    T = {Actual, T.Stride, T.Count, Constant, T.Stride, IsComputed};
   return Bound;
 }
 

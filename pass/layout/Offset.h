@@ -60,6 +60,8 @@ struct Term {
   Interval Count = Interval::all();
   int64_t Bias = 0;
   int64_t Divisor = 1;
+  /// The pass has computed the index, which is then no subscript of the source.
+  bool IsComputed = false;
 };
 
 struct Offset {
@@ -90,7 +92,7 @@ struct Offset {
   /// The same congruence within \p Range, without run-time values.
   Offset within(Interval Range) const { return anyOf(Range, stride(), Constant); }
   /// For a constant or one term: the same values, of which \p Actual is the one at run time.
-  Offset boundTo(llvm::Value *Actual) const;
+  Offset boundTo(llvm::Value *Actual, bool IsComputed = true) const;
   /// Without the values that are known to lie outside \p Range, as far as one term can say that.
   Offset limitedTo(Interval Range) const;
   /// How many values there can be, saturating.

@@ -156,9 +156,14 @@ Value *Draft::addressOf(const EmittedLocation &In, const Span &At, unsigned Subl
        T = T->isArrayTy() ? T->getArrayElementType() : nullptr) {
     const int64_t Stride = std::max<int64_t>(DL.getTypeAllocSize(T), 1);
     auto [Count, Left] = Rest.split(Stride);
-    // `a[i - 1]` is not `i` in the row before.
-    Count.Constant = Rest.Constant / Stride;
-    Left.Constant = Rest.Constant % Stride;
+    if (T->isArrayTy() && any_of(Left.terms(), std::mem_fn(&Term::IsComputed))) {
+      // The form for hardware takes a subscript to be within its row.
+      std::tie(Count, Left) = Cut.divide(Rest, Stride);
+    } else {
+      // `a[i - 1]` is not `i` in the row before.
+      Count.Constant = Rest.Constant / Stride;
+      Left.Constant = Rest.Constant % Stride;
+    }
     Indices.push_back(Cut.evaluate(Count));
     Rest = std::move(Left);
   }
