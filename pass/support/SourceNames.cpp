@@ -55,8 +55,10 @@ SourceParameter sourceParameterOf(Argument &Param) {
   const DILocalVariable *Variable = parameterIn(Param, F);
   // Unoptimised code describes the slot or the copy that the parameter goes to.
   for (User *U : Param.users())
-    if (!Variable && isa<StoreInst, CallInst>(U) && U->getNumOperands() > 1)
-      Variable = parameterIn(*U->getOperand(isa<StoreInst>(U) ? 1 : 0)->stripInBoundsOffsets(), F);
+    if (!Variable && isa<StoreInst, MemTransferInst>(U))
+      if (auto *Slot = dyn_cast<AllocaInst>(
+              U->getOperand(isa<StoreInst>(U) ? 1 : 0)->stripInBoundsOffsets()))
+        Variable = parameterIn(*Slot, F);
   // No ABI regroups the parameters of a GPU kernel.
   if (!Variable && isEntryPoint(F) && !F.isDeclaration())
     Variable = parameterNumbered(Param.getArgNo() + 1, F);
