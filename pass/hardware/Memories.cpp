@@ -3,6 +3,7 @@
 #include "hardware/Memories.h"
 
 #include "support/LLVMCompat.h"
+#include "support/Storage.h"
 #include "support/Types.h"
 
 using namespace llvm;
@@ -46,11 +47,8 @@ SmallVector<Value *, 4> ElementAccess::indices() const {
 }
 
 Type *memoryTypeOf(const Value *V) {
-  const auto *Slot = dyn_cast<AllocaInst>(V);
   const auto *Global = dyn_cast<GlobalVariable>(V);
-  Type *Whole = Slot && !Slot->isArrayAllocation()   ? Slot->getAllocatedType()
-                : Global && !Global->isThreadLocal() ? Global->getValueType()
-                                                     : nullptr;
+  Type *Whole = Global && Global->isThreadLocal() ? nullptr : storedTypeOf(V);
   if (!Whole || !stripArrays(Whole)->isSingleValueType() || Whole->isScalableTy() ||
       !Whole->isSized())
     return nullptr;

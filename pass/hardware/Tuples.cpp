@@ -45,14 +45,6 @@ public:
   }
 
 private:
-  Value *take(Value *Whole, const Element &E) {
-    return E.Indices.empty() ? Whole : Builder.CreateExtractValue(Whole, E.Indices);
-  }
-
-  Value *put(Value *Whole, const Element &E, Value *Scalar) {
-    return E.Indices.empty() ? Scalar : Builder.CreateInsertValue(Whole, Scalar, E.Indices);
-  }
-
   void adaptBody(Function &New) {
     moveToEntry(Builder, &New);
     Argument *Next = New.arg_begin();
@@ -64,7 +56,7 @@ private:
         if (Facts.hasAttribute(Attribute::ByVal))
           Next->addAttr(Facts.getAttribute(Attribute::ByVal));
         Next->setName(Param.getName());
-        Whole = put(Whole, E, Next++);
+        Whole = E.putInto(Builder, Whole, Next++);
       }
       Param.replaceAllUsesWith(Whole);
     }
@@ -74,7 +66,7 @@ private:
         continue;
       Builder.SetInsertPoint(Return);
       for (auto [E, Port] : zip_equal(Results, make_range(Next, New.arg_end())))
-        Builder.CreateStore(take(Return->getReturnValue(), E), &Port);
+        Builder.CreateStore(E.takeFrom(Builder, Return->getReturnValue()), &Port);
       Builder.CreateRetVoid();
       Return->eraseFromParent();
     }
@@ -89,7 +81,7 @@ private:
     SmallVector<Value *, 8> Arguments;
     for (Value *Argument : Call.args())
       for (const Element &E : elementsOf(Argument->getType(), DL))
-        Arguments.push_back(take(Argument, E));
+        Arguments.push_back(E.takeFrom(Builder, Argument));
     append_range(Arguments, Slots);
     CallBase *Made = nullptr;
     if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
@@ -105,7 +97,7 @@ private:
     if (ReturnsTuple)
       Whole = PoisonValue::get(Call.getType());
     for (auto [E, Slot] : zip_equal(Results, Slots))
-      Whole = put(Whole, E, Builder.CreateLoad(E.Type, Slot));
+      Whole = E.putInto(Builder, Whole, Builder.CreateLoad(E.Type, Slot));
     Call.replaceAllUsesWith(Whole);
     Call.eraseFromParent();
   }

@@ -12,6 +12,15 @@ struct Element {
   llvm::Type *Type;
   uint64_t Offset;
   llvm::SmallVector<unsigned, 2> Indices;
+
+  llvm::Value *takeFrom(llvm::IRBuilderBase &Builder, llvm::Value *Whole) const {
+    return Indices.empty() ? Whole : Builder.CreateExtractValue(Whole, Indices);
+  }
+  /// Returns the changed whole.
+  llvm::Value *putInto(llvm::IRBuilderBase &Builder, llvm::Value *Whole,
+                       llvm::Value *Scalar) const {
+    return Indices.empty() ? Scalar : Builder.CreateInsertValue(Whole, Scalar, Indices);
+  }
 };
 
 /// An aggregate of more scalars than this is not taken apart.

@@ -153,14 +153,8 @@ Value *withKnownOnes(IRBuilderBase &Builder, CallInst &Call) {
     APInt Ones = onesReturnedBy(*Call.getCalledFunction(), Part);
     if (const std::optional<ConstantRange> Range = Call.getRange())
       Ones |= Range->toKnownBits().One;
-    if (Ones.isZero())
-      continue;
-    Whole =
-        Part.Indices.empty()
-            ? Builder.CreateOr(Whole, Ones)
-            : Builder.CreateInsertValue(
-                  Whole, Builder.CreateOr(Builder.CreateExtractValue(Whole, Part.Indices), Ones),
-                  Part.Indices);
+    if (!Ones.isZero())
+      Whole = Part.putInto(Builder, Whole, Builder.CreateOr(Part.takeFrom(Builder, Whole), Ones));
   }
   return Whole;
 }

@@ -4,6 +4,7 @@
 
 #include "rewrite/Annotations.h"
 #include "support/LLVMCompat.h"
+#include "support/Storage.h"
 
 #include "llvm/IR/ValueSymbolTable.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -145,14 +146,6 @@ void Draft::locate(const Address &At, Value *Operand, MaybeAlign Claimed,
                   });
 }
 
-/// Whether \p Piece is a variable of type \p T, so that no further row lies beside it.
-static bool isAllOf(const Type *T, const Value &Piece) {
-  if (const auto *Global = dyn_cast<GlobalVariable>(&Piece))
-    return Global->getValueType() == T;
-  const auto *Slot = dyn_cast<AllocaInst>(&Piece);
-  return Slot && !Slot->isArrayAllocation() && Slot->getAllocatedType() == T;
-}
-
 /// Each part of the offset goes to the outermost dimension that it is a multiple of.
 Value *Draft::addressOf(const EmittedLocation &In, const Span &At, unsigned Sublane) {
   const unsigned Index = In.Through->Cells[At.Leaf].FirstLane + Sublane;
@@ -164,8 +157,8 @@ Value *Draft::addressOf(const EmittedLocation &In, const Span &At, unsigned Subl
        T = T->isArrayTy() ? T->getArrayElementType() : nullptr) {
     const int64_t Stride = std::max<int64_t>(DL.getTypeAllocSize(T), 1);
     auto [Count, Left] = Rest.split(Stride);
-    if (T->isArrayTy() && !isAllOf(T, *Address) &&
-        any_of(Left.terms(), std::mem_fn(&Term::IsComputed))) {
+    const bool IsRow = T->isArrayTy() && T != storedTypeOf(Address);
+    if (IsRow && any_of(Left.terms(), std::mem_fn(&Term::IsComputed))) {
       // The form for hardware takes a subscript to be within its row.
       std::tie(Count, Left) = Cut.divide(Rest, Stride);
     } else {
