@@ -2,6 +2,11 @@
 
 #include "oracle/Judgement.h"
 
+#include "oracle/Modules.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+
 using namespace llvm;
 
 namespace rmstruct {
@@ -87,6 +92,31 @@ RunSetup withSlack(RunSetup Setup, const Behaviour &Original) {
   return Setup;
 }
 
+/// A run includes code generation, which takes seconds for an integer of thousands of bits. This
+/// has all of \p IR compiled and none of it executed, within half the limits.
+static Expected<bool> isSlowToCompile(StringRef IR, const Executor &Runner, RunSetup Setup) {
+  LLVMContext Context;
+  std::unique_ptr<Module> M;
+  if (Error Failure = parseModule(IR, Context).moveInto(M))
+    return Failure;
+  for (const StringRef Name : {"llvm.global_ctors", "llvm.global_dtors"})
+    if (GlobalVariable *List = M->getNamedGlobal(Name))
+      List->eraseFromParent();
+  if (GlobalValue *Main = M->getNamedValue("main"))
+    Main->setName("main.unused");
+  IRBuilder<> Builder(Context);
+  Function *Idle = Function::Create(FunctionType::get(Builder.getInt32Ty(), false),
+                                    Function::ExternalLinkage, "main", *M);
+  Builder.SetInsertPoint(BasicBlock::Create(Context, "", Idle));
+  Builder.CreateRet(Builder.getInt32(0));
+  Setup.Limit.WallSeconds /= 2;
+  Setup.Limit.CpuSeconds /= 2;
+  Expected<Behaviour> Seen = Runner.run(toBitcode(*M), Setup);
+  if (!Seen)
+    return Seen.takeError();
+  return Seen->End == Ending::TimedOut;
+}
+
 Expected<Judgement> judge(StringRef Original, const PassResult &Flattened, const Executor &Runner,
                           const RunSetup &Setup, const Behaviour *Known) {
   Judgement Result = judgeWithoutRunning(Flattened);
@@ -100,9 +130,19 @@ Expected<Judgement> judge(StringRef Original, const PassResult &Flattened, const
   if (!Result.Original->finished())
     return inconclusive(Result, Result.Original->describeEnding());
 
-  if (Error Failure = Runner.run(Flattened.Bitcode, withSlack(Setup, *Result.Original))
-                          .moveInto(Result.Flattened))
+  const RunSetup Slack = withSlack(Setup, *Result.Original);
+  if (Error Failure = Runner.run(Flattened.Bitcode, Slack).moveInto(Result.Flattened))
     return Failure;
+  if (Result.Flattened->End == Ending::TimedOut) {
+    Expected<bool> IsSlow = isSlowToCompile(Flattened.Bitcode, Runner, Slack);
+    if (!IsSlow)
+      return IsSlow.takeError();
+    if (*IsSlow) {
+      Result.excuse(Flattened, Excuse::FaultOfLLVM,
+                    "LLVM needs most of the time limit to compile the output; raise --timeout");
+      return Result;
+    }
+  }
   std::optional<Difference> Mismatch = firstDifference(*Result.Original, *Result.Flattened);
   if (!Mismatch) {
     Result.noteSameBehaviour();

@@ -17,7 +17,8 @@ enum class Excuse : uint8_t {
   None,
   /// The pass says that its options do not fit the module, or that the module is too large.
   Refused,
-  /// LLVM's own passes fail on the original too, or change what it does.
+  /// LLVM's own passes fail on the original too, or change what it does. Or its code generator
+  /// uses up the time.
   FaultOfLLVM,
   /// A subscript of the program leaves its array, and `assume=none` puts everything right.
   BrokenAssumption,

@@ -160,7 +160,7 @@ Error TrialRuns::checkOptimised() {
   if (After->Outcome == Verdict::Match)
     return Error::success();
   if (After->Outcome == Verdict::Inconclusive) {
-    Result.excuse(Flattened, Excuse::None, After->Detail);
+    Result.excuse(Flattened, After->Excused, After->Detail);
     return Error::success();
   }
 

@@ -1,7 +1,10 @@
 //===- OracleTest.cpp - Children, comparison and the two executors --------===//
 
 #include "oracle/Oracle.h"
+#include "oracle/Modules.h"
 #include "oracle/PipelineText.h"
+
+#include "llvm/IR/Module.h"
 
 #include "gtest/gtest.h"
 
@@ -182,6 +185,21 @@ TEST_F(FastOracle, PreparesJustWhatThePipelineGets) {
   EXPECT_TRUE(Plain.Before.empty());
   EXPECT_FALSE(cantFail(Jit.run(Plain.Subject, {})).finished());
   EXPECT_EQ(cantFail(Judge.examine(Plain, Jit)).Flattened->Code, 2);
+}
+
+TEST_F(FastOracle, TellsSlowCompilationFromAHang) {
+  const JitExecutor Slow = Jit.with([](Module &M) {
+    for (volatile bool Busy = M.getFunction("wide"); Busy;) {
+    }
+  });
+  const std::string Idle = "define i32 @main() { ret i32 0 }\n";
+  auto VerdictOn = [&](const std::string &Output) {
+    LLVMContext Context;
+    const PassResult Flattened = PassResult::of(*cantFail(parseModule(Output, Context)));
+    return cantFail(judge(Idle, Flattened, Slow, {Limits::ofCpu(1)})).Outcome;
+  };
+  EXPECT_EQ(VerdictOn(Idle + "define void @wide() { ret void }"), Verdict::Inconclusive);
+  EXPECT_EQ(VerdictOn("define i32 @main() { br label %l\n l: br label %l }"), Verdict::Mismatch);
 }
 
 } // namespace
