@@ -70,6 +70,16 @@ bool looksLikePadding(StructType *Type, unsigned Index, const DataLayout &DL) {
          Member->getArrayNumElements();
 }
 
+/// Clang packs a type whose members are all aligned only if its data ends before its size does.
+bool hasTailPadding(StructType *Type, const DataLayout &DL) {
+  const StructLayout *Packed = DL.getStructLayout(Type);
+  const StructLayout *Natural =
+      DL.getStructLayout(StructType::get(Type->getContext(), Type->elements()));
+  return Type->isPacked() && Type->hasName() &&
+         (Type->getName().starts_with("struct.") || Type->getName().starts_with("class.")) &&
+         Packed->getSizeInBytes() == Natural->getSizeInBytes();
+}
+
 } // namespace
 
 const DIType *stripQualifiers(const DIType *Type) {
@@ -186,10 +196,13 @@ const Shape *TypeShapes::fromStruct(StructType *Type) {
   if (const Shape *Array = asArray(Type))
     return Array;
   std::vector<Field> Fields;
-  for (unsigned Index = 0; Index < Type->getNumElements(); ++Index)
+  for (auto [Index, Member] : enumerate(Type->elements())) {
+    const auto At = static_cast<int64_t>(Layout->getElementOffset(Index));
     if (!looksLikePadding(Type, Index, Table.dataLayout()))
-      Fields.push_back({static_cast<int64_t>(Layout->getElementOffset(Index)),
-                        of(Type->getElementType(Index)), std::to_string(Index)});
+      Fields.push_back({At, of(Member), std::to_string(Index)});
+    else if (Index + 1 < Type->getNumElements() || !hasTailPadding(Type, Table.dataLayout()))
+      Fields.push_back({At, Table.likelyPadding(of(Member)->Size), "pad" + std::to_string(At)});
+  }
   const bool IsOpenEnded = any_of(enumerate(Type->elements()), [&](auto Member) {
     return Member.value()->isArrayTy() && Member.value()->getArrayNumElements() <= 1 &&
            isLastMember(Type, Member.index());

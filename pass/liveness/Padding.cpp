@@ -83,7 +83,8 @@ public:
       if (auto *Load = dyn_cast<LoadInst>(V);
           Load && getUnderlyingObject(Load->getPointerOperand()) == ResultSlot)
         for (const PaddingPart *Part : PartsOf.lookup(Load))
-          Bits &= ~maskOf(*Part);
+          if (!Part->MayBeMember)
+            Bits &= ~maskOf(*Part);
       Content |= Bits.zext(widthOf(C.Type));
     }
     return Content;

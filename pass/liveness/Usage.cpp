@@ -20,6 +20,10 @@ bool isPadding(const View &V, unsigned Leaf) {
   return !V.Record->isLeaf() && V.Record->leaves()[Leaf].Node->IsPadding;
 }
 
+bool mayBeMember(const View &V, unsigned Leaf) {
+  return isPadding(V, Leaf) && V.Record->leaves()[Leaf].Node->MayBeMember;
+}
+
 /// A loop over the bytes of numbers looks at the layout, and is no choice among fields.
 bool readsRepresentation(Location At) {
   At.widenTo(At.Fence);
@@ -64,6 +68,9 @@ private:
     Marked |= Use;
     if (!V.Own)
       Work.insert(R.Points.leader(Node));
+    // The kernel's caller may read what is written there.
+    else if ((Use & UseWrite) && V.Own->Var->isTopPort() && mayBeMember(V, Leaf))
+      observe(V, Leaf);
   }
 
   void observe(const View &V, unsigned Leaf) {
@@ -118,13 +125,14 @@ private:
     forEachLocation(R, Pools, A.Where, nullptr, [&](const ViewedLocation &P) {
       Cutter Cut;
       Cut.resolve(P.At, Width, [&](const Location &Resolved) {
-        Cut.cut(
-            Resolved, Width, false, [&](const Location &Part, const Offset &Within, int64_t Size) {
-              const unsigned Leaf = Part.firstLeaf();
-              mark(A.Where.Node, *P.Through, Leaf, IsLoad ? UseRead : UseWrite);
-              if (isPadding(*P.Through, Leaf))
-                R.Padding.Parts.push_back({A.At, P.Through->Cells[Leaf].Id, Within.Constant, Size});
-            });
+        Cut.cut(Resolved, Width, false,
+                [&](const Location &Part, const Offset &Within, int64_t Size) {
+                  const unsigned Leaf = Part.firstLeaf();
+                  mark(A.Where.Node, *P.Through, Leaf, IsLoad ? UseRead : UseWrite);
+                  if (isPadding(*P.Through, Leaf))
+                    R.Padding.Parts.push_back({A.At, P.Through->Cells[Leaf].Id, Within.Constant,
+                                               Size, mayBeMember(*P.Through, Leaf)});
+                });
       });
       Branched |= Cut.branched();
       if (Cut.assumed() && !P.Through->SharesArrays)

@@ -113,6 +113,7 @@ struct PaddingPart {
   unsigned Cell;
   int64_t Offset;
   int64_t Size;
+  bool MayBeMember;
 };
 
 /// All that decides whether a padding cell matters.

@@ -213,9 +213,19 @@ static Place callBesideHook(Draft &D) {
   return {"hooked", &Ty};
 }
 
+/// The unit of these bit-fields is misaligned, so clang packs the type. The bytes at its end then
+/// look like padding.
+static const Type &recordLikePadded(Draft &D) {
+  const Type &Unit = integer(D, 8);
+  return record(D, {{.Ty = &integer(D, 4)},
+                    {.Ty = &Unit, .Bits = 2 + D.below(6)},
+                    {.Ty = &Unit, .Bits = 31},
+                    {.Ty = &arrayOf(D, integer(D, 1), 4)}});
+}
+
 static void writePlainKernel(Draft &D, const std::string &Hardware = "hardware") {
   Kernel K(D, Hardware);
-  K.addAnyPorts(anyRecord(D));
+  K.addAnyPorts(D.Types.BitFields && D.percent(12) ? recordLikePadded(D) : anyRecord(D));
   const bool HasHook = D.percent(12);
   if (HasHook) {
     K.OwnParameters = "void (*hook)(void), ";
