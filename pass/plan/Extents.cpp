@@ -148,6 +148,38 @@ bool exceeds(const Target &T, const AccessPath &Steps, const Offset &Length, int
          (Last < UnboundedCount || Start.Constant / Size >= Extent);
 }
 
+/// The same for an address that is passed on, and loses its range where it meets others.
+bool pointsBeyond(const Target &T, const AccessPath &Steps, bool IsAccessed, int64_t Extent,
+                  int64_t Size) {
+  const int64_t Least = possibleReach(T, Steps, 0).Min;
+  // The end of the port is a fit address to compare with.
+  if (!IsAccessed)
+    return (Least - 1) / Size >= Extent;
+  return Least / Size >= Extent || exceeds(T, Steps, 1, Extent, Size);
+}
+
+/// The pointers that lead to an access at or after their address.
+BitVector accessedPointers(const Round &R) {
+  const FlowGraph &Graph = R.Graph;
+  const Buckets Into(Graph.Nodes.size(), to_vector(seq<unsigned>(Graph.Flows.size())),
+                     [&](unsigned Index) { return Graph.Flows[Index].To; });
+  BitVector Found(Graph.Nodes.size());
+  SmallVector<NodeId, 16> Work;
+  auto Add = [&](const Address &At) {
+    if (At.Node == NoNode || Found[At.Node] || R.Points[At.Node].Targets.empty() ||
+        totalOf(*At.Steps).Constant < 0)
+      return;
+    Found.set(At.Node);
+    Work.push_back(At.Node);
+  };
+  for (const Access &A : Graph.Accesses)
+    for_each(std::array{A.Where, A.Source}, Add);
+  while (!Work.empty())
+    for (const Flow &F : elementsAt(Graph.Flows, Into[Work.pop_back_val()]))
+      Add(F.From);
+  return Found;
+}
+
 } // namespace
 
 void packPortsOfUnknownLayout(Variables &Vars, const TopFunction &Top) {
@@ -173,19 +205,33 @@ Seeds packMisjudgedPorts(Plan &P) {
   Seeds Packed;
   if (Guessed.empty())
     return Packed;
-  auto Check = [&](const Access &A, const Target &T, LazyPath Steps) {
+  auto PackIf = [&](const Target &T, Instruction *At,
+                    function_ref<bool(int64_t Extent, int64_t Size)> IsRefuted) {
     Variable &Var = *T.In->Var;
     if (!Guessed.contains(&Var) || Var.Packed ||
-        !exceeds(T, P.Routes.tightened(*Steps, *A.At), A.length(),
-                 static_cast<int64_t>(Guessed[&Var]->Extent), Var.Current->Size))
+        !IsRefuted(static_cast<int64_t>(Guessed[&Var]->Extent), Var.Current->Size))
       return;
-    Var.pack({Reason::UnknownLayout, A.At});
+    Var.pack({Reason::UnknownLayout, At});
     Packed.add(P.Graph, Var);
   };
-  for (const Body &In : P.Graph.Bodies)
-    if (const auto Accesses = P.Graph.accessesOf(In);
-        !Accesses.empty() && !namesMembers(*Accesses.front().At->getFunction()))
-      forEachTargetOf(P.round(), Accesses, Check);
+  auto CheckAccess = [&](const Access &A, const Target &T, LazyPath Steps) {
+    PackIf(T, A.At, [&](int64_t Extent, int64_t Size) {
+      return exceeds(T, P.Routes.tightened(*Steps, *A.At), A.length(), Extent, Size);
+    });
+  };
+  const BitVector Accessed = accessedPointers(P.round());
+  for (const Body &In : P.Graph.Bodies) {
+    if (namesMembers(*P.Graph.Interfaces[In.Interface].Owner))
+      continue;
+    forEachTargetOf(P.round(), P.Graph.accessesOf(In), CheckAccess);
+    for (const Flow &F : P.Graph.flowsOf(In))
+      if (F.At)
+        for (const Target &T : P.round().Points[F.From.Node].Targets)
+          PackIf(T, F.At, [&](int64_t Extent, int64_t Size) {
+            return pointsBeyond(T, P.Routes.tightened(*F.From.Steps, *F.At), Accessed[F.To], Extent,
+                                Size);
+          });
+  }
   P.Routes.forgetRanges();
   return Packed;
 }
