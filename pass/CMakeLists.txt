@@ -47,6 +47,7 @@ add_library(RmStructLib STATIC
   interface/Directions.cpp
   interface/Signatures.cpp
   liveness/Padding.cpp
+  liveness/PortPadding.cpp
   liveness/Usage.cpp
   plan/Cloning.cpp
   plan/Extents.cpp

@@ -148,9 +148,9 @@ const Shape *ShapeTable::padding(int64_t Size, StringRef Suffix) {
   return intern(std::move(Made));
 }
 
-const Shape *ShapeTable::likelyPadding(int64_t Size) {
+const Shape *ShapeTable::likelyPadding(int64_t Size, Shape::Doubt Doubted) {
   Shape Made = *padding(Size);
-  Made.MayBeMember = true;
+  Made.Doubted = Doubted;
   return intern(std::move(Made));
 }
 
@@ -173,7 +173,7 @@ const Shape *ShapeTable::withoutTail(const Shape *Whole, int64_t Size) {
 
 std::vector<Field> ShapeTable::separate(std::vector<Field> Fields) {
   erase_if(Fields, [](const Field &F) {
-    return (F.Type->IsPadding && !F.Type->MayBeMember) || F.Type->Size == 0;
+    return (F.Type->IsPadding && F.Type->Doubted == Shape::Doubt::None) || F.Type->Size == 0;
   });
   sort(Fields, [](const Field &A, const Field &B) {
     return std::tie(A.Offset, A.Name) < std::tie(B.Offset, B.Name);
@@ -195,7 +195,7 @@ std::vector<Field> ShapeTable::separate(std::vector<Field> Fields) {
 const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool IsOpenEnded) {
   Field Trailing = {0, nullptr, ""};
   for (const Field &F : Fields)
-    if (F.Offset >= Trailing.Offset && !F.Type->MayBeMember)
+    if (F.Offset >= Trailing.Offset && F.Type->Doubted == Shape::Doubt::None)
       Trailing = F;
   Fields = separate(std::move(Fields));
   if (Fields.empty())

@@ -61,8 +61,9 @@ struct Shape {
   bool HasPointers = false;
   /// Every leaf is padding. Only a hint: padding that is observed gets its piece.
   bool IsPadding = false;
-  /// Leaf: padding only by its looks. A member that is an array of bytes has the same IR type.
-  bool MayBeMember = false;
+  /// Leaf: what else the padding may be, if it is an array of bytes in an IR type.
+  enum class Doubt : uint8_t { None, Member, DerivedMember };
+  Doubt Doubted = Doubt::None;
 
   /// Leaf: a type that occupies exactly `Size` bytes.
   llvm::Type *Type = nullptr;
@@ -117,7 +118,7 @@ public:
   /// Bytes without structure, as the widest integers that tile them.
   const Shape *opaque(int64_t Size);
   const Shape *padding(int64_t Size, llvm::StringRef Suffix = "");
-  const Shape *likelyPadding(int64_t Size);
+  const Shape *likelyPadding(int64_t Size, Shape::Doubt Doubted);
   /// Fills the gaps with padding, and makes one field of any that overlap.
   const Shape *record(std::vector<Field> Fields, int64_t Size, bool IsOpenEnded = false);
   const Shape *array(uint64_t Count, const Shape *Element);

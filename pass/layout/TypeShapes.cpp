@@ -198,10 +198,15 @@ const Shape *TypeShapes::fromStruct(StructType *Type) {
   std::vector<Field> Fields;
   for (auto [Index, Member] : enumerate(Type->elements())) {
     const auto At = static_cast<int64_t>(Layout->getElementOffset(Index));
-    if (!looksLikePadding(Type, Index, Table.dataLayout()))
+    if (!looksLikePadding(Type, Index, Table.dataLayout())) {
       Fields.push_back({At, of(Member), std::to_string(Index)});
-    else if (Index + 1 < Type->getNumElements() || !hasTailPadding(Type, Table.dataLayout()))
-      Fields.push_back({At, Table.likelyPadding(of(Member)->Size), "pad" + std::to_string(At)});
+      continue;
+    }
+    const bool IsTail =
+        Index + 1 == Type->getNumElements() && hasTailPadding(Type, Table.dataLayout());
+    const Shape::Doubt Doubted = IsTail ? Shape::Doubt::DerivedMember : Shape::Doubt::Member;
+    Fields.push_back(
+        {At, Table.likelyPadding(of(Member)->Size, Doubted), "pad" + std::to_string(At)});
   }
   const bool IsOpenEnded = any_of(enumerate(Type->elements()), [&](auto Member) {
     return Member.value()->isArrayTy() && Member.value()->getArrayNumElements() <= 1 &&

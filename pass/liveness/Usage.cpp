@@ -21,7 +21,7 @@ bool isPadding(const View &V, unsigned Leaf) {
 }
 
 bool mayBeMember(const View &V, unsigned Leaf) {
-  return isPadding(V, Leaf) && V.Record->leaves()[Leaf].Node->MayBeMember;
+  return isPadding(V, Leaf) && V.Record->leaves()[Leaf].Node->Doubted == Shape::Doubt::Member;
 }
 
 /// A loop over the bytes of numbers looks at the layout, and is no choice among fields.
@@ -68,9 +68,6 @@ private:
     Marked |= Use;
     if (!V.Own)
       Work.insert(R.Points.leader(Node));
-    // The kernel's caller may read what is written there.
-    else if ((Use & UseWrite) && V.Own->Var->isTopPort() && mayBeMember(V, Leaf))
-      observe(V, Leaf);
   }
 
   void observe(const View &V, unsigned Leaf) {

@@ -90,8 +90,6 @@ void pairDeclaredTypes(Module &M, Survey &Walk, TypeShapes &Types) {
 
 } // namespace
 
-bool Variable::isTopPort() const { return Home == Kind::Port && isa<AllocaInst>(Storage); }
-
 bool Variable::isPacked() const {
   const bool KeepsName = is_contained(
       {Reason::Requested, Reason::VaList, Reason::VisibleSymbol, Reason::FixedPlacement},

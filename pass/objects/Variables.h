@@ -62,7 +62,6 @@ struct Variable {
   bool isPacked() const;
   /// The constant that clang copies into a local, and no variable of the user's.
   bool isInitialiser() const { return Home == Kind::Global && Name.starts_with("__const."); }
-  bool isTopPort() const;
   Beyond after() const;
   llvm::Function *function() const { return functionOf(*Storage); }
   std::string sourceName() const {

@@ -9,9 +9,13 @@
 // RUN: %{check} --top=fetch --hardware | FileCheck %s
 // CHECK: match
 
-// The tail is padding for certain, and bytes that the kernel leaves alone need no port.
-// RUN: rm-struct %s --cflags=-g0 --top=clear --list -o %t | FileCheck %s --check-prefix=CLEAR
-// CLEAR: function clear.flat(out i8 *to.0, out i8 to.pad1[3], out i32 *to.2, out i8 *to.3)
+// The only type that these name is that of a base class, and of one member of a union.
+// RUN: %{check} --top=derived | FileCheck %s
+// RUN: %{check} --top=either | FileCheck %s
+
+// Padding that clang does not write out, and bytes that the kernel leaves alone, need no port.
+// RUN: rm-struct %s --cflags=-g0 --top=plain --list -o %t | FileCheck %s --check-prefix=PLAIN
+// PLAIN: function plain.flat(out i8 *to.0, out i32 *to.1, in i8 *from.0, in i32 *from.1)
 // RUN: rm-struct %s --cflags=-g0 --top=count --list -o %t | FileCheck %s --check-prefix=COUNT
 // COUNT: function count.flat(
 // COUNT-NOT: pad
@@ -25,7 +29,35 @@ struct Record {
   char last = 6;
 };
 
+struct Base {
+  int value = 1;
+  char last = 2;
+};
+struct Derived : Base {
+  char extra = 3;
+};
+struct Plain {
+  char kind;
+  int value;
+};
+union Either {
+  Plain parts;
+  long long whole;
+};
+
 extern "C" {
+void derived(Derived *to, const Derived *from) {
+  *to = *from;
+  to->value = from->value + 1;
+}
+void either(Either *to) {
+  to->parts.value = 1;
+  to->whole = -1;
+}
+void plain(Plain *to, const Plain *from) {
+  *to = *from;
+  to->value = from->value;
+}
 void copy(Record *to, const Record *from) {
   to->value = from->value;
   *to = *from;
@@ -59,4 +91,10 @@ int main() {
   count(&b);
   show(b);
   show(fetch(&a));
+  Derived c, d;
+  c.extra = 4;
+  derived(&d, &c);
+  Either e = {};
+  either(&e);
+  printf("%d %lld\n", d.extra, e.whole);
 }
