@@ -6,7 +6,6 @@
 #include "oracle/Executor.h"
 #include "oracle/HostCalls.h"
 #include "oracle/MemoryAccess.h"
-#include "oracle/Misalign.h"
 #include "oracle/PointerRoots.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -28,7 +27,7 @@ static void requireAligned(uint64_t StrayBits, const char *Access) {
     observe(Check::Alignment, Access);
 }
 
-void watchAlignment(Module &M) {
+void watchAlignment(Module &M, function_ref<void(Module &)> Place) {
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       for (const MemoryAccess &Access : accessesOf(I))
@@ -40,7 +39,7 @@ void watchAlignment(Module &M) {
                                        placeOf(I) + " states an alignment of " +
                                        Twine(Access.Alignment.value()) + " that it lacks")});
         }
-  misalignVariables(M);
+  Place(M);
 }
 
 /// \p Port is null unless the memory is that of an input.

@@ -8,13 +8,15 @@
 #ifndef RMSTRUCT_ORACLE_CLAIMS_H
 #define RMSTRUCT_ORACLE_CLAIMS_H
 
+#include "oracle/Misalign.h"
 #include "oracle/PassRunner.h"
 
 namespace rmstruct {
 
-/// Observes the first access that is less aligned than it states. Each variable is moved, so that
-/// none is better aligned than it is declared.
-void watchAlignment(llvm::Module &M);
+/// Observes the first access that is less aligned than it states, once \p Place has moved the
+/// variables.
+void watchAlignment(llvm::Module &M,
+                    llvm::function_ref<void(llvm::Module &)> Place = misalignVariables);
 
 /// Observes the first write to one of \p Reported, or through a `readonly` parameter.
 void watchInputPorts(llvm::Module &M, llvm::ArrayRef<PortName> Reported);

@@ -65,4 +65,16 @@ void misalignVariables(Module &M) {
         misalign(*Slot);
 }
 
+void overalignVariables(Module &M) {
+  auto Doubled = [](Align Declared) { return Align(2 * Declared.value()); };
+  for (GlobalVariable &Global : M.globals())
+    if (const Align Declared = Global.getPointerAlignment(M.getDataLayout());
+        !Global.isDeclaration() && !Global.hasSection() && Declared < WidestAlignment)
+      Global.setAlignment(Doubled(Declared));
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->getAlign() < WidestAlignment)
+        Slot->setAlignment(Doubled(Slot->getAlign()));
+}
+
 } // namespace rmstruct

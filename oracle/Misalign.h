@@ -13,6 +13,10 @@ namespace rmstruct {
 /// better aligned by luck. The padding makes struct types.
 void misalignVariables(llvm::Module &M);
 
+/// Puts each variable at an even multiple instead. An access that needs more alignment than its
+/// variable declares may have it in one of the two places, but not in both.
+void overalignVariables(llvm::Module &M);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_ORACLE_MISALIGN_H

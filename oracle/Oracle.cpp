@@ -137,10 +137,16 @@ Expected<bool> TrialRuns::passesQuickly(const Behaviour &Reference) {
 
 /// A pointer into a packed struct, say, may be aligned only by luck in the original too.
 Expected<bool> TrialRuns::originalKeeps(Check Claim) {
+  auto Passes = [&](const Behaviour &Run) {
+    return Run.Observations.empty() && behavesAs(*Result.Original, Run);
+  };
   Expected<Behaviour> Seen = runWatched(*Original, {Claim}, {});
+  if (Seen && Passes(*Seen) && Claim == Check::Alignment)
+    Seen = Tools.Jit.with([](Module &M) { watchAlignment(M, overalignVariables); })
+               .run(*Original, slackSetup());
   if (!Seen)
     return Seen.takeError();
-  if (Seen->Observations.empty() && behavesAs(*Result.Original, *Seen))
+  if (Passes(*Seen))
     return true;
   Result.Notes.push_back(("the original does not pass the check of " + nameOf(Claim) + " itself" +
                           (Seen->Observations.empty() ? "" : ": " + Seen->Observations[0].Text))

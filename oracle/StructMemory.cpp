@@ -3,6 +3,7 @@
 #include "oracle/StructMemory.h"
 
 #include "hardware/StreamCalls.h"
+#include "layout/TypeShapes.h"
 #include "oracle/Bench.h"
 #include "oracle/Executor.h"
 #include "oracle/HostCalls.h"
@@ -27,8 +28,8 @@ namespace rmstruct {
 /// may be no struct of the source at all.
 static bool hasSeveralFields(Type *T) {
   auto *Struct = dyn_cast<StructType>(stripArrays(T));
-  if (!Struct || !Struct->hasName() || Struct->getName().starts_with("union.") ||
-      Struct->getNumElements() == 0 || Struct->isScalableTy() || !Struct->isSized())
+  if (!Struct || !Struct->hasName() || isUnion(Struct) || Struct->getNumElements() == 0 ||
+      Struct->isScalableTy() || !Struct->isSized())
     return false;
   return !isLastMember(Struct, 0) || hasSeveralFields(Struct->getElementType(0));
 }
@@ -68,8 +69,7 @@ static bool isUsed(const Value &Storage) {
 
 /// Whether debug info says that the storage is a union, which shares its type in the IR with a
 /// struct of the same shape once modules are linked.
-static bool isUnion(const DIVariable *Source) {
-  const DIType *Type = Source ? Source->getType() : nullptr;
+static bool isUnion(const DIType *Type) {
   while (isa_and_present<DIDerivedType>(Type) ||
          (Type && Type->getTag() == dwarf::DW_TAG_array_type))
     Type = isa<DIDerivedType>(Type) ? cast<DIDerivedType>(Type)->getBaseType()
@@ -95,7 +95,7 @@ void StructMemory::add(Value &Root) {
   // A literal type follows the initialiser, which may be that of a union.
   const bool IsPlain = Declared ? hasSeveralFields(Declared) || (Declared->isLiteral() && Source)
                                 : Stored->isArrayTy();
-  if (!IsPlain || isUnion(Source))
+  if (!IsPlain || (Source && isUnion(Source->getType())))
     return;
   Variables.push_back({Slot ? "stack" : "global", Root.hasName() ? Root.getName().str() : "tmp",
                        Source ? Source->getName().str() : "",
@@ -126,6 +126,7 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
   SetVector<Value *> Used;
   // A parameter may be a struct for some callers only, unless every call uses it as one.
   SetVector<Argument *> AlwaysUsed;
+  SmallPtrSet<const Value *, 4> Unions;
   PointerRoots Roots;
   auto Use = [&](Value *Pointer, const Instruction &At) {
     Value *Root = Roots.of(Pointer);
@@ -149,9 +150,14 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
         SelectsMembers = true;
         Use(Base, I);
       }
+      if (auto *Step = dyn_cast<GetElementPtrInst>(&I);
+          Step && isUnion(Step->getSourceElementType()))
+        Unions.insert(Roots.of(Step->getPointerOperand()));
       Allocations += !allocatedSize(I).empty();
     }
   }
+  MayAllocateUnions = any_of(
+      Unions, [](const Value *Root) { return !isa_and_present<AllocaInst, GlobalVariable>(Root); });
   for (size_t Next = 0; Next < AlwaysUsed.size(); ++Next) {
     Argument *Param = AlwaysUsed[Next];
     for (User *U : Param->getParent()->users())
@@ -164,7 +170,8 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
     auto *Param = dyn_cast<Argument>(Root);
     if (!Param)
       add(*Root);
-    else if (!Mode.Top.empty() && Tops.contains(Param->getParent()) && !PortsMayStay)
+    else if (!Mode.Top.empty() && Tops.contains(Param->getParent()) && !PortsMayStay &&
+             !Unions.contains(Param) && !isUnion(sourceParameterOf(*Param).Type))
       Ports.push_back(sourceParameterOf(*Param).Name);
   }
 }
@@ -196,7 +203,8 @@ void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
         return Result.object(omission("port", "the memory behind port '" + Param.getName() + "'"));
 
   // Blocks have no names, so each allocation needs one of the entries that are left.
-  if (!SelectsMembers || Allocations <= Entries.size() || (IsPooled && !Entries.empty()))
+  if (!SelectsMembers || MayAllocateUnions || Allocations <= Entries.size() ||
+      (IsPooled && !Entries.empty()))
     return;
   if (StructAllocations.size() > Entries.size())
     return Result.object(

@@ -48,6 +48,8 @@ private:
   /// Of those, the ones that are plainly used as a struct, by their place.
   std::vector<std::string> StructAllocations;
   bool SelectsMembers = false;
+  /// A block of unions is not listed, though their members may be structs.
+  bool MayAllocateUnions = false;
   /// A pool is one entry for all the nodes of a type.
   bool IsPooled = false;
 };
