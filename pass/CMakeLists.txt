@@ -47,12 +47,12 @@ add_library(RmStructLib STATIC
   interface/Directions.cpp
   interface/Signatures.cpp
   liveness/Padding.cpp
-  liveness/PortPadding.cpp
   liveness/Usage.cpp
   plan/Cloning.cpp
   plan/Extents.cpp
   plan/Phases.cpp
   plan/Plan.cpp
+  plan/PortPadding.cpp
   plan/Slice.cpp
   report/Print.cpp
   report/Report.cpp

@@ -62,14 +62,14 @@ bool hasOwnTuples(Module &M, const Variables &Vars) {
 }
 
 /// For hardware, the kernel's calls of the members of streams go to \p Streams.
-Expected<TopFunction> separateKernel(Function &Top, Value *ResultSlot, const Options &Opts,
+Expected<TopFunction> separateKernel(Function &Top, const SourceTraces &Traces, const Options &Opts,
                                      TypeShapes &Types, std::unique_ptr<StreamCalls> &Streams) {
   // Clang drops the names of values by default, and those of ports are part of the result.
   Top.getContext().setDiscardValueNames(false);
   if (Opts.Hardware)
     if (Error Failure = StreamCalls::create(*Top.getParent(), Types, Opts).moveInto(Streams))
       return std::move(Failure);
-  Expected<TopFunction> Made = separateTop(Top, ResultSlot, Opts, [&](CallBase &Call) {
+  Expected<TopFunction> Made = separateTop(Top, Traces, Opts, [&](CallBase &Call) {
     return Streams ? Streams->substitute(Call) : nullptr;
   });
   if (Made && Streams)
@@ -132,11 +132,11 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   Lowering Lowered(M, Types, Opts);
   {
     const TimeTraceScope Phase("rm-struct:normalise");
-    const WeakVH ResultSlot = *Top ? findResultSlot(**Top) : nullptr;
+    const SourceTraces Traces = *Top ? findSourceTraces(**Top) : SourceTraces();
     if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
       return std::move(Failure);
     if (*Top) {
-      if (Error Failure = separateKernel(**Top, ResultSlot, Opts, Types, Streams).moveInto(Kernel))
+      if (Error Failure = separateKernel(**Top, Traces, Opts, Types, Streams).moveInto(Kernel))
         return std::move(Failure);
       Walk = {};
       Wanted = Detail::Full;

@@ -148,10 +148,14 @@ const Shape *ShapeTable::padding(int64_t Size, StringRef Suffix) {
   return intern(std::move(Made));
 }
 
-const Shape *ShapeTable::likelyPadding(int64_t Size, Shape::Doubt Doubted) {
+static Field paddingAt(int64_t Offset, const Shape *Gap) {
+  return {Offset, Gap, "pad" + std::to_string(Offset)};
+}
+
+Field ShapeTable::likelyPadding(int64_t Offset, int64_t Size) {
   Shape Made = *padding(Size);
-  Made.Doubted = Doubted;
-  return intern(std::move(Made));
+  Made.MayBeMember = true;
+  return paddingAt(Offset, intern(std::move(Made)));
 }
 
 /// A derived class may put its members into the tail padding of its base.
@@ -173,7 +177,7 @@ const Shape *ShapeTable::withoutTail(const Shape *Whole, int64_t Size) {
 
 std::vector<Field> ShapeTable::separate(std::vector<Field> Fields) {
   erase_if(Fields, [](const Field &F) {
-    return (F.Type->IsPadding && F.Type->Doubted == Shape::Doubt::None) || F.Type->Size == 0;
+    return (F.Type->IsPadding && !F.Type->MayBeMember) || F.Type->Size == 0;
   });
   sort(Fields, [](const Field &A, const Field &B) {
     return std::tie(A.Offset, A.Name) < std::tie(B.Offset, B.Name);
@@ -195,7 +199,7 @@ std::vector<Field> ShapeTable::separate(std::vector<Field> Fields) {
 const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool IsOpenEnded) {
   Field Trailing = {0, nullptr, ""};
   for (const Field &F : Fields)
-    if (F.Offset >= Trailing.Offset && F.Type->Doubted == Shape::Doubt::None)
+    if (F.Offset >= Trailing.Offset && !F.Type->MayBeMember)
       Trailing = F;
   Fields = separate(std::move(Fields));
   if (Fields.empty())
@@ -226,7 +230,7 @@ const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool Is
   };
   auto PadTo = [&](int64_t Next) {
     if (End < Next)
-      Append({End, padding(Next - End), "pad" + std::to_string(End)});
+      Append(paddingAt(End, padding(Next - End)));
   };
   for (Field &F : Fields) {
     PadTo(F.Offset);

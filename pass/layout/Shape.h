@@ -61,9 +61,8 @@ struct Shape {
   bool HasPointers = false;
   /// Every leaf is padding. Only a hint: padding that is observed gets its piece.
   bool IsPadding = false;
-  /// Leaf: what else the padding may be, if it is an array of bytes in an IR type.
-  enum class Doubt : uint8_t { None, Member, DerivedMember };
-  Doubt Doubted = Doubt::None;
+  /// Leaf: the padding is an array of bytes in an IR type, as a member would be.
+  bool MayBeMember = false;
 
   /// Leaf: a type that occupies exactly `Size` bytes.
   llvm::Type *Type = nullptr;
@@ -118,7 +117,7 @@ public:
   /// Bytes without structure, as the widest integers that tile them.
   const Shape *opaque(int64_t Size);
   const Shape *padding(int64_t Size, llvm::StringRef Suffix = "");
-  const Shape *likelyPadding(int64_t Size, Shape::Doubt Doubted);
+  Field likelyPadding(int64_t Offset, int64_t Size);
   /// Fills the gaps with padding, and makes one field of any that overlap.
   const Shape *record(std::vector<Field> Fields, int64_t Size, bool IsOpenEnded = false);
   const Shape *array(uint64_t Count, const Shape *Element);

@@ -37,6 +37,12 @@ struct PointerParameter {
   bool IsByValue = false;
   /// It is a C++ reference, and so leads to one object.
   bool IsReference = false;
+
+  /// Debug info may only declare a struct, with or without its size.
+  bool hasDescribedMembers() const { return Target && !Target->isForwardDecl(); }
+  bool hasDescribedSize() const {
+    return hasDescribedMembers() || (Target && Target->getSizeInBits() > 0);
+  }
 };
 
 PointerParameter pointerParameterOf(llvm::Argument &Param);

@@ -121,6 +121,10 @@ bool describesStruct(const DIType *Type) {
          is_contained({dwarf::DW_TAG_structure_type, dwarf::DW_TAG_class_type}, Type->getTag());
 }
 
+bool describesNumbers(const DIType *Type) {
+  return isa_and_nonnull<DIBasicType>(stripArrayTypes(Type));
+}
+
 bool isUnion(Type *Type) {
   auto *Struct = dyn_cast<StructType>(stripArrays(Type));
   return Struct && Struct->hasName() && Struct->getName().starts_with("union.");
@@ -198,15 +202,10 @@ const Shape *TypeShapes::fromStruct(StructType *Type) {
   std::vector<Field> Fields;
   for (auto [Index, Member] : enumerate(Type->elements())) {
     const auto At = static_cast<int64_t>(Layout->getElementOffset(Index));
-    if (!looksLikePadding(Type, Index, Table.dataLayout())) {
+    if (!looksLikePadding(Type, Index, Table.dataLayout()))
       Fields.push_back({At, of(Member), std::to_string(Index)});
-      continue;
-    }
-    const bool IsTail =
-        Index + 1 == Type->getNumElements() && hasTailPadding(Type, Table.dataLayout());
-    const Shape::Doubt Doubted = IsTail ? Shape::Doubt::DerivedMember : Shape::Doubt::Member;
-    Fields.push_back(
-        {At, Table.likelyPadding(of(Member)->Size, Doubted), "pad" + std::to_string(At)});
+    else if (Index + 1 < Type->getNumElements() || !hasTailPadding(Type, Table.dataLayout()))
+      Fields.push_back(Table.likelyPadding(At, of(Member)->Size));
   }
   const bool IsOpenEnded = any_of(enumerate(Type->elements()), [&](auto Member) {
     return Member.value()->isArrayTy() && Member.value()->getArrayNumElements() <= 1 &&

@@ -57,6 +57,8 @@ const llvm::DIType *pointeeOf(const llvm::DIType *Type);
 bool pointsToConstant(const llvm::DIType *Type);
 /// Whether \p Type is a struct or a class, or an array of them.
 bool describesStruct(const llvm::DIType *Type);
+/// The same for a number, or an array of numbers.
+bool describesNumbers(const llvm::DIType *Type);
 /// Whether \p Type is a union or an array of unions, going by the name that clang gave it.
 bool isUnion(llvm::Type *Type);
 

@@ -7,8 +7,6 @@
 
 #include "liveness/Padding.h"
 
-#include "liveness/PortPadding.h"
-
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -228,7 +226,6 @@ void addFillers(Channel &C, APInt Missing) {
 } // namespace
 
 LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const TopFunction &Top) {
-  append_range(R.Padding.Observed, findDoubtfulPadding(R, Top));
   Liveness Solved(R, All);
   for (Signature &S : All) {
     for (Channel &C : S.Parameters)

@@ -21,7 +21,7 @@ bool isPadding(const View &V, unsigned Leaf) {
 }
 
 bool mayBeMember(const View &V, unsigned Leaf) {
-  return isPadding(V, Leaf) && V.Record->leaves()[Leaf].Node->Doubted == Shape::Doubt::Member;
+  return isPadding(V, Leaf) && V.Record->leaves()[Leaf].Node->MayBeMember;
 }
 
 /// A loop over the bytes of numbers looks at the layout, and is no choice among fields.

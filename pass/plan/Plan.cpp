@@ -5,6 +5,7 @@
 #include "graph/Collect.h"
 #include "liveness/Padding.h"
 #include "plan/Extents.h"
+#include "plan/PortPadding.h"
 #include "plan/Slice.h"
 #include "pointsto/Hints.h"
 #include "representation/StackPools.h"
@@ -129,6 +130,7 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
     Settle(Region(Graph, Packed));
 
   Signatures = findSignatures(Final, Types);
+  append_range(Final.Padding.Observed, findDoubtfulPadding(*this));
   LivePadding Live = findLivePadding(Final, Signatures, Top);
   assignLanes(Final, [&](unsigned Cell) { return Live.Cells[Cell]; });
   Flagged = std::move(Live.Flagged);

@@ -106,6 +106,36 @@ private:
   std::vector<std::string> Candidates;
 };
 
+/// The uses of \p Param in code as clang writes it, which keeps each parameter in a slot.
+SmallVector<Use *, 8> unoptimisedUsesOf(Argument &Param) {
+  SmallVector<Use *, 8> Uses;
+  auto *Spill = Param.hasOneUse() ? dyn_cast<StoreInst>(Param.user_back()) : nullptr;
+  if (Spill && isa<AllocaInst>(Spill->getPointerOperand()))
+    for (User *Reload : Spill->getPointerOperand()->users())
+      if (isa<LoadInst>(Reload))
+        append_range(Uses, make_pointer_range(Reload->uses()));
+  return Uses;
+}
+
+/// The one type that unoptimised code steps \p Param by, also in callees, or null. The optimiser
+/// makes the subscript of a first member look the same.
+Type *subscriptedTypeOf(Argument &Param) {
+  SmallSetVector<Argument *, 4> Receivers;
+  Receivers.insert(&Param);
+  SmallPtrSet<Type *, 2> Steps;
+  for (size_t Next = 0; Next < Receivers.size(); ++Next)
+    for (Use *U : unoptimisedUsesOf(*Receivers[Next])) {
+      auto *Call = dyn_cast<CallBase>(U->getUser());
+      Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (Callee && U->getOperandNo() < Callee->arg_size())
+        Receivers.insert(Callee->getArg(U->getOperandNo()));
+      if (auto *Step = dyn_cast<GetElementPtrInst>(U->getUser());
+          Step && Step->getNumIndices() == 1)
+        Steps.insert(Step->getSourceElementType());
+    }
+  return Steps.size() == 1 ? *Steps.begin() : nullptr;
+}
+
 /// Copying in reads what the kernel may only write, large ports are allocated, and the padding of
 /// a result is lost. What has been inferred of \p Top to the contrary has been inferred of its
 /// callers too.
@@ -257,16 +287,20 @@ bool isWrapper(const Function &Top) {
   });
 }
 
-AllocaInst *findResultSlot(Function &Top) {
+SourceTraces findSourceTraces(Function &Top) {
+  SourceTraces Found;
   auto *First = dyn_cast<AllocaInst>(&Top.getEntryBlock().front());
   // A variable that optimisation has left in first place has a lifetime.
-  return First && (!First->hasName() || First->getName() == "retval") &&
-                 none_of(First->users(), IsaPred<LifetimeIntrinsic>)
-             ? First
-             : nullptr;
+  if (First && (!First->hasName() || First->getName() == "retval") &&
+      none_of(First->users(), IsaPred<LifetimeIntrinsic>))
+    Found.ResultSlot = First;
+  for (Argument &Param : Top.args())
+    Found.Parameters[Param.getArgNo()] = {!unoptimisedUsesOf(Param).empty(),
+                                          subscriptedTypeOf(Param)};
+  return Found;
 }
 
-Expected<TopFunction> separateTop(Function &Top, Value *ResultSlot, const Options &Opts,
+Expected<TopFunction> separateTop(Function &Top, const SourceTraces &Traces, const Options &Opts,
                                   CalleeChooser Substitute) {
   TopFunction Made;
   if (isEntryPoint(Top) && Opts.Hardware)
@@ -275,11 +309,14 @@ Expected<TopFunction> separateTop(Function &Top, Value *ResultSlot, const Option
     prepareEntryPoint(Top);
   if (Error Failure = PortFinder(Top, Opts, Made).run(Top))
     return std::move(Failure);
+  for (TopPort &Port : Made.Ports)
+    if (!Port.HeldAt)
+      Port.Traces = Traces.Parameters.lookup(Port.Parameter);
   Top.removeFnAttr(DeclaredExtentsAttribute);
   const MapVector<Function *, Function *> Copies = cloneKernel(Top, Substitute);
   Made.Flat = Copies.lookup(&Top);
   for (auto [Old, Copy] : zip(Top.getEntryBlock(), Made.Flat->getEntryBlock()))
-    if (&Old == ResultSlot)
+    if (&Old == Traces.ResultSlot)
       Made.ResultSlot = &Copy;
   Made.Flat->setLinkage(GlobalValue::ExternalLinkage);
   Made.Flat->removeFnAttr(Attribute::AlwaysInline);

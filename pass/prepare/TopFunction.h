@@ -12,6 +12,14 @@
 
 namespace rmstruct {
 
+/// What clang's code for a pointer parameter says of the source.
+struct ParameterTraces {
+  /// It is still kept in a slot, so no optimiser has dropped a type that its uses named.
+  bool IsUnoptimised = false;
+  /// The type of its elements, if subscripts show it.
+  llvm::Type *Subscripted = nullptr;
+};
+
 /// Memory of the caller's that the top function gets: behind a pointer parameter, or behind a
 /// pointer that such memory holds.
 struct TopPort : PointerParameter {
@@ -21,6 +29,7 @@ struct TopPort : PointerParameter {
   llvm::AllocaInst *StandIn = nullptr;
   /// The number of elements; 0 if unknown.
   uint64_t Extent = 0;
+  ParameterTraces Traces;
   /// It is an array of unknown extent, which only an entry point may have.
   bool IsUnbounded = false;
   /// A wrapper has no memory in its address space to copy it to.
@@ -59,15 +68,21 @@ llvm::Expected<llvm::Function *> findTop(llvm::Module &M, const Options &Opts);
 /// Whether an earlier run has made \p Top a wrapper.
 bool isWrapper(const llvm::Function &Top);
 
-/// The slot in which clang builds the struct that \p Top returns, or null. Normalising hides it.
-llvm::AllocaInst *findResultSlot(llvm::Function &Top);
+/// What clang's code for a kernel says of the source, and normalising hides.
+struct SourceTraces {
+  /// The slot in which it builds the struct that it returns, or null.
+  llvm::WeakVH ResultSlot;
+  llvm::SmallDenseMap<unsigned, ParameterTraces> Parameters;
+};
+
+SourceTraces findSourceTraces(llvm::Function &Top);
 
 /// Gives the function that a kernel calls in the place of a callee; null to keep that.
 using CalleeChooser = llvm::function_ref<llvm::Function *(llvm::CallBase &)>;
 
 /// Moves the body of \p Top to `F.flat`, gives that its own copies of all it calls, and makes
 /// \p Top a wrapper. \p Top has been normalised. Fails if a `--port` does not fit.
-llvm::Expected<TopFunction> separateTop(llvm::Function &Top, llvm::Value *ResultSlot,
+llvm::Expected<TopFunction> separateTop(llvm::Function &Top, const SourceTraces &Traces,
                                         const Options &Opts, CalleeChooser Substitute);
 
 } // namespace rmstruct

@@ -239,7 +239,41 @@ static void writePlainKernel(Draft &D, const std::string &Hardware = "hardware")
   K.writeBench();
 }
 
+/// Only its words are set and printed. The kernel also uses `padded`, the one type that IR names.
+static void writeUnionKernel(Draft &D) {
+  const Type &Words = arrayOf(D, integer(D, 4), D.pick({2, 4}));
+  const Type &Either =
+      D.KnownTypes.emplace_back(Type{.Kind = Type::Union,
+                                     .Name = D.name("U"),
+                                     .Size = Words.Size,
+                                     .Alignment = 4,
+                                     .Fields = {{.Ty = &Words, .Path = "$0.words"}}});
+  D.share("typedef union { $0; struct { u8 tag; u32 value; } padded$1; } $2;",
+          {declaration(Words, "words"), Words.Length > 2 ? "[2]" : "", Either});
+  Kernel K(D);
+  K.addAnyPorts(Either);
+  K.define([&](const Scope &Ports) {
+    if (D.percent(35))
+      K.compute(Ports);
+    std::optional<Place> First;
+    for (const Place &Port : Ports) {
+      const auto One = anyPart(D, {Port}, [&](const Place &At) { return At.Ty == &Either; });
+      if (!One)
+        continue;
+      if (!First)
+        First = One;
+      else if (Port.Writable)
+        D.line("$0 = $1;", {*One, *First});
+      D.line(Port.Writable ? "$0.padded$1.value = k;" : "note($0.padded$1.value);",
+             {*One, Words.Length > 2 ? "[k & 1]" : ""});
+    }
+  });
+  K.writeBench();
+}
+
 void writeKernel(Draft &D) {
+  if (!D.isCxx() && D.percent(25))
+    return writeUnionKernel(D);
   D.Types.ClassFeatures = D.isCxx() ? D.between(15, 50) : 0;
   writePlainKernel(D);
 }

@@ -12,10 +12,15 @@
 // The only type that these name is that of a base class, and of one member of a union.
 // RUN: %{check} --top=derived | FileCheck %s
 // RUN: %{check} --top=either | FileCheck %s
+// RUN: %{check} --top=assign | FileCheck %s
+// RUN: %{check} --top=assign --hardware | FileCheck %s
+// RUN: %{check} --top=assign_all | FileCheck %s
+// RUN: %{check} --top=assign_row --port=to=1 --port=from=1 | FileCheck %s
+// RUN: rm-struct-check %s --top=assign | FileCheck %s
 
-// Padding that clang does not write out, and bytes that the kernel leaves alone, need no port.
+// Padding needs no port if subscripts show the type, or if the kernel leaves it alone.
 // RUN: rm-struct %s --cflags=-g0 --top=plain --list -o %t | FileCheck %s --check-prefix=PLAIN
-// PLAIN: function plain.flat(out i8 *to.0, out i32 *to.1, in i8 *from.0, in i32 *from.1)
+// PLAIN: function plain.flat(out i8 to.0[4], out i32 to.1[4], in i8 from.0[4], in i32 from.1[4])
 // RUN: rm-struct %s --cflags=-g0 --top=count --list -o %t | FileCheck %s --check-prefix=COUNT
 // COUNT: function count.flat(
 // COUNT-NOT: pad
@@ -44,6 +49,10 @@ union Either {
   Plain parts;
   long long whole;
 };
+union Row {
+  Plain parts[2];
+  long long whole[2];
+};
 
 extern "C" {
 void derived(Derived *to, const Derived *from) {
@@ -55,8 +64,23 @@ void either(Either *to) {
   to->whole = -1;
 }
 void plain(Plain *to, const Plain *from) {
+  for (int i = 0; i < 4; ++i)
+    to[i] = from[i];
+}
+void assign(Either *to, const Either *from) {
   *to = *from;
-  to->value = from->value;
+  to->parts.value = from->parts.value;
+}
+void assign_all(Either *to, const Either *from) {
+  for (int i = 0; i < 2; ++i) {
+    to[i] = from[i];
+    to[i].parts.value = from[i].parts.value;
+  }
+}
+void assign_row(Row *to, const Row *from) {
+  *to = *from;
+  for (int i = 0; i < 2; ++i)
+    to->parts[i].value = from->parts[i].value;
 }
 void copy(Record *to, const Record *from) {
   to->value = from->value;
@@ -97,4 +121,10 @@ int main() {
   Either e = {};
   either(&e);
   printf("%d %lld\n", d.extra, e.whole);
+  Either one = {}, two[2] = {}, source[2] = {e, e};
+  Row row = {}, full = {.whole = {-1, -1}};
+  assign(&one, &e);
+  assign_all(two, source);
+  assign_row(&row, &full);
+  printf("%lld %lld %lld\n", one.whole, two[1].whole, row.whole[1]);
 }
