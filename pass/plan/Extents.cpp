@@ -113,7 +113,7 @@ int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, uns
 Error checkExtent(const Round &R, const TopPort &Port, const Variable &Var, Argument &Param,
                   StringRef TopName) {
   int64_t Furthest = Port.HeldAt ? 0 : rmstruct::certainOffset(Param);
-  if (!Port.Target)
+  if (!Port.hasDescribedSize())
     for (const Interval Reach : possibleReaches(R, Var))
       Furthest = std::max(Furthest, Reach.Min);
   const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
@@ -121,9 +121,10 @@ Error checkExtent(const Round &R, const TopPort &Port, const Variable &Var, Argu
     return Error::success();
   return createStringError("port '" + Port.Name + "' has an extent of " + Twine(Port.Extent) +
                            ", but '" + TopName + "' reaches its element " + Twine(Furthest / Size) +
-                           (Port.Target ? ""
-                                        : "; for lack of debug info, an element is taken to have " +
-                                              std::to_string(Size) + " bytes"));
+                           (Port.hasDescribedSize()
+                                ? ""
+                                : "; for lack of debug info, an element is taken to have " +
+                                      std::to_string(Size) + " bytes"));
 }
 
 /// Clang names each member that it selects. The optimiser makes byte offsets of them, and leaves
@@ -180,6 +181,32 @@ BitVector accessedPointers(const Round &R) {
   return Found;
 }
 
+/// A pointer that a counted loop steps, as it is in the last turn that runs the body.
+struct LastStep {
+  PHINode *Pointer;
+  Value *Base;
+  int64_t Offset;
+};
+
+/// Points-to takes such a pointer to have no bound.
+SmallVector<LastStep, 2> lastStepsIn(Function &F) {
+  const TargetLibraryInfoImpl Library{Triple(F.getParent()->getTargetTriple())};
+  AssumptionCache Assumptions(F);
+  LoopFacts Facts(F, Library, Assumptions);
+  SmallVector<LastStep, 2> All;
+  for (const Loop *L : Facts.Loops.getLoopsInPreorder())
+    for (PHINode &Phi : L->getHeader()->phis()) {
+      BasicBlock *Latch = L->getLoopLatch();
+      if (!Latch || !Phi.getType()->isPointerTy())
+        continue;
+      if (const auto *Base =
+              dyn_cast<SCEVUnknown>(Facts.Evolution.getPointerBase(Facts.Evolution.getSCEV(&Phi))))
+        if (const std::optional<int64_t> Last = lastOffset(Facts, *Base->getValue(), Phi, Latch))
+          All.push_back({&Phi, Base->getValue(), *Last});
+    }
+  return All;
+}
+
 } // namespace
 
 void packPortsOfUnknownLayout(Variables &Vars, const TopFunction &Top) {
@@ -199,16 +226,18 @@ Seeds packMisjudgedPorts(Plan &P) {
   DenseMap<const Variable *, const TopPort *> Guessed;
   for (const TopPort &Port : P.Top.Ports)
     if (const Variable *Var = P.Vars.find(Port.StandIn);
-        !Port.Target && Port.Extent > 0 && Port.Extent < Offset::Limit && Var->IsOpen &&
+        !Port.hasDescribedSize() && Port.Extent > 0 && Port.Extent < Offset::Limit && Var->IsOpen &&
         Var->Current && Var->Current->Size > 0 && !Var->Packed)
       Guessed[Var] = &Port;
   Seeds Packed;
   if (Guessed.empty())
     return Packed;
+  bool NamesMembers = false;
   auto PackIf = [&](const Target &T, Instruction *At,
                     function_ref<bool(int64_t Extent, int64_t Size)> IsRefuted) {
     Variable &Var = *T.In->Var;
     if (!Guessed.contains(&Var) || Var.Packed ||
+        (NamesMembers && Guessed[&Var]->Traces.IsUnoptimised) ||
         !IsRefuted(static_cast<int64_t>(Guessed[&Var]->Extent), Var.Current->Size))
       return;
     Var.pack({Reason::UnknownLayout, At});
@@ -221,8 +250,15 @@ Seeds packMisjudgedPorts(Plan &P) {
   };
   const BitVector Accessed = accessedPointers(P.round());
   for (const Body &In : P.Graph.Bodies) {
-    if (namesMembers(*P.Graph.Interfaces[In.Interface].Owner))
-      continue;
+    Function &Owner = *P.Graph.Interfaces[In.Interface].Owner;
+    NamesMembers = namesMembers(Owner);
+    for (const LastStep &Last : lastStepsIn(Owner))
+      for (const Target &T : P.round().Points[P.Graph.nodeOrRaw(Last.Base)].Targets)
+        PackIf(T, Last.Pointer, [&](int64_t Extent, int64_t Size) {
+          return Accessed[P.Graph.nodeOrRaw(Last.Pointer)] &&
+                 (possibleReach(T, {}, 0) + Interval{Last.Offset, Last.Offset}).Min / Size >=
+                     Extent;
+        });
     forEachTargetOf(P.round(), P.Graph.accessesOf(In), CheckAccess);
     for (const Flow &F : P.Graph.flowsOf(In))
       if (F.At)
