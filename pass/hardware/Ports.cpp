@@ -317,13 +317,15 @@ private:
                     ? ArrayType::get(Inside.getInt8Ty(), Var.Current->Size)
                     : nullptr;
     const bool IsTyped = Row != nullptr;
-    Align Least = Align(8);
+    // The words of a union may need more alignment than any of its members.
+    Align Least = Align(8), Most;
     forEachAccess(Param, [&](Type *Accessed, Align Claimed, uint64_t) {
       Row = Row                                                                      ? Row
             : Accessed && Accessed->isSingleValueType() && !Accessed->isScalableTy() ? Accessed
                                                                                      : nullptr;
       if (!Accessed || K.DL.getABITypeAlign(Accessed) > Claimed)
         Least = std::min(Least, Claimed);
+      Most = std::max(Most, Claimed);
     });
     if (Row && !IsTyped && Port.Extent == 0)
       Row = commonElementOf(Param, Row);
@@ -348,7 +350,7 @@ private:
     if (Added.Is == Memory::Role::Value && IsPlain)
       K.copyPort(Added);
     else
-      StandIn->setAlignment(std::min(*StandIn->getAlign(), Least));
+      StandIn->setAlignment(std::min({*StandIn->getAlign(), Least, Most}));
     if (Added.Passed)
       Added.Is = Memory::Role::Reference;
     return StandIn;

@@ -235,6 +235,7 @@ void Variables::addPort(Value &Storage, const PointerParameter &Source, Type *De
   V.IsOpen = !Declared && !Source.IsByValue;
   // Debug info may only declare the struct, or one of its members.
   V.IsStruct = isa<AllocaInst>(Storage) && describesStruct(Source.Target);
+  V.IsOfNumbers = isa<AllocaInst>(Storage) && describesNumbers(Source.Target);
   V.WantsHint = !Declared && (!Source.Target || describesStruct(Source.Target));
   if (Known)
     V.setShape(Types.table().enclosed(Known));

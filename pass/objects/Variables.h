@@ -49,6 +49,8 @@ struct Variable {
   bool WantsHint = false;
   /// It is reported. Unions, pointer variables and tables of the compiler's are not.
   bool IsStruct = false;
+  /// For a kernel's port: the source declares it as bytes or numbers.
+  bool IsOfNumbers = false;
   /// For a port: the offsets of the pointers in it that the wrapper sets.
   llvm::SmallVector<int64_t, 0> Linked;
   Blame Packed;

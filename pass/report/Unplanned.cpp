@@ -89,6 +89,9 @@ std::deque<Variable> findUnfollowedStructs(const Plan &P) {
       add(All, Block->Home, *Facts.Origin, Type,
           Block->Packed ? Block->Packed : Blame{Reason::PointerEscapes, Facts.Origin})
           .Name = Block->Name;
+    else if (Block && Block->IsOfNumbers && !Type->isLeaf())
+      add(All, Port, *Facts.Origin, Type, {Reason::UntypedStorage, Facts.Origin}).Name =
+          Block->Name;
     else if (!Block && comesFromOutside(P, *Facts.Origin))
       add(All, isa<Argument>(Facts.Origin) ? Port : Heap, *Facts.Origin, Type,
           {Reason::ForeignMemory, Facts.Origin});
