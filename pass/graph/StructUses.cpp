@@ -26,7 +26,7 @@ bool isAddressSized(Instruction *Access) {
          getLoadStoreType(Access)->isIntegerTy(Access->getDataLayout().getPointerSizeInBits());
 }
 
-/// A vectoriser may store pointers as integers, to be loaded as pointers again with no cast.
+/// Pointers may be stored as integers, in a vector or in parts, and loaded again with no cast.
 bool storesAddress(const Instruction *Access) {
   const Value *Stored = isa_and_nonnull<StoreInst>(Access) ? Access->getOperand(0) : nullptr;
   for (unsigned Lane = 0; Lane < MaxLanes && isa_and_nonnull<InsertElementInst>(Stored); ++Lane) {
@@ -34,7 +34,21 @@ bool storesAddress(const Instruction *Access) {
       return true;
     Stored = cast<User>(Stored)->getOperand(0);
   }
+  if (const auto *Part = dyn_cast_or_null<TruncInst>(Stored))
+    Stored = Part->getOperand(0);
+  if (const auto *Shift = dyn_cast_or_null<LShrOperator>(Stored))
+    Stored = Shift->getOperand(0);
   return isa_and_nonnull<PtrToIntOperator>(Stored);
+}
+
+/// Adds the integers that \p Whole is put together from, as a pointer that is loaded in parts is.
+void addParts(const Value *Whole, SmallPtrSetImpl<const Value *> &Parts) {
+  for (SmallVector<const Value *, 8> Work = {Whole}; !Work.empty();)
+    if (const auto *I = dyn_cast<Instruction>(Work.pop_back_val());
+        I && Parts.insert(I).second &&
+        is_contained<unsigned>({Instruction::ZExt, Instruction::Shl, Instruction::Or},
+                               I->getOpcode()))
+      append_range(Work, I->operand_values());
 }
 
 /// Numbers the places that may hold a pointer, such that a load and a store that meet agree.
@@ -88,10 +102,10 @@ struct Sources {
     const bool HasCasts = addIntegers(Graph, Integers);
     Cells Memory(Graph);
     for (const Access &A : Graph.Accesses) {
-      const unsigned Content =
-          A.Content == NoNode && ((HasCasts && isAddressSized(A.At)) || storesAddress(A.At))
-              ? Integers
-              : A.Content;
+      const unsigned Content = A.Content == NoNode && ((HasCasts && isAddressSized(A.At)) ||
+                                                       Parts.contains(A.At) || storesAddress(A.At))
+                                   ? Integers
+                                   : A.Content;
       if (Content == NoNode)
         continue;
       const unsigned Cell =
@@ -110,8 +124,10 @@ struct Sources {
   bool addIntegers(const FlowGraph &Graph, unsigned Integers) {
     const size_t Before = Edges.size();
     for (auto [Node, Facts] : enumerate(Graph.Nodes))
-      if (isa_and_nonnull<IntToPtrInst>(Facts.Origin))
+      if (const auto *Cast = dyn_cast_or_null<IntToPtrInst>(Facts.Origin)) {
         Edges.push_back({static_cast<unsigned>(Node), Integers});
+        addParts(Cast->getOperand(0), Parts);
+      }
     const bool HasCasts = Edges.size() > Before;
     for (const auto &[Node, Cause] : Graph.Escapes)
       if (Cause.Why == Reason::AddressAsInteger)
@@ -156,6 +172,8 @@ struct Sources {
   size_t NumNodes;
   std::vector<Edge> Edges;
   Buckets Into;
+  /// What the integers that become pointers are made of.
+  SmallPtrSet<const Value *, 8> Parts;
 };
 
 } // namespace
