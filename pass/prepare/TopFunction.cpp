@@ -254,8 +254,13 @@ Expected<Function *> findTop(Module &M, const Options &Opts) {
     return nullptr;
   }
   // An earlier run has left nothing else of an entry point.
-  if (const Function *Flat = M.getFunction(Opts.Top + ".flat"); Flat && isEntryPoint(*Flat))
+  const Function *Flat = M.getFunction(Opts.Top + ".flat");
+  if (Flat && isEntryPoint(*Flat))
     return nullptr;
+  // A helper such as `F.1` must not pass for the kernel.
+  if (Flat && !Flat->isDeclaration() && !M.getFunction(Opts.Top))
+    return createStringError("--top=" + Opts.Top + " is flattened already: only '" +
+                             Flat->getName() + "' is left of it");
   std::vector<std::string> Names;
   std::vector<std::string> Overloads;
   Function *Top = nullptr;
