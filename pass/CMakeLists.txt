@@ -53,6 +53,8 @@ add_library(RmStructLib STATIC
   plan/Phases.cpp
   plan/Plan.cpp
   plan/PortPadding.cpp
+  plan/PortReach.cpp
+  plan/PortTypes.cpp
   plan/Slice.cpp
   report/Print.cpp
   report/Report.cpp

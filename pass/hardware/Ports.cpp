@@ -4,7 +4,7 @@
 
 #include "hardware/Subscripts.h"
 #include "interface/Directions.h"
-#include "plan/Extents.h"
+#include "plan/PortReach.h"
 #include "support/LLVMCompat.h"
 #include "support/Loops.h"
 #include "support/SourceNames.h"

@@ -4,8 +4,8 @@
 
 #include "graph/Collect.h"
 #include "liveness/Padding.h"
-#include "plan/Extents.h"
 #include "plan/PortPadding.h"
+#include "plan/PortTypes.h"
 #include "plan/Slice.h"
 #include "pointsto/Hints.h"
 #include "representation/StackPools.h"

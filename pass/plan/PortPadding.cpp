@@ -2,7 +2,7 @@
 
 #include "plan/PortPadding.h"
 
-#include "plan/Extents.h"
+#include "plan/PortReach.h"
 
 using namespace llvm;
 
