@@ -6,6 +6,7 @@
 #include "lower/Lowering.h"
 #include "plan/Extents.h"
 #include "prepare/Normalise.h"
+#include "rewrite/Cleanup.h"
 #include "rewrite/EntryPoint.h"
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
@@ -168,6 +169,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   if (Outer)
     if (Error Failure = finishKernel(Planned, Pieces, *Outer, Streams.get(), Opts, Result.Done))
       return std::move(Failure);
+  shieldPaddedSlots(M);
   return Result;
 }
 

@@ -7,6 +7,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/FunctionComparator.h"
 #include "llvm/Transforms/Utils/Local.h"
@@ -21,6 +22,30 @@ bool isOnlyCalledByItself(const Function &F) {
   return all_of(F.users(), [&](const User *U) {
     return isa<Instruction>(U) && cast<Instruction>(U)->getFunction() == &F;
   });
+}
+
+/// SROA turns a copy into a load and a store only if it takes a whole value of whole bytes.
+bool isCopiedAsBytes(AllocaInst &Slot) {
+  const DataLayout &DL = Slot.getDataLayout();
+  Type *Own = Slot.getAllocatedType();
+  SmallSetVector<Value *, 8> Addresses;
+  Addresses.insert(&Slot);
+  for (size_t Next = 0; Next < Addresses.size(); ++Next)
+    for (Use &U : Addresses[Next]->uses()) {
+      auto *Call = dyn_cast<CallBase>(U.getUser());
+      Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (auto *Copy = dyn_cast_or_null<MemTransferInst>(Call)) {
+        const auto *Length = dyn_cast<ConstantInt>(Copy->getLength());
+        if (!Length || !Length->equalsInt(DL.getTypeAllocSize(Own)) ||
+            !DL.typeSizeEqualsStoreSize(Own))
+          return true;
+      } else if (Callee && U.getOperandNo() < Callee->arg_size()) {
+        Addresses.insert(Callee->getArg(U.getOperandNo()));
+      } else if (isa<GetElementPtrInst, PHINode, SelectInst, AddrSpaceCastInst>(U.getUser())) {
+        Addresses.insert(U.getUser());
+      }
+    }
+  return false;
 }
 
 } // namespace
@@ -102,6 +127,17 @@ void removeDuplicates(ArrayRef<Clone> Clones) {
         F->eraseFromParent();
         Changed = true;
       }
+}
+
+void shieldPaddedSlots(Module &M) {
+  const DataLayout &DL = M.getDataLayout();
+  for (Function &F : make_filter_range(M, [](Function &F) { return !F.isDeclaration(); }))
+    for (Instruction &I : F.getEntryBlock())
+      if (auto *Slot = dyn_cast<AllocaInst>(&I))
+        if (Type *Own = Slot->getAllocatedType();
+            !Own->isScalableTy() && DL.getTypeStoreSize(Own) != DL.getTypeAllocSize(Own) &&
+            isCopiedAsBytes(*Slot))
+          Slot->setAllocatedType(ArrayType::get(Own, 1));
 }
 
 } // namespace rmstruct

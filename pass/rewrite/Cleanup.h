@@ -16,6 +16,9 @@ void removeIfUnused(llvm::Value &Piece);
 /// Removes each function that has become equal to an earlier one of its family, and each that
 /// lost its callers to its copies.
 void removeDuplicates(llvm::ArrayRef<Clone> Clones);
+/// LLVM's SROA loses a copy of part of a slot if the slot's type, such as `x86_fp80`, ends in
+/// padding that the copy reaches. Makes each slot that may meet this an array of one element.
+void shieldPaddedSlots(llvm::Module &M);
 
 } // namespace rmstruct
 
