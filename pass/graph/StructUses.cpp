@@ -5,12 +5,12 @@
 #include "support/Indices.h"
 #include "support/Types.h"
 
+#include "llvm/IR/IntrinsicInst.h"
+
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
-
-constexpr unsigned MaxLanes = 64;
 
 /// Optimised code reaches an element of an array of pointers as it does a field.
 bool isTable(const Value *Base) {
@@ -26,29 +26,21 @@ bool isAddressSized(Instruction *Access) {
          getLoadStoreType(Access)->isIntegerTy(Access->getDataLayout().getPointerSizeInBits());
 }
 
-/// Pointers may be stored as integers, in a vector or in parts, and loaded again with no cast.
-bool storesAddress(const Instruction *Access) {
-  const Value *Stored = isa_and_nonnull<StoreInst>(Access) ? Access->getOperand(0) : nullptr;
-  for (unsigned Lane = 0; Lane < MaxLanes && isa_and_nonnull<InsertElementInst>(Stored); ++Lane) {
-    if (isa<PtrToIntOperator>(cast<User>(Stored)->getOperand(1)))
-      return true;
-    Stored = cast<User>(Stored)->getOperand(0);
-  }
-  if (const auto *Part = dyn_cast_or_null<TruncInst>(Stored))
-    Stored = Part->getOperand(0);
-  if (const auto *Shift = dyn_cast_or_null<LShrOperator>(Stored))
-    Stored = Shift->getOperand(0);
-  return isa_and_nonnull<PtrToIntOperator>(Stored);
+/// Whether the bits of the operands of \p V, which are no pointers, can make up its own.
+bool passesBitsOn(const Value *V) {
+  const auto *Call = dyn_cast<IntrinsicInst>(V);
+  return !V->getType()->isPtrOrPtrVectorTy() && !isa<PtrToIntInst>(V) &&
+         (isa<BinaryOperator, CastInst, FreezeInst, SelectInst, PHINode, InsertElementInst,
+              ExtractElementInst, ShuffleVectorInst, InsertValueInst, ExtractValueInst>(V) ||
+          (Call && Call->doesNotAccessMemory()));
 }
 
-/// Adds the integers that \p Whole is put together from, as a pointer that is loaded in parts is.
-void addParts(const Value *Whole, SmallPtrSetImpl<const Value *> &Parts) {
-  for (SmallVector<const Value *, 8> Work = {Whole}; !Work.empty();)
-    if (const auto *I = dyn_cast<Instruction>(Work.pop_back_val());
-        I && Parts.insert(I).second &&
-        is_contained<unsigned>({Instruction::ZExt, Instruction::Shl, Instruction::Or},
-                               I->getOpcode()))
-      append_range(Work, I->operand_values());
+/// Adds \p Start to \p Found, and what \p Next gives for it and for each step of a computation.
+void addComputation(const Value *Start, SmallPtrSetImpl<const Value *> &Found, auto Next) {
+  Found.insert(Start);
+  for (auto Work = to_vector_of<const Value *, 8>(Next(*Start)); !Work.empty();)
+    if (const Value *V = Work.pop_back_val(); Found.insert(V).second && passesBitsOn(V))
+      append_range(Work, Next(*V));
 }
 
 /// Numbers the places that may hold a pointer, such that a load and a store that meet agree.
@@ -60,6 +52,28 @@ public:
         Same.join(F.To, of(F.From, F.Operand ? F.Operand->get() : nullptr));
     for (auto [Left, Right] : Graph.Aliases)
       Same.join(Left, Right);
+    for (const Access &A : Graph.Accesses)
+      if (A.Content != NoNode && A.Content > NullNode)
+        hold(of(A), A.Content);
+  }
+
+  unsigned of(const Access &A) {
+    return of(A.Where, A.At ? getLoadStorePointerOperand(A.At) : nullptr);
+  }
+
+private:
+  /// The pointers that one cell holds lead to one cell, and so on at each further level.
+  void hold(unsigned Cell, unsigned Pointer) {
+    for (SmallVector<std::pair<unsigned, unsigned>, 4> Work = {{Cell, Pointer}}; !Work.empty();) {
+      const auto [Holder, New] = Work.pop_back_val();
+      const unsigned Kept = Same.find(Held.try_emplace(Same.find(Holder), New).first->second);
+      const unsigned Gone = Same.find(New);
+      if (Kept == Gone)
+        continue;
+      Same.join(Kept, Gone);
+      if (const auto Deeper = Held.find(Gone); Deeper != Held.end())
+        Work.emplace_back(Kept, Deeper->second);
+    }
   }
 
   /// A field stands for that field of every struct of its type.
@@ -79,8 +93,8 @@ public:
     return Same.find(Entry->second);
   }
 
-private:
   Partition Same;
+  DenseMap<unsigned, unsigned> Held;
   DenseMap<std::pair<Type *, const Value *>, unsigned> Named;
 };
 
@@ -102,14 +116,14 @@ struct Sources {
     const bool HasCasts = addIntegers(Graph, Integers);
     Cells Memory(Graph);
     for (const Access &A : Graph.Accesses) {
-      const unsigned Content = A.Content == NoNode && ((HasCasts && isAddressSized(A.At)) ||
-                                                       Parts.contains(A.At) || storesAddress(A.At))
-                                   ? Integers
-                                   : A.Content;
+      const unsigned Content =
+          A.Content == NoNode && ((HasCasts && isAddressSized(A.At)) ||
+                                  (A.Does == Access::Kind::Load ? Parts : Derived).contains(A.At))
+              ? Integers
+              : A.Content;
       if (Content == NoNode)
         continue;
-      const unsigned Cell =
-          Integers + 1 + Memory.of(A.Where, A.At ? getLoadStorePointerOperand(A.At) : nullptr);
+      const unsigned Cell = Integers + 1 + Memory.of(A);
       NumNodes = std::max<size_t>(NumNodes, Cell + 1);
       Edges.push_back(A.Does == Access::Kind::Load ? Edge{Content, Cell} : Edge{Cell, Content});
     }
@@ -126,12 +140,15 @@ struct Sources {
     for (auto [Node, Facts] : enumerate(Graph.Nodes))
       if (const auto *Cast = dyn_cast_or_null<IntToPtrInst>(Facts.Origin)) {
         Edges.push_back({static_cast<unsigned>(Node), Integers});
-        addParts(Cast->getOperand(0), Parts);
+        addComputation(Cast, Parts, [](const Value &V) { return cast<User>(V).operand_values(); });
       }
     const bool HasCasts = Edges.size() > Before;
     for (const auto &[Node, Cause] : Graph.Escapes)
-      if (Cause.Why == Reason::AddressAsInteger)
+      if (Cause.Why == Reason::AddressAsInteger) {
         Edges.push_back({Integers, Node});
+        if (isa_and_nonnull<Instruction>(Cause.Use))
+          addComputation(Cause.Use, Derived, [](const Value &V) { return V.users(); });
+      }
     return HasCasts;
   }
 
@@ -172,8 +189,9 @@ struct Sources {
   size_t NumNodes;
   std::vector<Edge> Edges;
   Buckets Into;
-  /// What the integers that become pointers are made of.
-  SmallPtrSet<const Value *, 8> Parts;
+  /// What the integers that become pointers are made of, and what is made of addresses. Either may
+  /// go through memory in any form, and be a pointer on the other side with no cast.
+  SmallPtrSet<const Value *, 8> Parts, Derived;
 };
 
 } // namespace
