@@ -164,7 +164,7 @@ void Lowering::describePools(Report &Done) const {
   for (const PoolGroup &Group : Groups)
     for (const Pool &P : Group.Pools)
       for (VariableReport &Var : Done.Variables)
-        if (Var.Planned->Storage == P.Nodes) {
+        if (Var.Planned && Var.Planned->Storage == P.Nodes) {
           Var.Declared = lineOf(P.Allocations.front());
           Var.PoolNodes = Opts.PoolNodes;
           Var.PoolBytes = P.BookkeepingBytes;

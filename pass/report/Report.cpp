@@ -118,7 +118,7 @@ std::vector<ScalarReport> describePieces(const Plan &P, const Variable &Var) {
 VariableReport describeVariable(const Plan &P, const Variable &Var) {
   static constexpr StringRef Storages[] = {"global", "stack", "heap", "port"};
   VariableReport Made;
-  Made.Planned = &Var;
+  Made.Planned = P.Vars.find(Var.Storage) == &Var ? &Var : nullptr;
   Made.Name = Var.sourceName();
   Made.Function = Var.function() ? Var.function()->getName() : "";
   Made.Storage = Storages[static_cast<size_t>(Var.Home)];

@@ -52,7 +52,7 @@ SourceLine lineOf(const llvm::Value *V);
 enum class Outcome : uint8_t { Split, Merged, Packed };
 
 struct VariableReport {
-  /// Good only while the plan is.
+  /// Good only while the plan is. Null for memory that the plan did not follow.
   const Variable *Planned = nullptr;
   std::string Name;
   /// Empty for a global.
