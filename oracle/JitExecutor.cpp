@@ -22,7 +22,7 @@ namespace rmstruct {
   _exit(Status);
 }
 
-static Expected<ThreadSafeModule> parseForJit(StringRef IR,
+static Expected<ThreadSafeModule> parseForJit(StringRef IR, const DataLayout &HostLayout,
                                               ArrayRef<JitExecutor::Transform> Transforms) {
   auto Context = std::make_unique<LLVMContext>();
   Context->setDiscardValueNames(IR.starts_with("BC") && Transforms.empty());
@@ -32,6 +32,9 @@ static Expected<ThreadSafeModule> parseForJit(StringRef IR,
   if (std::string Why = whyNotRunnable(**M); !Why.empty())
     return createStringError(Why);
   Context->setDiscardValueNames(true);
+  // The transforms must see the sizes that the program will run with.
+  if ((*M)->getDataLayoutStr().empty())
+    (*M)->setDataLayout(HostLayout);
   for (const JitExecutor::Transform &Apply : Transforms)
     Apply(**M);
   StripDebugInfo(**M);
@@ -69,7 +72,7 @@ Expected<JitExecutor> JitExecutor::create() {
 }
 
 Expected<int> JitExecutor::runMain(StringRef IR, ArrayRef<std::string> Arguments) const {
-  Expected<ThreadSafeModule> M = parseForJit(IR, Transforms);
+  Expected<ThreadSafeModule> M = parseForJit(IR, Jit->getDataLayout(), Transforms);
   if (!M)
     return M.takeError();
   if (Error Failure = Jit->addIRModule(std::move(*M)))
