@@ -18,6 +18,9 @@
 
 // RUN: exits 0 rm-struct-check %s -DWAY=0 | not grep assumption
 
+// In a module without a data layout, an array has the size that the host gives it.
+// RUN: exits 0 rm-struct-check %corpus/regressions/end_of_single_element.ll | not grep assumption
+
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -84,15 +84,11 @@ public:
   }
 
   bool toFixedOffset(Location At) {
-    // Of a run-time move's values, the fence may have left only one.
-    if (To.Where.Fence && At.Element == To.Where.Element) {
-      At.widenTo(At.Fence);
-      if (!At.Inner.isConstant())
-        At.Inner = To.Where.Inner;
-    }
+    Made.Leaves.clear();
+    if (!settleAtFence(At))
+      return false;
     Location Record = To.Where;
     Record.widenTo(0);
-    Made.Leaves.clear();
     return mapNode(At, To.Record, 0, -Record.Inner.Constant);
   }
 
@@ -122,6 +118,26 @@ public:
   Projection Made;
 
 private:
+  /// Of a run-time move's values, the fence may have left only one. It must have if the record
+  /// holds the array: the way from here to its other leaves is no subscript, and leaves the array.
+  bool settleAtFence(Location &At) const {
+    At.widenTo(At.Fence);
+    if (At.Inner.isConstant())
+      return true;
+    if (To.Where.Fence && At.Element == To.Where.Element) {
+      At.Inner = To.Where.Inner;
+      return true;
+    }
+    if (At.Element == 0 || To.Record->Size <= At.Element ||
+        none_of(drop_end(At.Trail),
+                [&](const Level &L) { return L.Node->Layout == To.Record->Layout; }))
+      return true;
+    const Offset Left = At.Inner.within(At.Inner.range().clampedTo({0, At.node()->Size}));
+    if (Left.isConstant())
+      At.Inner = Left;
+    return Left.isConstant();
+  }
+
   bool stepDown(Location &At) {
     if (At.node()->isArray()) {
       auto [Index, Rest] = Cut.divide(At.Inner, At.node()->Element->Size);
