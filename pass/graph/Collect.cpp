@@ -16,6 +16,7 @@
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
+#include "support/TailCalls.h"
 #include "llvm/IR/InstVisitor.h"
 
 using namespace llvm;
@@ -215,6 +216,7 @@ public:
       return addHeapCall(Call, Heap);
     auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
     const bool IsOrdinary = !Call.isInlineAsm() && !Call.isMustTailCall() &&
+                            !Call.hasFnAttr(FormerTailCallAttribute) &&
                             !Call.getFunctionType()->isVarArg() && !isa<CallBrInst>(Call);
     if (IsOrdinary && !Callee)
       return addCall(Call, addInterface(Call.getFunctionType(), nullptr),

@@ -8,6 +8,7 @@
 #include "support/AddressSpaces.h"
 #include "support/DeclaredExtents.h"
 #include "support/SourceNames.h"
+#include "support/TailCalls.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
@@ -210,6 +211,21 @@ MapVector<Function *, Function *> cloneKernel(Function &Top, CalleeChooser Subst
   return Copies;
 }
 
+/// A kernel's signature must be free to change. Its first activation runs in the copy that this
+/// returns, at the cost of one frame; recursive calls still reach \p Tied, whose calls need none.
+Function *untie(Function &Tied) {
+  Function *Copy = cloneAsInternal(Tied, "");
+  Copy->takeName(&Tied);
+  Tied.setName(Copy->getName() + ".tail");
+  for (BasicBlock &Block : *Copy)
+    if (CallInst *Call = Block.getTerminatingMustTailCall()) {
+      Call->setTailCall(false);
+      Call->addFnAttr(Attribute::get(Tied.getContext(), FormerTailCallAttribute));
+    }
+  scalariseAggregates(*Copy);
+  return Copy;
+}
+
 /// An entry point loses its wrapper, so the functions that call it need a copy. A struct that it
 /// gets by reference is in constant memory, and as good as passed by value.
 void prepareEntryPoint(Function &Top) {
@@ -320,6 +336,8 @@ Expected<TopFunction> separateTop(Function &Top, const SourceTraces &Traces, con
   Top.removeFnAttr(DeclaredExtentsAttribute);
   const MapVector<Function *, Function *> Copies = cloneKernel(Top, Substitute);
   Made.Flat = Copies.lookup(&Top);
+  if (isTiedByTailCall(*Made.Flat))
+    Made.Flat = untie(*Made.Flat);
   for (auto [Old, Copy] : zip(Top.getEntryBlock(), Made.Flat->getEntryBlock()))
     if (&Old == Traces.ResultSlot)
       Made.ResultSlot = &Copy;

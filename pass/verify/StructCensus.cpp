@@ -2,6 +2,7 @@
 
 #include "verify/StructCensus.h"
 
+#include "support/TailCalls.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SmallPtrSet.h"
@@ -21,14 +22,6 @@ bool namesStruct(AttributeList Attributes) {
       if (A.isTypeAttribute() && A.getValueAsType() && holdsStruct(A.getValueAsType()))
         return true;
   return false;
-}
-
-/// Whether a `musttail` call makes \p F share its signature with another function.
-bool isTiedByTailCall(const Function &F) {
-  return any_of(F, [](const BasicBlock &B) { return B.getTerminatingMustTailCall(); }) ||
-         any_of(F.users(), [](const User *U) {
-           return isa<CallInst>(U) && cast<CallInst>(U)->isMustTailCall();
-         });
 }
 
 /// The wrapper of a kernel keeps its signature, even if it is static.
