@@ -145,7 +145,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   }
   Plan &Planned = Lowered.plan(Kernel, std::move(Walk));
   if (Error Failure =
-          joinErrors(Planned.Vars.checkRequests(), settleExtents(Planned, Kernel, Opts.Top)))
+          joinErrors(Planned.Vars.checkRequests(), settleExtents(Planned, Kernel, Opts)))
     return std::move(Failure);
   {
     const TimeTraceScope Phase("rm-struct:report");

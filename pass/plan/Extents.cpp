@@ -40,7 +40,8 @@ Error checkExtent(const Round &R, const TopPort &Port, const Variable &Var, Argu
 
 } // namespace
 
-Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
+Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
+  const StringRef TopName = Opts.Top;
   const Round &R = P.round();
   const TopPort *Holder = nullptr;
   for (TopPort &Port : Top.Ports) {
@@ -54,7 +55,10 @@ Error settleExtents(const Plan &P, TopFunction &Top, StringRef TopName) {
     const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
     if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
       return createStringError("--port=" + Port.Name + " is too large");
-    if (!P.piecesOf(Var))
+    // The form for hardware gives its extent to a port of one field too, and may copy it.
+    const bool IsSizedField =
+        Opts.Hardware && Port.Extent > 0 && Var.Current->isLeaf() && !Var.Packed;
+    if (!P.piecesOf(Var) && !IsSizedField)
       continue;
     Argument &Param = *Top.Flat->getArg(Port.Parameter);
     if (Port.Extent > 0) {

@@ -11,7 +11,7 @@ namespace rmstruct {
 /// is known if the kernel may reach no further than it reaches in every call: a bound on the index
 /// alone would let the wrapper read past a shorter array. Fills in those, and fails for any other
 /// that the user has not given.
-llvm::Error settleExtents(const Plan &P, TopFunction &Top, llvm::StringRef TopName);
+llvm::Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts);
 
 } // namespace rmstruct
 
