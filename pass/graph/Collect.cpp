@@ -14,9 +14,9 @@
 #include "prepare/Aggregates.h"
 #include "support/LLVMCompat.h"
 #include "support/SourceNames.h"
+#include "support/TailCalls.h"
 #include "support/Types.h"
 
-#include "support/TailCalls.h"
 #include "llvm/IR/InstVisitor.h"
 
 using namespace llvm;

@@ -7,6 +7,7 @@
 #include "plan/PortReach.h"
 #include "support/LLVMCompat.h"
 #include "support/Loops.h"
+#include "support/PointerUses.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -250,22 +251,6 @@ private:
     }
   }
 
-  /// The uses of \p Param and of the pointers that are made of it, as far as they are plain to see.
-  static void forEachUse(Argument &Param, function_ref<void(Use &)> Visit) {
-    SmallSetVector<Value *, 16> Pointers;
-    Pointers.insert(&Param);
-    for (size_t Next = 0; Next < Pointers.size(); ++Next)
-      for (Use &U : Pointers[Next]->uses()) {
-        Visit(U);
-        auto *Call = dyn_cast<CallBase>(U.getUser());
-        Function *Callee = Call && Call->isArgOperand(&U) ? Call->getCalledFunction() : nullptr;
-        if (isa<GetElementPtrInst, PHINode, SelectInst>(U.getUser()))
-          Pointers.insert(U.getUser());
-        else if (Callee && !Callee->isDeclaration() && U.getOperandNo() < Callee->arg_size())
-          Pointers.insert(Callee->getArg(U.getOperandNo()));
-      }
-  }
-
   /// An element for a port of no known type and extent. Every access covers whole ones, so that
   /// none reaches past the caller's object.
   Type *commonElementOf(Argument &Param, Type *First) const {
@@ -286,7 +271,7 @@ private:
 
   /// A block call has no type, and gives its length if that is constant. Any other length is 0.
   static void forEachAccess(Argument &Param, function_ref<void(Type *, Align, uint64_t)> Visit) {
-    forEachUse(Param, [&](Use &U) {
+    forEachPlainUse(Param, [&](Use &U) {
       if (getLoadStorePointerOperand(U.getUser()) == U.get()) {
         Visit(getLoadStoreType(U.getUser()), getLoadStoreAlignment(U.getUser()), 0);
       } else if (auto *Block = dyn_cast<MemIntrinsic>(U.getUser())) {
@@ -301,7 +286,7 @@ private:
   /// Any offset is spelled in bytes.
   static bool stepsOnlyBy(Argument &Param, Type *Element) {
     SmallSetVector<Type *, 2> Steps;
-    forEachUse(Param, [&](Use &U) {
+    forEachPlainUse(Param, [&](Use &U) {
       if (auto *Step = dyn_cast<GetElementPtrInst>(U.getUser()))
         Steps.insert(Step->getSourceElementType());
     });

@@ -3,6 +3,7 @@
 #include "rewrite/Cleanup.h"
 
 #include "support/LLVMCompat.h"
+#include "support/PointerUses.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -28,24 +29,15 @@ bool isOnlyCalledByItself(const Function &F) {
 bool isCopiedAsBytes(AllocaInst &Slot) {
   const DataLayout &DL = Slot.getDataLayout();
   Type *Own = Slot.getAllocatedType();
-  SmallSetVector<Value *, 8> Addresses;
-  Addresses.insert(&Slot);
-  for (size_t Next = 0; Next < Addresses.size(); ++Next)
-    for (Use &U : Addresses[Next]->uses()) {
-      auto *Call = dyn_cast<CallBase>(U.getUser());
-      Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-      if (auto *Copy = dyn_cast_or_null<MemTransferInst>(Call)) {
-        const auto *Length = dyn_cast<ConstantInt>(Copy->getLength());
-        if (!Length || !Length->equalsInt(DL.getTypeAllocSize(Own)) ||
-            !DL.typeSizeEqualsStoreSize(Own))
-          return true;
-      } else if (Callee && U.getOperandNo() < Callee->arg_size()) {
-        Addresses.insert(Callee->getArg(U.getOperandNo()));
-      } else if (isa<GetElementPtrInst, PHINode, SelectInst, AddrSpaceCastInst>(U.getUser())) {
-        Addresses.insert(U.getUser());
-      }
+  bool Found = false;
+  forEachPlainUse(Slot, [&](Use &U) {
+    if (const auto *Copy = dyn_cast<MemTransferInst>(U.getUser())) {
+      const auto *Length = dyn_cast<ConstantInt>(Copy->getLength());
+      Found |= !Length || !Length->equalsInt(DL.getTypeAllocSize(Own)) ||
+               !DL.typeSizeEqualsStoreSize(Own);
     }
-  return false;
+  });
+  return Found;
 }
 
 } // namespace
