@@ -41,6 +41,10 @@ struct Node {
   const Shape *UsedAs = nullptr;
 };
 
+/// Of the structs that memory is used as, the report goes by the greatest. One of a single field
+/// needs no splitting, so it must not hide another, however large it is.
+inline std::pair<bool, int64_t> rankOfUse(const Shape &Used) { return {!Used.isLeaf(), Used.Size}; }
+
 /// An address becomes a value of a node.
 struct Flow {
   Address From;

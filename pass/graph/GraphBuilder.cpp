@@ -72,7 +72,7 @@ void GraphBuilder::noteType(GEPOperator &GEP) {
     return;
   const Address At = addressOf(GEP.getPointerOperand());
   const Shape *&Known = At.Node == RawNode ? Graph.RawUses[At.Base] : Graph.Nodes[At.Node].UsedAs;
-  if (!Known || Known->Size < Named->unit()->Size)
+  if (!Known || rankOfUse(*Known) < rankOfUse(*Named->unit()))
     Known = Named->unit();
 }
 

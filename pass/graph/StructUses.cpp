@@ -199,24 +199,28 @@ struct Sources {
 StructUses::StructUses(const FlowGraph &Graph, function_ref<bool(const CallSite &)> IsOpen)
     : Unfollowed(Graph.RawUses) {
   // The first type to reach a node is the one that it keeps.
-  std::vector<std::pair<int64_t, NodeId>> Uses;
+  std::vector<NodeId> Uses;
   for (auto [Node, Facts] : enumerate(Graph.Nodes))
     if (Facts.UsedAs)
-      Uses.emplace_back(-Facts.UsedAs->Size, Node);
-  sort(Uses);
+      Uses.push_back(Node);
+  sort(Uses, [&](NodeId A, NodeId B) {
+    return std::pair(rankOfUse(*Graph.Nodes[B].UsedAs), A) <
+           std::pair(rankOfUse(*Graph.Nodes[A].UsedAs), B);
+  });
   const Sources Back(Graph, IsOpen);
   OfNode.resize(Back.NumNodes);
-  for (const NodeId Use : make_second_range(Uses))
+  for (const NodeId Use : Uses)
     for (SmallVector<unsigned, 16> Work = {Use}; !Work.empty();) {
       const unsigned Node = Work.pop_back_val();
       if (OfNode[Node])
         continue;
       OfNode[Node] = Graph.Nodes[Use].UsedAs;
       for (const Sources::Edge &E : elementsAt(Back.Edges, Back.Into[Node]))
-        if (E.From == RawNode)
-          Unfollowed.try_emplace(E.Base, OfNode[Node]);
-        else
+        if (E.From != RawNode)
           Work.push_back(E.From);
+        else if (const Shape *&Known = Unfollowed[E.Base];
+                 !Known || (Known->isLeaf() && !OfNode[Node]->isLeaf()))
+          Known = OfNode[Node];
     }
 }
 

@@ -13,7 +13,7 @@
 
 namespace rmstruct {
 
-/// The largest struct that each origin of pointers is used as.
+/// The struct of the greatest rank that each origin of pointers is used as.
 struct StructUses {
   /// A call for which \p IsOpen holds may reach any function of its type whose address is taken.
   StructUses(const FlowGraph &Graph, llvm::function_ref<bool(const CallSite &)> IsOpen);

@@ -202,9 +202,9 @@ void applyHints(const FlowGraph &Graph, Variables &Vars, ShapeTable &Table, Poin
     Points.solve(Graph, Part, Table);
     Wanting = adoptHints(Graph, Part, Points, Table, Displaced);
   }
-  // The start of such a block may have passed for one union.
+  // The start of such a block may have passed for one union, or for a struct of one field.
   for (auto [Var, Held] : Displaced)
-    if (Var->WantsHint || (!Var->IsStruct && !Var->isTracked())) {
+    if (Var->WantsHint || (!Var->isTracked() && Var->Current && Var->Current->isLeaf())) {
       Var->setShape(Held);
       Var->pack({Reason::IrregularAllocation, Var->Storage});
     }

@@ -45,6 +45,15 @@ bool mayBeArena(const Value &Storage, const Shape &Type, const DataLayout &DL) {
          DL.getTypeAllocSize(Declared).getKnownMinValue() >= uint64_t(Type.Size);
 }
 
+/// Whether \p Var is a port that passes for one field only because optimised IR names no other
+/// type at its start.
+bool isGuessedLeaf(const Plan &P, const Variable &Var) {
+  return Var.Declared && Var.Declared->isLeaf() && !Var.isPacked() &&
+         any_of(P.Top.Ports, [&](const TopPort &Port) {
+           return Port.StandIn == Var.Storage && !Port.Target && !Port.Traces.IsUnoptimised;
+         });
+}
+
 Variable &add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, const Shape *Type,
               Blame Cause) {
   Variable &Var = All.emplace_back();
@@ -92,6 +101,8 @@ std::deque<Variable> findUnfollowedStructs(const Plan &P) {
     else if (Block && Block->IsOfNumbers && !Type->isLeaf())
       add(All, Port, *Facts.Origin, Type, {Reason::UntypedStorage, Facts.Origin}).Name =
           Block->Name;
+    else if (Block && !Type->isLeaf() && isGuessedLeaf(P, *Block))
+      add(All, Port, *Facts.Origin, Type, {Reason::UnknownLayout, Facts.Origin}).Name = Block->Name;
     else if (!Block && comesFromOutside(P, *Facts.Origin))
       add(All, isa<Argument>(Facts.Origin) ? Port : Heap, *Facts.Origin, Type,
           {Reason::ForeignMemory, Facts.Origin});
