@@ -41,6 +41,24 @@ static Value *structBaseOf(Instruction &I) {
              : nullptr;
 }
 
+/// The struct variable in whose member array of numbers \p Use finds a struct, if it plainly does.
+static const Value *arenaOf(const GetElementPtrInst &Use) {
+  const auto *Subscript = dyn_cast<GEPOperator>(Use.getPointerOperand());
+  Type *Array = Subscript ? Subscript->getSourceElementType() : nullptr;
+  const DataLayout &DL = Use.getDataLayout();
+  if (!Array || !Array->isArrayTy() || holdsStruct(Array) || Subscript->hasAllConstantIndices() ||
+      DL.getTypeAllocSize(Array) < DL.getTypeAllocSize(Use.getSourceElementType()))
+    return nullptr;
+  const Value *Root = Subscript->getPointerOperand()->stripInBoundsConstantOffsets();
+  const auto *Slot = dyn_cast<AllocaInst>(Root);
+  const auto *Global = dyn_cast<GlobalVariable>(Root);
+  Type *Owner = Slot ? Slot->getAllocatedType() : Global ? Global->getValueType() : nullptr;
+  return Owner && Owner->isStructTy() && cast<StructType>(Owner)->hasName() && !isUnion(Owner) &&
+                 is_contained(Owner->subtypes(), Array)
+             ? Root
+             : nullptr;
+}
+
 /// The arguments of \p V whose product is its size, if it is a call that allocates.
 static SmallVector<Value *, 2> allocatedSize(Value &V) {
   auto *Call = dyn_cast<CallBase>(&V);
@@ -149,6 +167,8 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
       if (Value *Base = structBaseOf(I)) {
         SelectsMembers = true;
         Use(Base, I);
+        if (const Value *Arena = arenaOf(cast<GetElementPtrInst>(I)))
+          Arenas.push_back(Arena->getName().str());
       }
       if (auto *Step = dyn_cast<GetElementPtrInst>(&I);
           Step && isUnion(Step->getSourceElementType()))
@@ -194,6 +214,9 @@ void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
       return Result.object(
           omission(Var.Storage, "'" + (Var.SourceName.empty() ? Var.Name : Var.SourceName) + "'" +
                                     (Var.Function.empty() ? "" : " in '" + Var.Function + "'")));
+
+  if (!Arenas.empty() && Result.Statistics.split() == Result.Statistics.variables())
+    return Result.object(omission("member", "an array in '" + Arenas.front() + "'"));
 
   // A port that is split has become ports of other names.
   for (const Function &Kernel : make_filter_range(Output, isFlatKernel))

@@ -40,6 +40,8 @@ private:
   void add(llvm::Value &Root);
 
   std::vector<Variable> Variables;
+  /// The variables with a member array in which other structs are kept.
+  std::vector<std::string> Arenas;
   /// The pointer parameters of the top function.
   std::vector<std::string> Ports;
   /// The functions that the report covers.

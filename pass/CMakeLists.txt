@@ -56,6 +56,7 @@ add_library(RmStructLib STATIC
   plan/PortReach.cpp
   plan/PortTypes.cpp
   plan/Slice.cpp
+  report/Arenas.cpp
   report/Print.cpp
   report/Report.cpp
   report/Unplanned.cpp

@@ -134,6 +134,13 @@ struct Hint {
   }
 };
 
+/// A GEP takes the memory at an address for a struct of several fields.
+struct TypedUse {
+  Address At;
+  const Shape *Type;
+  llvm::Value *By;
+};
+
 /// The length of each list that instructions add to, at some time.
 struct Lengths {
   unsigned Flows;
@@ -163,6 +170,7 @@ struct FlowGraph {
   std::vector<Interface> Interfaces;
   std::vector<CallSite> Calls;
   std::vector<Hint> Hints;
+  std::vector<TypedUse> TypedUses;
   /// The structs that raw memory is used as, by the base of its address.
   llvm::MapVector<llvm::Value *, const Shape *> RawUses;
   std::vector<std::pair<NodeId, Blame>> Escapes;

@@ -74,6 +74,8 @@ void GraphBuilder::noteType(GEPOperator &GEP) {
   const Shape *&Known = At.Node == RawNode ? Graph.RawUses[At.Base] : Graph.Nodes[At.Node].UsedAs;
   if (!Known || rankOfUse(*Known) < rankOfUse(*Named->unit()))
     Known = Named->unit();
+  if (At.Node > NullNode && !Named->isLeaf())
+    Graph.TypedUses.push_back({At, Named->unit(), &GEP});
 }
 
 void GraphBuilder::escape(Value *V, Blame Cause) {

@@ -240,15 +240,18 @@ const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool Is
   return intern(std::move(Made));
 }
 
-const Shape *ShapeTable::array(uint64_t Count, const Shape *Element) {
+const Shape *ShapeTable::array(uint64_t Count, const Shape *Element, bool IsPlain) {
+  IsPlain |= Element->IsPlainArray;
   if (Count == 0 || Element->Size == 0) {
     Shape Made = *padding(0);
     Made.Element = Element;
+    Made.IsPlainArray = IsPlain;
     return intern(std::move(Made));
   }
   if (Element->isLeaf()) {
     Shape Made = leaf(ArrayType::get(Element->Type, Count));
     Made.IsPadding = Element->IsPadding;
+    Made.IsPlainArray = IsPlain;
     Made.Suffix = Element->Suffix;
     return intern(std::move(Made));
   }
@@ -284,7 +287,7 @@ const Shape *ShapeTable::lengthened(const Shape *Header) {
   const int64_t Largest = std::min(Offset::Limit / 4, maxIntN(DL.getIndexSizeInBits(0)));
   if (!Element || Element->Size == 0 || Header->Size + Element->Size > Largest / 4)
     return nullptr;
-  Tail.Type = array((Largest - Tail.Offset) / Element->Size, Element);
+  Tail.Type = array((Largest - Tail.Offset) / Element->Size, Element, Tail.Type->IsPlainArray);
   std::vector<Field> Fields;
   copy_if(Header->Fields, std::back_inserter(Fields),
           [&](const Field &F) { return endOf(F) <= Tail.Offset; });

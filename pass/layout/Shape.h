@@ -64,6 +64,8 @@ struct Shape {
   /// Leaf: the padding is an array of bytes in an IR type, as a member would be.
   bool MayBeMember = false;
 
+  /// Leaf: it is declared as an array of scalars. A union may have such a `Type` too.
+  bool IsPlainArray = false;
   /// Leaf: a type that occupies exactly `Size` bytes.
   llvm::Type *Type = nullptr;
   llvm::Align Alignment;
@@ -120,7 +122,7 @@ public:
   Field likelyPadding(int64_t Offset, int64_t Size);
   /// Fills the gaps with padding, and makes one field of any that overlap.
   const Shape *record(std::vector<Field> Fields, int64_t Size, bool IsOpenEnded = false);
-  const Shape *array(uint64_t Count, const Shape *Element);
+  const Shape *array(uint64_t Count, const Shape *Element, bool IsPlain = false);
   /// A struct that only wraps an array, as a record again, so that its array is a member.
   const Shape *enclosed(const Shape *Whole);
   /// \p Header with its trailing array as long as it can be; null if it ends in no array.

@@ -148,7 +148,7 @@ const Shape *TypeShapes::fromType(Type *Type) {
     if (!Element ||
         SaturatingMultiply<uint64_t>(Element->Size, Array->getNumElements()) >= Offset::Limit)
       return nullptr;
-    return Table.array(Array->getNumElements(), Element);
+    return Table.array(Array->getNumElements(), Element, !holdsStruct(Array));
   }
   const Shape *Scalar = Table.scalar(Type);
   return Type->isIntegerTy() ? Table.opaque(Scalar->Size) : Scalar;
@@ -285,7 +285,7 @@ const Shape *TypeShapes::fromArray(const DICompositeType &Type) {
     const uint64_t Elements = Count->isNegative() ? 0 : Count->getLimitedValue();
     if (SaturatingMultiply<uint64_t>(Made->Size, Elements) >= Offset::Limit)
       return nullptr;
-    Made = Table.array(Elements, Made);
+    Made = Table.array(Elements, Made, describesNumbers(&Type) || Made->HasPointers);
   }
   return Made;
 }

@@ -4,6 +4,7 @@
 
 #include "interface/Directions.h"
 #include "plan/Plan.h"
+#include "report/Arenas.h"
 #include "report/Unplanned.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
@@ -135,6 +136,22 @@ VariableReport describeVariable(const Plan &P, const Variable &Var) {
   return Made;
 }
 
+/// Makes the entry of \p Var that of one of its fields. The only field keeps the variable's name.
+void narrowToArena(VariableReport &Made, const Variable &Var, const Arena &Part) {
+  const auto [Field, Use] = Part;
+  if (!Var.Declared->isLeaf()) {
+    Made.Name += Field->Path;
+    Made.Planned = nullptr;
+    const StringRef Path = StringRef(Field->Path).ltrim('.');
+    erase_if(Made.Pieces, [&](const ScalarReport &Piece) { return Piece.Field != Path; });
+  }
+  Made.Result = Outcome::Packed;
+  const bool IsBlock = Var.Home == Variable::Kind::Heap && Var.Declared->isLeaf();
+  Made.Why = IsBlock ? Reason::IrregularAllocation : Reason::UntypedStorage;
+  Made.Use = Use == Var.Storage ? "" : describeUse(Use);
+  Made.Used = Made.Use.empty() ? Made.Declared : lineOf(Use);
+}
+
 bool wantsRemarks(LLVMContext &Context) {
   return Context.getLLVMRemarkStreamer() ||
          Context.getDiagHandlerPtr()->isAnyRemarkEnabled(PassName);
@@ -225,27 +242,39 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
   Report Made;
   if (Wanted == Detail::Remarks && !WantsRemarks)
     return Made;
-  std::deque<Variable> Unfollowed = findUnfollowedStructs(P);
+  StructUses Uses(P.Graph,
+                  [&](const CallSite &Call) { return P.round().Points.isFixed(Call.Interface); });
+  const DenseMap<const Variable *, Arenas> ArenasOf = findArenas(P, Uses);
+  std::deque<Variable> Unfollowed = findUnfollowedStructs(P, std::move(Uses));
   const auto Assuming = Wanted == Detail::Full ? findAssuming(P) : DenseSet<const Variable *>();
-  for (const Variable &Var : concat<Variable>(P.Vars, Unfollowed)) {
-    // A port that is split shows among its function's ports.
-    const bool IsPort = Var.Home == Variable::Kind::Port;
-    if (!Var.IsStruct || (Var.isInitialiser() && !Var.isPacked()) ||
-        (IsPort && !Var.isPacked() && !Var.Merged) ||
-        !(IsCovered(Var.function() ? Var.function() : Var.Storage) ||
-          (IsPort && isa<AllocaInst>(Var.Storage))))
-      continue;
-    const bool IsListed = Wanted == Detail::Full || Var.isPacked() || Var.Merged;
+  auto List = [&](const Variable &Var, const std::optional<Arena> &Part) {
+    const bool IsListed = Wanted == Detail::Full || Var.isPacked() || Var.Merged || Part;
     if (!IsListed && !WantsRemarks)
-      continue;
+      return;
     VariableReport Described = describeVariable(P, Var);
     Described.Assumes = Assuming.contains(&Var);
-    if (WantsRemarks)
-      emitRemark(P, Var, Described);
     if (Wanted == Detail::Full)
       Described.Pieces = describePieces(P, Var);
+    if (Part)
+      narrowToArena(Described, Var, *Part);
+    if (WantsRemarks)
+      emitRemark(P, Var, Described);
     if (IsListed)
       Made.Variables.push_back(std::move(Described));
+  };
+  for (const Variable &Var : concat<Variable>(P.Vars, Unfollowed)) {
+    const bool IsPort = Var.Home == Variable::Kind::Port;
+    if (!IsCovered(Var.function() ? Var.function() : Var.Storage) &&
+        !(IsPort && isa<AllocaInst>(Var.Storage)))
+      continue;
+    const Arenas Parts = ArenasOf.lookup(&Var);
+    // A port that is split shows among its function's ports.
+    const bool HasEntry = Var.isPacked() || (!Var.isInitialiser() && (!IsPort || Var.Merged) &&
+                                             (Parts.empty() || !Var.Declared->isLeaf()));
+    if (Var.IsStruct && HasEntry)
+      List(Var, std::nullopt);
+    for (const Arena &Part : Parts)
+      List(Var, Part);
   }
   if (Wanted != Detail::Full)
     return Made;

@@ -2,7 +2,6 @@
 
 #include "report/Unplanned.h"
 
-#include "graph/StructUses.h"
 #include "objects/Library.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
@@ -84,10 +83,8 @@ bool assumes(const Target &T, const AccessPath &Steps, const Offset &Length) {
 
 } // namespace
 
-std::deque<Variable> findUnfollowedStructs(const Plan &P) {
+std::deque<Variable> findUnfollowedStructs(const Plan &P, StructUses Uses) {
   using enum Variable::Kind;
-  StructUses Uses(P.Graph,
-                  [&](const CallSite &Call) { return P.round().Points.isFixed(Call.Interface); });
   std::deque<Variable> All;
   for (auto [Node, Facts] : enumerate(P.Graph.Nodes)) {
     const Variable *Block = Facts.Object;

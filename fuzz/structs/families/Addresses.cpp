@@ -148,7 +148,39 @@ static void selectByOffset(Draft &D, const Place &Whole) {
   useWhole(D, pointee(Name, *First.Ty));
 }
 
+/// Keeps records in an array of bytes that is a member of a struct.
+static void writeMemberArena(Draft &D) {
+  const Type &Ty = anyRecord(D);
+  const std::string Room = fill("_Alignas($0) unsigned char room[3 * sizeof($0)];", {Ty});
+  const std::string Owner =
+      D.anyText({"struct Arena { $0 } arena;", "struct Arena { u32 used; $0 } arena;",
+                 "struct Arena { $0 u64 used; } arena;"},
+                {Room});
+  const bool IsGlobal = D.percent(50);
+  if (IsGlobal)
+    D.global("static $0", {Owner});
+  defineMain(D, [&] {
+    if (!IsGlobal)
+      D.line("$0", {Owner});
+    Scope Kept;
+    for (const char *Slot : {"k % 2", "2"}) {
+      const std::string Address =
+          D.anyText({"&arena.room[$0 * sizeof($1)]", "(arena.room + $0 * sizeof($1))"}, {Slot, Ty});
+      const std::string Name = D.name("p");
+      const bool IsDirect = D.percent(50);
+      if (!IsDirect)
+        D.line("$0 *$1 = $2;", {Ty, Name, relayed(D, Address)});
+      setAll(D, Kept.emplace_back(pointee(IsDirect ? fill("($0 *)$1", {Ty, Address}) : Name, Ty)));
+    }
+    stir(D, Kept, D.between(1, 3));
+    for (const Place &Each : Kept)
+      noteAll(D, Each);
+  });
+}
+
 void writeOffsets(Draft &D) {
+  if (D.percent(15))
+    return writeMemberArena(D);
   D.Types.Dense = D.percent(85);
   Members Fields = anyMembers(D);
   const Member Buffer =

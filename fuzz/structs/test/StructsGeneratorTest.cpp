@@ -217,6 +217,7 @@ TEST_F(Families, EachIdiomOccursInSomeProgramsOfItsFamilyButNotInAll) {
       {"replaced-new", {"return nullptr", "arena", "static void *operator new", "(std::nothrow)"}},
       {"heap-nodes", {"*previous", "*left", "child[2]", "calloc(1", "new S"}},
       {"trailing-array", {"items[1];", "realloc(block", "alloca", "room", "Outer"}},
+      {"offsets", {"struct Arena"}},
       {"small-results", {"musttail", "((pure))", "alias(", "Pair"}},
       {"callbacks", {"qsort_r", "lfind", "_Alignof", "latest = x"}},
       {"whole-records", {"qsort", "bsearch", "fread", "memcmp"}},

@@ -1,5 +1,7 @@
 ; A block that begins with structs of one field and goes on with pairs is not split by renaming it.
 ; RUN: exits 1 rm-struct %s --strict --list 2>&1 | FileCheck %s
+; RUN: sed 's/{ i64 }/{ ptr }/; s/i64 7/ptr null/' %s > %t.ll
+; RUN: exits 1 rm-struct %t.ll --strict --list 2>&1 | FileCheck %s
 ; CHECK: 'heap' in 'main' is packed: {{.*}} [irregular-allocation]
 
 %struct.Pair = type { i32, i32, i64 }
