@@ -26,21 +26,34 @@ bool isAddressSized(Instruction *Access) {
          getLoadStoreType(Access)->isIntegerTy(Access->getDataLayout().getPointerSizeInBits());
 }
 
-/// Whether the bits of the operands of \p V, which are no pointers, can make up its own.
+/// Whether the bits of \p V, which is no pointer, can come from other values without memory.
 bool passesBitsOn(const Value *V) {
   const auto *Call = dyn_cast<IntrinsicInst>(V);
   return !V->getType()->isPtrOrPtrVectorTy() && !isa<PtrToIntInst>(V) &&
-         (isa<BinaryOperator, CastInst, FreezeInst, SelectInst, PHINode, InsertElementInst,
-              ExtractElementInst, ShuffleVectorInst, InsertValueInst, ExtractValueInst>(V) ||
-          (Call && Call->doesNotAccessMemory()));
+         (Call ? Call->doesNotAccessMemory()
+               : isa<BinaryOperator, CastInst, FreezeInst, SelectInst, PHINode, InsertElementInst,
+                     ExtractElementInst, ShuffleVectorInst, InsertValueInst, ExtractValueInst,
+                     Argument, CallBase>(V));
 }
 
-/// Adds \p Start to \p Found, and what \p Next gives for it and for each step of a computation.
-void addComputation(const Value *Start, SmallPtrSetImpl<const Value *> &Found, auto Next) {
-  Found.insert(Start);
-  for (auto Work = to_vector_of<const Value *, 8>(Next(*Start)); !Work.empty();)
-    if (const Value *V = Work.pop_back_val(); Found.insert(V).second && passesBitsOn(V))
-      append_range(Work, Next(*V));
+/// Adds \p Address, an integer, to \p Found with all that is computed from it, in any function.
+void addDerived(const Value *Address, SmallPtrSetImpl<const Value *> &Found) {
+  SmallVector<const Value *, 8> Work;
+  auto Add = [&](const Value *V) {
+    if (Found.insert(V).second && (V == Address || passesBitsOn(V)))
+      Work.push_back(V);
+  };
+  for (Add(Address); !Work.empty();)
+    for (const Use &U : Work.pop_back_val()->uses()) {
+      const auto *Call = dyn_cast<CallBase>(U.getUser());
+      const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+      if (Callee && !Callee->isDeclaration() && U.getOperandNo() < Callee->arg_size())
+        Add(Callee->getArg(U.getOperandNo()));
+      else if (const auto *Return = dyn_cast<ReturnInst>(U.getUser()))
+        for_each(Return->getFunction()->users(), Add);
+      else
+        Add(U.getUser());
+    }
 }
 
 /// Numbers the places that may hold a pointer, such that a load and a store that meet agree.
@@ -116,11 +129,11 @@ struct Sources {
     const bool HasCasts = addIntegers(Graph, Integers);
     Cells Memory(Graph);
     for (const Access &A : Graph.Accesses) {
-      const unsigned Content =
-          A.Content == NoNode && ((HasCasts && isAddressSized(A.At)) ||
-                                  (A.Does == Access::Kind::Load ? Parts : Derived).contains(A.At))
-              ? Integers
-              : A.Content;
+      // Whatever is read from where a pointer is kept may end up in a cast.
+      const bool MayBeAddress =
+          (HasCasts && (A.Does == Access::Kind::Load || isAddressSized(A.At))) ||
+          Derived.contains(A.At);
+      const unsigned Content = A.Content == NoNode && MayBeAddress ? Integers : A.Content;
       if (Content == NoNode)
         continue;
       const unsigned Cell = Integers + 1 + Memory.of(A);
@@ -138,16 +151,14 @@ struct Sources {
   bool addIntegers(const FlowGraph &Graph, unsigned Integers) {
     const size_t Before = Edges.size();
     for (auto [Node, Facts] : enumerate(Graph.Nodes))
-      if (const auto *Cast = dyn_cast_or_null<IntToPtrInst>(Facts.Origin)) {
+      if (isa_and_nonnull<IntToPtrInst>(Facts.Origin))
         Edges.push_back({static_cast<unsigned>(Node), Integers});
-        addComputation(Cast, Parts, [](const Value &V) { return cast<User>(V).operand_values(); });
-      }
     const bool HasCasts = Edges.size() > Before;
     for (const auto &[Node, Cause] : Graph.Escapes)
       if (Cause.Why == Reason::AddressAsInteger) {
         Edges.push_back({Integers, Node});
         if (isa_and_nonnull<Instruction>(Cause.Use))
-          addComputation(Cause.Use, Derived, [](const Value &V) { return V.users(); });
+          addDerived(Cause.Use, Derived);
       }
     return HasCasts;
   }
@@ -189,9 +200,9 @@ struct Sources {
   size_t NumNodes;
   std::vector<Edge> Edges;
   Buckets Into;
-  /// What the integers that become pointers are made of, and what is made of addresses. Either may
-  /// go through memory in any form, and be a pointer on the other side with no cast.
-  SmallPtrSet<const Value *, 8> Parts, Derived;
+  /// What is made of addresses. It may go through memory in any form, and be a pointer on the other
+  /// side with no cast.
+  SmallPtrSet<const Value *, 8> Derived;
 };
 
 } // namespace
