@@ -166,7 +166,7 @@ TEST_F(Families, ASeedFixesTheProgram) {
     const FamilyProgram Program = generateFamilyProgram(Seed);
     All += Program.Source + Program.Bench + Program.Parameters + join(Program.Extras, " ");
   }
-  EXPECT_EQ(xxh3_64bits(All), 11092513650797555610U);
+  EXPECT_EQ(xxh3_64bits(All), 6955698817986272748U);
 }
 
 TEST_F(Families, AShortRunMeetsEveryFamily) {
