@@ -16,24 +16,26 @@ namespace {
 
 constexpr unsigned MaxCalleeDepth = 4;
 
-/// The last value of \p Address, less \p Base, if it is computed in every turn of a counted loop
-/// or else is constant. \p Block becomes the place that must run for that to happen.
-std::optional<int64_t> lastOffset(LoopFacts &Facts, Value &Base, Instruction &Address,
-                                  BasicBlock *&Block) {
+/// \p Moved in the last turn of each counted loop around it in which \p Block runs in every turn.
+/// \p Block becomes the place that must run for that to happen.
+const SCEV *inLastTurn(LoopFacts &Facts, const SCEV *Moved, BasicBlock *&Block) {
   ScalarEvolution &Evolution = Facts.Evolution;
-  const SCEV *Moved = Evolution.getMinusSCEV(Evolution.getSCEV(&Address), Evolution.getSCEV(&Base));
   while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(Moved)) {
     const Loop *L = Walk->getLoop();
     const auto *Turns = dyn_cast<SCEVConstant>(Evolution.getBackedgeTakenCount(L));
     if (!Turns || Turns->isZero() || !L->getExitingBlock() || !L->getLoopLatch() ||
         !L->contains(Block) || !Facts.Tree.dominates(Block, L->getLoopLatch()))
-      return std::nullopt;
+      break;
     // A loop that tests first does not run its body in the last turn.
     const bool RunsInLast = Facts.Tree.dominates(Block, L->getExitingBlock());
     Moved = Walk->evaluateAtIteration(
         Evolution.getConstant(Turns->getAPInt() - (RunsInLast ? 0 : 1)), Evolution);
     Block = L->getHeader();
   }
+  return Moved;
+}
+
+std::optional<int64_t> constantOf(const SCEV *Moved) {
   const auto *Fixed = dyn_cast<SCEVConstant>(Moved);
   return Fixed ? Fixed->getAPInt().trySExtValue() : std::nullopt;
 }
@@ -54,6 +56,7 @@ int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, uns
   Function &F = *Param.getParent();
   AssumptionCache Assumptions(F);
   LoopFacts Facts(F, Library, Assumptions);
+  ScalarEvolution &Evolution = Facts.Evolution;
   const PostDominatorTree After(F);
   int64_t Furthest = 0;
   for (Use &U : Param.uses()) {
@@ -66,7 +69,8 @@ int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, uns
       Reached = certainOffset(*Callee->getArg(U.getOperandNo()), Library, Depth - 1);
     else if (auto *GEP = dyn_cast<GetElementPtrInst>(&I);
              GEP && GEP->getType()->isPointerTy() && isElementUsed(*GEP))
-      Reached = lastOffset(Facts, Param, I, Block);
+      Reached = constantOf(inLastTurn(
+          Facts, Evolution.getMinusSCEV(Evolution.getSCEV(GEP), Evolution.getSCEV(&Param)), Block));
     if (Reached && After.dominates(Block, &F.getEntryBlock()))
       Furthest = std::max(Furthest, *Reached);
   }
@@ -103,16 +107,30 @@ SmallVector<LastStep, 2> lastStepsIn(Function &F) {
   const TargetLibraryInfoImpl Library{Triple(F.getParent()->getTargetTriple())};
   AssumptionCache Assumptions(F);
   LoopFacts Facts(F, Library, Assumptions);
+  ScalarEvolution &Evolution = Facts.Evolution;
+  auto Bounded = [](int64_t Bytes) { return std::clamp(Bytes, -Offset::Limit, Offset::Limit); };
   SmallVector<LastStep, 2> All;
   for (const Loop *L : Facts.Loops.getLoopsInPreorder())
     for (PHINode &Phi : L->getHeader()->phis()) {
       BasicBlock *Latch = L->getLoopLatch();
       if (!Latch || !Phi.getType()->isPointerTy())
         continue;
-      if (const auto *Base =
-              dyn_cast<SCEVUnknown>(Facts.Evolution.getPointerBase(Facts.Evolution.getSCEV(&Phi))))
-        if (const std::optional<int64_t> Last = lastOffset(Facts, *Base->getValue(), Phi, Latch))
-          All.push_back({&Phi, Base->getValue(), *Last});
+      const auto *Base = dyn_cast<SCEVUnknown>(Evolution.getPointerBase(Evolution.getSCEV(&Phi)));
+      if (!Base)
+        continue;
+      const SCEV *First = Evolution.removePointerBase(Evolution.getSCEV(&Phi));
+      const SCEV *Last = inLastTurn(Facts, First, Latch);
+      // An outer loop that is not counted moves both ends alike.
+      const auto *Outer = dyn_cast<SCEVAddRecExpr>(Last);
+      while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(First)) {
+        if (Outer && Walk->getLoop() == Outer->getLoop())
+          break;
+        First = Walk->getStart();
+      }
+      const APInt Least = Evolution.getSignedRangeMin(Last);
+      const int64_t Span = constantOf(Evolution.getMinusSCEV(Last, First)).value_or(0);
+      All.push_back({&Phi, Base->getValue(), Bounded(Least.trySExtValue().value_or(0)),
+                     std::abs(Bounded(Span))});
     }
   return All;
 }

@@ -21,7 +21,10 @@ int64_t certainOffset(llvm::Argument &Param);
 struct LastStep {
   llvm::PHINode *Pointer;
   llvm::Value *Base;
+  /// The least that it can be from `Base`.
   int64_t Offset;
+  /// How far it is from its first value, wherever that was; 0 if that is not known.
+  int64_t Span;
 };
 
 /// Points-to takes such a pointer to have no bound.

@@ -91,8 +91,9 @@ void packPortsExceededIn(Plan &P, const Body &In, const GuessedPorts &Guessed,
   for (const LastStep &Last : lastStepsIn(*P.Graph.Interfaces[In.Interface].Owner))
     for (const Target &T : P.round().Points[P.Graph.nodeOrRaw(Last.Base)].Targets)
       PackIf(T, Last.Pointer, [&](int64_t Extent, int64_t Size) {
+        const int64_t Least = (possibleReach(T, {}, 0) + Interval{Last.Offset, Last.Offset}).Min;
         return Accessed[P.Graph.nodeOrRaw(Last.Pointer)] &&
-               (possibleReach(T, {}, 0) + Interval{Last.Offset, Last.Offset}).Min / Size >= Extent;
+               std::max(Least, Last.Span) / Size >= Extent;
       });
   forEachTargetOf(P.round(), P.Graph.accessesOf(In), CheckAccess);
   for (const Flow &F : P.Graph.flowsOf(In))
