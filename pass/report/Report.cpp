@@ -246,6 +246,9 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
                   [&](const CallSite &Call) { return P.round().Points.isFixed(Call.Interface); });
   const DenseMap<const Variable *, Arenas> ArenasOf = findArenas(P, Uses);
   std::deque<Variable> Unfollowed = findUnfollowedStructs(P, std::move(Uses));
+  // Memory that is listed as an arena needs no second entry.
+  std::erase_if(Unfollowed,
+                [&](const Variable &Var) { return ArenasOf.contains(P.Vars.find(Var.Storage)); });
   const auto Assuming = Wanted == Detail::Full ? findAssuming(P) : DenseSet<const Variable *>();
   auto List = [&](const Variable &Var, const std::optional<Arena> &Part) {
     const bool IsListed = Wanted == Detail::Full || Var.isPacked() || Var.Merged || Part;
