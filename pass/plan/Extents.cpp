@@ -3,6 +3,7 @@
 #include "plan/Extents.h"
 
 #include "plan/PortReach.h"
+#include "plan/PortTypes.h"
 #include "support/AddressSpaces.h"
 
 using namespace llvm;
@@ -64,6 +65,7 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
     if (Port.Extent > 0) {
       if (Error Failure = checkExtent(R, Port, Var, Param, TopName))
         return Failure;
+      Port.IsGuessed = isElementGuessed(P, Port);
       continue;
     }
     const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));

@@ -145,4 +145,17 @@ Seeds packMisjudgedPorts(Plan &P) {
   return Packed;
 }
 
+bool isElementGuessed(const Plan &P, const TopPort &Port) {
+  if (Port.hasDescribedSize() || (Port.Traces.IsUnoptimised && Port.Traces.Subscripted))
+    return false;
+  bool IsGuessed = !Port.Traces.IsUnoptimised;
+  for (const Body &In : P.Graph.Bodies)
+    if (!IsGuessed && !namesMembers(*P.Graph.Interfaces[In.Interface].Owner))
+      forEachTargetOf(P.round(), P.Graph.accessesOf(In),
+                      [&](const Access &, const Target &T, LazyPath) {
+                        IsGuessed |= T.In->Var->Storage == Port.StandIn;
+                      });
+  return IsGuessed;
+}
+
 } // namespace rmstruct

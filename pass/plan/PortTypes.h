@@ -16,6 +16,10 @@ void packPortsOfUnknownLayout(Variables &Vars, const TopFunction &Top);
 /// each port whose accesses say so, and returns those.
 Seeds packMisjudgedPorts(Plan &P);
 
+/// Whether optimised code had a say in the element of \p Port. A loop over rows and one that skips
+/// elements may be the same code, so only the user can tell whether the guess is right.
+bool isElementGuessed(const Plan &P, const TopPort &Port);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_PLAN_PORTTYPES_H

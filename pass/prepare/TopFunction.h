@@ -32,6 +32,8 @@ struct TopPort : PointerParameter {
   ParameterTraces Traces;
   /// It is an array of unknown extent, which only an entry point may have.
   bool IsUnbounded = false;
+  /// Its extent was given, and counts elements that may be smaller than those of the source.
+  bool IsGuessed = false;
   /// A wrapper has no memory in its address space to copy it to.
   bool IsOutOfReach = false;
   /// For a held pointer: its offset behind the parameter, and the wrapper's store of `StandIn`

@@ -281,9 +281,13 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
   }
   if (Wanted != Detail::Full)
     return Made;
-  for (const TopPort &Port : P.Top.Ports)
-    if (Assuming.contains(P.Vars.find(Port.StandIn)))
+  for (const TopPort &Port : P.Top.Ports) {
+    const Variable *Var = P.Vars.find(Port.StandIn);
+    if (Assuming.contains(Var))
       Made.AssumingPorts.push_back(Port.Name);
+    if (Port.IsGuessed)
+      Made.GuessedPorts.push_back({Port.Name, Port.Extent, Var->Current->Size});
+  }
   for (const Signature &S : P.Signatures)
     for (Function *F : S.Members) {
       if (!IsCovered(F) || (F != P.Top.Flat && !changes(P.round(), S)))
