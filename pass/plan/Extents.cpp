@@ -56,16 +56,16 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
     const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
     if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
       return createStringError("--port=" + Port.Name + " is too large");
-    // The form for hardware gives its extent to a port of one field too, and may copy it.
     const bool IsSizedField =
-        Opts.Hardware && Port.Extent > 0 && Var.Current->isLeaf() && !Var.Packed;
+        Top.SizesLeaves && Port.Extent > 0 && Var.Current->isLeaf() && !Var.Packed;
     if (!P.piecesOf(Var) && !IsSizedField)
       continue;
     Argument &Param = *Top.Flat->getArg(Port.Parameter);
     if (Port.Extent > 0) {
-      if (Error Failure = checkExtent(R, Port, Var, Param, TopName))
+      const Round &Following = P.roundOfPort(Var);
+      if (Error Failure = checkExtent(Following, Port, Var, Param, TopName))
         return Failure;
-      Port.IsGuessed = isElementGuessed(P, Port);
+      Port.IsGuessed = isElementGuessed(Following, Port);
       continue;
     }
     const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));

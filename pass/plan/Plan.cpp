@@ -128,6 +128,8 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
   Settle(Region(Graph));
   if (const Seeds Packed = packMisjudgedPorts(*this); !Packed.Nodes.empty())
     Settle(Region(Graph, Packed));
+  if (Top.SizesLeaves)
+    LeafPorts = packMisjudgedLeaves(*this);
 
   Signatures = findSignatures(Final, Types);
   append_range(Final.Padding.Observed, findDoubtfulPadding(*this));

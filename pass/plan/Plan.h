@@ -30,6 +30,10 @@ public:
   const Round &round() const { return Final; }
   /// The view that has a lane for each piece of \p Var; null if it stays in one piece.
   const View *piecesOf(const Variable &Var) const;
+  /// The round that follows pointers into the port \p Var, if any does.
+  const Round &roundOfPort(const Variable &Var) const {
+    return LeafPorts && !Var.isTracked() ? *LeafPorts : Final;
+  }
 
 private:
   void planIslands(Region Part);
@@ -40,6 +44,8 @@ private:
   llvm::SmallVector<const Variable *, 0> resolveConflicts(const Round &R, Seeds &Changed);
 
   Round Final;
+  /// Also follows the ports of one leaf whose type is a guess. Null if none of them is sized.
+  std::unique_ptr<Round> LeafPorts;
   CloneBudget Budget;
   unsigned RoundsWithConflicts = 0;
 };

@@ -68,11 +68,11 @@ BitVector accessedPointers(const Round &R) {
   return Found;
 }
 
-using GuessedPorts = SmallDenseMap<const Variable *, const TopPort *>;
+using GuessedPorts = SmallDenseMap<Variable *, const TopPort *>;
 
 /// Packs each of \p Guessed that an access, a passed address or a counted loop of \p In leads
 /// beyond.
-void packPortsExceededIn(Plan &P, const Body &In, const GuessedPorts &Guessed,
+void packPortsExceededIn(Plan &P, const Round &R, const Body &In, const GuessedPorts &Guessed,
                          const BitVector &Accessed, Seeds &Packed) {
   auto PackIf = [&](const Target &T, Instruction *At,
                     function_ref<bool(int64_t Extent, int64_t Size)> IsRefuted) {
@@ -89,20 +89,55 @@ void packPortsExceededIn(Plan &P, const Body &In, const GuessedPorts &Guessed,
     });
   };
   for (const LastStep &Last : lastStepsIn(*P.Graph.Interfaces[In.Interface].Owner))
-    for (const Target &T : P.round().Points[P.Graph.nodeOrRaw(Last.Base)].Targets)
+    for (const Target &T : R.Points[P.Graph.nodeOrRaw(Last.Base)].Targets)
       PackIf(T, Last.Pointer, [&](int64_t Extent, int64_t Size) {
         const int64_t Least = (possibleReach(T, {}, 0) + Interval{Last.Offset, Last.Offset}).Min;
         return Accessed[P.Graph.nodeOrRaw(Last.Pointer)] &&
                std::max(Least, Last.Span) / Size >= Extent;
       });
-  forEachTargetOf(P.round(), P.Graph.accessesOf(In), CheckAccess);
+  forEachTargetOf(R, P.Graph.accessesOf(In), CheckAccess);
   for (const Flow &F : P.Graph.flowsOf(In))
     if (F.At)
-      for (const Target &T : P.round().Points[F.From.Node].Targets)
+      for (const Target &T : R.Points[F.From.Node].Targets)
         PackIf(T, F.At, [&](int64_t Extent, int64_t Size) {
           return pointsBeyond(T, P.Routes.tightened(*F.From.Steps, *F.At), Accessed[F.To], Extent,
                               Size);
         });
+}
+
+GuessedPorts guessedPorts(const Plan &P) {
+  GuessedPorts Guessed;
+  for (const TopPort &Port : P.Top.Ports)
+    if (Variable *Var = P.Vars.find(Port.StandIn);
+        !Port.hasDescribedSize() && Port.Extent > 0 && Port.Extent < Offset::Limit && Var->IsOpen &&
+        Var->Current && Var->Current->Size > 0 && !Var->Packed)
+      Guessed[Var] = &Port;
+  return Guessed;
+}
+
+Seeds packExceeded(Plan &P, const Round &R, const GuessedPorts &Guessed) {
+  Seeds Packed;
+  if (Guessed.empty())
+    return Packed;
+  GuessedPorts Optimised;
+  for (auto [Var, Port] : Guessed)
+    if (!Port->Traces.IsUnoptimised)
+      Optimised[Var] = Port;
+  const BitVector Accessed = accessedPointers(R);
+  for (const Body &In : P.Graph.Bodies) {
+    // An unoptimised kernel may be linked with optimised helpers.
+    const GuessedPorts &InDoubt =
+        namesMembers(*P.Graph.Interfaces[In.Interface].Owner) ? Optimised : Guessed;
+    if (!InDoubt.empty())
+      packPortsExceededIn(P, R, In, InDoubt, Accessed, Packed);
+  }
+  P.Routes.forgetRanges();
+  return Packed;
+}
+
+void forgetType(Variable &Port) {
+  Port.Declared = Port.Current = nullptr;
+  Port.IsStruct = true;
 }
 
 } // namespace
@@ -111,50 +146,45 @@ void packPortsOfUnknownLayout(Variables &Vars, const TopFunction &Top) {
   for (const TopPort &Port : Top.Ports) {
     Variable &Var = *Vars.find(Port.StandIn);
     const uint64_t Bits = describesStruct(Port.Target) ? Port.Target->getSizeInBits() : 0;
-    if (Bits > 0 && Var.Declared && Bits != 8 * static_cast<uint64_t>(Var.Declared->Size)) {
-      Var.Declared = Var.Current = nullptr;
-      Var.IsStruct = true;
-    }
+    if (Bits > 0 && Var.Declared && Bits != 8 * static_cast<uint64_t>(Var.Declared->Size))
+      forgetType(Var);
     if (Var.IsStruct && !Var.Declared)
       Var.pack({Reason::UnknownLayout, Var.Storage});
   }
 }
 
-Seeds packMisjudgedPorts(Plan &P) {
-  GuessedPorts Guessed, Optimised;
-  for (const TopPort &Port : P.Top.Ports)
-    if (const Variable *Var = P.Vars.find(Port.StandIn);
-        !Port.hasDescribedSize() && Port.Extent > 0 && Port.Extent < Offset::Limit && Var->IsOpen &&
-        Var->Current && Var->Current->Size > 0 && !Var->Packed) {
-      Guessed[Var] = &Port;
-      if (!Port.Traces.IsUnoptimised)
-        Optimised[Var] = &Port;
-    }
-  Seeds Packed;
+Seeds packMisjudgedPorts(Plan &P) { return packExceeded(P, P.round(), guessedPorts(P)); }
+
+std::unique_ptr<Round> packMisjudgedLeaves(Plan &P) {
+  GuessedPorts Guessed;
+  for (auto [Var, Port] : guessedPorts(P))
+    if (!Var->isTracked())
+      Guessed[Var] = Port;
   if (Guessed.empty())
-    return Packed;
-  const BitVector Accessed = accessedPointers(P.round());
-  for (const Body &In : P.Graph.Bodies) {
-    // An unoptimised kernel may be linked with optimised helpers.
-    const GuessedPorts &InDoubt =
-        namesMembers(*P.Graph.Interfaces[In.Interface].Owner) ? Optimised : Guessed;
-    if (!InDoubt.empty())
-      packPortsExceededIn(P, In, InDoubt, Accessed, Packed);
+    return nullptr;
+  // Memory that wants a hint is followed whatever its shape.
+  for (Variable *Var : make_first_range(Guessed))
+    Var->WantsHint = true;
+  auto Leaves = std::make_unique<Round>(P.Graph, P.Types.table());
+  Leaves->open(Region(P.Graph));
+  packExceeded(P, *Leaves, Guessed);
+  for (Variable *Var : make_first_range(Guessed)) {
+    Var->WantsHint = false;
+    if (Var->Packed)
+      forgetType(*Var);
   }
-  P.Routes.forgetRanges();
-  return Packed;
+  return Leaves;
 }
 
-bool isElementGuessed(const Plan &P, const TopPort &Port) {
+bool isElementGuessed(const Round &R, const TopPort &Port) {
   if (Port.hasDescribedSize() || (Port.Traces.IsUnoptimised && Port.Traces.Subscripted))
     return false;
   bool IsGuessed = !Port.Traces.IsUnoptimised;
-  for (const Body &In : P.Graph.Bodies)
-    if (!IsGuessed && !namesMembers(*P.Graph.Interfaces[In.Interface].Owner))
-      forEachTargetOf(P.round(), P.Graph.accessesOf(In),
-                      [&](const Access &, const Target &T, LazyPath) {
-                        IsGuessed |= T.In->Var->Storage == Port.StandIn;
-                      });
+  for (const Body &In : R.Graph.Bodies)
+    if (!IsGuessed && !namesMembers(*R.Graph.Interfaces[In.Interface].Owner))
+      forEachTargetOf(R, R.Graph.accessesOf(In), [&](const Access &, const Target &T, LazyPath) {
+        IsGuessed |= T.In->Var->Storage == Port.StandIn;
+      });
   return IsGuessed;
 }
 

@@ -16,9 +16,13 @@ void packPortsOfUnknownLayout(Variables &Vars, const TopFunction &Top);
 /// each port whose accesses say so, and returns those.
 Seeds packMisjudgedPorts(Plan &P);
 
+/// The same for ports of one leaf. The plan follows no pointer into those, so packing one unsettles
+/// nothing. Returns a round that does follow them, or null if there are none.
+std::unique_ptr<Round> packMisjudgedLeaves(Plan &P);
+
 /// Whether optimised code had a say in the element of \p Port. A loop over rows and one that skips
 /// elements may be the same code, so only the user can tell whether the guess is right.
-bool isElementGuessed(const Plan &P, const TopPort &Port);
+bool isElementGuessed(const Round &R, const TopPort &Port);
 
 } // namespace rmstruct
 

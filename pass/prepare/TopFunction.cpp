@@ -341,6 +341,7 @@ Expected<TopFunction> separateTop(Function &Top, const SourceTraces &Traces, con
   for (auto [Old, Copy] : zip(Top.getEntryBlock(), Made.Flat->getEntryBlock()))
     if (&Old == Traces.ResultSlot)
       Made.ResultSlot = &Copy;
+  Made.SizesLeaves = Opts.Hardware;
   Made.Flat->setLinkage(GlobalValue::ExternalLinkage);
   Made.Flat->removeFnAttr(Attribute::AlwaysInline);
   // The wrapper's call must not be taken for dead.

@@ -59,6 +59,8 @@ struct TopFunction {
   /// A held pointer follows the port that holds it.
   std::vector<TopPort> Ports;
   std::vector<UnfollowedPointer> Unfollowed;
+  /// The form for hardware gives its extent to a port of one leaf too, and may copy it.
+  bool SizesLeaves = false;
   /// The wrapper's own. Its body lacks the copies until the rewrite is done, so it is weak until
   /// then: no analysis may read off that body what a call does.
   llvm::GlobalValue::LinkageTypes Linkage = llvm::GlobalValue::ExternalLinkage;

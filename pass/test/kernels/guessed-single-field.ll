@@ -5,6 +5,9 @@
 ; RUN: exits 2 rm-struct %s --top=kernel --port=out=4 --hardware --aggregate=out -o /dev/null 2>&1 \
 ; RUN:   | FileCheck %s
 ; CHECK: port 'out' has an extent of 4, but 'kernel' reaches its element 22
+; RUN: exits 2 rm-struct %s --top=in_two_steps --port=out=4 --hardware -o /dev/null 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=STEPS
+; STEPS: 'in_two_steps' reaches its element 22
 
 ; RUN: rm-struct-check %s --top=kernel --port=out=28 --hardware --aggregate=out
 ; Without that form the pointer is passed on as it is.
@@ -18,6 +21,13 @@ define void @kernel(ptr %out) {
   %second = getelementptr inbounds %struct.Word, ptr %out, i64 1
   store i64 1, ptr %second
   %last = getelementptr inbounds i8, ptr %out, i64 176
+  store i64 2, ptr %last
+  ret void
+}
+
+define void @in_two_steps(ptr %out) {
+  %second = getelementptr inbounds %struct.Word, ptr %out, i64 1
+  %last = getelementptr inbounds i8, ptr %second, i64 168
   store i64 2, ptr %last
   ret void
 }
