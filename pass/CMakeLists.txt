@@ -30,6 +30,7 @@ add_library(RmStructLib STATIC
   graph/IndexRanges.cpp
   graph/IntegerAddresses.cpp
   graph/Region.cpp
+  graph/Sources.cpp
   graph/StructUses.cpp
   pointsto/Facts.cpp
   pointsto/Hints.cpp

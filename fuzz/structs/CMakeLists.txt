@@ -16,6 +16,7 @@ add_library(RmStructStructsGenerator STATIC
   families/Classes.cpp
   families/Draft.cpp
   families/Formats.cpp
+  families/Handovers.cpp
   families/Heap.cpp
   families/Kernels.cpp
   families/Library.cpp

@@ -46,6 +46,7 @@ constexpr Family Table[] = {
     {"annotations", writeAnnotations},
     {"address-spaces", writeAddressSpaces},
     {"callbacks", writeCallbacks},
+    {"handovers", writeHandovers},
     {"whole-records", writeWholeRecords},
     {"formats", writeFormats},
     {"leading-string", writeLeadingString},

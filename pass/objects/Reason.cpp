@@ -41,6 +41,8 @@ const ReasonText &describe(Reason Why) {
        "give its extent with --port, or pass the pointer as a parameter"},
       {"foreign-memory", "it belongs to code outside this module",
        "link that code in, or copy the struct to a variable and use that"},
+      {"unknown-origin", "the pass cannot tell where this pointer comes from",
+       "pass it as a named parameter of a direct call, or copy the struct to a variable"},
       {"untyped-storage", "it is declared as bytes or numbers, and only used as a struct",
        "declare it with the struct's type"},
       {"too-large", "its type is beyond the limits of size, fields or nesting",

@@ -32,6 +32,7 @@ enum class Reason : uint8_t {
   UnknownLayout,
   HeldPointer,
   ForeignMemory,
+  UnknownOrigin,
   UntypedStorage,
   TooLarge,
   TooTangled,

@@ -85,7 +85,7 @@ private:
       if (Inner.Extent > 0)
         Made.Ports.push_back(Inner);
       else if (describesStruct(Inner.Target))
-        Made.Unfollowed.push_back({Inner.Name, Param.getArgNo(), Held.Offset});
+        Made.Unfollowed.push_back({Inner.Name, Param.getArgNo(), Held.Offset, Inner.Target});
     }
   }
 
@@ -97,7 +97,7 @@ private:
       auto IsThis = [&](const auto &Known) { return Known.Name == Name; };
       if (describesStruct(pointeeOf(Held.Type)) && none_of(Made.Ports, IsThis) &&
           none_of(Made.Unfollowed, IsThis))
-        Made.Unfollowed.push_back({Name, Param.getArgNo(), Held.Offset});
+        Made.Unfollowed.push_back({Name, Param.getArgNo(), Held.Offset, pointeeOf(Held.Type)});
     }
   }
 

@@ -47,6 +47,7 @@ struct UnfollowedPointer {
   std::string Name;
   unsigned Parameter;
   int64_t Offset;
+  const llvm::DIType *Target;
 };
 
 struct TopFunction {

@@ -242,8 +242,10 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
   Report Made;
   if (Wanted == Detail::Remarks && !WantsRemarks)
     return Made;
-  StructUses Uses(P.Graph,
-                  [&](const CallSite &Call) { return P.round().Points.isFixed(Call.Interface); });
+  StructUses Uses(P.Graph, [&](unsigned Index) {
+    const PointsTo &Points = P.round().Points;
+    return Points.isFixed(Index) ? std::nullopt : std::optional(Points.groupOf(Index));
+  });
   const DenseMap<const Variable *, Arenas> ArenasOf = findArenas(P, Uses);
   std::deque<Variable> Unfollowed = findUnfollowedStructs(P, std::move(Uses));
   // Memory that is listed as an arena needs no second entry.

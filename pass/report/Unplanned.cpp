@@ -32,6 +32,20 @@ bool comesFromOutside(const Plan &P, const Value &Origin) {
          !P.Vars.ownsSymbol(*Param->getParent()) && !Param->getParent()->hasLinkOnceODRLinkage();
 }
 
+/// Whether the pointer \p Origin leads to code, to the C++ library's memory, to a copy, or to the
+/// structs that a port holds a pointer to, which the wrapper lists.
+bool needsNoEntry(const Plan &P, const Value &Origin, const Shape &Type) {
+  if (isa<LoadInst, IntToPtrInst>(Origin))
+    return any_of(P.Top.Unfollowed, [&](const UnfollowedPointer &Held) {
+      return Held.Target->getSizeInBits() == uint64_t(Type.Size) * 8;
+    });
+  if (const auto *Call = dyn_cast<CallBase>(&Origin))
+    return isOfCxxLibrary(*Call->getCalledOperand());
+  const auto *Param = dyn_cast<Argument>(&Origin);
+  return Param ? Param->hasByValAttr() || isOfCxxLibrary(*Param->getParent())
+               : isa<Function>(Origin);
+}
+
 /// A `void *` brings strings and numbers to uses that are meant for other memory.
 bool mayBeArena(const Value &Storage, const Shape &Type, const DataLayout &DL) {
   const auto *Global = dyn_cast<GlobalVariable>(&Storage);
@@ -59,10 +73,11 @@ Variable &add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, co
   Var.Home = Home;
   Var.Storage = &Storage;
   auto *Call = dyn_cast<CallBase>(&Storage);
-  Var.Name = Call                     ? heapNameOf(*Call)
-             : isa<Argument>(Storage) ? sourceParameterOf(cast<Argument>(Storage)).Name
-             : isa<LoadInst>(Storage) ? "*" + cast<User>(Storage).getOperand(0)->getName().str()
-             : Storage.hasName()      ? Storage.getName().str()
+  const Value *Holder = getLoadStorePointerOperand(&Storage);
+  Var.Name = Call                          ? heapNameOf(*Call)
+             : isa<Argument>(Storage)      ? sourceParameterOf(cast<Argument>(Storage)).Name
+             : Holder && Holder->hasName() ? "*" + Holder->getName().str()
+             : Storage.hasName()           ? Storage.getName().str()
              : isa<AllocaInst, GlobalVariable>(Storage) ? "tmp"
                                                         : "memory";
   if (isa<AllocaInst, GlobalVariable>(Storage))
@@ -91,6 +106,7 @@ std::deque<Variable> findUnfollowedStructs(const Plan &P, StructUses Uses) {
     const Shape *Type = Uses.OfNode[Node];
     if (!Type || P.Graph.NodeOf.lookup(Facts.Origin) != Node)
       continue;
+    const Variable::Kind Outside = isa<Argument>(Facts.Origin) ? Port : Heap;
     if (Block && is_contained({Heap, Port}, Block->Home) && !Block->Declared)
       add(All, Block->Home, *Facts.Origin, Type,
           Block->Packed ? Block->Packed : Blame{Reason::PointerEscapes, Facts.Origin})
@@ -101,8 +117,10 @@ std::deque<Variable> findUnfollowedStructs(const Plan &P, StructUses Uses) {
     else if (Block && !Type->isLeaf() && isGuessedLeaf(P, *Block))
       add(All, Port, *Facts.Origin, Type, {Reason::UnknownLayout, Facts.Origin}).Name = Block->Name;
     else if (!Block && comesFromOutside(P, *Facts.Origin))
-      add(All, isa<Argument>(Facts.Origin) ? Port : Heap, *Facts.Origin, Type,
-          {Reason::ForeignMemory, Facts.Origin});
+      add(All, Outside, *Facts.Origin, Type, {Reason::ForeignMemory, Facts.Origin});
+    else if (!Block && Uses.FromUnknown.contains(Node) && P.round().Points[Node].MayBeRaw &&
+             !Type->isLeaf() && !needsNoEntry(P, *Facts.Origin, *Type))
+      add(All, Outside, *Facts.Origin, Type, {Reason::UnknownOrigin, Facts.Origin});
   }
   // The first field of a global is used without naming the type.
   for (GlobalVariable &Extern : P.M.globals())

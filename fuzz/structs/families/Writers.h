@@ -35,6 +35,9 @@ void callVirtually(Draft &D, const Place &Argument);
 void writeFormats(Draft &D);
 void writeFormatKernel(Draft &D);
 
+// Handovers.cpp
+void writeHandovers(Draft &D);
+
 // Heap.cpp
 void writeTrailingArray(Draft &D);
 void writeFlexibleMember(Draft &D);
