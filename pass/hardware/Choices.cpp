@@ -188,7 +188,7 @@ private:
     for (auto [Term, Factor] : Bytes.Terms) {
       LinearSum One;
       One.add(Term, Factor < 0 ? -1 : 1, Number, false);
-      Root = Builder.CreateGEP(ArrayType::get(ArrayType::get(Byte, std::abs(Factor)), 0), Root,
+      Root = Builder.CreateGEP(ArrayType::get(ArrayType::get(Byte, magnitudeOf(Factor)), 0), Root,
                                {ConstantInt::get(Number, 0), One.emit(Builder, Number)});
     }
     return Builder.CreatePtrAdd(Root, LinearSum{Bytes.Constant, {}}.emit(Builder, Number));

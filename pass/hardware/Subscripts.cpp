@@ -59,12 +59,9 @@ void LinearSum::add(Value *Term, int64_t Factor, Type *Index, bool IsTakenApart,
 }
 
 uint64_t LinearSum::divisor() const {
-  auto Magnitude = [](int64_t Number) {
-    return Number < 0 ? -static_cast<uint64_t>(Number) : Number;
-  };
-  uint64_t Common = Magnitude(Constant);
+  uint64_t Common = magnitudeOf(Constant);
   for (const int64_t Factor : make_second_range(Terms))
-    Common = std::gcd(Common, Magnitude(Factor));
+    Common = std::gcd(Common, magnitudeOf(Factor));
   return Common;
 }
 

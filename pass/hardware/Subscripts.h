@@ -10,6 +10,11 @@
 
 namespace rmstruct {
 
+/// Unlike `std::abs`, it is defined for the least number, which a GEP may hold.
+inline uint64_t magnitudeOf(int64_t Number) {
+  return Number < 0 ? -static_cast<uint64_t>(Number) : Number;
+}
+
 /// A constant plus multiples of integers, each of which counts as signed.
 struct LinearSum {
   int64_t Constant = 0;
