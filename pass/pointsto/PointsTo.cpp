@@ -218,7 +218,10 @@ private:
   }
 
   void showTarget(Reader R, const Target &T) {
-    if (T.In->Escaped || R.Kind == Reader::OfCall)
+    // A call needs one ordinary pointer, so whatever else that may hold is raw memory.
+    if (R.Kind == Reader::OfCall)
+      escape(*T.In, {Reason::ForeignCall, Graph.Calls[R.Index].At});
+    if (T.In->Escaped)
       return showFlags(R, true, false);
     if (R.Kind == Reader::OfFlow) {
       const Flow &F = Graph.Flows[R.Index];

@@ -90,6 +90,17 @@ static std::string passOut(Draft &D, const Type &Record) {
   }
 }
 
+/// The pointer that is called may, for all that an analysis knows, be that of \p Object.
+static void callThroughMixedTable(Draft &D, const Place &Object) {
+  const std::string Function = D.name("step"), Table = D.name("slots"), Data = D.name("data");
+  D.global("static u32 $0(u32 k) { return k * 3; }", {Function});
+  D.line("void *$0[2];", {Table});
+  D.line("$0[k & 1] = (void *)$1, $0[~k & 1] = $2;", {Table, Function, Object.address()});
+  D.line("note(((u32 (*)(u32))$0[input & 1])(k));", {Table});
+  D.line("$0 *$1 = $2[~input & 1];", {*Object.Ty, Data, Table});
+  stir(D, {pointee(Data, *Object.Ty)});
+}
+
 void writeHandovers(Draft &D) {
   const Type &Record = anyRecord(D);
   defineMain(D, [&] {
@@ -98,7 +109,7 @@ void writeHandovers(Draft &D) {
     else
       useAndFree(D, Record, passOut(D, Record));
     if (D.percent(50))
-      stir(D, {anyObject(D, Record)});
+      callThroughMixedTable(D, anyObject(D, Record));
   });
 }
 

@@ -166,7 +166,7 @@ TEST_F(Families, ASeedFixesTheProgram) {
     const FamilyProgram Program = generateFamilyProgram(Seed);
     All += Program.Source + Program.Bench + Program.Parameters + join(Program.Extras, " ");
   }
-  EXPECT_EQ(xxh3_64bits(All), 8922118730212287636U);
+  EXPECT_EQ(xxh3_64bits(All), 4972543865366301681U);
 }
 
 TEST_F(Families, AShortRunMeetsEveryFamily) {
@@ -220,7 +220,7 @@ TEST_F(Families, EachIdiomOccursInSomeProgramsOfItsFamilyButNotInAll) {
       {"offsets", {"struct Arena"}},
       {"small-results", {"musttail", "((pure))", "alias(", "Pair"}},
       {"callbacks", {"qsort_r", "lfind", "_Alignof", "latest = x"}},
-      {"handovers", {"pthread_create", "__builtin_va_arg", "posix_memalign", "musttail"}},
+      {"handovers", {"pthread_create", "__builtin_va_arg", "posix_memalign", "musttail", "slots"}},
       {"whole-records", {"qsort", "bsearch", "fread", "memcmp"}},
       {"formats",
        {"%n", "%hhn", "%hn", "%ln", "%lln", "%jn", "%zn", "%tn", "$n", "%%n", "sscanf"}}};
