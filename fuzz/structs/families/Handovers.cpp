@@ -1,7 +1,8 @@
 //===- Handovers.cpp - Blocks that cross a call which the pass cannot rewrite ===//
 //
 // The side that allocates never names the type, so only a search across the call
-// can put the block into the report.
+// can put the block into the report. Some programs also call through a table
+// that holds a struct's address.
 //
 //===----------------------------------------------------------------------===//
 
