@@ -287,6 +287,8 @@ Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
   Expected<Judgement> Result = TrialRuns(*this, T, Flattened, Runner).run(Known);
   if (Error Failure = Result ? explain(T, Flattened, Runner, *Result) : Result.takeError())
     return Failure;
+  if (Result->Outcome == Verdict::Mismatch)
+    append_range(Result->Notes, Flattened.Warnings);
   if (T.AnyPass && Result->Outcome == Verdict::Match && !Result->Original)
     Result->Detail = "the module is valid; nothing was run";
   return Result;

@@ -70,12 +70,22 @@ PassListener *PassListener::of(LLVMContext &Context) {
   return dynamic_cast<PassListener *>(const_cast<DiagnosticHandler *>(Context.getDiagHandlerPtr()));
 }
 
+static std::string textOf(const DiagnosticInfo &Diagnostic) {
+  std::string Text;
+  raw_string_ostream Stream(Text);
+  DiagnosticPrinterRawOStream Printer(Stream);
+  Diagnostic.print(Printer);
+  return Text;
+}
+
 bool PassListener::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
+  if (Diagnostic.getSeverity() == DS_Warning) {
+    const std::string Text = textOf(Diagnostic);
+    if (StringRef Own = Text; Own.consume_front("rm-struct: "))
+      Warnings.push_back(Own.str());
+  }
   if (Diagnostic.getSeverity() == DS_Error) {
-    std::string Text;
-    raw_string_ostream Stream(Text);
-    DiagnosticPrinterRawOStream Printer(Stream);
-    Diagnostic.print(Printer);
+    const std::string Text = textOf(Diagnostic);
     // Of the pass's errors only that of `strict` goes on with diagnostics of its own.
     if (const auto [Headline, Rest] = StringRef(Text).split('\n');
         Headline.starts_with("rm-struct: ") && Rest.contains(": error: "))
@@ -111,6 +121,7 @@ PassResult PassListener::resultFor(const Module &M) const {
     Result.object({Verdict::StructsLeft, std::nullopt, "strict",
                    "--strict is not met\n" + StringRef(Unsplit).rtrim().str()});
   Result.Statistics = Statistics;
+  Result.Warnings = Warnings;
   Result.Inputs = Inputs;
   return Result;
 }
@@ -146,6 +157,7 @@ static void replyWith(Expected<PassResult> Result) {
                    {"signature", toJSONText(Result->Signature)},
                    {"left", json::Array(map_range(Result->StructsLeft, toJSONText))},
                    {"statistics", Result->Statistics},
+                   {"warnings", json::Array(map_range(Result->Warnings, toJSONText))},
                    {"objection", Result->Objected},
                    {"inputs", Result->Inputs},
                    {"heap_functions", json::Array(map_range(Result->Heap.Functions, toJSONText))},
@@ -197,8 +209,9 @@ static Expected<PassResult> readReply(StringRef Reply) {
   const bool IsComplete =
       Fields.map("verdict", Result.Outcome) && Fields.map("detail", Result.Detail) &&
       Fields.map("signature", Result.Signature) && Fields.map("left", Result.StructsLeft) &&
-      Fields.map("statistics", Result.Statistics) && Fields.map("objection", Result.Objected) &&
-      Fields.map("inputs", Result.Inputs) && Fields.map("heap_functions", Result.Heap.Functions) &&
+      Fields.map("statistics", Result.Statistics) && Fields.map("warnings", Result.Warnings) &&
+      Fields.map("objection", Result.Objected) && Fields.map("inputs", Result.Inputs) &&
+      Fields.map("heap_functions", Result.Heap.Functions) &&
       Fields.map("heap_entries", Result.Heap.Entries) &&
       Fields.map("unchanged", Result.IsUnchanged) && Fields.map("bench_bytes", BenchBytes);
   if (!IsComplete)

@@ -46,6 +46,8 @@ struct PassResult {
   std::string Bitcode;
   std::vector<std::string> StructsLeft;
   SplitStatistics Statistics;
+  /// Those of the pass.
+  std::vector<std::string> Warnings;
   /// The first.
   std::optional<Objection> Objected;
   /// The pointer ports that the report gives as `in`.
@@ -72,7 +74,7 @@ struct PassResult {
   static PassResult failure(Verdict Outcome, const std::string &Detail);
 };
 
-/// Asks for the remarks of the pass, counts them, and keeps the first error.
+/// Asks for the remarks of the pass, counts them, and keeps its warnings and the first error.
 class PassListener : public llvm::DiagnosticHandler {
 public:
   /// The listener belongs to \p Context.
@@ -101,6 +103,7 @@ private:
 
   SplitStatistics Statistics;
   std::vector<std::string> Variables;
+  std::vector<std::string> Warnings;
   std::string FirstError;
   /// What `strict` has to say of each variable.
   std::string Unsplit;

@@ -26,6 +26,7 @@ add_library(RmStructLib STATIC
   graph/Addresses.cpp
   graph/Calls.cpp
   graph/Collect.cpp
+  graph/Cycles.cpp
   graph/GraphBuilder.cpp
   graph/IndexRanges.cpp
   graph/IntegerAddresses.cpp
@@ -56,6 +57,7 @@ add_library(RmStructLib STATIC
   plan/PortPadding.cpp
   plan/PortReach.cpp
   plan/PortTypes.cpp
+  plan/RowSteps.cpp
   plan/Slice.cpp
   report/Arenas.cpp
   report/Print.cpp

@@ -23,6 +23,7 @@ add_library(RmStructStructsGenerator STATIC
   families/Objects.cpp
   families/Records.cpp
   families/Statements.cpp
+  families/Walks.cpp
 )
 target_include_directories(RmStructStructsGenerator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(RmStructStructsGenerator PRIVATE RmStructSettings)

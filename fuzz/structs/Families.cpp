@@ -28,6 +28,7 @@ constexpr Family Table[] = {
     {"stream-kernel", writeStreamKernel, 100},
     {"format-kernel", writeFormatKernel},
     {"dynamic-kernel", writeDynamicKernel, 100},
+    {"walk-kernel", writeWalkKernel},
     {"library", writeLibrary, 30, 2},
     {"classes", writeClasses, 100, 2},
     {"virtual-calls", writeVirtualCalls, 100},

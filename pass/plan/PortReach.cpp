@@ -130,7 +130,7 @@ SmallVector<LastStep, 2> lastStepsIn(Function &F) {
       const APInt Least = Evolution.getSignedRangeMin(Last);
       const int64_t Span = constantOf(Evolution.getMinusSCEV(Last, First)).value_or(0);
       All.push_back({&Phi, Base->getValue(), Bounded(Least.trySExtValue().value_or(0)),
-                     std::abs(Bounded(Span))});
+                     std::abs(Bounded(Span)), Evolution.getSmallConstantMaxTripCount(L)});
     }
   return All;
 }

@@ -25,6 +25,8 @@ struct LastStep {
   int64_t Offset;
   /// How far it is from its first value, wherever that was; 0 if that is not known.
   int64_t Span;
+  /// The most turns that the loop takes; 0 if that is not known.
+  int64_t MaxTurns;
 };
 
 /// Points-to takes such a pointer to have no bound.

@@ -3,6 +3,7 @@
 #include "plan/PortTypes.h"
 
 #include "plan/PortReach.h"
+#include "plan/RowSteps.h"
 
 #include "llvm/IR/InstIterator.h"
 
@@ -33,7 +34,8 @@ bool exceeds(const Target &T, const AccessPath &Steps, const Offset &Length, int
   // A place that is known exactly is an error, for `checkExtent` to give.
   const Offset Start = Whole.Inner + totalOf(Steps);
   return !Start.isConstant() && Last >= Extent &&
-         (Last < UnboundedCount || Start.Constant / Size >= Extent);
+         (Last < UnboundedCount || Start.Constant / Size >= Extent || Extent == 1 ||
+          maySelectRow(Steps, Size));
 }
 
 /// The same for an address that is passed on, and loses its range where it meets others.
@@ -71,9 +73,9 @@ BitVector accessedPointers(const Round &R) {
 using GuessedPorts = SmallDenseMap<Variable *, const TopPort *>;
 
 /// Packs each of \p Guessed that an access, a passed address or a counted loop of \p In leads
-/// beyond.
+/// beyond, or that it may walk by rows.
 void packPortsExceededIn(Plan &P, const Round &R, const Body &In, const GuessedPorts &Guessed,
-                         const BitVector &Accessed, Seeds &Packed) {
+                         const BitVector &Accessed, const Cycles &Repeated, Seeds &Packed) {
   auto PackIf = [&](const Target &T, Instruction *At,
                     function_ref<bool(int64_t Extent, int64_t Size)> IsRefuted) {
     Variable &Var = *T.In->Var;
@@ -88,19 +90,23 @@ void packPortsExceededIn(Plan &P, const Round &R, const Body &In, const GuessedP
       return exceeds(T, P.Routes.tightened(*Steps, *A.At), A.length(), Extent, Size);
     });
   };
-  for (const LastStep &Last : lastStepsIn(*P.Graph.Interfaces[In.Interface].Owner))
+  DenseMap<const Value *, int64_t> MaxTurns;
+  for (const LastStep &Last : lastStepsIn(*P.Graph.Interfaces[In.Interface].Owner)) {
+    MaxTurns[Last.Pointer] = Last.MaxTurns;
     for (const Target &T : R.Points[P.Graph.nodeOrRaw(Last.Base)].Targets)
       PackIf(T, Last.Pointer, [&](int64_t Extent, int64_t Size) {
         const int64_t Least = (possibleReach(T, {}, 0) + Interval{Last.Offset, Last.Offset}).Min;
         return Accessed[P.Graph.nodeOrRaw(Last.Pointer)] &&
                std::max(Least, Last.Span) / Size >= Extent;
       });
+  }
   forEachTargetOf(R, P.Graph.accessesOf(In), CheckAccess);
   for (const Flow &F : P.Graph.flowsOf(In))
     if (F.At)
       for (const Target &T : R.Points[F.From.Node].Targets)
         PackIf(T, F.At, [&](int64_t Extent, int64_t Size) {
-          return pointsBeyond(T, P.Routes.tightened(*F.From.Steps, *F.At), Accessed[F.To], Extent,
+          return mayWalkRows(F, Repeated, MaxTurns.lookup(F.From.Base), Extent, Size) ||
+                 pointsBeyond(T, P.Routes.tightened(*F.From.Steps, *F.At), Accessed[F.To], Extent,
                               Size);
         });
 }
@@ -124,12 +130,13 @@ Seeds packExceeded(Plan &P, const Round &R, const GuessedPorts &Guessed) {
     if (!Port->Traces.IsUnoptimised)
       Optimised[Var] = Port;
   const BitVector Accessed = accessedPointers(R);
+  const Cycles Repeated(P.Graph);
   for (const Body &In : P.Graph.Bodies) {
     // An unoptimised kernel may be linked with optimised helpers.
     const GuessedPorts &InDoubt =
         namesMembers(*P.Graph.Interfaces[In.Interface].Owner) ? Optimised : Guessed;
     if (!InDoubt.empty())
-      packPortsExceededIn(P, R, In, InDoubt, Accessed, Packed);
+      packPortsExceededIn(P, R, In, InDoubt, Accessed, Repeated, Packed);
   }
   P.Routes.forgetRanges();
   return Packed;

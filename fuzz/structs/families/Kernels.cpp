@@ -30,6 +30,7 @@ public:
 
   void addPort(const Type &Ty, bool Reads, bool Writes);
   void addAnyPorts(const Type &Main);
+  void addRows(const Type &Row, unsigned Count);
   /// Defines the kernel. \p Work, which sees the ports, is the start of its body.
   void define(const std::function<void(const Scope &)> &Work);
   void writeBench(const Writer &Before = [] {}, const Writer &After = [] {});
@@ -107,6 +108,13 @@ void Kernel::addAnyPorts(const Type &Main) {
     return;
   const Type &Third = D.percent(40) ? integer(D, 4) : *D.pick({&Main, &Other});
   addPort(Third, /*Reads=*/true, /*Writes=*/D.percent(30));
+}
+
+void Kernel::addRows(const Type &Row, unsigned Count) {
+  const Type &All = arrayOf(D, Row, Count);
+  Ports.push_back({declaration(All, "rows"), {"rows", &All}});
+  Aggregates.emplace_back("rows");
+  Parameters += fill(";port=rows=$0", {Count});
 }
 
 void Kernel::compute(const Scope &Places) {
@@ -395,6 +403,13 @@ void writeKernelAround(Draft &D, const Type &Main, const std::function<void(cons
   K.define([&](const Scope &Ports) {
     Work(*anyPart(D, Ports, [&](const Place &At) { return At.Ty == &Main; }));
   });
+  K.writeBench();
+}
+
+void writeKernelOfRows(Draft &D, const Type &Row, unsigned Count, const Writer &Work) {
+  Kernel K(D);
+  K.addRows(Row, Count);
+  K.define([&](const Scope &) { Work(); });
   K.writeBench();
 }
 

@@ -55,9 +55,14 @@ void writeStreamKernel(Draft &D);
 void writeDynamicKernel(Draft &D);
 /// A kernel and its bench. \p Work gets a \p Main behind a port that the kernel reads and writes.
 void writeKernelAround(Draft &D, const Type &Main, const std::function<void(const Place &)> &Work);
+/// The same with the one port `rows`, an array of \p Count.
+void writeKernelOfRows(Draft &D, const Type &Row, unsigned Count, const Writer &Work);
 
 // Library.cpp
 void writeLibrary(Draft &D);
+
+// Walks.cpp
+void writeWalkKernel(Draft &D);
 
 } // namespace rmstruct::families
 
