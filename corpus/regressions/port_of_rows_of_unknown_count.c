@@ -1,5 +1,5 @@
 // Optimised IR without debug info names only the pair, while the extent of each port counts rows or
-// tables. No loop has a known count.
+// tables. No address has a known range.
 int printf(const char *, ...);
 
 struct Pair {
@@ -31,6 +31,12 @@ NOINLINE void by_offset(struct Pair (*rows)[4], int count, int column) {
       rows[row][i] = (struct Pair){0};
 }
 
+// The optimiser makes this pointer a counter of bytes.
+NOINLINE void to_end(struct Pair (*rows)[4], int column) {
+  for (struct Pair(*at)[4] = rows; at != rows + 10; at++)
+    (*at)[column].second++;
+}
+
 NOINLINE void in_first_member(struct Table *rows, int count) { rows->pairs[count].second++; }
 
 int main(int argc, char **argv) {
@@ -40,6 +46,7 @@ int main(int argc, char **argv) {
   by_recursion(rows, 9 + argc, argc);
   rows[9][0].first = 5;
   by_offset(rows, 9 + argc, argc);
+  to_end(rows, argc);
   in_first_member(&table, 9 + argc);
   printf("%d %d %d\n", rows[9][0].first, rows[9][1].second, table.pairs[10].second);
 }

@@ -41,10 +41,10 @@ bool exceeds(const Target &T, const AccessPath &Steps, const Offset &Length, int
 /// The same for an address that is passed on, and loses its range where it meets others.
 bool pointsBeyond(const Target &T, const AccessPath &Steps, bool IsAccessed, int64_t Extent,
                   int64_t Size) {
-  const int64_t Least = possibleReach(T, Steps, 0).Min;
+  const auto [Least, Most] = possibleReach(T, Steps, 0);
   // The end of the port is a fit address to compare with.
   if (!IsAccessed)
-    return (Least - 1) / Size >= Extent;
+    return (Least - 1) / Size >= Extent || (Most / Size > Extent && maySelectRow(Steps, Size));
   return Least / Size >= Extent || exceeds(T, Steps, 1, Extent, Size);
 }
 

@@ -11,27 +11,32 @@ namespace {
 
 bool namesItsType(const Step &S, int64_t Size) { return S.Whole > 0 || S.Unit == Size; }
 
-/// As it is written: the stride of an offset also has what a vectorised loop adds to its counter.
-uint64_t scaleOf(Value *Index, unsigned Depth = 3) {
+/// Whether \p Index is written as multiples of at most \p Limit. The stride of an offset would also
+/// have what a vectorised loop adds to its counter. A plain index passes if \p IsCount.
+bool isScaledWithin(Value *Index, uint64_t Limit, bool IsCount, unsigned Depth = 3) {
   using namespace PatternMatch;
   Value *Left = nullptr, *Right = nullptr;
   const APInt *Factor = nullptr;
   if (match(Index, m_Shl(m_Value(), m_APInt(Factor))))
-    return uint64_t(1) << Factor->getLimitedValue(Log2_64(Offset::Limit));
+    return Factor->ule(Log2_64(Limit));
   if (match(Index, m_Mul(m_Value(), m_APInt(Factor))))
-    return Factor->abs().getLimitedValue();
+    return Factor->abs().ule(Limit);
   if (Depth > 0 && match(Index, m_AddLike(m_Value(Left), m_Value(Right))))
-    return std::max(scaleOf(Left, Depth - 1), scaleOf(Right, Depth - 1));
-  return 1;
+    return isScaledWithin(Left, Limit, IsCount, Depth - 1) &&
+           isScaledWithin(Right, Limit, IsCount, Depth - 1);
+  return IsCount || isa<Constant>(Index);
 }
 
 } // namespace
 
 bool maySelectRow(const AccessPath &Steps, int64_t Size) {
   return any_of(Steps, [&](const Step &S) {
-    return !namesItsType(S, Size) && any_of(S.Move.terms(), [&](const Term &T) {
-      return T.Index && scaleOf(T.Index) > uint64_t(Size / std::max<int64_t>(S.Unit, 1));
-    });
+    const int64_t Limit = Size / std::max<int64_t>(S.Unit, 1);
+    // A plain number of bytes may have been made of anything, such as a counter of rows.
+    return !namesItsType(S, Size) && !Interval{-Size, Size}.contains(S.Move.range()) &&
+           any_of(S.Move.terms(), [&](const Term &T) {
+             return T.Index && (Limit == 0 || !isScaledWithin(T.Index, Limit, S.Unit > 1));
+           });
   });
 }
 

@@ -13,7 +13,7 @@
 
 namespace rmstruct {
 
-/// Whether one of \p Steps scales an index by more than an element of \p Size.
+/// Whether an index of \p Steps may count in more than an element of \p Size.
 bool maySelectRow(const AccessPath &Steps, int64_t Size);
 
 /// Whether \p F moves a pointer again and again by more than an element of \p Size, with nothing to

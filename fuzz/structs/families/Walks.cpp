@@ -9,7 +9,8 @@
 
 namespace rmstruct::families {
 
-/// Leads `at` over the first `count` elements of `rows`, or over some of them.
+/// Leads `at` over some of the `count` elements of `rows`. The last is among them: code for the
+/// first row alone is that for an array of cells, whose extent counts cells.
 static void walk(Draft &D, const Writer &Visit) {
   switch (D.below(6)) {
   case 0:
@@ -19,7 +20,8 @@ static void walk(Draft &D, const Writer &Visit) {
   case 2:
     return D.block("for (at += count; at != rows && (at--, 1);)", Visit);
   case 3:
-    return D.block("for (size_t i = 0; 2 * i < count && (at = rows + 2 * i, 1); i++)", Visit);
+    return D.block("for (size_t i = (count - 1) % 2; i < count && (at = rows + i, 1); i += 2)",
+                   Visit);
   case 4:
     D.line("at += count - 1;");
     return Visit();

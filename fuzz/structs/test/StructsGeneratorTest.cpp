@@ -166,7 +166,7 @@ TEST_F(Families, ASeedFixesTheProgram) {
     const FamilyProgram Program = generateFamilyProgram(Seed);
     All += Program.Source + Program.Bench + Program.Parameters + join(Program.Extras, " ");
   }
-  EXPECT_EQ(xxh3_64bits(All), 5772558636468082638U);
+  EXPECT_EQ(xxh3_64bits(All), 16229826297756358864U);
 }
 
 TEST_F(Families, AShortRunMeetsEveryFamily) {
