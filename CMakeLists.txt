@@ -12,6 +12,14 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# A broken invariant must stop the pass before it can become a wrong program, in any kind of build.
+option(RMSTRUCT_ASSERTIONS "Keep assertions on in optimised builds" ON)
+if(RMSTRUCT_ASSERTIONS)
+  foreach(kind IN ITEMS RELEASE RELWITHDEBINFO MINSIZEREL)
+    string(REPLACE -DNDEBUG "" CMAKE_CXX_FLAGS_${kind} "${CMAKE_CXX_FLAGS_${kind}}")
+  endforeach()
+endif()
+
 include(ci/cmake/ChooseLLVM.cmake)
 
 # What every target shares: LLVM's headers and the warnings.
