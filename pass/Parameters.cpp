@@ -25,15 +25,24 @@ constexpr Parameter list(StringRef Name, StringRef Form, StringRef Help) {
 }
 
 bool readPort(Options &Into, StringRef Value) {
-  auto [Name, Number] = Value.rsplit('=');
-  uint64_t &Extent = Into.PortExtents[Name.str()];
-  return !Name.empty() && !Number.getAsInteger(10, Extent) && Extent > 0;
+  auto [Name, Size] = Value.rsplit('=');
+  auto Read = [](StringRef Digits, uint64_t &Number) {
+    return !Digits.getAsInteger(10, Number) && Number > 0;
+  };
+  const size_t Times = Size.find_insensitive('x');
+  Into.PortElementBytes.erase(Name.str());
+  return !Name.empty() && Read(Size.take_front(Times), Into.PortExtents[Name.str()]) &&
+         (Times == StringRef::npos ||
+          Read(Size.drop_front(Times + 1), Into.PortElementBytes[Name.str()]));
 }
 
 Texts writePorts(const Options &From) {
   Texts Ports;
-  for (const auto &[Name, Extent] : From.PortExtents)
+  for (const auto &[Name, Extent] : From.PortExtents) {
     Ports.push_back(Name + "=" + utostr(Extent));
+    if (const auto Bytes = From.PortElementBytes.find(Name); Bytes != From.PortElementBytes.end())
+      Ports.back() += "x" + utostr(Bytes->second);
+  }
   return Ports;
 }
 
@@ -50,8 +59,10 @@ constexpr Parameter Table[] = {
     {"top", "F", "Make F.flat with one port per field, and F its wrapper",
      [](Options &Into, StringRef Value) { return !(Into.Top = Value).empty(); },
      [](const Options &From) { return Texts(From.Top.empty() ? 0 : 1, From.Top); }},
-    {"port", "NAME=EXTENT", "The number of elements behind a pointer of the top function", readPort,
-     writePorts},
+    {"port", "NAME=EXTENT",
+     "The number of elements behind a pointer of the top function; COUNTxBYTES gives their size "
+     "too",
+     readPort, writePorts},
     list<&Options::Pack>("pack", "NAME", "Keep a variable packed; FUNCTION:NAME for a local"),
     {"assume", "subscripts|none", "With none, do not rely on subscripts to stay in their arrays",
      [](Options &Into, StringRef Value) {
@@ -67,6 +78,7 @@ constexpr Parameter Table[] = {
     list<&Options::Aggregates>("aggregate", "NAME[:byte]",
                                "Make each element of a port or variable one integer"),
     list<&Options::StreamClasses>("stream", "CLASS", "A FIFO class"),
+    list<&Options::State>("state", "NAME", "Keep a visible variable inside the kernel, not a port"),
     toggle<&Options::KernelOnly>("kernel-only", "Write only F.flat and what it reaches"),
 };
 

@@ -46,6 +46,10 @@ struct Options {
   std::vector<std::string> StreamClasses;
   /// Leave only `F.flat` and what it reaches.
   bool KernelOnly = false;
+  /// The size of an element of a port in `PortExtents`, where no debug info gives it.
+  std::map<std::string, uint64_t> PortElementBytes = {};
+  /// Variables that stay inside the kernel, though code outside it could use them.
+  std::vector<std::string> State = {};
 };
 
 /// Reasons are optimisation remarks; errors go to the context's diagnostic handler.
