@@ -62,14 +62,14 @@ Expected<std::string> Oracle::findSubscript(const Trial &T, double Seconds) cons
 }
 
 /// A subscript that leaves its array may be harmless, and a fault of the pass lie elsewhere. So the
-/// pipeline must pass without the assumption. For a module that was made elsewhere, or a plugin
-/// without that option, the built-in pass is the witness.
+/// pipeline must pass without the assumption. For a module that was made elsewhere, the built-in
+/// pass is the witness.
 Expected<bool> Oracle::needsTheAssumption(Trial T, bool IsGiven, const Executor &Runner) const {
   T.Checks = T.Checks.without({Check::Subscripts, Check::Report, Check::SecondRun});
   T.Passes = withParameters(T.Passes, {}, {"assume", "strict"});
   const std::string Without = withParameters(T.Passes, {"assume=none"});
-  if (IsGiven || !Tested.accepts(Without)) {
-    if (!isThePass(T.Passes) || !Stock.accepts(T.Passes))
+  if (IsGiven) {
+    if (!isThePass(T.Passes))
       return false;
     Expected<Judgement> BuiltIn = Oracle(Stock, Jit).examine(T, Runner);
     if (!BuiltIn)

@@ -22,6 +22,10 @@ add_library(RmStructOracle STATIC
   StructMemory.cpp
   Subscripts.cpp
   Verdict.cpp
+  kernel/Alone.cpp
+  kernel/Measure.cpp
+  kernel/Ports.cpp
+  kernel/Stops.cpp
 )
 target_include_directories(RmStructOracle PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(RmStructOracle PUBLIC RmStructDriver RmStructLib ${CMAKE_DL_LIBS})

@@ -7,7 +7,9 @@
 #include "oracle/Oracle.h"
 #include "oracle/PipelineText.h"
 #include "oracle/StructMemory.h"
+#include "oracle/kernel/Alone.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/StructuralHash.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -92,6 +94,40 @@ Expected<bool> Oracle::changesAgain(const Trial &T, Module &Output) const {
   return IsRefused || toText(*Once.Subject) != Before;
 }
 
+/// The pass says "cannot apply" of each limit that its manual states.
+static void objectToRefusal(PassResult &Result) {
+  const StringRef Why = Result.Detail;
+  if (Result.Outcome != Verdict::Inconclusive || Why.contains("cannot apply"))
+    return;
+  auto IsPlainWord = [](StringRef Word) { return all_of(Word, isAlpha); };
+  const SmallVector<StringRef> Words(split(Why.split(';').first, ' '));
+  Result.Objected = {Verdict::PassCrash, Check::Accepted,
+                     "refusal: " + join(make_filter_range(Words, IsPlainWord), " "),
+                     "the pass refuses options that fit the program: " + Why.str()};
+}
+
+/// The program that runs in the place of \p Output. \p Input is null unless that is a kernel alone,
+/// which then needs the wrapper that the pipeline gives without `kernel-only`.
+static Expected<std::string> programOf(const PassRunner &Tested, const Trial &T,
+                                       const Module &Output, std::unique_ptr<Module> Input,
+                                       std::unique_ptr<Module> Bench) {
+  if (!Input && !Bench)
+    return toBitcode(Output);
+  std::unique_ptr<Module> Whole = CloneModule(Output);
+  if (Input) {
+    if (Error Failure = Tested.runHere(*Input, withParameters(T.Passes, {}, {"kernel-only"})))
+      return Failure;
+    if (std::string Refusal = PassListener::of(Input->getContext())->takeError(); !Refusal.empty())
+      return createStringError("without kernel-only, the pipeline fails: " + Refusal);
+    if (Error Failure = replaceKernel(*Input, std::move(Whole)))
+      return Failure;
+    Whole = std::move(Input);
+  }
+  if (Error Failure = Bench ? linkInto(*Whole, std::move(Bench)) : Error::success())
+    return Failure;
+  return toBitcode(*Whole);
+}
+
 Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
                                          std::unique_ptr<Module> Bench) const {
   PassListener &Listener = *PassListener::of(M.getContext());
@@ -104,14 +140,18 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
     Memory.emplace(M, Mode);
 
   const uint64_t Before = Runs ? StructuralHash(M, /*DetailedHash=*/true) : 0;
+  std::unique_ptr<Module> Input = Runs && Mode.KernelOnly ? CloneModule(M) : nullptr;
   const Times Start = Times::now();
   bool Changed = false;
+  // Parameters that the pass does not know are bad usage, as those are that do not fit.
   if (Error Failure = Tested.runHere(M, T.Passes, &Changed))
-    return Failure;
+    return PassResult::failure(Verdict::Inconclusive, toString(std::move(Failure)));
   const Times Spent = Times::now() - Start;
   PassResult Result = Listener.resultFor(M);
   Result.InPipeline = Spent;
   Listener.WantsPorts = false;
+  if (T.Checks.has(Check::Accepted))
+    objectToRefusal(Result);
   if (Result.Outcome != Verdict::Match)
     return Result;
   Result.IsUnchanged = Runs && !Changed && StructuralHash(M, /*DetailedHash=*/true) == Before;
@@ -120,14 +160,10 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
   if (Memory)
     Memory->compare(Listener.variables(), M, Result);
 
-  if (Runs && !Bench)
-    Result.Bitcode = toBitcode(M);
-  if (Runs && Bench) {
-    const std::unique_ptr<Module> Whole = CloneModule(M);
-    if (Error Failure = linkInto(*Whole, std::move(Bench)))
+  if (Runs)
+    if (Error Failure =
+            programOf(Tested, T, M, std::move(Input), std::move(Bench)).moveInto(Result.Bitcode))
       return PassResult::failure(Verdict::InvalidIR, toString(std::move(Failure)));
-    Result.Bitcode = toBitcode(*Whole);
-  }
 
   // Only of the pass alone is it known that a second run must change nothing.
   if (T.AnyPass || !T.Checks.has(Check::SecondRun) || !isThePass(T.Passes) || Result.Objected)

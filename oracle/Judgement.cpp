@@ -37,14 +37,14 @@ void Judgement::noteSameBehaviour() {
 }
 
 StringRef nameOf(Excuse Why) {
-  constexpr std::array<StringLiteral, 4> Names = {"", "refused", "llvm", "assumption"};
+  constexpr std::array<StringLiteral, 5> Names = {"", "refused", "llvm", "assumption", "stopped"};
   return Names[static_cast<size_t>(Why)];
 }
 
 CheckSet Judgement::checksNeeded() const {
   if (!Failed)
     return {};
-  const bool NeedsNoRun = Failed == Check::SecondRun ||
+  const bool NeedsNoRun = Failed == Check::SecondRun || Failed == Check::Accepted ||
                           (Failed == Check::Report && !StringRef(Signature).contains("heap"));
   return NeedsNoRun ? CheckSet{*Failed} : CheckSet{Check::Behaviour, *Failed};
 }
@@ -55,6 +55,8 @@ Judgement judgeWithoutRunning(const PassResult &Flattened) {
   Result.Detail = Flattened.Detail;
   Result.Signature = Flattened.Signature;
   Result.Statistics = Flattened.Statistics;
+  if (Flattened.Objected && Flattened.Objected->Failed == Check::Accepted)
+    Result.adopt(*Flattened.Objected);
   if (Result.Outcome == Verdict::Inconclusive)
     Result.Excused = Excuse::Refused;
   if (Result.Outcome != Verdict::Match)

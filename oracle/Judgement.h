@@ -22,6 +22,8 @@ enum class Excuse : uint8_t {
   FaultOfLLVM,
   /// A subscript of the program leaves its array, and `assume=none` puts everything right.
   BrokenAssumption,
+  /// A kernel's wrapper stops a call that its ports cannot serve. The signature is the stop's code.
+  Stopped,
 };
 
 /// As in "refused"; empty for none.

@@ -284,7 +284,18 @@ Error TrialRuns::runAll(const Behaviour *Known) {
 
 Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
                                     const Executor &Runner, const Behaviour *Known) const {
+  // The kernel alone has no checks, so it gets only calls that the full output does not stop.
+  if (T.runs() && Flattened.Outcome == Verdict::Match && hasParameter(T.Passes, "kernel-only")) {
+    Trial Checked = T;
+    Checked.Passes = withParameters(T.Passes, {}, {"kernel-only"});
+    Checked.Checks = {Check::Behaviour};
+    if (Expected<Judgement> Full = examine(Checked, Runner, Known);
+        !Full || Full->Outcome != Verdict::Match)
+      return Full;
+  }
   Expected<Judgement> Result = TrialRuns(*this, T, Flattened, Runner).run(Known);
+  if (Error Failure = Result ? judgeStop(T, Flattened, *Result) : Error::success())
+    return Failure;
   if (Error Failure = Result ? explain(T, Flattened, Runner, *Result) : Result.takeError())
     return Failure;
   if (Result->Outcome == Verdict::Mismatch)

@@ -120,8 +120,6 @@ public:
   static llvm::Expected<PassRunner> create(llvm::ArrayRef<std::string> PluginPaths,
                                            llvm::StringRef Pipeline);
 
-  /// Whether \p Pipeline parses.
-  bool accepts(llvm::StringRef Pipeline) const;
   /// Whether \p Pipeline has nothing but LLVM's own passes.
   static bool isStock(llvm::StringRef Pipeline);
 

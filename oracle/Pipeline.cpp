@@ -120,16 +120,6 @@ Expected<PassRunner> PassRunner::create(ArrayRef<std::string> PluginPaths, Strin
   return Runner;
 }
 
-bool PassRunner::accepts(StringRef Pipeline) const {
-  // In a child, since a pass prints why it refuses its parameters.
-  std::optional<ChildResult> Child = expectedToOptional(runForked({}, [&] {
-    PassBuilder Builder;
-    registerPasses(Builder);
-    return static_cast<int>(errorToBool(parse(Builder, Pipeline)));
-  }));
-  return Child && Child->succeeded();
-}
-
 bool PassRunner::isStock(StringRef Pipeline) {
   PassBuilder Builder;
   return !errorToBool(parse(Builder, Pipeline));

@@ -42,8 +42,7 @@ struct Trial {
   /// seen. Without it, `Subject` must do. Called only to look for a broken assumption.
   std::function<llvm::Expected<std::string>()> Unoptimised = {};
 
-  /// `kernel-only` leaves no wrapper to call.
-  bool runs() const { return Checks.has(Check::Behaviour) && !hasParameter(Passes, "kernel-only"); }
+  bool runs() const { return Checks.has(Check::Behaviour); }
   /// Whether `Subject` is the original as it stands.
   bool isOneModule() const { return Bench.empty() && !LinksAfterwards && Before.empty(); }
 };

@@ -17,8 +17,9 @@ static constexpr std::array<StringLiteral, 7> VerdictNames = {
 
 StringRef nameOf(Verdict V) { return VerdictNames[static_cast<size_t>(V)]; }
 
-static constexpr std::array<StringLiteral, 7> CheckNames = {
-    "behaviour", "optimised", "alignment", "ports", "report", "second-run", "subscripts"};
+static constexpr std::array<StringLiteral, 8> CheckNames = {"behaviour",  "optimised", "alignment",
+                                                            "ports",      "report",    "second-run",
+                                                            "subscripts", "accepted"};
 
 StringRef nameOf(Check C) { return CheckNames[static_cast<size_t>(C)]; }
 

@@ -40,6 +40,8 @@ enum class Check : uint8_t {
   SecondRun,
   /// Tells of a subscript that leaves its array even if the behaviour is the same.
   Subscripts,
+  /// The pass does not refuse the module. Only for options that are known to fit it.
+  Accepted,
 };
 
 /// As in "second-run".

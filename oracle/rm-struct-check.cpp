@@ -133,7 +133,7 @@ static Expected<Trial> readTrial(ArrayRef<std::string> Arguments) {
                                  CheckSet::parse(Skipped).moveInto(Less)))
     return Failure;
   // Each of these is a run, and needs the behaviour to compare with.
-  if (T.Checks.without({Check::Report, Check::SecondRun}) != CheckSet())
+  if (T.Checks.without({Check::Report, Check::SecondRun, Check::Accepted}) != CheckSet())
     T.Checks = T.Checks.with({Check::Behaviour});
   T.Checks = T.Checks.without(Less).without(NoRun ? CheckSet{Check::Behaviour} : CheckSet());
   if (After.empty())
@@ -211,6 +211,9 @@ static Error loadModules(Trial &T) {
 
   auto Main = find_if(Parts, [](const auto &Part) { return definesMain(*Part); });
   const Module &Entry = Main == Parts.end() ? *Parts.front() : **Main;
+  // A kernel alone runs only with a bench, and with the wrapper that the pipeline makes for it.
+  if (Mode && Mode->KernelOnly && (!FlattenedFile.empty() || !whyNotRunnable(Entry).empty()))
+    T.Checks = T.Checks.without({Check::Behaviour});
   if (std::string Why = whyNotRunnable(Entry); T.runs() && !Why.empty())
     return cannotRun(Why + "; --no-run checks the pass alone");
   if (Main == Parts.end() && Benches.empty() && !Link.getNumOccurrences())
@@ -304,8 +307,6 @@ static Expected<Judgement> check(ArrayRef<std::string> Arguments) {
     return fileError(Inputs.paths().front(), Result->Detail);
   if (Result->Original && !Result->Original->LoadError.empty())
     return cannotRun(Result->Original->LoadError);
-  if (hasParameter(T->Passes, "kernel-only"))
-    Result->Notes.emplace_back("--kernel-only leaves no wrapper to call, so it cannot be run");
   return Result;
 }
 

@@ -1,0 +1,18 @@
+//===- Alone.h - Run what kernel-only writes ------------------------------===//
+
+#ifndef RMSTRUCT_ORACLE_KERNEL_ALONE_H
+#define RMSTRUCT_ORACLE_KERNEL_ALONE_H
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+
+namespace rmstruct {
+
+/// Makes the wrapper in \p Full, the output without `kernel-only`, call the `F.flat` of \p Alone,
+/// the output with it. The kernel keeps its own copy of each variable that it defines, as it would
+/// in hardware. Fails if the two do not fit together.
+llvm::Error replaceKernel(llvm::Module &Full, std::unique_ptr<llvm::Module> Alone);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ORACLE_KERNEL_ALONE_H
