@@ -4,13 +4,16 @@ add_library(RmStructCampaign STATIC
   campaign/Agenda.cpp
   campaign/Campaign.cpp
   campaign/Findings.cpp
+  campaign/KernelCounts.cpp
   campaign/Known.cpp
+  campaign/ModeTrial.cpp
   campaign/Record.cpp
   campaign/Status.cpp
   campaign/Summaries.cpp
   campaign/Supervisor.cpp
   campaign/Worker.cpp
   generate/Corpus.cpp
+  generate/DrawnOptions.cpp
   generate/Modes.cpp
   generate/Programs.cpp
   triage/Cause.cpp

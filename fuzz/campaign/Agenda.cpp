@@ -14,6 +14,12 @@ Expected<Agenda> Agenda::of(const CampaignPlan &Plan) {
   if (!Plan.CorpusFolder.empty())
     if (Error Problem = Corpus::scan(Plan.CorpusFolder, Plan.CorpusFlags).moveInto(Work.Own))
       return Problem;
+  if (is_contained(Plan.Modes, EveryTopMode)) {
+    if (Plan.CorpusFolder.empty())
+      return createStringError("--modes=" + EveryTopMode + " needs a --corpus");
+    if (Error Problem = Work.Own.addEveryTop(/*KeepsWholePrograms=*/Plan.Modes.size() > 1))
+      return Problem;
+  }
   append_range(Work.Generators, Work.Own.names());
   if (Work.Generators.empty())
     return createStringError("there is nothing to check without a generator or a --corpus");

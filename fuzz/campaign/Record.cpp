@@ -7,9 +7,15 @@ using namespace llvm;
 namespace rmstruct {
 
 static json::Value toJSON(const ModuleResult &Result) {
-  return json::Object{
-      {"name", Result.Name}, {"verdict", Result.Outcome}, {"variables", Result.Statistics},
-      {"mode", Result.Mode}, {"options", Result.Options}, {"excuse", Result.Excuse}};
+  return json::Object{{"name", Result.Name},
+                      {"verdict", Result.Outcome},
+                      {"variables", Result.Statistics},
+                      {"mode", Result.Mode},
+                      {"options", Result.Options},
+                      {"excuse", Result.Excuse},
+                      {"top", toJSONText(Result.Top)},
+                      {"called", Result.IsTopCalled},
+                      {"stop", Result.StopCode}};
 }
 
 static bool fromJSON(const json::Value &Value, ModuleResult &Result, json::Path Path) {
@@ -17,7 +23,9 @@ static bool fromJSON(const json::Value &Value, ModuleResult &Result, json::Path 
   return Fields && Fields.map("name", Result.Name) && Fields.map("verdict", Result.Outcome) &&
          Fields.map("variables", Result.Statistics) && Fields.mapOptional("mode", Result.Mode) &&
          Fields.mapOptional("options", Result.Options) &&
-         Fields.mapOptional("excuse", Result.Excuse);
+         Fields.mapOptional("excuse", Result.Excuse) && Fields.mapOptional("top", Result.Top) &&
+         Fields.mapOptional("called", Result.IsTopCalled) &&
+         Fields.mapOptional("stop", Result.StopCode);
 }
 
 json::Value toJSON(const Record &Result) {
@@ -72,6 +80,8 @@ void Totals::add(const Record &Result) {
       ++Options[Name];
     if (!M.Excuse.empty())
       ++Excuses[M.Excuse];
+    if (!M.Top.empty())
+      Kernels[is_contained(M.Options, "hardware") ? "hardware" : "kernels"].add(M);
     Statistics += M.Statistics;
     StatisticsByRecipe[M.Name] += M.Statistics;
   }

@@ -3,6 +3,7 @@
 #ifndef RMSTRUCT_FUZZ_CAMPAIGN_RECORD_H
 #define RMSTRUCT_FUZZ_CAMPAIGN_RECORD_H
 
+#include "fuzz/campaign/KernelCounts.h"
 #include "fuzz/generate/Programs.h"
 #include "oracle/Verdict.h"
 
@@ -19,6 +20,10 @@ struct ModuleResult {
   std::vector<std::string> Options = {};
   /// Why an inconclusive module is no finding; may be empty.
   std::string Excuse = {};
+  /// The top function, if any, whether the program calls it, and why its wrapper stopped a call.
+  std::string Top = {};
+  bool IsTopCalled = false;
+  std::string StopCode = {};
 };
 
 /// One line of results.jsonl.
@@ -63,6 +68,8 @@ struct Totals {
   Tally Modes;
   Tally Options;
   Tally Excuses;
+  /// Those with a top function, by "kernels" and "hardware".
+  std::map<std::string, KernelCounts> Kernels;
   SplitStatistics Statistics;
   std::map<std::string, SplitStatistics> StatisticsByRecipe;
 

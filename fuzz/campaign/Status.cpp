@@ -58,6 +58,8 @@ std::vector<std::pair<std::string, std::string>> statusLines(const Campaign &Sto
   Lines.emplace_back("modules", formatv("{0} in {1:F0} s, {2:F1} a second", Sum.Modules,
                                         Sum.Seconds, Sum.modulesPerSecond()));
   Lines.emplace_back("verdicts", listCounts(Sum.Verdicts));
+  for (const auto &[Label, Counts] : reverse(Sum.Kernels))
+    Lines.emplace_back(Label, Counts.str());
   if (Store.plan() && Store.plan()->Tested.AnyPass)
     return Lines;
   std::string Split = formatv("{0:P1} of {1} struct variables", splitShare(Sum.Statistics),
@@ -106,6 +108,9 @@ json::Value statusJSON(const Campaign &Store, const KnownFindings &Known) {
   json::Object ByModule;
   for (const auto &[Name, Statistics] : Sum.StatisticsByRecipe)
     ByModule[Name] = splitShare(Statistics);
+  json::Object Tops;
+  for (const auto &[Label, Counts] : Sum.Kernels)
+    Tops[Label] = Counts;
   json::Array Findings;
   for (const Finding &Found : Store.findings())
     Findings.push_back(findingJSON(Store, Found, Known));
@@ -124,6 +129,7 @@ json::Value statusJSON(const Campaign &Store, const KnownFindings &Known) {
                       {"options", toObject(Sum.Options)},
                       {"left_out", toObject(Sum.LeftOut)},
                       {"excused", toObject(Sum.Excuses)},
+                      {"tops", std::move(Tops)},
                       {"seconds", Sum.Seconds},
                       {"modules_per_second", Sum.modulesPerSecond()},
                       {"first_time", Sum.FirstTime},

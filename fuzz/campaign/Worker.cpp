@@ -8,7 +8,7 @@
 
 #include "fuzz/campaign/Worker.h"
 
-#include "Parameters.h"
+#include "fuzz/campaign/ModeTrial.h"
 #include "fuzz/generate/Modes.h"
 #include "fuzz/triage/Culprit.h"
 #include "fuzz/triage/PassList.h"
@@ -41,8 +41,6 @@ private:
   }
   Error compile(StringRef Source, const CompileOptions &Options, std::string &IR);
   Error runReference();
-  void leaveOut(StringRef Parameters);
-  Expected<std::optional<Judgement>> examineInMode(Trial &T, StringRef Mode);
   Error checkModule(StringRef Mode);
   Error triage(Trial T, Judgement Found);
 
@@ -133,50 +131,16 @@ Error ProgramCheck::triage(Trial T, Judgement Found) {
   return writeEvidence(Store.failureFolder(Result.Program), Case);
 }
 
-void ProgramCheck::leaveOut(StringRef Parameters) {
-  append_range(Result.LeftOut, optionsIn(("rm-struct<" + Parameters + ">").str()));
-}
-
-/// Draws the parameters into \p T. Those that the pass refuses are left out.
-Expected<std::optional<Judgement>> ProgramCheck::examineInMode(Trial &T, StringRef Mode) {
-  LLVMContext Context;
-  Expected<std::unique_ptr<Module>> M = parseModule(T.Subject, Context);
-  if (!M)
-    return M.takeError();
-  std::optional<DrawnParameters> Drawn = drawParameters(Program, **M, Mode, Roll);
-  if (!Drawn && is_contained(Work.modes(), WholeProgramMode))
-    Drawn = drawParameters(Program, **M, WholeProgramMode, Roll);
-  if (!Drawn)
-    return std::nullopt;
-  erase_if(Drawn->Optional, [&](const std::string &Parameters) {
-    const bool Unknown =
-        !Tools.Passes.accepts(DrawnParameters{Drawn->Needed, {Parameters}}.pipeline());
-    if (Unknown)
-      leaveOut(Parameters);
-    return Unknown;
-  });
-  while (true) {
-    T.Passes = Work.pipelineWith(Drawn->pipeline());
-    Expected<Judgement> Found = Tools.screen(T, Reference);
-    if (!Found || Found->Excused != Excuse::Refused || Drawn->Optional.empty())
-      return Found;
-    leaveOut(Drawn->Optional.back());
-    Drawn->Optional.pop_back();
-  }
-}
-
 /// Without a \p Mode, the pipeline runs as it is written.
 Error ProgramCheck::checkModule(StringRef Mode) {
   Trial T = Case.originalTrial();
   T.Subject = FrontEnd;
   T.Bench = Bench;
-  T.LinksAfterwards = Mode == TopLinkedMode || (Mode == LibraryMode && !Bench.empty());
   T.Before = Case.Info.Build.Preparation;
   T.Checks = Reference ? CheckSet::usual() : CheckSet::usual().without({Check::Behaviour});
   T.Unoptimised = [this]() -> Expected<std::string> { return Unoptimised; };
-  // This tells what is the bench. The parameters are drawn once the module is there.
-  if (T.LinksAfterwards)
-    T.Passes = DrawnParameters{Mode == TopLinkedMode ? Program.Parameters : "", {}}.pipeline();
+  ModeTrial InMode = {Tools, Work, Result.Program, Program, Reference};
+  InMode.placeBench(T, Mode);
   Expected<std::optional<Trial>> Prepared = Tools.Judge.prepare(T);
   if (!Prepared)
     return Prepared.takeError();
@@ -192,15 +156,19 @@ Error ProgramCheck::checkModule(StringRef Mode) {
   T = std::move(**Prepared);
 
   std::optional<Judgement> Found;
-  if (Error Problem = Mode.empty() ? Tools.screen(T, Reference).moveInto(Found)
-                                   : examineInMode(T, Mode).moveInto(Found);
+  if (Error Problem =
+          Mode.empty()
+              ? Tools.screen(T, Reference).moveInto(Found)
+              : InMode.screen(T, Mode, Random(Roll.between(0, UINT32_MAX))).moveInto(Found);
       Problem || !Found)
     return Problem;
   std::vector<std::string> Options = optionsIn(T.Passes);
   erase_if(Options, [](StringRef Name) { return is_contained(AllModes, Name); });
   Result.Modules.push_back({Case.Info.Build.Name, Found->Outcome, Found->Statistics,
                             modeName({T.Passes, {}, 0, T.AnyPass}, T.LinksAfterwards).str(),
-                            Options, nameOf(Found->Excused).str()});
+                            Options, nameOf(Found->Excused).str(), InMode.Top, InMode.IsTopCalled,
+                            Found->Excused == Excuse::Stopped ? Found->Signature : ""});
+  append_range(Result.LeftOut, InMode.LeftOut);
   // At -O0 the module is the reference itself. Later ones may also differ through a fault of LLVM.
   if (Found->Outcome == Verdict::Inconclusive && Found->Excused == Excuse::None &&
       T.Before.empty() && Case.Info.Build.Compile.OptLevel == 0)
@@ -216,6 +184,9 @@ Error ProgramCheck::run(StringRef HeaderFolder) {
     Modes = SetVector<StringRef, std::vector<StringRef>>(Modes.begin(), Modes.end()).takeVector();
   if (Work.modes().empty())
     Modes = {""};
+  // A file that is left whole beside those of its functions did not compile, or has none.
+  if (Result.Program.isOneTop() || (Modes.empty() && Work.modes().front() == EveryTopMode))
+    Modes = {TopMode};
 
   size_t Turn = 0;
   for (Recipe Build : Modes.empty() ? std::vector<Recipe>() : recipesFor(Result.Program)) {

@@ -67,7 +67,7 @@ static cl::list<std::string>
     Modes("modes", cl::CommaSeparated,
           Of{{&Run, &Submit},
              "names",
-             "Some of whole-program, library, top and top-linked (default: all)"});
+             "Some of whole-program, library, top and top-linked (the default), and every-top"});
 static cl::opt<std::string> CorpusFolder(
     "corpus",
     Of{{&Run, &Submit}, "folder", "Check your own programs, in every mode and at every level"});
@@ -222,8 +222,9 @@ static Error readPrograms(RunRequest &Request) {
                                  ": expected csmith, structs or all, or some of " +
                                  join(drop_begin(Names, 2), ", "));
   for (const std::string &Mode : Modes)
-    if (!is_contained(AllModes, Mode))
-      return createStringError("--modes=" + Mode + ": expected some of " + join(AllModes, ", "));
+    if (!is_contained(AllModes, Mode) && Mode != EveryTopMode)
+      return createStringError("--modes=" + Mode + ": expected some of " + join(AllModes, ", ") +
+                               ", " + EveryTopMode);
   if (!Modes.empty())
     Request.Modes.emplace(Modes.begin(), Modes.end());
 

@@ -4,9 +4,13 @@
 
 #include "Parameters.h"
 #include "driver/Files.h"
+#include "driver/Progress.h"
 #include "driver/Tool.h"
+#include "fuzz/generate/DrawnOptions.h"
+#include "oracle/Modules.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
@@ -33,6 +37,17 @@ static Expected<std::string> readBench(StringRef Path) {
   return "";
 }
 
+/// \p Text as a part of a program's name.
+static std::string wordOf(StringRef Text) {
+  std::string Word = Text.take_front(40).str();
+  std::ranges::replace_if(Word, [](char C) { return !isAlnum(C); }, '_');
+  return Word;
+}
+
+static std::string shortHashOf(StringRef Text) {
+  return utohexstr(xxh3_64bits(Text) >> 32, /*LowerCase=*/true, 8);
+}
+
 Error Corpus::add(const std::string &Path, StringRef Relative, ArrayRef<std::string> Flags) {
   TestProgram Program = {Relative.str(), "source" + path::extension(Path).str(), ""};
   if (Error Problem = joinErrors(readText(Path).moveInto(Program.Source),
@@ -53,11 +68,8 @@ Error Corpus::add(const std::string &Path, StringRef Relative, ArrayRef<std::str
     Program.Flags.emplace_back("-g");
   }
 
-  std::string Stem = path::stem(Path).take_front(40).str();
-  std::ranges::replace_if(Stem, [](char C) { return !isAlnum(C); }, '_');
-  const uint64_t Hash = xxh3_64bits(Relative.str() + Program.Source + Program.Bench);
-  Programs[CorpusOrigin.str() + "." + Stem + "." + utohexstr(Hash >> 32, /*LowerCase=*/true, 8)] =
-      std::move(Program);
+  Programs[CorpusOrigin.str() + "." + wordOf(path::stem(Path)) + "." +
+           shortHashOf(Relative.str() + Program.Source + Program.Bench)] = std::move(Program);
   return Error::success();
 }
 
@@ -81,6 +93,48 @@ Expected<Corpus> Corpus::scan(StringRef Folder, ArrayRef<std::string> Flags) {
   if (Found.Programs.empty())
     return fileError(Folder, "has no C, C++ or IR program");
   return Found;
+}
+
+/// The symbols of the functions that \p Program defines, without those of its headers.
+static Expected<std::vector<std::string>> functionsOf(const TestProgram &Program) {
+  Expected<std::optional<std::string>> IR =
+      compileSource(Program.SourceName, Program.Source, {0, Program.Flags});
+  if (!IR)
+    return IR.takeError();
+  LLVMContext Context;
+  const auto M = expectedToOptional(parseModule(IR->value_or(""), Context));
+  std::vector<std::string> Names;
+  if (!M)
+    return Names;
+  for (const Function &F : make_filter_range(**M, canBeNamedAsTop))
+    if (const DISubprogram *Source = F.getSubprogram();
+        !Source || (!Source->isArtificial() && (!isSourceFile(Program.SourceName) ||
+                                                Source->getFilename() == Program.SourceName)))
+      Names.push_back(F.getName().str());
+  return Names;
+}
+
+Error Corpus::addEveryTop(bool KeepsWholePrograms) {
+  Progress Status;
+  const std::vector<std::string> Files = names();
+  for (auto [Index, Name] : enumerate(Files)) {
+    TestProgram Program = Programs.at(Name);
+    Status.show(Index, Files.size(), Program.Family);
+    Expected<std::vector<std::string>> Functions = functionsOf(Program);
+    if (!Functions)
+      return Functions.takeError();
+    if (!KeepsWholePrograms && !Functions->empty())
+      Programs.erase(Name);
+    for (const std::string &Top : *Functions)
+      for (const bool IsHardware : {false, true}) {
+        Program.Parameters = "top=" + Top + (IsHardware ? ";hardware" : "");
+        Program.Kernel = {Top, IsHardware};
+        const std::string Word = wordOf(Top);
+        Programs[Name + "." + Word + (Word == Top ? "" : "-" + shortHashOf(Top)) +
+                 (IsHardware ? "-hardware" : "")] = Program;
+      }
+  }
+  return Error::success();
 }
 
 std::vector<std::string> Corpus::names() const {

@@ -16,6 +16,10 @@ public:
   /// Fails if \p Folder has no program, or one whose `rm-struct:` comment does not parse.
   static llvm::Expected<Corpus> scan(llvm::StringRef Folder, llvm::ArrayRef<std::string> Flags);
 
+  /// Adds each program again for each function that it defines, with that as the top, once with
+  /// `hardware` and once without. One that does not compile stays as it is, to be counted.
+  llvm::Error addEveryTop(bool KeepsWholePrograms);
+
   /// The `ProgramId::Generator` of each program. It changes with the program's text, so that an
   /// edited program is checked again.
   std::vector<std::string> names() const;

@@ -150,9 +150,8 @@ std::vector<std::string> generatorNames() {
 }
 
 static TestProgram adopt(FamilyProgram Made) {
-  return {std::move(Made.Family),     Made.Lang == Language::C ? "source.c" : "source.cpp",
-          std::move(Made.Source),     std::move(Made.Bench),
-          std::move(Made.Parameters), std::move(Made.Extras)};
+  return {std::move(Made.Family), Made.Lang == Language::C ? "source.c" : "source.cpp",
+          std::move(Made.Source), std::move(Made.Bench), std::move(Made.Parameters)};
 }
 
 Expected<std::optional<TestProgram>> generateTestProgram(const ProgramId &Program) {
@@ -252,7 +251,9 @@ static std::string drawPipeline(Dice &Roll) {
 
 std::vector<Recipe> recipesFor(const ProgramId &Program) {
   Dice Roll(Program, "recipes");
-  CompileOptions Plain = {0, {"-w", Roll.chance(50) ? "-g" : "-g0"}};
+  // Most options of a kernel need debug info.
+  const bool IsDescribed = Roll.chance(Program.Generator == CsmithGenerator ? 50 : 70);
+  CompileOptions Plain = {0, {"-w", IsDescribed || Program.isPlainTop() ? "-g" : "-g0"}};
   if (Program.Generator == CsmithGenerator)
     Plain.Flags.push_back("-I" + csmithHeaders());
   // What clang hands to its optimiser, with lifetime markers and aliasing metadata.
@@ -264,6 +265,8 @@ std::vector<Recipe> recipesFor(const ProgramId &Program) {
                                  {"random", FrontEnd, drawPipeline(Roll)}};
   if (Program.origin() == CorpusOrigin)
     Recipes.push_back({"O3", FrontEnd, "default<O3>"});
+  if (Program.isOneTop())
+    return {Recipes[(Program.Seed + Recipes.size() - 1) % Recipes.size()]};
   return Recipes;
 }
 

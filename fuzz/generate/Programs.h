@@ -32,6 +32,10 @@ struct ProgramId {
   std::string name() const { return Generator + "-" + std::to_string(Seed); }
   /// The generator, "corpus" or "file".
   llvm::StringRef origin() const { return llvm::StringRef(Generator).split('.').first; }
+  /// It is "corpus.NAME.HASH.FUNCTION": a program with one of its functions as the top.
+  bool isOneTop() const { return llvm::StringRef(Generator).count('.') == 3; }
+  /// Its first seed is the program at -O0, with debug info and no drawn option.
+  bool isPlainTop() const { return isOneTop() && Seed == 1; }
 };
 
 /// A program, with what it takes to flatten and to run it.
@@ -45,8 +49,6 @@ struct TestProgram {
   std::string Bench = {};
   /// Parameters of the pass that the program is meant for, such as `top=F;port=in=8`.
   std::string Parameters = "whole-program";
-  /// More parameters, each entry of which leaves its behaviour as it is.
-  std::vector<std::string> Extras = {};
   /// For clang.
   std::vector<std::string> Flags = {};
   /// Set if the extents of its ports are to come from their declarations.
@@ -75,7 +77,7 @@ struct Recipe {
 };
 
 /// The ways in which a campaign builds \p Program. The first is plain `-O0`. The others share one
-/// run of clang's front end.
+/// run of clang's front end. A program with one top gets one of them for each seed, in turn.
 std::vector<Recipe> recipesFor(const ProgramId &Program);
 
 /// Compiles \p Source, as if from a file called \p Name, into bitcode; nothing if clang refuses.

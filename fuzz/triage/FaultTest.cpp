@@ -5,6 +5,7 @@
 #include "oracle/Claims.h"
 #include "oracle/Modules.h"
 #include "oracle/PipelineText.h"
+#include "oracle/kernel/Stops.h"
 
 using namespace llvm;
 
@@ -22,7 +23,9 @@ static std::optional<Ending> symptomOf(const Checker &Tools, const Failure &Info
   if (!Output || Output->Outcome != Verdict::Match)
     return std::nullopt;
   T.Setup.Limit.CpuSeconds = enoughFor(Reference);
-  if (Info.Why.Outcome != Verdict::Mismatch) {
+  // Only the oracle can tell what a stop means, or that the full output would make one.
+  if (Info.Why.Outcome != Verdict::Mismatch || hasParameter(T.Passes, "kernel-only") ||
+      StringRef(Info.Why.Signature).contains("a stop")) {
     const std::optional<Judgement> Result =
         expectedToOptional(Tools.Judge.compare(T, *Output, Tools.Jit, &Reference));
     return Result && isSameFault(Info, *Result) ? std::optional(Ending::Exited) : std::nullopt;
@@ -30,7 +33,7 @@ static std::optional<Ending> symptomOf(const Checker &Tools, const Failure &Info
 
   auto Differs = [&](StringRef IR) -> std::optional<Ending> {
     const std::optional<Behaviour> Seen = expectedToOptional(Tools.Jit.run(IR, T.Setup));
-    if (!Seen || !firstDifference(Reference, *Seen))
+    if (!Seen || !firstDifference(Reference, *Seen) || stopOf(*Seen))
       return std::nullopt;
     // Whether a stray access crashes is a matter of luck.
     return Seen->End == Ending::Crashed ? Ending::Exited : Seen->End;
@@ -41,7 +44,8 @@ static std::optional<Ending> symptomOf(const Checker &Tools, const Failure &Info
     });
     const std::optional<Behaviour> Seen =
         expectedToOptional(Watching.run(Output->Bitcode, T.Setup));
-    const bool Shows = Seen && (!Seen->Observations.empty() || firstDifference(Reference, *Seen));
+    const bool Shows = Seen && !stopOf(*Seen) &&
+                       (!Seen->Observations.empty() || firstDifference(Reference, *Seen));
     return Shows && !Differs(Output->Bitcode) ? std::optional(Ending::Exited) : std::nullopt;
   }
   if (Info.Failed != Check::Optimised)
