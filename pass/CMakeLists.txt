@@ -94,8 +94,10 @@ add_library(RmStructLib STATIC
   hardware/Aggregation.cpp
   hardware/BlockCalls.cpp
   hardware/Choices.cpp
+  hardware/Effects.cpp
   hardware/Elements.cpp
   hardware/Encoding.cpp
+  hardware/Evaluation.cpp
   hardware/Fifos.cpp
   hardware/Hardware.cpp
   hardware/Helpers.cpp
@@ -103,12 +105,15 @@ add_library(RmStructLib STATIC
   hardware/Kernel.cpp
   hardware/Memories.cpp
   hardware/Obstacles.cpp
+  hardware/Passes.cpp
   hardware/Ports.cpp
   hardware/Recoding.cpp
   hardware/Restore.cpp
   hardware/Startup.cpp
   hardware/StreamCalls.cpp
   hardware/StreamFields.cpp
+  hardware/StreamProofs.cpp
+  hardware/StreamRegisters.cpp
   hardware/Subscripts.cpp
   hardware/Tuples.cpp
   hardware/Widths.cpp

@@ -2,6 +2,7 @@
 
 #include "hardware/Elements.h"
 
+#include "hardware/Aggregation.h"
 #include "hardware/BlockCalls.h"
 #include "hardware/Choices.h"
 #include "hardware/Subscripts.h"
@@ -19,12 +20,22 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
+/// How many of the last subscripts of \p Own are to become a position in the bits of one word. One
+/// that leaves its row is harmless in an address, but not there.
+size_t numBitSubscripts(const Kernel &K, const Memory *Own) {
+  if (!Own || Own->Carried)
+    return 0;
+  const size_t Rank = dimensionsOf(Own->Type).size();
+  return requestFor(K.Opts, *Own) ? Rank - std::min<size_t>(Rank, Own->OuterRank)
+                                  : Own->Code.WordRank;
+}
+
 /// The accesses of one instruction in one memory.
 class Cutting {
 public:
-  Cutting(Instruction &I, BytePlace Place, Subscripter &Subscripts)
-      : I(I), DL(I.getDataLayout()), Builder(&I), At(std::move(Place)), Subscripts(Subscripts),
-        Whole(memoryTypeOf(At.Root)), Element(stripArrays(Whole)),
+  Cutting(Instruction &I, BytePlace Place, Subscripter &Subscripts, size_t NumExact)
+      : I(I), NumExact(NumExact), DL(I.getDataLayout()), Builder(&I), At(std::move(Place)),
+        Subscripts(Subscripts), Whole(memoryTypeOf(At.Root)), Element(stripArrays(Whole)),
         Size(DL.getTypeAllocSize(Element)), Index(DL.getIndexType(At.Root->getType())),
         Alignment(
             commonAlignment(At.Root->getPointerAlignment(DL), Whole->isArrayTy() ? Size : 0)) {}
@@ -75,7 +86,7 @@ private:
       Flat.add(Builder.CreateUDiv(Total, ConstantInt::get(Index, Size)), 1, Index, false);
     }
     return {elementAt(Builder, Whole, At.Root,
-                      Subscripts.split(Builder, Index, Flat, dimensionsOf(Whole))),
+                      Subscripts.split(Builder, Index, Flat, dimensionsOf(Whole), NumExact)),
             Within};
   }
 
@@ -114,6 +125,7 @@ private:
   }
 
   Instruction &I;
+  const size_t NumExact;
   const DataLayout &DL;
   IRBuilder<> Builder;
   const BytePlace At;
@@ -132,20 +144,27 @@ void accessByElement(Kernel &K, Function &F) {
   resolveChoices(F, K.Walkers);
   {
     Subscripter Subscripts(F, K.Walkers, K.Opts.AssumeSubscripts);
-    auto NeedsWork = [&](Value *Address, Type *Accessed) {
-      Type *Whole = Address->getType()->isPointerTy()
-                        ? memoryTypeOf(bytePlaceOf(Address, K.DL).Root)
-                        : nullptr;
-      return Whole && (!subscriptsIn(Address) || (Accessed && Accessed != stripArrays(Whole)));
+    // The address is that of an argument if nothing is accessed.
+    auto Rewrite = [&](Instruction &I, Use &Address, Type *Accessed) {
+      if (!Address->getType()->isPointerTy())
+        return;
+      BytePlace At = bytePlaceOf(Address, K.DL);
+      Type *Whole = memoryTypeOf(At.Root);
+      if (!Whole)
+        return;
+      const size_t NumExact = Accessed ? numBitSubscripts(K, K.Known.find(At.Root)) : 0;
+      if (subscriptsIn(Address) && NumExact == 0 && (!Accessed || Accessed == stripArrays(Whole)))
+        return;
+      Cutting Access(I, std::move(At), Subscripts, NumExact);
+      Accessed ? Access.rewriteAccess() : Access.rewriteArgument(Address);
     };
     for (Instruction &I : make_early_inc_range(instructions(F)))
       if (auto *Call = dyn_cast<CallBase>(&I)) {
         for (Use &Argument : Call->args())
-          if (!memoryTypeOf(Argument) && NeedsWork(Argument, nullptr))
-            Cutting(I, bytePlaceOf(Argument, K.DL), Subscripts).rewriteArgument(Argument);
-      } else if (Value *Address = getLoadStorePointerOperand(&I);
-                 Address && NeedsWork(Address, getLoadStoreType(&I))) {
-        Cutting(I, bytePlaceOf(Address, K.DL), Subscripts).rewriteAccess();
+          if (!memoryTypeOf(Argument))
+            Rewrite(I, Argument, nullptr);
+      } else if (isa<LoadInst, StoreInst>(I)) {
+        Rewrite(I, I.getOperandUse(isa<StoreInst>(I)), getLoadStoreType(&I));
       }
   }
   K.run("adce", F);

@@ -47,7 +47,8 @@ void callDirectly(CallInst &Call, const PendingOp &Op) {
   Value *Result = nullptr;
   const StreamField &Field = Op.Class->Fields[Op.Field];
   if (Op.Real)
-    Result = Builder.CreateCall(Op.Real, to_vector_of<Value *>(Call.args()));
+    Result = Builder.CreateCall(
+        Op.Real, to_vector_of<Value *>(drop_begin(Call.args(), Op.Does == StreamOp::Simulate)));
   else if (Op.Does == StreamOp::Get)
     Result =
         Field.load(Builder, Op.Class->Buffer, Field.subscriptsOf(Builder, Call.getArgOperand(1)));
@@ -62,9 +63,10 @@ void callDirectly(CallInst &Call, const PendingOp &Op) {
 /// The FIFOs of one stream, or of one array of streams.
 class Stream {
 public:
-  Stream(Kernel &K, Memory &Object, const Operations &Ops)
-      : K(K), Object(Object), Ops(Ops), Class(*Ops.front().second.Class), Builder(K.M.getContext()),
-        Size(Class.Source->getSizeInBits() / 8), Request(requestFor(K.Opts, Object)) {
+  Stream(Kernel &K, StreamCalls &Streams, Memory &Object, const Operations &Ops)
+      : K(K), Streams(Streams), Object(Object), Ops(Ops), Class(*Ops.front().second.Class),
+        Builder(K.M.getContext()), Size(Class.Source->getSizeInBits() / 8),
+        Request(requestFor(K.Opts, Object)) {
     const DIType *Declared = Object.Declared;
     Dimensions = consumeDimensions(Declared);
     IsStream = StreamCalls::isStream(Declared, Class) && Declared->getSizeInBits() == 8 * Size;
@@ -72,7 +74,7 @@ public:
     if (Object.Passed && Object.Passed->Extent > 1)
       Dimensions.insert(Dimensions.begin(), Object.Passed->Extent);
     for (const auto &[Call, Op] : Ops)
-      if (Op.Real)
+      if (Op.Real && Op.Does != StreamOp::Simulate)
         IsStream &= Real.try_emplace(Op.Does, Op.Real).first->second == Op.Real;
   }
 
@@ -304,8 +306,25 @@ private:
     }
   }
 
+  /// The kernel must not seem to reach the real class, so it calls a declaration for now.
+  void hide(CallInst &Call, Function &Simulation) {
+    if (!K.Opts.KernelOnly) {
+      Function *&Hidden = Streams.Hidden[&Simulation];
+      if (!Hidden) {
+        Hidden = Function::Create(Simulation.getFunctionType(), GlobalValue::ExternalLinkage,
+                                  "rm_struct.stream.hidden", K.M);
+        Hidden->setDoesNotThrow();
+        Hidden->setOnlyAccessesInaccessibleMemory();
+      }
+      Builder.CreateCall(Hidden, to_vector_of<Value *>(drop_begin(Call.args())));
+    }
+    Call.eraseFromParent();
+  }
+
   void replace(CallInst &Call, const PendingOp &Op, Subscripter &Subscripts) {
     Builder.SetInsertPoint(&Call);
+    if (Op.Does == StreamOp::Simulate)
+      return hide(Call, *Op.Real);
     Type *Index = K.DL.getIndexType(K.M.getContext(), 0);
     const LinearSum Bytes = bytePlaceOf(Call.getArgOperand(0), K.DL).Bytes;
     LinearSum Flat = {Bytes.Constant / static_cast<int64_t>(Size), {}};
@@ -356,6 +375,7 @@ private:
   }
 
   Kernel &K;
+  StreamCalls &Streams;
   Memory &Object;
   const Operations &Ops;
   const StreamClass &Class;
@@ -377,7 +397,7 @@ private:
 
 } // namespace
 
-Error makeFifos(Kernel &K, const StreamCalls &Streams) {
+Error makeFifos(Kernel &K, StreamCalls &Streams) {
   MapVector<Memory *, Operations> ByObject;
   for (Function *F : K.functions())
     for (Instruction &I : instructions(F))
@@ -385,9 +405,14 @@ Error makeFifos(Kernel &K, const StreamCalls &Streams) {
         if (const PendingOp *Op = Streams.pendingOf(Call->getCalledFunction()))
           ByObject[K.Known.find(bytePlaceOf(Call->getArgOperand(0), K.DL).Root)].emplace_back(Call,
                                                                                               *Op);
+  SmallSetVector<Function *, 2> Offering;
   for (const auto &[Object, Ops] : ByObject) {
+    for (const auto &[Call, Op] : Ops)
+      if (Op.Does == StreamOp::Simulate && Call->arg_size() > 1 &&
+          !isa<Constant>(Call->getArgOperand(1)))
+        Offering.insert(Call->getFunction());
     std::optional<Stream> Made;
-    if (Object && Made.emplace(K, *Object, Ops).isSeparate()) {
+    if (Object && Made.emplace(K, Streams, *Object, Ops).isSeparate()) {
       if (Error Failure = Made->run())
         return Failure;
       continue;
@@ -397,6 +422,10 @@ Error makeFifos(Kernel &K, const StreamCalls &Streams) {
     for (const auto &[Call, Op] : Ops)
       callDirectly(*Call, Op);
   }
+  // What was offered to the simulation may have left a loop.
+  if (K.Opts.KernelOnly)
+    for (Function *F : Offering)
+      K.run("adce,loop(loop-deletion),simplifycfg", *F);
   // Once its members have been inlined, a stream has no operations, and would pass for a memory.
   for (Memory *Own : K.Known.live()) {
     const DIType *Class = Own->Declared;
@@ -412,6 +441,10 @@ Error makeFifos(Kernel &K, const StreamCalls &Streams) {
 }
 
 void finishFifos(Kernel &K, StreamCalls &Streams) {
+  for (auto [Simulation, Hidden] : Streams.Hidden) {
+    Hidden->replaceAllUsesWith(Simulation);
+    Hidden->eraseFromParent();
+  }
   for (Value *Symbol : reverse(Streams.Added))
     if (auto *Own = cast_or_null<GlobalObject>(Symbol); Own && Own->use_empty())
       Own->eraseFromParent();

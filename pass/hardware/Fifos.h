@@ -16,7 +16,7 @@ namespace rmstruct {
 
 /// Replaces the operations of \p Streams. Those on an object that the kernel also uses in other
 /// ways, or that is not known, go to the real object directly.
-llvm::Error makeFifos(Kernel &K, const StreamCalls &Streams);
+llvm::Error makeFifos(Kernel &K, StreamCalls &Streams);
 
 /// Defines the `rm_struct.fifo` functions, or for `--kernel-only` leaves them and all FIFOs
 /// declared.

@@ -9,7 +9,6 @@
 #include "support/Types.h"
 
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 
@@ -28,8 +27,11 @@ SmallSetVector<Function *, 8> calleesOf(const Function &F) {
 } // namespace
 
 SetVector<GlobalValue *> symbolsReachedFrom(GlobalValue &Root) {
-  SetVector<Constant *> Reached;
-  Reached.insert(&Root);
+  return symbolsReachedFrom(ArrayRef<GlobalValue *>(&Root));
+}
+
+SetVector<GlobalValue *> symbolsReachedFrom(ArrayRef<GlobalValue *> Roots) {
+  SetVector<Constant *> Reached(Roots.begin(), Roots.end());
   auto AddOperands = [&](User &U) {
     for (Value *Operand : U.operands())
       if (isa_and_nonnull<Constant>(Operand) && !isa<ConstantData>(Operand))
@@ -58,28 +60,13 @@ Function *moveBody(Function &Old, FunctionType *Type) {
   return New;
 }
 
-struct Kernel::Managers {
-  PassBuilder Builder;
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
-};
-
 Kernel::Kernel(Function &Top, Wrapper &Outer, const Options &Opts, const Encodings &Codes)
     : M(*Top.getParent()), DL(M.getDataLayout()), Top(&Top), Outer(Outer), Opts(Opts), Codes(Codes),
-      Known(M), Passes(std::make_unique<Managers>()) {
-  Passes->Builder.registerModuleAnalyses(Passes->Modules);
-  Passes->Builder.registerFunctionAnalyses(Passes->Functions);
-  Passes->Builder.registerLoopAnalyses(Passes->Loops);
-  Passes->Builder.crossRegisterProxies(Passes->Loops, Passes->Functions, Passes->Components,
-                                       Passes->Modules);
+      Known(M) {
   for (Function &F : M)
     if (!F.use_empty())
       UsedAtFirst.emplace_back(&F);
 }
-
-Kernel::~Kernel() = default;
 
 std::vector<Function *> Kernel::functions() const {
   std::vector<Function *> Order;
@@ -107,13 +94,6 @@ bool Kernel::isRecursive(const Function &F) {
   for (size_t Next = 0; Next < Reached.size(); ++Next)
     Reached.set_union(calleesOf(*Reached[Next]));
   return is_contained(Reached, &F);
-}
-
-void Kernel::run(StringRef Pipeline, Function &F) {
-  FunctionPassManager Manager;
-  cantFail(Passes->Builder.parsePassPipeline(Manager, Pipeline));
-  Manager.run(F, Passes->Functions);
-  Passes->Functions.clear();
 }
 
 void Kernel::normalise() {

@@ -5,6 +5,7 @@
 
 #include "RmStruct/RmStruct.h"
 #include "hardware/Memories.h"
+#include "hardware/Passes.h"
 #include "rewrite/Wrapper.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -13,6 +14,7 @@ namespace rmstruct {
 
 /// The functions and globals that \p Root refers to, at any depth, and itself.
 llvm::SetVector<llvm::GlobalValue *> symbolsReachedFrom(llvm::GlobalValue &Root);
+llvm::SetVector<llvm::GlobalValue *> symbolsReachedFrom(llvm::ArrayRef<llvm::GlobalValue *> Roots);
 
 /// Moves the body of \p Old to a function of another \p Type, without the attributes of parameters
 /// and results. The caller replaces the uses of \p Old and of its parameters, and erases it.
@@ -21,14 +23,13 @@ llvm::Function *moveBody(llvm::Function &Old, llvm::FunctionType *Type);
 class Kernel {
 public:
   Kernel(llvm::Function &Top, Wrapper &Outer, const Options &Opts, const Encodings &Codes);
-  ~Kernel();
 
   /// Those with a body that the top function reaches, callees before their callers.
   std::vector<llvm::Function *> functions() const;
   /// Whether \p F can call itself directly or through other direct calls.
   static bool isRecursive(const llvm::Function &F);
   /// Runs passes of LLVM's.
-  void run(llvm::StringRef Pipeline, llvm::Function &F);
+  void run(llvm::StringRef Pipeline, llvm::Function &F) { Passes.run(Pipeline, F); }
   /// Gives each access of a memory the form that `accessesOf` wants.
   void normalise();
   /// Forwards stores to loads, removes what is dead, and normalises again.
@@ -57,6 +58,7 @@ public:
   const Options &Opts;
   const Encodings &Codes;
   Memories Known;
+  FunctionPasses Passes;
   /// Indices that count elements without regard to rows.
   llvm::SmallPtrSet<llvm::Value *, 16> Walkers;
   /// The FIFOs that are no ports, with the values that simulate them.
@@ -64,15 +66,8 @@ public:
   std::vector<Obstacle> Obstacles;
 
 private:
-  struct Managers;
   std::vector<llvm::WeakVH> UsedAtFirst;
-  std::unique_ptr<Managers> Passes;
 };
-
-/// Puts slots in registers, and removes the branches that constants decide. It leaves arithmetic as
-/// the source wrote it, since subscripts are read off that.
-inline constexpr llvm::StringLiteral Promotion =
-    "lower-expect,lower-constant-intrinsics,sroa,instsimplify,simplifycfg,adce";
 
 } // namespace rmstruct
 

@@ -47,7 +47,6 @@ struct Memory {
   std::string Owner;
   const llvm::DIType *Declared = nullptr;
   SourceLine Line;
-  bool IsStaticLocal = false;
   const Variable *Planned = nullptr;
   /// Tells apart the variables that inlining makes of one. Ports are numbered in their order.
   unsigned Instance = 0;

@@ -366,11 +366,8 @@ void describeVariables(Kernel &K, const Plan &P, const MadePieces &Pieces) {
       if (isa<AllocaInst>(I))
         Reached.insert(&I);
   auto Place = [](Memory &Made, const DIVariable *Source) {
-    if (!Source)
-      return;
-    Made.Line = {Source->getFilename().str(), Source->getLine()};
-    Made.IsStaticLocal =
-        isa<DIGlobalVariable>(Source) && isa_and_nonnull<DILocalScope>(Source->getScope());
+    if (Source)
+      Made.Line = {Source->getFilename().str(), Source->getLine()};
   };
 
   for (const Variable &Var : P.Vars) {

@@ -2,6 +2,7 @@
 
 #include "hardware/Restore.h"
 
+#include "hardware/Effects.h"
 #include "hardware/Wiring.h"
 #include "interface/Directions.h"
 #include "rewrite/Cleanup.h"
@@ -51,6 +52,13 @@ void promoteScalars(Function &F) {
     promoteTemporaries(F, Slots);
 }
 
+bool isJumpTarget(const Function *F) {
+  return F->callsFunctionThatReturnsTwice() || any_of(instructions(F), [](const Instruction &I) {
+           return isa<CallBase>(I) &&
+                  cast<CallBase>(I).getIntrinsicID() == Intrinsic::eh_sjlj_setjmp;
+         });
+}
+
 PortReport portFor(const ScalarReport &Scalar, StringRef Parameter, bool IsPointer, uint8_t Use) {
   PortReport Made;
   static_cast<ScalarReport &>(Made) = Scalar;
@@ -63,7 +71,9 @@ PortReport portFor(const ScalarReport &Scalar, StringRef Parameter, bool IsPoint
 
 class Restorer {
 public:
-  Restorer(Kernel &K, bool Returns) : K(K), Returns(Returns), Builder(K.M.getContext()) {
+  Restorer(Kernel &K, bool Returns)
+      : K(K), Returns(Returns), HasJumpTarget(any_of(K.functions(), isJumpTarget)),
+        Builder(K.M.getContext()) {
     for (Memory *Own : K.Known.live())
       if (Own->Is != Memory::Role::Own) {
         convertUsersOfConstantsToInstructions(cast<Constant>(Own->Storage));
@@ -103,7 +113,17 @@ private:
       Used.insert(I.value_op_begin(), I.value_op_end());
       if (isa<StoreInst>(I))
         Written.insert(I.getOperand(1));
+      else if (auto *Call = dyn_cast<CallBase>(&I))
+        for (Use &Argument : Call->args())
+          if (!Call->onlyReadsMemory(Argument.getOperandNo()))
+            Written.insert(Argument);
     }
+    // A value comes back by the return alone. A port outlives any jump, and so may a slot if the
+    // jump ends in the kernel.
+    const bool JumpsOut = !IsTop && mayJumpOut(F);
+    auto MayBeLost = [&](const Memory &Own) {
+      return JumpsOut && Written.contains(Own.Storage) && (Own.isPort() || HasJumpTarget);
+    };
     std::vector<Passing> Chosen;
     for (Memory *Own : StandIns) {
       if (!Used.contains(Own->Storage) && !(IsTop && Own->isPort() && !Own->Spare))
@@ -115,7 +135,8 @@ private:
       const bool IsNumber = Own->Type->isIntegerTy() || Own->Type->isFloatingPointTy();
       Passing &Next = Chosen.emplace_back(Passing{Own});
       Next.IsValue = IsTop ? Own->Is == Memory::Role::Value && !Own->Type->isArrayTy()
-                           : IsNumber && Plain.contains(Own) && !F.getReturnType()->isPointerTy() &&
+                           : IsNumber && Plain.contains(Own) && !MayBeLost(*Own) &&
+                                 !F.getReturnType()->isPointerTy() &&
                                  (F.getReturnType()->isVoidTy() ||
                                   F.getReturnType()->getPrimitiveSizeInBits().isNonZero());
       Next.IsReturned = !IsTop && Next.IsValue && Written.contains(Own->Storage);
@@ -269,6 +290,7 @@ private:
 
   Kernel &K;
   const bool Returns;
+  const bool HasJumpTarget;
   IRBuilder<> Builder;
   std::vector<Memory *> StandIns;
   /// Those whose address goes nowhere but into plain loads and stores.

@@ -1,4 +1,4 @@
-//===- Parameters.h - Turn the globals that stand in into slots and parameters ===//
+//===- Restore.h - Turn stand-in globals into slots and parameters --------===//
 
 #ifndef RMSTRUCT_HARDWARE_RESTORE_H
 #define RMSTRUCT_HARDWARE_RESTORE_H

@@ -2,15 +2,18 @@
 
 #include "hardware/StreamCalls.h"
 
+#include "hardware/StreamProofs.h"
 #include "layout/SourceParts.h"
 #include "prepare/Aggregates.h"
 #include "rewrite/Draft.h"
 #include "support/Loops.h"
 #include "support/SourceNames.h"
+#include "support/Stop.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 
@@ -18,49 +21,9 @@ namespace rmstruct {
 namespace {
 
 constexpr StringLiteral KnownStreams[] = {"hls::stream", "ac_channel"};
-/// No ABI passes more in registers, or rounds a struct up by more.
-constexpr uint64_t MaxElementBytes = 64;
 constexpr Align BufferAlignment = Align::Constant<64>();
 
 unsigned thisOf(const Function &F) { return F.hasParamAttribute(0, Attribute::StructRet); }
-
-/// A number of whole bytes for an integer that has fewer bits.
-Type *inMemory(Type *T, const DataLayout &DL) {
-  return T->isIntegerTy() ? IntegerType::get(T->getContext(), DL.getTypeStoreSizeInBits(T)) : T;
-}
-
-/// Calls \p Visit with each of \p Registers and its place in the struct at \p Bytes that they
-/// carry.
-void forEachRegister(IRBuilderBase &Builder, ArrayRef<Type *> Registers, Value *Bytes,
-                     function_ref<void(size_t, Type *, Value *)> Visit) {
-  const DataLayout &DL = Builder.GetInsertBlock()->getDataLayout();
-  uint64_t At = 0;
-  for (auto [Number, T] : enumerate(Registers)) {
-    At = alignTo(At, DL.getABITypeAlign(T));
-    Visit(Number, inMemory(T, DL), Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Bytes, At));
-    At += DL.getTypeAllocSize(T);
-  }
-}
-
-SmallVector<Value *, 2> loadRegisters(IRBuilderBase &Builder, ArrayRef<Type *> Registers,
-                                      Value *Bytes) {
-  SmallVector<Value *, 2> Loaded;
-  forEachRegister(Builder, Registers, Bytes, [&](size_t Number, Type *Stored, Value *Address) {
-    Value *Read = Builder.CreateAlignedLoad(Stored, Address, Align(1));
-    Loaded.push_back(Stored->isIntegerTy() ? Builder.CreateTrunc(Read, Registers[Number]) : Read);
-  });
-  return Loaded;
-}
-
-void storeRegisters(IRBuilderBase &Builder, ArrayRef<Value *> Registers, Value *Bytes) {
-  forEachRegister(Builder, to_vector(map_range(Registers, std::mem_fn(&Value::getType))), Bytes,
-                  [&](size_t Number, Type *Stored, Value *Address) {
-                    Value *Given = Registers[Number];
-                    Builder.CreateAlignedStore(
-                        Stored->isIntegerTy() ? Builder.CreateZExt(Given, Stored) : Given, Address,
-                        Align(1));
-                  });
-}
 
 Value *callReal(IRBuilderBase &Builder, Function &Member, ArrayRef<Value *> Arguments) {
   CallInst *Call = Builder.CreateCall(&Member, Arguments);
@@ -69,23 +32,16 @@ Value *callReal(IRBuilderBase &Builder, Function &Member, ArrayRef<Value *> Argu
   return Call;
 }
 
-/// Hands the element at \p Buffer to \p Member, or takes it from there.
-Value *callWithElement(IRBuilderBase &Builder, Function &Member, Value *Object, Value *Buffer) {
+/// The address of the element among the parameters of \p Member; null if it travels in registers.
+Argument *elementOf(Function &Member) {
   if (thisOf(Member) > 0)
-    return callReal(Builder, Member, {Buffer, Object});
-  const ArrayRef<Type *> Rest = Member.getFunctionType()->params().drop_front();
-  SmallVector<Value *, 4> Arguments = {Object};
-  if (!Rest.empty() && Rest.front()->isPointerTy())
-    Arguments.push_back(Buffer);
-  else
-    append_range(Arguments, loadRegisters(Builder, Rest, Buffer));
-  Value *Result = callReal(Builder, Member, Arguments);
-  if (Rest.empty())
-    storeRegisters(Builder, Result, Buffer);
-  return Result;
+    return Member.getArg(0);
+  return Member.arg_size() > 1 && Member.getArg(1)->getType()->isPointerTy() ? Member.getArg(1)
+                                                                             : nullptr;
 }
 
-/// Makes \p F return \p Result, in the place of the instruction that \p Builder is before.
+} // namespace
+
 void finishBody(IRBuilderBase &Builder, Value *Result) {
   Instruction *End = &*Builder.GetInsertPoint();
   Function &F = *End->getFunction();
@@ -94,7 +50,14 @@ void finishBody(IRBuilderBase &Builder, Value *Result) {
   scalariseAggregates(F);
 }
 
-} // namespace
+Function *StreamClass::memberFor(StreamMember Kind) const {
+  const auto *Found = find_if(Members, [&](const auto &Entry) { return Entry.second == Kind; });
+  return Found == Members.end() ? nullptr : Found->first;
+}
+
+bool StreamClass::isKnown() const {
+  return is_contained(KnownStreams, templateNameOf(*Source, true));
+}
 
 bool isStreamClass(const DIType &Type, const Options &Opts) {
   return Opts.Hardware &&
@@ -119,7 +82,7 @@ Expected<std::unique_ptr<StreamCalls>> StreamCalls::create(Module &M, TypeShapes
   Expected<Encodings> Codes = Encodings::create(M, Opts.WidthClasses);
   if (!Codes)
     return Codes.takeError();
-  std::unique_ptr<StreamCalls> Made(new StreamCalls(M, Types, std::move(*Codes)));
+  std::unique_ptr<StreamCalls> Made(new StreamCalls(M, Types, std::move(*Codes), Opts.KernelOnly));
   const std::vector<const DICompositeType *> All = classesOf(M);
   for (const std::string &Name : Opts.StreamClasses)
     if (none_of(All, [&](const DIType *Class) { return hasName(*Class, Name); })) {
@@ -143,6 +106,9 @@ Expected<std::unique_ptr<StreamCalls>> StreamCalls::create(Module &M, TypeShapes
       if (F.getSubprogram() && F.getSubprogram()->getScope() == Class)
         Made->Members[F.getName()] = {&Own, F.getSubprogram()};
   }
+  for (Function &F : M)
+    if (const auto [Class, Source] = Made->Members.lookup(F.getName()); Class)
+      Class->Members[&F] = kindOf(*Source);
   return Made;
 }
 
@@ -196,7 +162,7 @@ void StreamCalls::refuse(const StreamClass &Class, const Twine &Cause) {
 bool StreamCalls::prepare(StreamClass &Class) {
   if (Class.Buffer)
     return true;
-  const DIType *Element = nullptr;
+  const DIType *&Element = Class.Element;
   for (const DINode *Node : Class.Source->getElements()) {
     const auto *Source = dyn_cast_or_null<DISubprogram>(Node);
     const Member Kind = Source ? kindOf(*Source) : Member::None;
@@ -218,13 +184,16 @@ bool StreamCalls::prepare(StreamClass &Class) {
     refuse(Class, Element ? Cause : "it has no member to read or write with");
     return false;
   }
-  // One more byte says whether the element has been read ahead.
   Type *Bytes = ArrayType::get(Type::getInt8Ty(M.getContext()),
-                               Types.of(Element)->Size + MaxElementBytes + 1);
+                               Types.of(Element)->Size + StreamRegisters::MaxBytes);
   Class.Buffer = new GlobalVariable(M, Bytes, false, GlobalValue::ExternalLinkage,
                                     Constant::getNullValue(Bytes), "rm_struct.stream.element");
   Class.Buffer->setAlignment(BufferAlignment);
   Added.emplace_back(Class.Buffer);
+  PointerType *Pointer = PointerType::get(M.getContext(), 0);
+  Class.Next = new GlobalVariable(M, Pointer, false, GlobalValue::ExternalLinkage,
+                                  ConstantPointerNull::get(Pointer), "rm_struct.stream.next");
+  Added.emplace_back(Class.Next);
   return true;
 }
 
@@ -235,15 +204,6 @@ Function *StreamCalls::define(FunctionType *Type, const Twine &Name) {
   return F;
 }
 
-Function *StreamCalls::realMember(const StreamClass &Class, Member Kind) const {
-  for (Function &F : M)
-    if (const auto [Owner, Source] = Members.lookup(F.getName());
-        Owner == &Class && kindOf(*Source) == Kind)
-      return &F;
-  return nullptr;
-}
-
-/// A template has only the members that the program uses, so some are made of others.
 Function *StreamCalls::simulate(StreamClass &Class, StreamOp Does) {
   Function *&Made = Class.Real[Does];
   if (Made)
@@ -251,37 +211,51 @@ Function *StreamCalls::simulate(StreamClass &Class, StreamOp Does) {
   Made = define(typeOf(Does, M.getContext()), "real");
   IRBuilder<> Builder(&Made->front().front());
   Value *Object = Made->getArg(0);
-  Value *Ahead = Builder.CreateConstGEP1_64(
-      Builder.getInt8Ty(), Class.Buffer, Class.Buffer->getValueType()->getArrayNumElements() - 1);
-  auto Transfer = [&](ArrayRef<Member> Kinds) {
-    const Member *Kind = find_if(Kinds, [&](Member Next) { return realMember(Class, Next); });
-    Value *Done = callWithElement(Builder, *realMember(Class, *Kind), Object, Class.Buffer);
-    if (Kind == &Kinds.back())
-      emitIf(Builder, Builder.CreateIsNull(Done),
-             [&] { Builder.CreateIntrinsic(Builder.getVoidTy(), Intrinsic::trap, {}); });
+  Constant *Null = Class.Next->getInitializer();
+  FunctionType *TransferType = typeOf(StreamOp::Empty, M.getContext());
+  auto TakeNext = [&] {
+    Value *Next = Builder.CreateLoad(Null->getType(), Class.Next);
+    Builder.CreateStore(Null, Class.Next);
+    return Next;
   };
-  Value *Result = Builder.getFalse();
-  if (Does == StreamOp::Fetch) {
-    emitIf(Builder, Builder.CreateIsNull(Builder.CreateLoad(Builder.getInt8Ty(), Ahead)),
-           [&] { Transfer({Member::Read, Member::ReadInto, Member::TryRead}); });
-    Builder.CreateStore(Builder.getInt8(0), Ahead);
-  } else if (Does == StreamOp::Send) {
-    Transfer({Member::Write, Member::TryWrite});
-  } else if (Function *Test = realMember(Class, Does == StreamOp::Empty  ? Member::Empty
-                                                : Does == StreamOp::Full ? Member::Full
-                                                : Does == StreamOp::Size ? Member::Size
-                                                                         : Member::Holds)) {
+  if (Does == StreamOp::Fetch || Does == StreamOp::Send) {
+    Value *Next = TakeNext();
+    // A test that has made the transfer leaves an address that is no function's.
+    emitIf(Builder, Builder.CreateICmpNE(Next, Class.Buffer), [&] {
+      Value *Transfer =
+          Builder.CreateSelect(Builder.CreateIsNull(Next), Class.Usual.at(Does), Next);
+      emitIf(Builder, Builder.CreateNot(Builder.CreateCall(TransferType, Transfer, Object)), [&] {
+        emitStop(Builder,
+                 "a '" + Class.Source->getName() + "' has refused a transfer that it had promised",
+                 "stream-refused");
+      });
+    });
+    finishBody(Builder, nullptr);
+    return Made;
+  }
+  if (Does == StreamOp::Empty || Does == StreamOp::Full) {
+    // Before a transfer that must not block, only the member itself knows the answer.
+    Value *Next = TakeNext();
+    Instruction *Untried = &*Builder.GetInsertPoint();
+    Builder.SetInsertPoint(
+        SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Next), Untried->getIterator(), true));
+    Value *Done = Builder.CreateCall(TransferType, Next, Object);
+    Builder.CreateStore(Builder.CreateSelect(Done, Class.Buffer, Null), Class.Next);
+    finishBody(Builder, Builder.CreateNot(Done));
+    Builder.SetInsertPoint(Untried);
+  }
+  // A template has only the members that the program uses.
+  Value *Result = Constant::getNullValue(Made->getReturnType());
+  if (Function *Test = Class.memberFor(Does == StreamOp::Empty  ? Member::Empty
+                                       : Does == StreamOp::Full ? Member::Full
+                                       : Does == StreamOp::Size ? Member::Size
+                                                                : Member::Holds)) {
     SmallVector<Value *, 2> Arguments = {Object};
     if (Does == StreamOp::Holds)
       Arguments.push_back(Builder.CreateZExtOrTrunc(Made->getArg(1), Test->getArg(1)->getType()));
     Result = callReal(Builder, *Test, Arguments);
     Result = Does == StreamOp::Size ? Builder.CreateZExtOrTrunc(Result, Made->getReturnType())
                                     : Builder.CreateIsNotNull(Result);
-  } else if (Does == StreamOp::Empty) {
-    // Only a read that must not block asks, and it reads next.
-    Result = Builder.CreateIsNull(
-        callWithElement(Builder, *realMember(Class, Member::TryRead), Object, Class.Buffer));
-    Builder.CreateStore(Builder.CreateZExt(Builder.CreateNot(Result), Builder.getInt8Ty()), Ahead);
   }
   finishBody(Builder, Result);
   return Made;
@@ -302,6 +276,10 @@ Function *StreamCalls::pending(StreamClass &Class, StreamOp Does, unsigned Field
     Params.append(Does == StreamOp::Put, Carried);
     Signature = FunctionType::get(Does == StreamOp::Get ? Carried : Signature->getReturnType(),
                                   Params, false);
+  } else if (Does == StreamOp::Simulate) {
+    SmallVector<Type *, 3> Params(Signature->params());
+    append_range(Params, Real->getFunctionType()->params());
+    Signature = FunctionType::get(Signature->getReturnType(), Params, false);
   }
   Function *F =
       Function::Create(Signature, GlobalValue::ExternalLinkage, "rm_struct.stream.pending", M);
@@ -314,6 +292,23 @@ Function *StreamCalls::pending(StreamClass &Class, StreamOp Does, unsigned Field
 const PendingOp *StreamCalls::pendingOf(const Function *F) const {
   const auto *Found = Pending.find(const_cast<Function *>(F));
   return Found == Pending.end() ? nullptr : &Found->second;
+}
+
+void StreamCalls::emitSimulated(IRBuilderBase &Builder, StreamClass &Class, Function &Real,
+                                Value *Object, ArrayRef<Value *> Arguments) {
+  SmallVector<Value *, 3> All = {Object};
+  append_range(All, Arguments);
+  Builder.CreateCall(pending(Class, StreamOp::Simulate, 0, &Real), All);
+}
+
+/// Its body is an `unreachable` until `finishBody`.
+Function *StreamCalls::defineSubstitute(Function &Old) {
+  Function *New = define(Old.getFunctionType(), "member");
+  New->setName(Old.getName() + ".fifo");
+  New->setLinkage(GlobalValue::InternalLinkage);
+  New->setCallingConv(Old.getCallingConv());
+  New->setAttributes(Old.getAttributes().removeFnAttributes(M.getContext()));
+  return New;
 }
 
 /// A constructor may be given a name. One that is given more does not make an empty FIFO.
@@ -334,49 +329,110 @@ Function *StreamCalls::replaceLifetime(StreamClass &Class, CallBase &Call, Strea
                            MaybeAlign());
     finishBody(Builder, callReal(Builder, Old, Arguments));
   }
-  Function *New = define(Old.getFunctionType(), "member");
-  New->setName(Old.getName() + ".fifo");
-  New->setLinkage(GlobalValue::InternalLinkage);
+  Function *New = defineSubstitute(Old);
   IRBuilder<> Builder(&New->front().front());
   Builder.CreateCall(pending(Class, Does, 0, Real), New->getArg(0));
   finishBody(Builder, New->getArg(0));
   return New;
 }
 
-Function *StreamCalls::replaceMember(StreamClass &Class, Function &Old, Member Kind) {
-  Function *New = define(Old.getFunctionType(), "member");
-  New->setName(Old.getName() + ".fifo");
-  New->setLinkage(GlobalValue::InternalLinkage);
-  New->setCallingConv(Old.getCallingConv());
-  New->setAttributes(Old.getAttributes().removeFnAttributes(M.getContext()));
+Function *StreamCalls::replaceTest(StreamClass &Class, Function &Old, Member Kind) {
+  Function *New = defineSubstitute(Old);
   IRBuilder<> Builder(&New->front().front());
-  const SmallVector<Value *, 4> Params(make_pointer_range(New->args()));
-  Value *Object = Params[thisOf(Old)];
-  const ArrayRef<Value *> Rest = ArrayRef(Params).drop_front(thisOf(Old) + 1);
-  auto Do = [&](StreamOp Does) { return Builder.CreateCall(pending(Class, Does), Object); };
-  if (Kind > Member::TryWrite) {
-    Value *Answer =
-        Kind == Member::Holds
-            ? Builder.CreateCall(
-                  pending(Class, StreamOp::Holds),
-                  {Object, Builder.CreateZExtOrTrunc(Rest.front(), Builder.getInt64Ty())})
-            : Do(Kind == Member::Empty  ? StreamOp::Empty
-                 : Kind == Member::Full ? StreamOp::Full
-                                        : StreamOp::Size);
-    finishBody(Builder, Builder.CreateZExtOrTrunc(Answer, Old.getReturnType()));
-    return New;
-  }
+  SmallVector<Value *, 2> Arguments = {New->getArg(0)};
+  if (Kind == Member::Holds)
+    Arguments.push_back(Builder.CreateZExtOrTrunc(New->getArg(1), Builder.getInt64Ty()));
+  Function *Op = pending(Class, Kind == Member::Empty  ? StreamOp::Empty
+                                : Kind == Member::Full ? StreamOp::Full
+                                : Kind == Member::Size ? StreamOp::Size
+                                                       : StreamOp::Holds);
+  finishBody(Builder,
+             Builder.CreateZExtOrTrunc(Builder.CreateCall(Op, Arguments), Old.getReturnType()));
+  return New;
+}
 
-  const bool Reads = Kind < Member::Write;
-  Value *Element = thisOf(Old) > 0                                           ? Params.front()
-                   : !Rest.empty() && Rest.front()->getType()->isPointerTy() ? Rest.front()
-                                                                             : nullptr;
-  const bool InRegisters = !Element;
-  if (InRegisters) {
-    Element = Builder.CreateAlloca(ArrayType::get(Builder.getInt8Ty(), MaxElementBytes));
-    storeRegisters(Builder, Rest, Element);
+Function *StreamCalls::defineTransfer(StreamClass &Class, Function &Old, Member Kind,
+                                      const std::optional<StreamRegisters> &Registers) {
+  Function *Transfer = define(typeOf(StreamOp::Empty, M.getContext()), "transfer");
+  IRBuilder<> Builder(&Transfer->front().front());
+  SmallVector<Value *, 4> Arguments = {Transfer->getArg(0)};
+  if (!Registers)
+    Arguments.insert(Arguments.begin() + elementOf(Old)->getArgNo(), Class.Buffer);
+  else if (Kind != Member::Read)
+    append_range(Arguments, Registers->load(Builder, Class.Buffer));
+  Value *Result = callReal(Builder, Old, Arguments);
+  if (Registers && Kind == Member::Read)
+    Registers->store(Builder, Result, Class.Buffer);
+  finishBody(Builder, Kind == Member::TryRead || Kind == Member::TryWrite
+                          ? Builder.CreateIsNotNull(Result)
+                          : Builder.getTrue());
+  return Transfer;
+}
+
+void StreamCalls::emitChoice(IRBuilderBase &Builder, StreamClass &Class, Function &Transfer,
+                             Value *Object) {
+  Function *Choose = define(FunctionType::get(Builder.getVoidTy(), false), "choose");
+  IRBuilder<> Inside(&Choose->front().front());
+  Inside.CreateStore(&Transfer, Class.Next);
+  finishBody(Inside, nullptr);
+  emitSimulated(Builder, Class, *Choose, Object);
+}
+
+/// Shows the simulation the element before the kernel asks whether there is room for it.
+void StreamCalls::emitOffer(IRBuilderBase &Builder, StreamClass &Class, Value *Object,
+                            Value *Element) {
+  for (const unsigned Number : seq<unsigned>(Class.Fields.size())) {
+    const StreamField &Field = Class.Fields[Number];
+    Function *&Offer = Class.Offers[Number];
+    if (!Offer) {
+      Type *Index = M.getDataLayout().getIndexType(M.getContext(), 0);
+      Offer =
+          define(FunctionType::get(Builder.getVoidTy(), {Index, Field.Carried}, false), "offer");
+      IRBuilder<> Inside(&Offer->front().front());
+      Field.store(Inside, Class.Buffer, Field.subscriptsOf(Inside, Offer->getArg(0)),
+                  Offer->getArg(1));
+      finishBody(Inside, nullptr);
+    }
+    Field.forEachBeat(Builder, [&](ArrayRef<Value *> Indices, Value *Beat) {
+      emitSimulated(Builder, Class, *Offer, Object, {Beat, Field.load(Builder, Element, Indices)});
+    });
   }
-  auto Transfer = [&] {
+}
+
+Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member Kind) {
+  const bool Reads = Kind < Member::Write;
+  const bool MayFail = Kind == Member::TryRead || Kind == Member::TryWrite;
+  std::optional<StreamRegisters> Registers;
+  if (!elementOf(Old)) {
+    Type *Returned = Old.getReturnType();
+    Registers = StreamRegisters::find(M, Class.Fields, Types.of(Class.Element)->Size,
+                                      Reads ? ArrayRef(Returned)
+                                            : Old.getFunctionType()->params().drop_front());
+    if (!Registers) {
+      refuse(Class, "it is not known how '" + demangle(Old.getName()) +
+                        "' passes an element on this target; pass it by reference");
+      return nullptr;
+    }
+  }
+  Function *Transfer = defineTransfer(Class, Old, Kind, Registers);
+  const StreamOp Whole = Reads ? StreamOp::Fetch : StreamOp::Send;
+  const bool IsUsual = Class.Usual.try_emplace(Whole, Transfer).second;
+
+  Function *New = defineSubstitute(Old);
+  IRBuilder<> Builder(&New->front().front());
+  Value *Object = New->getArg(thisOf(Old));
+  Value *Element = elementOf(*New);
+  if (Registers)
+    Element = Builder.CreateAlloca(ArrayType::get(Builder.getInt8Ty(), StreamRegisters::MaxBytes));
+  if (Registers && !Reads)
+    Registers->store(Builder, to_vector_of<Value *>(make_pointer_range(drop_begin(New->args()))),
+                     Element);
+  if (MayFail && !Reads)
+    emitOffer(Builder, Class, Object, Element);
+  if (MayFail || !IsUsual)
+    emitChoice(Builder, Class, *Transfer, Object);
+  auto Do = [&](StreamOp Does) { return Builder.CreateCall(pending(Class, Does), Object); };
+  auto Move = [&] {
     if (Reads)
       Do(StreamOp::Fetch);
     for (const unsigned Number : seq<unsigned>(Class.Fields.size()))
@@ -392,13 +448,12 @@ Function *StreamCalls::replaceMember(StreamClass &Class, Function &Old, Member K
       Do(StreamOp::Send);
   };
   Value *Result = Object;
-  if (Kind == Member::TryRead || Kind == Member::TryWrite)
-    emitIf(Builder, Result = Builder.CreateNot(Do(Reads ? StreamOp::Empty : StreamOp::Full)),
-           Transfer);
+  if (MayFail)
+    emitIf(Builder, Result = Builder.CreateNot(Do(Reads ? StreamOp::Empty : StreamOp::Full)), Move);
   else
-    Transfer();
-  if (Reads && InRegisters)
-    Result = loadRegisters(Builder, Old.getReturnType(), Element).front();
+    Move();
+  if (Reads && Registers)
+    Result = Registers->load(Builder, Element).front();
   finishBody(Builder, Result);
   return New;
 }
@@ -416,7 +471,30 @@ Function *StreamCalls::substitute(CallBase &Call) {
   if (Kind == Member::Open || Kind == Member::Close)
     return replaceLifetime(*Class, Call, Kind == Member::Open ? StreamOp::Open : StreamOp::Close);
   Function *&New = Substitutes[Old];
-  return New = New ? New : replaceMember(*Class, *Old, Kind);
+  if (!New)
+    New = Kind > Member::TryWrite ? replaceTest(*Class, *Old, Kind)
+                                  : replaceTransfer(*Class, *Old, Kind);
+  return New;
+}
+
+void StreamCalls::prove(StreamClass &Class, Function &Flat) {
+  SmallVector<GlobalValue *, 8> Real;
+  SmallVector<Function *, 2> Openings;
+  for (const PendingOp &Op : make_second_range(Pending)) {
+    if (Op.Class != &Class || !Op.Real)
+      continue;
+    Real.push_back(Op.Real);
+    if (Op.Does == StreamOp::Open)
+      Openings.push_back(Op.Real);
+  }
+  if (Real.empty())
+    return;
+  StreamProofs Proofs(Class, Real, Flat, Types, Codes);
+  Error Failure = joinErrors(Proofs.sharesNothing(), Proofs.copiesFields());
+  if (!Failure && IsKernelOnly)
+    Failure = Proofs.startsEmpty(Openings);
+  handleAllErrors(std::move(Failure),
+                  [&](const StringError &Cause) { refuse(Class, Cause.getMessage()); });
 }
 
 Error StreamCalls::finish(Function &Flat) {
@@ -430,6 +508,9 @@ Error StreamCalls::finish(Function &Flat) {
       if (Param.use_empty() && Target == Class.Source && prepare(Class))
         Builder.CreateCall(pending(Class, StreamOp::Note), &Param);
   }
+  for (StreamClass &Class : Classes)
+    if (Refusal.empty())
+      prove(Class, Flat);
   return Refusal.empty() ? Error::success() : createStringError(Refusal);
 }
 

@@ -54,6 +54,25 @@ void StreamField::forEachBeat(IRBuilderBase &Builder,
   });
 }
 
+SmallVector<std::pair<uint64_t, uint64_t>, 2> StreamField::spans(const DataLayout &DL) const {
+  uint64_t First = 0;
+  uint64_t End = NumWords * DL.getTypeStoreSize(Word);
+  if (!Code.Wires.empty() && Code.IsBigEndian == DL.isBigEndian()) {
+    const Wire &Own = Code.Wires.front();
+    const uint64_t Low = DL.isBigEndian() ? 8 * End - Own.Low - Own.Width : Own.Low;
+    First = Low / 8;
+    End = divideCeil(Low + Own.Width, 8);
+  }
+  SmallVector<std::pair<uint64_t, uint64_t>, 2> Spans;
+  for (uint64_t Beat : seq(beats())) {
+    uint64_t At = Start;
+    for (size_t Level = Dimensions.size(); Level-- > 0; Beat /= Dimensions[Level])
+      At += Beat % Dimensions[Level] * Strides[Level];
+    Spans.emplace_back(At + First, At + End);
+  }
+  return Spans;
+}
+
 Value *StreamField::addressOf(IRBuilderBase &Builder, Value *Element, ArrayRef<Value *> Indices,
                               uint64_t Number) const {
   Value *Address = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Element,

@@ -32,6 +32,8 @@ struct StreamField {
               llvm::function_ref<void(llvm::ArrayRef<llvm::Value *>, llvm::Value *)> Body) const;
   llvm::SmallVector<llvm::Value *, 2> subscriptsOf(llvm::IRBuilderBase &Builder,
                                                    llvm::Value *Beat) const;
+  /// The first byte that holds a bit of each scalar, and the end of the last.
+  llvm::SmallVector<std::pair<uint64_t, uint64_t>, 2> spans(const llvm::DataLayout &DL) const;
   llvm::Value *load(llvm::IRBuilderBase &Builder, llvm::Value *Element,
                     llvm::ArrayRef<llvm::Value *> Indices) const;
   void store(llvm::IRBuilderBase &Builder, llvm::Value *Element,

@@ -121,7 +121,7 @@ bool Subscripter::isBelow(const LinearSum &Sum, uint64_t Limit, Type *Index, Ins
 }
 
 SmallVector<Value *, 4> Subscripter::split(IRBuilderBase &Builder, Type *Index, LinearSum Flat,
-                                           ArrayRef<uint64_t> Dimensions) {
+                                           ArrayRef<uint64_t> Dimensions, size_t NumExact) {
   SmallVector<Value *, 4> Indices(Dimensions.size());
   for (size_t Level = Dimensions.size(); Level-- > 1;) {
     const auto Count = static_cast<int64_t>(Dimensions[Level]);
@@ -133,7 +133,8 @@ SmallVector<Value *, 4> Subscripter::split(IRBuilderBase &Builder, Type *Index, 
     }
     auto IsInRange = [&] { return isBelow(Inner, Count, Index, *Builder.GetInsertPoint()); };
     // One step by elements beside steps by rows is what a subscript of the source leaves.
-    const bool IsSubscript = TrustsSubscripts && Inner.Constant == 0 && Inner.Terms.size() == 1 &&
+    const bool IsSubscript = TrustsSubscripts && Level + NumExact < Dimensions.size() &&
+                             Inner.Constant == 0 && Inner.Terms.size() == 1 &&
                              Inner.Terms.front().second == 1 && !Outer.Terms.empty() &&
                              Outer.Constant >= 0 && !Walkers.contains(Inner.Terms.front().first);
     if (!Inner.Terms.empty() && !IsSubscript && !IsInRange()) {

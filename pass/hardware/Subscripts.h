@@ -44,9 +44,12 @@ public:
   Subscripter(llvm::Function &F, const llvm::SmallPtrSetImpl<llvm::Value *> &Walkers,
               bool TrustsSubscripts);
 
-  /// The subscripts of the element that is number \p Flat in an array of \p Dimensions.
+  /// The subscripts of the element that is number \p Flat in an array of \p Dimensions. The last
+  /// \p NumExact of them are in range for certain. Any other may leave its row if the source's
+  /// does.
   llvm::SmallVector<llvm::Value *, 4> split(llvm::IRBuilderBase &Builder, llvm::Type *Index,
-                                            LinearSum Flat, llvm::ArrayRef<uint64_t> Dimensions);
+                                            LinearSum Flat, llvm::ArrayRef<uint64_t> Dimensions,
+                                            size_t NumExact = 0);
   /// Whether \p Sum is at least 0 and less than \p Limit at \p At.
   bool isBelow(const LinearSum &Sum, uint64_t Limit, llvm::Type *Index, llvm::Instruction &At);
 
