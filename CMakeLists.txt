@@ -33,10 +33,12 @@ include(ci/cmake/Testing.cmake)
 
 # Each folder may use those before it.
 add_subdirectory(pass)
-add_subdirectory(oracle)
-add_subdirectory(fuzz)
-add_subdirectory(bench)
-add_subdirectory(corpus)
+if(RMSTRUCT_HAS_CLANG)
+  add_subdirectory(oracle)
+  add_subdirectory(fuzz)
+  add_subdirectory(bench)
+  add_subdirectory(corpus)
+endif()
 
 include(ci/cmake/Install.cmake)
 rmstruct_share_precompiled_header(${PROJECT_SOURCE_DIR})

@@ -16,6 +16,7 @@
 #include "oracle/Executor.h"
 #include "oracle/HostCalls.h"
 #include "support/Types.h"
+#include "support/Unoptimised.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/GetElementPtrTypeIterator.h"
@@ -134,7 +135,8 @@ namespace {
 class SubscriptWatcher {
 public:
   explicit SubscriptWatcher(Function &F)
-      : F(F), Layout(F.getDataLayout()), Builder(&*F.front().getFirstInsertionPt()) {}
+      : F(F), Layout(F.getDataLayout()), HasSubscripts(isUnoptimised(F)),
+        Builder(&*F.front().getFirstInsertionPt()) {}
 
   void run() {
     SmallVector<Instruction *> Body;
@@ -177,6 +179,8 @@ private:
     if (auto *First = dyn_cast<Constant>(Address.getOperand(1)); First && First->isNullValue())
       checkAccess(Address, Base, Stride);
 
+    if (!HasSubscripts)
+      return;
     // Clang walks all the elements of a nest of arrays from the first, to construct them.
     uint64_t Rows = 1;
     Type *Outer = nullptr;
@@ -256,6 +260,8 @@ private:
 
   Function &F;
   const DataLayout &Layout;
+  /// An optimiser may have made any address look like a subscript.
+  const bool HasSubscripts;
   IRBuilder<> Builder;
   DenseMap<Value *, Value *> Arrays;
   SmallVector<std::pair<PHINode *, PHINode *>> Phis;

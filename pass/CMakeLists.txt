@@ -127,4 +127,6 @@ target_include_directories(RmStructLib PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} includ
 target_link_libraries(RmStructLib PUBLIC RmStructSettings LLVM)
 
 add_subdirectory(tools)
-add_subdirectory(test)
+if(RMSTRUCT_HAS_CLANG)
+  add_subdirectory(test)
+endif()

@@ -28,3 +28,14 @@ elseif(NOT LLVM_VERSION_MAJOR IN_LIST supported)
   message(FATAL_ERROR "${LLVM_DIR} holds LLVM ${LLVM_VERSION_MAJOR}, but ${choice} is needed")
 endif()
 message(STATUS "Using LLVM ${LLVM_PACKAGE_VERSION} from ${LLVM_DIR}")
+
+# The tools compile source with the clang library of that LLVM. The pass does without. Debian's
+# CMake package for clang would demand every one of clang's tools.
+find_path(RMSTRUCT_CLANG_HEADERS clang/AST/Expr.h PATHS ${LLVM_INCLUDE_DIRS} NO_DEFAULT_PATH)
+find_library(RMSTRUCT_CLANG_LIBRARY clang-cpp PATHS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH)
+if(RMSTRUCT_CLANG_HEADERS AND RMSTRUCT_CLANG_LIBRARY)
+  set(RMSTRUCT_HAS_CLANG ON)
+else()
+  message(STATUS "Leaving out all but the plugin and the library: install "
+    "libclang-${LLVM_VERSION_MAJOR}-dev and libclang-cpp${LLVM_VERSION_MAJOR}-dev")
+endif()

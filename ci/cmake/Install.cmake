@@ -49,8 +49,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # dpkg-shlibdeps sees neither the programs that the tools run nor a library behind a run path.
-string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${llvm} clang-${llvm} llvm-${llvm}
-  llvm-${llvm}-runtime libclang-rt-${llvm}-dev csmith libcsmith-dev)
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libllvm${llvm} libclang-cpp${llvm} clang-${llvm}
+  llvm-${llvm} llvm-${llvm}-runtime libclang-rt-${llvm}-dev csmith libcsmith-dev)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "llvm-${llvm}-dev, cvise, git, slurm-client")
 include(CPack)
 

@@ -46,32 +46,6 @@ bool isFlexible(const GEPOperator &GEP, ArrayType *Array) {
            isLastMember(Owner, cast<ConstantInt>(Member->getOperand(2))->getZExtValue())));
 }
 
-/// Whether \p GEP leads to an array only to initialise it, in a loop that stops at its end.
-bool startsFilling(const GEPOperator &GEP, ArrayType *Array) {
-  using namespace PatternMatch;
-  bool HasEnd = false;
-  for (const User *U : GEP.users()) {
-    const auto *Element = dyn_cast<GEPOperator>(U);
-    if (Element && Element->getSourceElementType() == Array->getElementType() &&
-        match(Element->getOperand(Element->getNumOperands() - 1),
-              m_SpecificInt(Array->getNumElements())))
-      HasEnd = all_of(U->users(), IsaPred<ICmpInst>);
-    // Bytes may be walked past the end by some other use of the same address.
-    else if (Array->getElementType()->isIntegerTy(8) && !isa<StoreInst, PHINode>(U) &&
-             !(Element && Element->hasAllConstantIndices() &&
-               all_of(U->users(), IsaPred<StoreInst, PHINode>)))
-      return false;
-  }
-  return HasEnd;
-}
-
-/// Clang leaves out the decay of an array in a constant, and in the loop that initialises it.
-bool hidesDecay(const GEPOperator &GEP) {
-  auto *Array = dyn_cast<ArrayType>(GEP.getResultElementType());
-  return Array && GEP.getNumIndices() > 1 && Array->getNumElements() > 1 &&
-         (isa<Constant>(GEP) || startsFilling(GEP, Array));
-}
-
 bool isSmallMove(const GEPOperator &GEP, const DataLayout &DL) {
   APInt Bytes(DL.getIndexTypeSizeInBits(GEP.getType()), 0);
   return GEP.getNumIndices() == 1 && GEP.getSourceElementType()->isIntegerTy(8) &&
@@ -109,16 +83,6 @@ LazyPath Addresses::pathOf(Offset Move) {
 LazyPath Addresses::extentOf(MemIntrinsic &Block) {
   return isa<ConstantInt>(Block.getLength()) ? pathOf(Ranges.lengthOf(Block.getLength(), Block))
                                              : postpone(nullptr, Block);
-}
-
-LazyPath Addresses::asCharacters(LazyPath Steps) {
-  if (!Vars.assumesSubscripts())
-    return Steps;
-  if (Steps.Own == Empty)
-    return Characters;
-  Entry &Extended = *add({*Steps});
-  Extended.Steps.push_back(Characters->Steps.front());
-  return &Extended;
 }
 
 AccessPath Addresses::tightened(AccessPath Steps, Instruction &At) {
@@ -202,11 +166,6 @@ void Addresses::extend(AccessPath &Steps, GEPOperator &GEP) {
       Steps.push_back(std::move(Made));
     Outer = Level.getIndexedType();
   }
-  // The address of an array is then like its decay. Only bytes lead out of it in a valid program.
-  if (Step Made = hidesDecay(GEP) ? decayOf(cast<ArrayType>(Outer), GEP) : Step(); Made.Element) {
-    Made.Element = Made.Element == 1 && isa<Constant>(GEP) ? Step::NamedBytes : Made.Element;
-    Steps.push_back(std::move(Made));
-  }
 }
 
 LazyPath::Entry *Addresses::pathAfter(Entry *Before, GEPOperator &GEP) {
@@ -221,7 +180,7 @@ LazyPath::Entry *Addresses::pathAfter(Entry *Before, GEPOperator &GEP) {
     return postpone(Before, *Last);
   Entry *Unshared = nullptr;
   const bool IsShared =
-      Last && GEP.getSourceElementType()->isStructTy() && namesPart(GEP) && !hidesDecay(GEP);
+      Last && GEP.getSourceElementType()->isStructTy() && namesPart(GEP);
   Entry *&Known =
       IsShared ? Parts[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}] : Unshared;
   if (!Known) {

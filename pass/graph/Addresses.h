@@ -64,8 +64,6 @@ public:
   }
   /// One move over the bytes that \p Block fills or copies.
   LazyPath extentOf(llvm::MemIntrinsic &Block);
-  /// \p Steps to an argument that the C library takes for an array of characters.
-  LazyPath asCharacters(LazyPath Steps);
   /// \p Steps with all that is known of their subscripts at \p At, which planning does not ask.
   AccessPath tightened(AccessPath Steps, llvm::Instruction &At);
   /// Whether `addressOf` looks through \p V to its first operand.
@@ -99,7 +97,6 @@ private:
   IndexRanges Ranges;
   llvm::SpecificBumpPtrAllocator<Entry> Paths;
   Entry *Empty = add({});
-  Entry *Characters = add({{{.Element = 1}}});
   /// For a pointer whose offset nobody needs, such as one into a global or a slot that is raw.
   Entry *Anywhere = add({{{Offset::anyOf(Interval::all())}}});
   /// In the order of their making, so that each comes after the one that it extends.

@@ -134,8 +134,6 @@ NodeId GraphBuilder::pin(Use &Operand, LazyPath Extent, bool Writes, Reason Why)
   const NodeId Pin = newNode(At);
   Graph.Nodes[Pin].Pinned = {Why, At};
   flow(Operand, Pin, At);
-  if (Why == Reason::BytesObserved)
-    Graph.Flows.back().From.Steps = Routes.asCharacters(Graph.Flows.back().From.Steps);
   add({Writes ? Access::Kind::ForeignWrite : Access::Kind::ForeignRead,
        At,
        {nullptr, Pin, Routes.emptyPath()},

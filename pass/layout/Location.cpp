@@ -207,8 +207,6 @@ Travel Location::follow(const AccessPath &Steps) {
     const bool Names = S.Whole > 0 && (!S.IsFlexible || isInLengthenedArray());
     if (Names && makeRoom(S.Whole))
       Done.noteFence(Fence);
-    if (S.Whole == 0 && S.Element > 0 && Element == Step::NamedBytes)
-      Element = 1;
     if (Names && S.Element != 0 && decay(S, Done) && Done.Confined == Interval::all()) {
       Done.Confined = Done.Moved + -Inner.range() + Interval{0, node()->Size};
       Done.ConfinedAt = Fence;

@@ -23,16 +23,12 @@ namespace rmstruct {
 ///   getelementptr [8 x i32], ptr %p, i64 0, i64 %i   {4 * i, .Unit = 4, .Whole = 32, .Element = 4}
 ///   getelementptr i32, ptr %p, i64 %i                {4 * i, .Unit = 4}
 struct Step {
-  /// As an `Element`: bytes that are named, but may not have decayed.
-  static constexpr int64_t NamedBytes = -1;
-
   Offset Move = 0;
   /// The size of the type that the move counts in; 0 if it is no step from element to element.
   int64_t Unit = 0;
   /// The size of the struct or array that the pointer is taken for, or 0.
   int64_t Whole = 0;
-  /// If that is an array that decays here, the size of its element. Without a `Whole`, it makes
-  /// `NamedBytes` decay.
+  /// If that is an array that decays here, the size of its element.
   int64_t Element = 0;
   /// The array may be longer than its type says. It decays only where the shape says so too.
   bool IsFlexible = false;

@@ -8,7 +8,6 @@
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -31,9 +30,7 @@ std::optional<Member> memberAt(const CallBase &Call, const BlockArgument &Block,
                                const GlobalShapes &Globals) {
   const DataLayout &DL = Call.getDataLayout();
   auto *Address = dyn_cast<Constant>(Call.getArgOperand(Block.Index));
-  const auto *Named = dyn_cast_or_null<GEPOperator>(Address);
-  if (!Address || Address->getType()->getPointerAddressSpace() != 0 ||
-      (Named && Named->getResultElementType()->isArrayTy()))
+  if (!Address || Address->getType()->getPointerAddressSpace() != 0)
     return std::nullopt;
   APInt Start(DL.getIndexSizeInBits(0), 0);
   Value *Base = Address->stripAndAccumulateConstantOffsets(DL, Start, /*AllowNonInbounds=*/true);

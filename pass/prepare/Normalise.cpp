@@ -371,12 +371,12 @@ Error normalise(Module &M, function_ref<void(Function &)> Done) {
   dropUnreliableMarkers(M);
   // All steps visit one function before the next, while it is in the cache.
   for (Function &F : M) {
-    unsigned Steps = 0;
-    for (Instruction &I : instructions(F))
-      if (auto *GEP = dyn_cast<GetElementPtrInst>(&I)) {
-        markIfMerged(*GEP);
-        Steps += GEP->getNumIndices() == 1 && !GEP->hasAllConstantIndices();
-      }
+    if (!F.isDeclaration())
+      judgeSubscripts(F);
+    const size_t Steps = count_if(instructions(F), [](const Instruction &I) {
+      const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
+      return GEP && GEP->getNumIndices() == 1 && !GEP->hasAllConstantIndices();
+    });
     const bool HasAggregates = hasAggregateValues(F);
     if (HasAggregates)
       if (Error Failure = keepLargeValuesInMemory(F))

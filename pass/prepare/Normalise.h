@@ -16,7 +16,8 @@ namespace rmstruct {
 /// removes unreachable blocks, gives each `invoke` with a result a block of its own to return to,
 /// makes `byval` copies explicit, scalarises aggregates, and promotes scalar stack slots along with
 /// the temporaries through which clang coerces structs. Fails for a struct value that is too large.
-/// Calls \p Done for each function that it has finished.
+/// Calls \p Done for each function that it has finished. A function that comes here twice looks
+/// optimised the second time, and nothing is then assumed of its subscripts.
 llvm::Error normalise(llvm::Module &M, llvm::function_ref<void(llvm::Function &)> Done);
 
 /// Gives each `invoke` with a result a block of its own to return to.

@@ -5,6 +5,10 @@ target_link_libraries(RmStruct PRIVATE RmStructLib)
 # Calls within the plugin are then direct, and never reach a host's own copy of the pass.
 target_link_options(RmStruct PRIVATE LINKER:--exclude-libs,ALL)
 
+if(NOT RMSTRUCT_HAS_CLANG)
+  return()
+endif()
+
 add_subdirectory(driver)
 
 add_library(RmStructFlags STATIC PassFlags.cpp)

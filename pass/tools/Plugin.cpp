@@ -2,9 +2,11 @@
 
 #include "Parameters.h"
 #include "support/LLVMCompat.h"
+#include "support/Unoptimised.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -20,6 +22,20 @@ struct ParameterParser : cl::parser<std::string> {
     Error Failure = rmstruct::parseParameters(Given).takeError();
     return Failure && Flag.error(toString(std::move(Failure)));
   }
+};
+
+/// A default pipeline may also start on IR from a file, which can have been optimised before. Only
+/// a module that was compiled in this process goes by the name of its source.
+struct FrontEndWitness : PassInfoMixin<FrontEndWitness> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    const StringRef Extension = sys::path::extension(M.getName());
+    if (M.getName() != M.getSourceFileName() || is_contained({"", ".ll", ".bc"}, Extension.lower()))
+      return PreservedAnalyses::all();
+    rmstruct::showUnoptimised(M);
+    return PreservedAnalyses::none();
+  }
+
+  static bool isRequired() { return true; }
 };
 
 constexpr StringRef FlagName = "rm-struct-options";
@@ -40,6 +56,7 @@ extern "C" LLVM_ATTRIBUTE_WEAK PassPluginLibraryInfo llvmGetPassPluginInfo() {
       LLVM_PLUGIN_API_VERSION, "rm-struct", RMSTRUCT_VERSION, [](PassBuilder &Builder) {
         rmstruct::registerPipelineName(Builder);
         Builder.registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel) {
+          Passes.addPass(FrontEndWitness());
           Passes.addPass(rmstruct::RmStructPass(
               cantFail(rmstruct::parseParameters(Parameters ? Parameters->getValue() : ""))));
         });

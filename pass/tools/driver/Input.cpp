@@ -2,24 +2,21 @@
 
 #include "driver/Input.h"
 
-#include "driver/DeclaredSizes.h"
 #include "driver/Files.h"
+#include "driver/FrontEnd.h"
 #include "driver/Programs.h"
 #include "driver/ReadIR.h"
 #include "driver/Tool.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
-#include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/Support/CrashRecoveryContext.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
@@ -87,25 +84,15 @@ static void dropLibraryBodies(Module &M) {
   }
 }
 
-/// \p Command has compiled \p M. Without the sizes, the pass asks for those that it needs.
-static void addDeclaredSizes(Module &M, StringRef Top, ArrayRef<StringRef> Command,
-                             const TemporaryFolder &Scratch) {
-  auto RunClang = [&](ArrayRef<StringRef> Flags) -> std::string {
-    SmallVector<StringRef> Words(Command);
-    Words.append({"-fsyntax-only", "-w", "-fno-color-diagnostics"});
-    for (const StringRef Flag : Flags)
-      Words.append({"-Xclang", Flag});
-    const std::string Output = Scratch.file("tree");
-    if (sys::fs::remove(Output) || sys::ExecuteAndWait(Words.front(), Words, std::nullopt,
-                                                       {StringRef(), Output, StringRef()}) != 0)
-      return "";
-    const auto Text = expectedToOptional(readFile(Output));
-    return Text ? (*Text)->getBuffer().str() : "";
-  };
-  for (Function &F : M)
-    if (!F.isDeclaration() && F.getSubprogram() &&
-        (F.getName() == Top || F.getSubprogram()->getName() == Top))
-      noteDeclaredSizes(F, RunClang);
+/// After a crash, the state of \p Work is unfit even to destroy, so this ends the process.
+template <typename Callable> static auto runOrExit(StringRef Path, StringRef Crash, Callable Work) {
+  std::optional<decltype(Work())> Result;
+  CrashRecoveryContext::Enable();
+  CrashRecoveryContext().RunSafely([&] { Result.emplace(Work()); });
+  CrashRecoveryContext::Disable();
+  if (!Result)
+    sys::Process::Exit(reportError(fileError(Path, Crash)), /*NoCleanup=*/true);
+  return std::move(*Result);
 }
 
 static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
@@ -113,44 +100,24 @@ static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
   // For the same message as for IR, when the file is missing or a folder.
   if (Error Unreadable = readFile(Source).takeError())
     return Unreadable;
-  Expected<TemporaryFolder> Scratch = TemporaryFolder::create();
-  if (!Scratch)
-    return Scratch.takeError();
-  const std::string Output = Scratch->file("module.bc");
-  const std::string Log = Scratch->file("log");
-  Expected<std::vector<std::string>> Command = compileCommand(Source, Output, Options);
+  Expected<std::vector<std::string>> Command = compileCommand(Source, "-", Options);
   if (!Command)
     return Command.takeError();
-
-  const SmallVector<StringRef> Words(Command->begin(), Command->end());
-  std::string Cause;
-  if (sys::ExecuteAndWait(Words.front(), Words, std::nullopt, {StringRef(), Log, Log},
-                          /*SecondsToWait=*/0, /*MemoryLimit=*/0, &Cause) != 0) {
-    if (const auto Diagnostics = expectedToOptional(readFile(Log)))
-      Cause += ("\n" + (*Diagnostics)->getBuffer().rtrim()).str();
-    return fileError(Source, "does not compile:" + Cause);
-  }
-  const auto Bitcode = expectedToOptional(readFile(Output));
+  Expected<std::string> Bitcode = runOrExit(Source, "clang crashed on it", [&] {
+    return runFrontEnd(std::move(*Command), Options.Kernel.Top);
+  });
   if (!Bitcode)
-    return fileError(Source, "clang wrote no IR; check --cflags");
-  ModuleOrError Compiled = parseModule(MemoryBufferRef((*Bitcode)->getBuffer(), Source), Context);
+    return fileError(Source, toString(Bitcode.takeError()));
+  ModuleOrError Compiled = parseModule(MemoryBufferRef(*Bitcode, Source), Context);
   if (Compiled && Options.Kernel.IsHardware && Options.OptLevel == 0)
     dropLibraryBodies(**Compiled);
-  if (Compiled && !Options.Kernel.Top.empty())
-    addDeclaredSizes(**Compiled, Options.Kernel.Top, Words, *Scratch);
   return Compiled;
 }
 
-/// LLVM's bitcode reader trusts its input. A crash in it leaves \p Context unfit even to destroy.
+/// LLVM's bitcode reader trusts its input.
 static ModuleOrError readOrExit(StringRef Path, LLVMContext &Context) {
-  std::optional<ModuleOrError> Result;
-  CrashRecoveryContext::Enable();
-  CrashRecoveryContext().RunSafely([&] { Result.emplace(readModule(Path, Context)); });
-  CrashRecoveryContext::Disable();
-  if (!Result)
-    sys::Process::Exit(reportError(fileError(Path, "damaged IR: LLVM's reader crashed on it")),
-                       /*NoCleanup=*/true);
-  return std::move(*Result);
+  return runOrExit(Path, "damaged IR: LLVM's reader crashed on it",
+                   [&] { return readModule(Path, Context); });
 }
 
 namespace {

@@ -40,7 +40,7 @@ llvm::Expected<std::vector<std::string>>
 compileCommand(llvm::StringRef Source, llvm::StringRef Output, const CompileOptions &Options);
 
 /// Reads or compiles each of \p Paths ("-" is IR on stdin), verifies it, and links them all. If
-/// damaged bitcode crashes LLVM's reader, this prints the error itself and exits with 2.
+/// LLVM's reader or clang crashes on one, this prints the error itself and exits with 2.
 llvm::Expected<std::unique_ptr<llvm::Module>> loadInputs(llvm::ArrayRef<std::string> Paths,
                                                          const CompileOptions &Options,
                                                          llvm::LLVMContext &Context);

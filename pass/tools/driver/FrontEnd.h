@@ -1,0 +1,26 @@
+//===- FrontEnd.h - Compile source with clang as a library ----------------===//
+//
+// The result is what the clang program would write, and what only the syntax tree
+// knows: the sizes of array parameters, and where an array in a global decays.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_DRIVER_FRONTEND_H
+#define RMSTRUCT_DRIVER_FRONTEND_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <string>
+#include <vector>
+
+namespace rmstruct {
+
+/// Runs the clang \p Command in this process, and returns the bitcode instead of writing it. The
+/// function that \p Top names, as `--top` does, gets its declared sizes. An error holds clang's
+/// messages.
+llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, llvm::StringRef Top);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_DRIVER_FRONTEND_H
