@@ -20,6 +20,7 @@ add_library(RmStructLib STATIC
   prepare/TopFunction.cpp
   objects/Formats.cpp
   objects/Library.cpp
+  objects/LibraryTable.cpp
   objects/Reason.cpp
   objects/Survey.cpp
   objects/Variables.cpp
@@ -63,11 +64,12 @@ add_library(RmStructLib STATIC
   report/Print.cpp
   report/Report.cpp
   report/Unplanned.cpp
-  lower/FirstMembers.cpp
+  lower/GlobalStrings.cpp
   lower/Lowering.cpp
   lower/Pools.cpp
   lower/Probe.cpp
   lower/RecordCalls.cpp
+  lower/Reentry.cpp
   lower/Rehearsal.cpp
   lower/Routine.cpp
   lower/Sorting.cpp

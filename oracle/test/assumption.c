@@ -16,6 +16,11 @@
 // The source is compiled once more for its subscripts, which the optimiser turns into offsets.
 // RUN: exits 0 rm-struct-check %s -DWAY=3 -O2 | FileCheck %s --check-prefix=HARMLESS
 
+// From source, an array in a global decays too. In optimised IR, no GEP is taken for a subscript.
+// RUN: exits 3 rm-struct-check %s -DWAY=4 | grep 'a subscript leaves its array'
+// RUN: clang -DWAY=1 -c -emit-llvm -Xclang -disable-O0-optnone %s -o - | opt -passes=sroa,gvn -o %t.bc
+// RUN: exits 0 rm-struct-check %t.bc | not grep assumption
+
 // RUN: exits 0 rm-struct-check %s -DWAY=0 | not grep assumption
 
 // In a module without a data layout, an array has the size that the host gives it.
@@ -42,6 +47,8 @@ int main(int argc, char **argv) {
     rows.a[argc + 4] = 50;
   if (WAY == 2)
     *advance(own.a, argc + 4) = 60;
+  if (WAY == 4)
+    *advance(rows.a, argc + 4) = 70;
   if (WAY == 3) {
     int grid[2][2] = {{1, 2}, {3, 4}};
     // HARMLESS: note: the program breaks the pass's assumption, though to no effect here: {{.*}}assumption.c:[[@LINE+1]]

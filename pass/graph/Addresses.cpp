@@ -179,8 +179,7 @@ LazyPath::Entry *Addresses::pathAfter(Entry *Before, GEPOperator &GEP) {
   if (Last && (Before->Pending || (!GEP.hasAllConstantIndices() && !IsSubscript())))
     return postpone(Before, *Last);
   Entry *Unshared = nullptr;
-  const bool IsShared =
-      Last && GEP.getSourceElementType()->isStructTy() && namesPart(GEP);
+  const bool IsShared = Last && GEP.getSourceElementType()->isStructTy() && namesPart(GEP);
   Entry *&Known =
       IsShared ? Parts[{Before, GEP.getSourceElementType(), GEP.getOperand(2)}] : Unshared;
   if (!Known) {

@@ -89,7 +89,7 @@ void CallCollector::addForeignCall(CallBase &Call) {
     const Offset Length = lengthOf(*Block, Call);
     const NodeId Pin = pin(Argument, Routes.pathOf(Length), Block->Writes, Reason::BytesObserved);
     if (Index == 0 && Known.Comparator)
-      addCallback(Call, *Known.Comparator, Pin, Length, *Block->Count);
+      addCallback(Call, *Known.Comparator, Pin, Length, *Block->Size);
     if (Index > 0 || !Known.ReturnsIntoFirst)
       continue;
     const NodeId Result = nodeFor(&Call);

@@ -286,6 +286,28 @@ void Cutter::copyByField(const Location &To, const Location &From, const Locatio
   }
 }
 
+/// The same for \p Array, against plain memory: the rest of the first element, whole elements, and
+/// the start of one more.
+void Cutter::copyByElement(const Location &To, const Location &From, const Location &Array,
+                           const Offset &Length, CopyCallback Body) {
+  const int64_t Unit = Array.node()->Element->Size;
+  auto CopyPart = [&](const Offset &Skip, const Offset &Bytes) {
+    if (const int64_t Most = Bytes.range().Max; Most > 0 && spend())
+      copyAnchored(To.part(Skip, Most), From.part(Skip, Most), Bytes, false, Body);
+  };
+  const int64_t Head = (Unit - phaseOf(Array)) % Unit;
+  if (Head > 0)
+    CopyPart(0, clamp(Length, Head));
+  if (Length.range().Max <= Head)
+    return;
+  auto [Count, Tail] =
+      divide(clamp(Length + -Head, (Length.range() + Interval::exactly(-Head)).Max), Unit);
+  if (Count.range().Max > 0)
+    repeat(Count,
+           [&](const Offset &Turn) { copyInParts(To, From, Turn * Unit + Head, Unit, Body); });
+  CopyPart(Count * Unit + Head, Tail);
+}
+
 void Cutter::copy(Location To, Location From, const Offset &Length, bool MayOverlap,
                   CopyCallback Body) {
   const int64_t Most = std::min(anchor(To, Length).range().Max, anchor(From, Length).range().Max);
@@ -305,6 +327,11 @@ void Cutter::copyAnchored(const Location &To, const Location &From, const Offset
   for (const Location *Side : {&To, &From})
     if (!MayOverlap && Side->node()->isRecord() && Side->Inner.isConstant() && Side->fits(1))
       return copyByField(To, From, *Side, Length, Body);
+
+  if (const Location &Array = To.node()->isLeaf() ? From : To;
+      !MayOverlap && (To.node()->isLeaf() || From.node()->isLeaf()) && Array.node()->isArray() &&
+      hasKnownPhase(Array))
+    return copyByElement(To, From, Array, Length, Body);
 
   // A run-time number of whole elements, on either side.
   int64_t Unit = 1;

@@ -83,6 +83,8 @@ private:
                     CopyCallback Body);
   void copyByField(const Location &To, const Location &From, const Location &Guide,
                    const Offset &Length, CopyCallback Body);
+  void copyByElement(const Location &To, const Location &From, const Location &Array,
+                     const Offset &Length, CopyCallback Body);
   void copyResolved(const Location &To, const Location &From, int64_t Length, CopyCallback Body);
   void copyInParts(const Location &To, const Location &From, const Offset &Skip, int64_t Length,
                    CopyCallback Body);

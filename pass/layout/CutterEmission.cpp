@@ -95,7 +95,8 @@ Offset Cutter::clamp(const Offset &Sum, int64_t Max) {
   Value *Actual = evaluate(Sum);
   if (Builder) {
     Actual = Builder->CreateBinaryIntrinsic(Intrinsic::smax, Actual, constantOf(IndexType, 0));
-    Actual = Builder->CreateBinaryIntrinsic(Intrinsic::smin, Actual, constantOf(IndexType, Max));
+    if (Max < Sum.range().Max)
+      Actual = Builder->CreateBinaryIntrinsic(Intrinsic::smin, Actual, constantOf(IndexType, Max));
   }
   const int64_t Stride = std::gcd(std::gcd(Sum.stride(), Sum.Constant), Max);
   return Offset::anyOf(Clamped, Stride).boundTo(Actual);

@@ -134,6 +134,7 @@ void Location::liftFence(int64_t Width) {
     widenTo(depth() - 1);
   Fence = depth();
   Element = 0;
+  assert((Fence == 0 || fits(Width)) && "a lifted fence rests on the range alone");
 }
 
 bool Location::makeRoom(const Offset &Length) {
@@ -194,6 +195,7 @@ void Location::move(const Step &S) {
   if (Fence == 0 || S.Move.isZero())
     return;
   const Interval Range = Inner.range();
+  assert((Element > 0 || !(Steps || Selects)) && "only a decay narrows a range");
   if ((Steps || Selects) && Range.Max >= 0 && Range.Min <= node()->Size)
     Assumed |= !fits(0);
   else
@@ -215,6 +217,8 @@ Travel Location::follow(const AccessPath &Steps) {
     Done.noteFence(Fence);
     Done.Moved = Done.Moved + S.Move.range();
   }
+  assert(Fence == depth() && "a path ends at its fence");
+  assert((Element == 0 || (Fence > 0 && !node()->isRecord())) && "only an array can be stepped in");
   return Done;
 }
 

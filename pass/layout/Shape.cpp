@@ -222,6 +222,7 @@ const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool Is
   Made.Trailing = std::move(Trailing);
   int64_t End = 0;
   auto Append = [&](Field F) {
+    assert(F.Offset == End && "whatever type proposed them, the fields have each byte once");
     F.FirstLeaf = Made.NumLeaves;
     Made.NumLeaves = std::min(Made.NumLeaves + F.Type->NumLeaves, Shape::MaxLeaves + 1);
     Made.HasPointers |= F.Type->HasPointers;
@@ -237,6 +238,7 @@ const Shape *ShapeTable::record(std::vector<Field> Fields, int64_t Size, bool Is
     Append(std::move(F));
   }
   PadTo(Size);
+  assert(End == Size && "the fields end where the record does");
   return intern(std::move(Made));
 }
 
@@ -321,6 +323,8 @@ const Shape *ShapeTable::merge(const Shape *Root, int64_t From, int64_t To) {
   if (const Shape *Known = Merges.lookup({Root, From, To}))
     return Known;
   const Shape *Made = mergeAnew(Root, From, To);
+  assert(Made->Size == Root->Size && Made->NumLeaves <= Root->NumLeaves &&
+         "a merge keeps every byte, and only makes the shape coarser");
   return Merges[{Root, From, To}] = Made;
 }
 

@@ -60,7 +60,7 @@ void Lowering::substitute(const TopFunction &Top, bool OfRecords, const GlobalSh
   Allocators = cloneAllocators(M, Top.Flat, Budget);
   if (OfRecords)
     RecordCalls = lowerRecordCalls(M, Types, Opts, Top, Walk);
-  for (Substitution &Call : lowerFirstMembers(M, WithStrings, Walk.Omitted))
+  for (Substitution &Call : lowerGlobalStrings(M, WithStrings, Walk.Omitted, Opts.WholeProgram))
     RecordCalls.push_back(std::move(Call));
   if (!OfNodes)
     return;
@@ -132,7 +132,7 @@ Plan &Lowering::plan(const TopFunction &Top, Survey Begun) {
   Walk = std::move(Begun);
   if (!Top.Flat && Opts.PoolNodes == 0)
     Walk.Omitted = symbolsToOmit(M);
-  RecordCalls = lowerPlainRecordCalls(M, Types);
+  RecordCalls = lowerPlainRecordCalls(M, Types, Opts);
   planAgain(Top);
   GlobalShapes WithStrings;
   bool OfRecords = false;

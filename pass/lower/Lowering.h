@@ -9,7 +9,7 @@
 #ifndef RMSTRUCT_LOWER_LOWERING_H
 #define RMSTRUCT_LOWER_LOWERING_H
 
-#include "lower/FirstMembers.h"
+#include "lower/GlobalStrings.h"
 #include "lower/Pools.h"
 #include "plan/Plan.h"
 #include "report/Report.h"

@@ -3,12 +3,12 @@
 #include "lower/RecordCalls.h"
 
 #include "lower/Probe.h"
+#include "lower/Reentry.h"
 #include "lower/Routine.h"
 #include "lower/Sorting.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Module.h"
 
@@ -22,75 +22,43 @@ namespace {
 /// A buffer is on the stack.
 constexpr int64_t MaxBuffer = 64 << 10;
 
-enum class Method : uint8_t { AtOnce, Stream, Compare, Sort, Search };
+using Method = LibraryFunction::Method;
+using Result = LibraryFunction::Result;
 
-/// One letter for each argument:
-///   R, W   a block that is read, or read and written; without `n`, it is one struct
-///   n, m   the factors of its size; with both, `n` is the size of one element
-///   p, i   any other pointer, or integer
-/// After "=", the result is null or the block that is written.
-struct KnownFunction {
-  StringRef Letters;
-  Method How = Method::AtOnce;
-};
-
-KnownFunction lookUp(const CallBase &Call) {
-  using enum Method;
-  static const StringMap<KnownFunction> Table = {
-      {"fread", {"Wnmp", Stream}},
-      {"fwrite", {"Rnmp", Stream}},
-      {"memcmp", {"RRn", Compare}},
-      {"bcmp", {"RRn", Compare}},
-      {"qsort", {"Wmnp", Sort}},
-      {"bsearch", {"pRmnp", Search}},
-      {"read", {"iWn"}},
-      {"write", {"iRn"}},
-      {"pread", {"iWni"}},
-      {"pwrite", {"iRni"}},
-      {"_ZNSi4readEPcl", {"pWn"}},
-      {"_ZNSo5writeEPKcl", {"pRn"}},
-      {"mktime", {"W"}},
-      {"timegm", {"W"}},
-      {"asctime", {"R"}},
-      {"strftime", {"pipR"}},
-      {"localtime_r", {"=pW"}},
-      {"gmtime_r", {"=pW"}},
-      {"timespec_get", {"Wi"}},
-      {"clock_gettime", {"iW"}},
-      {"gettimeofday", {"Wp"}},
-      {"nanosleep", {"RW"}},
-      {"getrusage", {"iW"}},
-  };
-  const Function *Callee = Call.getCalledFunction();
-  if (!Callee || !Callee->isDeclaration() || Callee->isVarArg() || Call.isMustTailCall() ||
-      Call.getCallingConv() != CallingConv::C)
-    return {};
-  const KnownFunction Known = Table.lookup(Callee->getName());
-  const StringRef Letters = Known.Letters.ltrim('=');
-  Type *Pointer = PointerType::get(Call.getContext(), 0);
-  Type *Size = Call.getDataLayout().getIndexType(Pointer);
-  auto Fits = [&](const Use &Argument) {
-    const char Letter = Letters[Argument.getOperandNo()];
-    return Letter == 'i'
-               ? Argument->getType()->isIntegerTy()
-               : Argument->getType() == (StringRef("nm").contains(Letter) ? Size : Pointer);
-  };
-  Type *Result = Call.getType();
-  const bool ResultFits = Known.How == Stream    ? Result == Size
-                          : Known.How == Compare ? Result->isIntegerTy()
-                          : Known.How == Sort    ? Result->isVoidTy()
-                          : Known.How == Search || Letters != Known.Letters
-                              ? Result == Pointer
-                              : Result->isIntOrPtrTy();
-  return Letters.size() == Call.arg_size() && all_of(Call.args(), Fits) && ResultFits
-             ? Known
-             : KnownFunction();
+bool isGathered(Role Does) {
+  return is_contained({Role::ReadsBlock, Role::WritesBlock, Role::ReadsStruct, Role::WritesStruct},
+                      Does);
 }
 
-/// The outermost record that begins at \p Where, and whose size divides \p Granule.
-const Shape *recordAt(const Location &Where, int64_t Granule) {
+/// Null unless \p Call has the types that its substitute will use.
+const LibraryFunction *lookUp(const CallBase &Call) {
+  const LibraryFunction *Known = libraryFunctionOf(Call);
+  if (!Known || Known->Gathers == Method::None || Call.getFunctionType()->isVarArg() ||
+      Call.isMustTailCall() || Call.getCallingConv() != CallingConv::C)
+    return nullptr;
+  Type *Pointer = PointerType::get(Call.getContext(), 0);
+  for (auto [Does, Given] : zip_equal(Known->Parameters, Call.args()))
+    if (is_contained({Role::Number, Role::Descriptor, Role::Size, Role::Count}, Does)
+            ? !Given->getType()->isIntegerTy()
+            : Given->getType() != Pointer)
+      return nullptr;
+  Type *Given = Call.getType();
+  bool Fits = Given->isIntOrPtrTy();
+  if (Known->Gathers == Method::Sort)
+    Fits = Given->isVoidTy();
+  else if (Known->Gathers == Method::Search || Known->Returns == Result::WrittenStruct)
+    Fits = Given == Pointer;
+  else if (Known->Returns == Result::ElementsDone)
+    Fits = Given == Call.getDataLayout().getIndexType(Pointer);
+  else if (Known->Gathers == Method::Compare || Known->Returns == Result::BytesDone)
+    Fits = Given->isIntegerTy();
+  return Fits ? Known : nullptr;
+}
+
+/// The outermost record that begins at \p Where, and whose size \p Fits.
+const Shape *recordAt(const Location &Where, function_ref<bool(int64_t)> Fits) {
   for (const Level &Above : Where.Trail)
-    if (Above.Node->isRecord() && Above.Start == Where.start() && Granule % Above.Node->Size == 0)
+    if (Above.Node->isRecord() && Above.Start == Where.start() && Fits(Above.Node->Size))
       return Above.Node;
   return nullptr;
 }
@@ -138,24 +106,23 @@ struct Block {
 /// choose the size of a step. The substitute is right for any step that divides the length.
 class RecordCall {
 public:
-  RecordCall(CallBase &Call, KnownFunction Known)
-      : Call(Call), Callee(*Call.getCalledFunction()), How(Known.How),
-        Letters(Known.Letters.ltrim('=')), ReturnsBlock(Letters != Known.Letters) {}
+  RecordCall(CallBase &Call, const LibraryFunction &Known, const Reentry &Risks)
+      : Call(Call), Callee(*Call.getCalledFunction()), Known(Known), Risks(Risks),
+        How(Known.Gathers) {}
 
   /// Until it is undone, the call does nothing with its arguments, which \p Probe then shows.
   void suspend(Substitution &Trial) {
     Routine R(Call.getFunctionType(), "", *Call.getFunction());
-    Type *Result = Call.getType();
-    R.CreateRet(Result->isVoidTy()      ? nullptr
+    R.CreateRet(How == Method::Sort     ? nullptr
                 : How == Method::Search ? R.argument(1, "")
-                                        : Constant::getNullValue(Result));
+                                        : Constant::getNullValue(Call.getType()));
     Idle = &Trial.own(R.finish());
     Trial.redirect(Call, *Idle);
   }
 
-  void examine(Probe &Known) {
-    measure([&](Value *Factor) { return Known.Routes.lengthOf(Factor, Call); });
-    examineBlocks([&](unsigned Index) { examineBlock(Index, Known.baseOf(Idle->getArg(Index))); });
+  void examine(Probe &Seen) {
+    measure([&](Value *Factor) { return Seen.Routes.lengthOf(Factor, Call); });
+    examineBlocks([&](unsigned Index) { examineBlock(Index, Seen.baseOf(Idle->getArg(Index))); });
   }
 
   /// Does without the analysis, so it sees only constant lengths, and locals that the call names.
@@ -164,7 +131,7 @@ public:
       return !Factor ||
              (isa<ConstantInt>(Factor) && cast<ConstantInt>(Factor)->getValue().isIntN(31));
     };
-    if (!IsFixed(factor('n')) || !IsFixed(factor('m')) || How == Method::Sort ||
+    if (!IsFixed(factor(Role::Size)) || !IsFixed(factor(Role::Count)) || How == Method::Sort ||
         How == Method::Search)
       return;
     measure([](Value *Factor) { return Offset(cast<ConstantInt>(Factor)->getSExtValue()); });
@@ -185,7 +152,7 @@ public:
 
   /// Returns false, and changes nothing, if that is of no use or would take too large a buffer.
   bool lower(Substitution &Made, TypeShapes &Types, bool IsSoleThread) {
-    if (Blocks.empty())
+    if (Blocks.empty() || CanBeSeen)
       return false;
     Made.Served = Served;
     if (How == Method::Search || How == Method::Sort) {
@@ -198,8 +165,7 @@ public:
     // Another thread could use the stream between two records.
     if (How == Method::Stream && MaxLength > Step && startsThreads(*Call.getModule()))
       How = Method::AtOnce;
-    const bool IsOneStruct = !Letters.contains('n');
-    if (!IsOneStruct && (Step == 0 || (How == Method::AtOnce ? MaxLength : Step) > MaxBuffer))
+    if (Step == 0 || (How == Method::AtOnce ? MaxLength : Step) > MaxBuffer)
       return false;
     Routine R(Call.getFunctionType(), Callee.getName() + ".gathered", *Call.getFunction());
     if (How == Method::AtOnce)
@@ -211,22 +177,24 @@ public:
   }
 
 private:
-  Value *factor(char Letter) const {
-    return Letters.contains(Letter) ? Call.getArgOperand(Letters.find(Letter)) : nullptr;
+  Value *factor(Role Wanted) const {
+    const std::optional<unsigned> Index = Known.indexOf(Wanted);
+    return Index ? Call.getArgOperand(*Index) : nullptr;
   }
 
+  bool takesStruct() const { return Known.Takes != LibraryFunction::Struct::None; }
+
   void examineBlocks(function_ref<void(unsigned)> Examine) {
-    for (auto [Index, Letter] : enumerate(Letters))
-      if (Letter == 'R' || Letter == 'W')
+    for (auto [Index, Does] : enumerate(Known.Parameters))
+      if (isGathered(Does))
         Examine(Index);
     Step = !Blocks.empty() && Blocks.front().Record ? Blocks.front().Record->Size : Granule;
   }
 
   void measure(function_ref<Offset(Value *)> LengthOf) {
-    if (!factor('n'))
-      return;
-    const Offset Size = LengthOf(factor('n'));
-    const Offset Count = factor('m') ? LengthOf(factor('m')) : Offset(1);
+    const Offset Size =
+        takesStruct() ? sizeOf(Known.Takes, *Call.getModule()) : LengthOf(factor(Role::Size));
+    const Offset Count = factor(Role::Count) ? LengthOf(factor(Role::Count)) : Offset(1);
     auto DivisorOf = [](const Offset &O) { return std::gcd(O.stride(), O.Constant); };
     auto Product = [](int64_t A, int64_t B) {
       return static_cast<int64_t>(
@@ -243,17 +211,19 @@ private:
   }
 
   void examineBlock(unsigned Index, const Pointer &Given) {
-    Block Found = {Index, Letters[Index] == 'W', nullptr};
+    const Role Does = Known.Parameters[Index];
+    Block Found = {Index, Does == Role::WritesBlock || Does == Role::WritesStruct, nullptr};
     const size_t NumServed = Served.size();
     const bool KnowsAll = !Given.MayBeRaw && isTraceable(Call.getArgOperand(Index));
     int64_t Largest = KnowsAll ? 0 : Interval::Infinity;
     for (const Target &T : Given.Targets) {
       const Location &Where = T.Where;
       Largest = std::max(Largest, T.In->Var->IsOpen ? Interval::Infinity : T.In->Space->Size);
-      const Shape *Record = recordAt(Where, Granule);
-      // A struct has no other size than its shape's, so all targets must agree on that.
-      if (!factor('n') && (!Record || Record->Size > MaxBuffer || !KnowsAll || T.In->Var->IsOpen ||
-                           (Found.Record && Found.Record->Size != Record->Size)))
+      const Shape *Record = recordAt(Where, [&](int64_t Size) {
+        return takesStruct() ? Size == Granule : Granule % Size == 0;
+      });
+      // The size of the library's struct is the target's business, so the program must confirm it.
+      if (takesStruct() && !Record)
         return Served.truncate(NumServed);
       // A run-time length that is no number of records is meant for one member.
       const bool IsInLeaf = Where.node()->isLeaf() && Where.fits(MaxLength);
@@ -261,10 +231,14 @@ private:
         continue;
       Found.Record = Found.Record ? Found.Record : Record;
       Served.push_back(T.In->Var->Storage);
+      CanBeSeen |= !Risks.allowsCopy(Known, *Served.back(), Found.IsWritten);
     }
     if (Served.size() == NumServed)
       return;
     Blocks.push_back(Found);
+    // Whatever else the pointer may reach is copied too, and may be a global.
+    if (!KnowsAll)
+      CanBeSeen |= !Risks.allowsCopy(Known, *Call.getArgOperand(Index), Found.IsWritten);
     // No valid call goes beyond its variable.
     if (!IsConstant)
       MaxLength = std::min(MaxLength, Largest);
@@ -273,8 +247,21 @@ private:
   Value *emitLength(Routine &R, ArrayRef<Value *> Arguments) const {
     if (IsConstant)
       return R.number(MaxLength);
-    Value *Size = Arguments[Letters.find('n')];
-    return factor('m') ? R.CreateMul(Size, Arguments[Letters.find('m')]) : Size;
+    Value *Size = argumentFor(Role::Size, Arguments);
+    return factor(Role::Count) ? R.CreateMul(Size, argumentFor(Role::Count, Arguments)) : Size;
+  }
+
+  Value *argumentFor(Role Wanted, ArrayRef<Value *> Arguments) const {
+    return Arguments[find(Known.Parameters, Wanted) - Known.Parameters.begin()];
+  }
+
+  /// \p Given, with factors that make the function count in bytes, of which there are \p Length.
+  SmallVector<Value *, 4> inBytes(Routine &R, ArrayRef<Value *> Given, Value *Length) const {
+    SmallVector<Value *, 4> Passed(Given);
+    for (auto [Argument, Does] : zip_equal(Passed, Known.Parameters))
+      if (Does == Role::Size || Does == Role::Count)
+        Argument = Does == Role::Size && factor(Role::Count) ? R.number(1) : Length;
+    return Passed;
   }
 
   static AllocaInst *emitBuffer(Routine &R, int64_t Size) {
@@ -285,46 +272,77 @@ private:
 
   SmallVector<Value *, 4> argumentsOf(Routine &R) const {
     SmallVector<Value *, 4> Arguments;
-    for (auto [Index, Letter] : enumerate(Letters))
-      Arguments.push_back(R.argument(Index, Letter == 'R' || Letter == 'W' ? "records" : ""));
+    for (auto [Index, Does] : enumerate(Known.Parameters))
+      Arguments.push_back(R.argument(Index, isGathered(Does) ? "records" : ""));
     return Arguments;
   }
 
-  Value *emitCall(Routine &R, ArrayRef<Value *> Arguments) const {
-    CallInst *New = R.CreateCall(&Callee, Arguments);
-    keepExtensions(Call, *New);
-    return New;
+  /// Copies one step, or only \p Bytes of it if that is less.
+  void copyStep(Routine &R, Value *To, Value *From, Value *Bytes) const {
+    Value *Whole = R.number(Step);
+    if (!Bytes) {
+      R.CreateMemCpy(To, {}, From, {}, Whole);
+      return;
+    }
+    R.when(R.CreateICmpUGE(Bytes, Whole), [&] { R.CreateMemCpy(To, {}, From, {}, Whole); });
+    R.when(R.CreateICmpULT(R.CreateSub(Bytes, R.number(1)), R.number(Step - 1)),
+           [&] { R.CreateMemCpy(To, {}, From, {}, Bytes); });
   }
 
-  /// What is written is gathered too, since the call may leave some of it alone.
+  /// How many bytes the call has stored in its block. \p Returned is null if it has thrown.
+  Value *emitBytesWritten(Routine &R, ArrayRef<Value *> Given, Value *Returned) const {
+    if (Known.Returns == Result::InputStream)
+      return R.CreateCall(
+          Call.getModule()->getOrInsertFunction("_ZNKSi6gcountEv", R.numberType(), R.getPtrTy()),
+          Given.front());
+    Value *Done = R.CreateSExtOrTrunc(Returned, R.numberType());
+    return R.CreateSelect(R.CreateIsNeg(Done), R.number(0), Done);
+  }
+
+  /// Of a block that is written, nothing is read, and only the callee's bytes come back.
   void emitAtOnce(Routine &R) const {
     const SmallVector<Value *, 4> Given = argumentsOf(R);
-    SmallVector<Value *, 4> Passed = Given;
-    auto Copy = [&](const Block &B, Value *To, Value *From) {
-      const int64_t Size = factor('n') ? Step : B.Record->Size;
-      Value *Count = factor('n') ? R.CreateUDiv(emitLength(R, Given), R.number(Size)) : R.number(1);
+    Value *Length = emitLength(R, Given);
+    SmallVector<Value *, 4> Passed = inBytes(R, Given, Length);
+    auto Copy = [&](const Block &B, Value *To, Value *From, Value *Bytes) {
       R.when(R.CreateIsNotNull(Given[B.Index]), [&] {
-        R.countTo(Count, [&](Value *Index) {
-          R.CreateMemCpy(elementAt(R, To, Size, Index), {}, elementAt(R, From, Size, Index), {},
-                         R.number(Size));
+        R.countTo(R.CreateUDiv(Length, R.number(Step)), [&](Value *Index) {
+          Value *Left = Bytes ? R.CreateBinaryIntrinsic(Intrinsic::usub_sat, Bytes,
+                                                        R.CreateMul(Index, R.number(Step)))
+                              : nullptr;
+          copyStep(R, elementAt(R, To, Step, Index), elementAt(R, From, Step, Index), Left);
         });
       });
     };
     SmallVector<Value *, 2> Buffers;
     for (const Block &B : Blocks) {
-      Copy(B, Buffers.emplace_back(emitBuffer(R, factor('n') ? MaxLength : B.Record->Size)),
-           Given[B.Index]);
+      Buffers.push_back(emitBuffer(R, MaxLength));
+      if (!B.IsWritten || takesStruct())
+        Copy(B, Buffers.back(), Given[B.Index], nullptr);
       Passed[B.Index] = R.CreateSelect(R.CreateIsNull(Given[B.Index]),
                                        ConstantPointerNull::get(R.getPtrTy()), Buffers.back());
     }
-    Value *Result = emitCall(R, Passed);
-    for (auto [B, Buffer] : zip_equal(Blocks, Buffers))
-      if (B.IsWritten)
-        Copy(B, Given[B.Index], Buffer);
-    if (ReturnsBlock)
-      Result = R.CreateSelect(R.CreateIsNull(Result), ConstantPointerNull::get(R.getPtrTy()),
-                              Given[Letters.find('W')]);
-    R.CreateRet(Result);
+    auto Scatter = [&](Value *Returned) {
+      for (auto [B, Buffer] : zip_equal(Blocks, Buffers))
+        if (B.IsWritten)
+          Copy(B, Given[B.Index], Buffer,
+               takesStruct() ? nullptr : emitBytesWritten(R, Given, Returned));
+    };
+    Value *Returned = Known.Returns == Result::InputStream
+                          ? R.callLike(Call, Passed, [&] { Scatter(nullptr); })
+                          : R.callLike(Call, Passed);
+    if (Known.Returns == Result::Interrupted)
+      R.when(R.CreateIsNotNull(Returned), [&] { Scatter(Returned); });
+    else
+      Scatter(Returned);
+    if (Known.Returns == Result::WrittenStruct)
+      Returned = R.CreateSelect(R.CreateIsNull(Returned), ConstantPointerNull::get(R.getPtrTy()),
+                                argumentFor(Role::WritesStruct, Given));
+    if (Known.Returns == Result::ElementsDone)
+      Returned = R.CreateUDiv(
+          Returned,
+          R.CreateBinaryIntrinsic(Intrinsic::umax, argumentFor(Role::Size, Given), R.number(1)));
+    R.CreateRet(Returned);
   }
 
   /// Stops at the first difference, or where the stream does.
@@ -333,35 +351,37 @@ private:
     Value *Length = emitLength(R, Given);
     R.when(R.CreateIsNull(Length), [&] { R.CreateRet(Constant::getNullValue(Call.getType())); });
     R.countTo(R.CreateUDiv(Length, R.number(Step)), [&](Value *Index) {
-      SmallVector<Value *, 4> Passed = Given;
-      for (auto [Argument, Letter] : zip_equal(Passed, Letters))
-        if (Letter == 'R' || Letter == 'W')
+      SmallVector<Value *, 4> Passed = inBytes(R, Given, R.number(Step));
+      for (auto [Argument, Does] : zip_equal(Passed, Known.Parameters))
+        if (isGathered(Does))
           Argument = elementAt(R, Argument, Step, Index);
-        else if (Letter == 'n' || Letter == 'm')
-          Argument = R.number(Letter == Letters[2] ? Step : 1);
       const SmallVector<Value *, 4> Records = Passed;
-      for (const Block &B : Blocks)
-        R.CreateMemCpy(Passed[B.Index] = emitBuffer(R, Step), {}, Records[B.Index], {},
-                       R.number(Step));
-      Value *Result = emitCall(R, Passed);
+      for (const Block &B : Blocks) {
+        Passed[B.Index] = emitBuffer(R, Step);
+        if (!B.IsWritten)
+          copyStep(R, Passed[B.Index], Records[B.Index], nullptr);
+      }
+      Value *Returned = R.callLike(Call, Passed);
       if (How == Method::Compare)
-        return R.when(R.CreateIsNotNull(Result), [&] { R.CreateRet(Result); });
+        return R.when(R.CreateIsNotNull(Returned), [&] { R.CreateRet(Returned); });
       if (Blocks.front().IsWritten)
-        R.CreateMemCpy(Records.front(), {}, Passed.front(), {}, R.number(Step));
-      R.when(R.CreateICmpULT(Result, R.number(Step)), [&] {
-        Value *Done = R.CreateAdd(R.CreateMul(Index, R.number(Step)), Result);
-        R.CreateRet(R.CreateUDiv(Done, Given[Letters.find('n')]));
+        copyStep(R, Records.front(), Passed.front(), Returned);
+      R.when(R.CreateICmpULT(Returned, R.number(Step)), [&] {
+        Value *Done = R.CreateAdd(R.CreateMul(Index, R.number(Step)), Returned);
+        R.CreateRet(R.CreateUDiv(Done, argumentFor(Role::Size, Given)));
       });
     });
     R.CreateRet(How == Method::Compare ? Constant::getNullValue(Call.getType())
-                                       : Given[Letters.find('m')]);
+                                       : argumentFor(Role::Count, Given));
   }
 
   CallBase &Call;
   Function &Callee;
+  const LibraryFunction &Known;
+  const Reentry &Risks;
   Method How;
-  const StringRef Letters;
-  const bool ReturnsBlock;
+  /// The program could tell that a block is a copy.
+  bool CanBeSeen = false;
   Function *Idle = nullptr;
   /// The length is a multiple of `Granule`, and that of `Step`.
   int64_t Granule = 0;
@@ -374,14 +394,14 @@ private:
   SmallVector<Value *, 2> Served;
 };
 
-std::vector<RecordCall> findRecordCalls(Module &M) {
+std::vector<RecordCall> findRecordCalls(Module &M, const Reentry &Risks) {
   std::vector<RecordCall> Calls;
   for (Function &F : M)
     if (F.isDeclaration() && !F.isIntrinsic())
       for (Use &U : F.uses())
         if (auto *Call = dyn_cast<CallBase>(U.getUser());
             Call && Call->isCallee(&U) && isRecordCall(Call))
-          Calls.emplace_back(*Call, lookUp(*Call));
+          Calls.emplace_back(*Call, *lookUp(*Call), Risks);
   return Calls;
 }
 
@@ -398,12 +418,13 @@ std::vector<Substitution> lowerAll(MutableArrayRef<RecordCall> Calls, TypeShapes
 
 bool isRecordCall(const Value *Use) {
   const auto *Call = dyn_cast_or_null<CallBase>(Use);
-  return Call && !lookUp(*Call).Letters.empty();
+  return Call && lookUp(*Call);
 }
 
 std::vector<Substitution> lowerRecordCalls(Module &M, TypeShapes &Types, const Options &Opts,
                                            const TopFunction &Top, const Survey &Walk) {
-  std::vector<RecordCall> Calls = findRecordCalls(M);
+  const Reentry Risks(M, Opts.WholeProgram);
+  std::vector<RecordCall> Calls = findRecordCalls(M, Risks);
   if (Calls.empty())
     return {};
   Substitution Trial;
@@ -418,8 +439,9 @@ std::vector<Substitution> lowerRecordCalls(Module &M, TypeShapes &Types, const O
   return lowerAll(Calls, Types, Opts.WholeProgram && !startsThreads(M));
 }
 
-std::vector<Substitution> lowerPlainRecordCalls(Module &M, TypeShapes &Types) {
-  std::vector<RecordCall> Calls = findRecordCalls(M);
+std::vector<Substitution> lowerPlainRecordCalls(Module &M, TypeShapes &Types, const Options &Opts) {
+  const Reentry Risks(M, Opts.WholeProgram);
+  std::vector<RecordCall> Calls = findRecordCalls(M, Risks);
   for (RecordCall &Call : Calls)
     Call.glance(Types);
   return lowerAll(Calls, Types, false);

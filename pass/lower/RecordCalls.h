@@ -1,8 +1,9 @@
 //===- RecordCalls.h - Whole records through the C library ----------------===//
 //
 // A call that needs consecutive bytes goes to a function that gathers them from
-// the fields, makes the call, and scatters what it wrote. Where the call may stop
-// early, or the array has no bound, that is done one record at a time.
+// the fields, makes the call, and scatters just the bytes that it wrote, also if
+// it throws. Where the call may stop early, or the array has no bound, that is done
+// one record at a time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +23,8 @@ std::vector<Substitution> lowerRecordCalls(llvm::Module &M, TypeShapes &Types, c
                                            const TopFunction &Top, const Survey &Walk);
 
 /// The same, but only for the calls that need no analysis. Most modules have no others.
-std::vector<Substitution> lowerPlainRecordCalls(llvm::Module &M, TypeShapes &Types);
+std::vector<Substitution> lowerPlainRecordCalls(llvm::Module &M, TypeShapes &Types,
+                                                const Options &Opts);
 
 } // namespace rmstruct
 

@@ -2,6 +2,7 @@
 
 #include "lower/Routine.h"
 
+#include "lower/Substitution.h"
 #include "support/TargetAttributes.h"
 
 #include "llvm/IR/Dominators.h"
@@ -71,6 +72,32 @@ void Routine::countTo(Value *End, function_ref<void(Value *)> Body) {
            Body(Current);
            CreateStore(CreateNUWAdd(Current, number(1)), Counter);
          });
+}
+
+Value *Routine::callLike(CallBase &Model, ArrayRef<Value *> Arguments,
+                         function_ref<void()> Cleanup) {
+  const FunctionCallee Callee(Model.getFunctionType(), Model.getCalledOperand());
+  if (!Cleanup || Model.doesNotThrow()) {
+    CallInst *Call = CreateCall(Callee, Arguments);
+    keepExtensions(Model, *Call);
+    return Call;
+  }
+  // Only the functions of libstdc++ throw.
+  F.setPersonalityFn(cast<Constant>(
+      F.getParent()
+          ->getOrInsertFunction("__gxx_personality_v0", FunctionType::get(getInt32Ty(), true))
+          .getCallee()));
+  BasicBlock *Thrown = BasicBlock::Create(Context, "thrown", &F);
+  BasicBlock *Returned = BasicBlock::Create(Context, "returned", &F);
+  InvokeInst *Call = CreateInvoke(Callee, Returned, Thrown, Arguments);
+  keepExtensions(Model, *Call);
+  SetInsertPoint(Thrown);
+  LandingPadInst *Exception = CreateLandingPad(StructType::get(getPtrTy(), getInt32Ty()), 0);
+  Exception->setCleanup(true);
+  Cleanup();
+  CreateResume(Exception);
+  SetInsertPoint(Returned);
+  return Call;
 }
 
 Function &Routine::finish() {

@@ -26,6 +26,10 @@ public:
   /// Runs \p Body for each number below \p End.
   void countTo(llvm::Value *End, llvm::function_ref<void(llvm::Value *)> Body);
 
+  /// Calls what \p Model calls, with other \p Arguments. If that throws, \p Cleanup runs first.
+  llvm::Value *callLike(llvm::CallBase &Model, llvm::ArrayRef<llvm::Value *> Arguments,
+                        llvm::function_ref<void()> Cleanup = {});
+
   /// Puts the variables into registers, as the analysis wants them.
   llvm::Function &finish();
 

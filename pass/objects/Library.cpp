@@ -3,11 +3,11 @@
 #include "objects/Library.h"
 
 #include "objects/Formats.h"
+#include "objects/LibraryTable.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfo.h"
@@ -18,52 +18,6 @@ using namespace llvm;
 
 namespace rmstruct {
 namespace {
-
-/// One letter for each argument:
-///   r, w   a string that is read or written     R, W   a block of n (times m) bytes
-///   n, m   the factors of that size             digit  a scalar of that size
-///   e      a string, if the end pointer is null
-///   -      not a block                          p, s   then come printf's or scanf's arguments
-///   c      a function that is called with pointers to two elements of the block
-///   i      an `int`, which tells POSIX's function from a user's of the same name
-/// After "=", the result points into the first argument.
-StringRef signatureOf(StringRef Name) {
-  static const StringMap<StringRef> Table = {
-      {"strlen", "r"},      {"strnlen", "Rn"},   {"strcmp", "rr"},     {"strncmp", "RRn"},
-      {"strcasecmp", "rr"}, {"strcoll", "rr"},   {"strcpy", "=wr"},    {"strncasecmp", "RRn"},
-      {"stpcpy", "=wr"},    {"strncpy", "=WRn"}, {"strcat", "=wr"},    {"strncat", "=wRn"},
-      {"strchr", "=r-"},    {"strrchr", "=r-"},  {"strstr", "=rr"},    {"strpbrk", "=rr"},
-      {"strspn", "rr"},     {"strcspn", "rr"},   {"strdup", "r"},      {"strndup", "Rn"},
-      {"memcmp", "RRn"},    {"bcmp", "RRn"},     {"memchr", "=R-n"},   {"memset", "=W-n"},
-      {"memcpy", "=WRn"},   {"memmove", "=WRn"}, {"bzero", "Wn"},      {"qsort", "Wnmc"},
-      {"atoi", "r"},        {"atol", "r"},       {"atoll", "r"},       {"atof", "r"},
-      {"puts", "r"},        {"fputs", "r-"},     {"fgets", "=Wn-"},    {"perror", "r"},
-      {"fread", "Wnm-"},    {"fwrite", "Rnm-"},  {"read", "iWn"},      {"write", "iRn"},
-      {"fopen", "rr"},      {"remove", "r"},     {"getenv", "r"},      {"printf", "rp"},
-      {"fprintf", "-rp"},   {"sprintf", "wrp"},  {"snprintf", "Wnrp"}, {"scanf", "rs"},
-      {"fscanf", "-rs"},    {"sscanf", "rrs"},   {"vsprintf", "wr-"},  {"vsnprintf", "Wnr-"},
-      {"frexp", "-4"},      {"frexpf", "-4"},    {"modf", "-8"},       {"modff", "-4"},
-      {"sincos", "-88"},    {"sincosf", "-44"},  {"time", "8"},        {"rand_r", "4"},
-      {"strtol", "e--"},    {"strtoul", "e--"},  {"strtoll", "e--"},   {"strtoull", "e--"},
-      {"strtod", "e-"},     {"strtof", "e-"},
-  };
-  // The stream operators of libstdc++ for strings, blocks and numbers.
-  static const StringMap<StringRef> Streams = {
-      {"_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", "-r"},
-      {"_ZSt16__ostream_insertIcSt11char_traitsIcEERSt13basic_ostreamIT_T0_ES6_PKS3_l", "-Rn"},
-      {"_ZNSo5writeEPKcl", "-Rn"},
-      {"_ZNSi4readEPcl", "-Wn"},
-      {"_ZNSirsERs", "-2"},
-      {"_ZNSirsERt", "-2"},
-      {"_ZNSirsERi", "-4"},
-      {"_ZNSirsERj", "-4"},
-      {"_ZNSirsERf", "-4"},
-      {"_ZNSirsERl", "-8"},
-      {"_ZNSirsERm", "-8"},
-      {"_ZNSirsERd", "-8"},
-  };
-  return (Name.starts_with("_Z") ? Streams : Table).lookup(Name);
-}
 
 StringRef declaredCalleeOf(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
@@ -136,45 +90,34 @@ std::string heapNameOf(CallBase &Call) {
 }
 
 LibraryCall libraryCallOf(const CallBase &Call) {
-  StringRef Name = declaredCalleeOf(Call);
-  if (!Name.consume_front("__isoc99_"))
-    Name.consume_front("__isoc23_");
-  StringRef Letters = signatureOf(Name);
-  LibraryCall Known;
-  Known.ReturnsIntoFirst = Letters.consume_front("=");
-  const StringRef Fixed = Letters.rtrim("ps");
-  if (Fixed.empty() || Call.getFunctionType()->getNumParams() != Fixed.size() ||
-      (Fixed.starts_with("i") && !Call.getArgOperand(0)->getType()->isIntegerTy(32)))
+  const LibraryFunction *Callee = libraryFunctionOf(Call);
+  // The graph has no edges for the key of a search, nor for its result.
+  if (!Callee || Callee->Gathers == LibraryFunction::Method::Search)
     return {};
-  auto Factor = [&](char Letter) -> Value * {
-    Value *Argument = Fixed.contains(Letter) ? Call.getArgOperand(Fixed.find(Letter)) : nullptr;
-    return Argument && Argument->getType()->isIntegerTy() ? Argument : nullptr;
+  auto ArgumentFor = [&](Role Wanted) {
+    const std::optional<unsigned> Index = Callee->indexOf(Wanted);
+    return Index ? Call.getArgOperand(*Index) : nullptr;
   };
-
-  if (Value *Size = Factor('n');
-      Size && Name != "fgets" &&
-      Size->getType() != Call.getDataLayout().getIndexType(Call.getContext(), 0))
-    return {};
-
-  for (unsigned Index = 0; Index < Fixed.size(); ++Index) {
-    const char Letter = Fixed[Index];
-    if (Letter == 'r' || Letter == 'w')
-      Known.Blocks.push_back({Index, Letter == 'w'});
-    // With an end pointer, `strtol` and its kin hand a pointer back through memory.
-    else if (Letter == 'e' && isa<ConstantPointerNull>(Call.getArgOperand(1)))
-      Known.Blocks.push_back({Index, false});
-    else if ((Letter == 'R' || Letter == 'W') && !Fixed.contains('m') == !Factor('m'))
-      Known.Blocks.push_back({Index, Letter == 'W', Interval::Infinity, Factor('n'), Factor('m')});
-    else if (Letter == 'c')
-      Known.Comparator = Call.getArgOperand(Index);
-    else if (isDigit(Letter))
-      Known.Blocks.push_back({Index, true, Letter - '0'});
+  Value *Size = ArgumentFor(Callee->indexOf(Role::Size) ? Role::Size : Role::IntSize);
+  LibraryCall Known = {.ReturnsIntoFirst = Callee->Returns == LibraryFunction::Result::IntoFirst,
+                       .Comparator = ArgumentFor(Role::Comparator)};
+  for (const unsigned Index : seq<unsigned>(Callee->Parameters.size())) {
+    const Role Does = Callee->Parameters[Index];
+    const bool IsFormat = Does == Role::PrintFormat || Does == Role::ScanFormat;
+    if (Does == Role::ReadsString || Does == Role::WritesString || IsFormat ||
+        (Does == Role::ParsesString && isa<ConstantPointerNull>(Call.getArgOperand(Index + 1))))
+      Known.Blocks.push_back({Index, Does == Role::WritesString});
+    else if (Does == Role::ReadsBlock || Does == Role::WritesBlock)
+      Known.Blocks.push_back(
+          {Index, Does == Role::WritesBlock, Interval::Infinity, Size, ArgumentFor(Role::Count)});
+    else if (Does == Role::WritesScalar)
+      Known.Blocks.push_back({Index, true, Callee->ScalarBytes});
+    if (IsFormat)
+      addFormatted(Call, Index + 1, Does == Role::ScanFormat, Known);
   }
-  if (Name == "strcpy" && Call.getArgOperand(1)->getType()->isPointerTy())
+  if (declaredCalleeOf(Call) == "strcpy" && Call.getArgOperand(1)->getType()->isPointerTy())
     if (const uint64_t Bytes = GetStringLength(Call.getArgOperand(1)))
       Known.Blocks.front().MaxBytes = static_cast<int64_t>(Bytes);
-  if (Fixed != Letters)
-    addFormatted(Call, Fixed.size(), Letters.ends_with("s"), Known);
   erase_if(Known.Blocks, [&](const BlockArgument &Block) {
     return !Call.getArgOperand(Block.Index)->getType()->isPointerTy();
   });

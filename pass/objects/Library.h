@@ -41,10 +41,10 @@ struct BlockArgument {
 };
 
 struct LibraryCall {
-  llvm::SmallVector<BlockArgument, 4> Blocks;
+  llvm::SmallVector<BlockArgument, 4> Blocks = {};
   /// The result is null or points into the first argument's block.
   bool ReturnsIntoFirst = false;
-  /// What is called with pointers to elements of that block, which have `Count` bytes; or null.
+  /// What is called with pointers to elements of that block, which have `Size` bytes; or null.
   llvm::Value *Comparator = nullptr;
 };
 

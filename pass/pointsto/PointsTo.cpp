@@ -313,6 +313,23 @@ private:
     Result.Groups.resize(Graph.Interfaces.size());
     for (unsigned Index : Part.Interfaces)
       Result.Groups[Index] = Groups.find(Index);
+    assert(escapesHold() && "what other code may see must keep its layout");
+    assert(flowsHold() && "a pointer must have all that flows into it");
+  }
+
+  bool escapesHold() const {
+    return all_of(elementsAt(Graph.Escapes, Part.Escapes),
+                  [&](const auto &Escape) { return Result[Escape.first].Targets.empty(); });
+  }
+
+  /// Only a narrowing may hold anything back. Targets are not compared, since they join crowds.
+  bool flowsHold() const {
+    return all_of(elementsAt(Graph.Flows, Part.Flows), [&](const Flow &F) {
+      const Pointer &From = Result[F.From.Node];
+      const Pointer &To = Result[F.To];
+      return Narrowed.isNeeded() ||
+             ((!From.MayBeRaw || To.MayBeRaw) && (From.isAlwaysNull() || !To.isAlwaysNull()));
+    });
   }
 
   const Region &Part;

@@ -124,10 +124,9 @@ void spellOutDecay(ICmpInst &Done) {
       (isa<Instruction>(End) && cast<Instruction>(End)->getParent() != Entry->getParent()))
     return;
   IRBuilder<> Builder(Entry);
-  Walker->setIncomingValue(
-      0, Builder.Insert(GetElementPtrInst::CreateInBounds(
-             ArrayType::get(Element, Count->getZExtValue()), Array,
-             {Builder.getInt64(0), Builder.getInt64(*Skipped / Size)})));
+  Walker->setIncomingValue(0, Builder.Insert(GetElementPtrInst::CreateInBounds(
+                                  ArrayType::get(Element, Count->getZExtValue()), Array,
+                                  {Builder.getInt64(0), Builder.getInt64(*Skipped / Size)})));
 }
 
 } // namespace

@@ -28,6 +28,16 @@ Type *scalarAt(const View &V, const Span &At, unsigned Sublane, const Offset &Le
   return IsOne ? Scalar : nullptr;
 }
 
+/// Whether \p Access claims nothing that only the old layout made true.
+[[maybe_unused]] bool claimsOnlyItsPiece(Instruction &Access) {
+  const Value *Address = getLoadStorePointerOperand(&Access);
+  const auto *Step = dyn_cast<GetElementPtrInst>(Address);
+  const Value *Piece = Step ? Step->getPointerOperand() : Address;
+  return !Access.hasMetadataOtherThanDebugLoc() && !(Step && Step->isInBounds()) &&
+         (!isa<AllocaInst, GlobalVariable>(Piece) ||
+          getLoadStoreAlignment(&Access) <= Piece->getPointerAlignment(Access.getDataLayout()));
+}
+
 } // namespace
 
 void AccessRewriter::rewriteAccess(const Access &A) {
@@ -96,6 +106,7 @@ bool AccessRewriter::redirect(const Access &A) {
     setLoadStoreAlignment(A.At, Draft::alignmentOf(In, *Field, getLoadStoreAlignment(A.At)));
     A.At->dropUnknownNonDebugMetadata();
     A.At->setMetadata(LLVMContext::MD_DIAssignID, nullptr);
+    assert(claimsOnlyItsPiece(*A.At) && "a fact of the old layout has been kept");
   });
   return IsInField;
 }

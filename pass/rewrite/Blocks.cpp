@@ -150,10 +150,18 @@ Blocks::Pointers Blocks::nullIf(Value *Condition, Pointers Pieces) {
 Blocks::Pointers Blocks::allocate(CallBase &Old) {
   Value *Size = requestOf(Old);
   Value *Count = countOf(Size);
+  // The allocator would refuse such a request, though it may grant each piece. So it is asked for
+  // the impossible, which sets `errno`, and its answer is not trusted: an optimiser may make it up.
+  const int64_t Largest = std::min(Offset::Limit - 1, maxIntN(DL.getIndexSizeInBits(0)));
+  Value *IsTooLarge = Builder.CreateICmpUGT(Size, constant(Largest));
+  const bool MayBeTooLarge = !Form.IsOneBlock && IsTooLarge != Builder.getFalse();
   Pointers Starts;
-  Value *Failed = nullptr;
+  Value *Failed = MayBeTooLarge ? IsTooLarge : nullptr;
   for (unsigned Block : seq<unsigned>(Form.IsOneBlock ? 1 : Order.size())) {
-    Starts.push_back(callAllocator(Old, sizeOfBlock(Block, Size, Count)));
+    Value *Bytes = sizeOfBlock(Block, Size, Count);
+    if (MayBeTooLarge)
+      Bytes = Builder.CreateSelect(IsTooLarge, constant(-1), Bytes);
+    Starts.push_back(callAllocator(Old, Bytes));
     Value *IsNull = Builder.CreateIsNull(Starts.back());
     Failed = Failed ? Builder.CreateOr(Failed, IsNull) : IsNull;
   }

@@ -148,6 +148,8 @@ void Draft::locate(const Address &At, Value *Operand, MaybeAlign Claimed,
 
 /// Each part of the offset goes to the outermost dimension that it is a multiple of.
 Value *Draft::addressOf(const EmittedLocation &In, const Span &At, unsigned Sublane) {
+  assert((In.Through->isPlain() || Sublane < In.Through->Cells[At.Leaf].NumLanes) &&
+         "a pointer carries every lane that its users need");
   const unsigned Index = In.Through->Cells[At.Leaf].FirstLane + Sublane;
   Value *Address = In.Lanes[Index];
   Type *Stepped = In.Through->Lanes[Index].Pointee;
@@ -230,6 +232,12 @@ void Draft::removeOldCode() {
     for (Value *StandIn : StandIns)
       StandIn->deleteValue();
 
+  [[maybe_unused]] auto IsLiveUse = [&](User *U) {
+    auto *By = cast<Instruction>(U);
+    return !Dead.contains(By) && (By->mayReadOrWriteMemory() || By->isTerminator());
+  };
+  assert(all_of(Dead, [&](Instruction *I) { return none_of(I->users(), IsLiveUse); }) &&
+         "every use of an address is in the graph, and so has been rewritten");
   for (Instruction *I : Dead) {
     if (!I->use_empty() || I->isUsedByMetadata())
       I->replaceAllUsesWith(PoisonValue::get(I->getType()));

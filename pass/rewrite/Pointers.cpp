@@ -36,20 +36,24 @@ Values PointerRewriter::convert(const Address &From, Value *Operand, const View 
   Value *Witness = nullptr;
   bool KeepsNull = !Source.isHandle() && !To.HasCursor;
   Code.locate(From, Operand, {}, [&](const EmittedLocation &In) {
-    project(Cut, {In.Through, In.At}, To, [&](const Projection &Made) {
-      Values Lanes;
-      for (const auto &[Leaf, At] : Made.Leaves)
-        for (unsigned Sublane : seq(To.Cells[Leaf].NumLanes)) {
-          Witness = In.Lanes[In.Through->Cells[At.Leaf].FirstLane];
-          KeepsNull &=
-              Moved.isZero() ? At.Start.isZero() : At.Start.Constant == 0 || Moved.Constant != 0;
-          Lanes.push_back(
-              Builder.CreateAddrSpaceCast(Code.addressOf(In, At, Sublane), Operand->getType()));
-        }
-      if (To.HasCursor)
-        Lanes.push_back(Cut.evaluate(Made.Cursor));
-      Cases.add(std::move(Lanes));
-    });
+    [[maybe_unused]] const bool Works =
+        project(Cut, {In.Through, In.At}, To, [&](const Projection &Made) {
+          Values Lanes;
+          for (const auto &[Leaf, At] : Made.Leaves)
+            for (unsigned Sublane : seq(To.Cells[Leaf].NumLanes)) {
+              Witness = In.Lanes[In.Through->Cells[At.Leaf].FirstLane];
+              KeepsNull &= Moved.isZero() ? At.Start.isZero()
+                                          : At.Start.Constant == 0 || Moved.Constant != 0;
+              Lanes.push_back(
+                  Builder.CreateAddrSpaceCast(Code.addressOf(In, At, Sublane), Operand->getType()));
+            }
+          if (To.HasCursor)
+            Lanes.push_back(Cut.evaluate(Made.Cursor));
+          assert(Lanes.size() == Types.size() &&
+                 "a pointer carries every lane that its users need");
+          Cases.add(std::move(Lanes));
+        });
+    assert(Works && "the plan has tried this conversion");
   });
   Values Lanes = Cases.finish(Types);
   if (KeepsNull || !Facts.MayBeNull || !Moved.range().contains({0, 0}) || !Witness)

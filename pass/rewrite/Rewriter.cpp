@@ -114,6 +114,7 @@ void Rewriter::rewriteBody(const Body &Own, ArrayRef<NodeId> Locals) {
     if (auto *Phi = dyn_cast<PHINode>(Choice))
       Pointers.fillPhi(*Phi);
   Joined.joinWhereNeeded(*F);
+  assert(!Cut.failed() && "the plan has tried every cut");
 
   for (NodeId Node : Locals)
     if (entersPiece(R.viewOf(Node)))

@@ -44,7 +44,7 @@ define internal void @clear(ptr %element) {
 ; VIEWS: update:record: tuple of .0 .1 .pad20 .2{{$}}
 ; VIEWS: conflict, atomic-access
 ; USES: update:record: w.1 r.2{{$}}
-define internal i64 @update(ptr %record, i64 %i) {
+define internal i64 @update(ptr %record, i64 %i) noinline optnone {
   %array = getelementptr inbounds %S, ptr %record, i32 0, i32 1
   %element = getelementptr inbounds [4 x i32], ptr %array, i64 0, i64 %i
   call void @clear(ptr %element)

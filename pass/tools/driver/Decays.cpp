@@ -53,6 +53,13 @@ private:
         Pending.append({Subscript->getBase()->IgnoreImpCasts(), Subscript->getIdx()});
         continue;
       }
+      // As a pointer to a struct, the first element may stand for the array's owner.
+      if (auto *Cast = dyn_cast<CastExpr>(Next);
+          Cast && Cast->getCastKind() == CK_BitCast && Cast->getType()->isPointerType() &&
+          Cast->getType()->getPointeeType()->isRecordType()) {
+        Pending.push_back(Cast->IgnoreParenCasts());
+        continue;
+      }
       llvm::append_range(Pending, Next->children());
       if (auto *Cast = dyn_cast<ImplicitCastExpr>(Next);
           Cast && Cast->getCastKind() == CK_ArrayToPointerDecay && isFolded(*Cast->getSubExpr()))
@@ -102,14 +109,15 @@ private:
                                    {});
     };
     const QualType Pointer = Context->getPointerType(Array.getType());
-    Expr *Name =
-        DeclRefExpr::Create(*Context, {}, {}, Identity, false, At, Context->BuiltinFnTy, VK_PRValue);
+    Expr *Name = DeclRefExpr::Create(*Context, {}, {}, Identity, false, At, Context->BuiltinFnTy,
+                                     VK_PRValue);
     Expr *Callee = ImplicitCastExpr::Create(*Context, Context->getPointerType(Signature),
                                             CK_BuiltinFnToFnPtr, Name, nullptr, VK_PRValue, {});
     Expr *One = IntegerLiteral::Create(
         *Context, llvm::APInt(Context->getIntWidth(Context->IntTy), 1), Context->IntTy, At);
-    Expr *Call = CallExpr::Create(*Context, Callee, {Apply(UO_AddrOf, &Array, Pointer, VK_PRValue), One},
-                                  Pointer, VK_PRValue, At, {});
+    Expr *Call =
+        CallExpr::Create(*Context, Callee, {Apply(UO_AddrOf, &Array, Pointer, VK_PRValue), One},
+                         Pointer, VK_PRValue, At, {});
     return Apply(UO_Deref, Call, Array.getType(), VK_LValue);
   }
 

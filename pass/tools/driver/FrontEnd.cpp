@@ -62,7 +62,7 @@ private:
     Compiler.setVerboseOutputStream(Log);
     if (!llvm::is_contained({frontend::EmitBC, frontend::EmitLLVM},
                             Compiler.getFrontendOpts().ProgramAction)) {
-      Log << "clang would write no IR; check --cflags";
+      Log << "clang would write no IR; check --cflags\n";
       return false;
     }
     CodeGenOptions &Options = Compiler.getCodeGenOpts();
@@ -79,7 +79,7 @@ private:
     llvm::cl::Option *Known = llvm::cl::getRegisteredOptions().lookup(Name);
     if (Known && !Known->addOccurrence(0, Name, Value))
       return true;
-    Log << "LLVM does not take -mllvm " << Flag;
+    Log << "LLVM does not take -mllvm " << Flag << '\n';
     return false;
   }
 

@@ -1,8 +1,9 @@
-//===- FirstMembers.cpp - A string as the first member of a global --------===//
+//===- GlobalStrings.cpp - A string in a global, with no sign of a decay --===//
 
-#include "lower/FirstMembers.h"
+#include "lower/GlobalStrings.h"
 
 #include "layout/Location.h"
+#include "lower/Reentry.h"
 #include "lower/Routine.h"
 #include "objects/Library.h"
 
@@ -64,27 +65,29 @@ public:
       copy(Before = makeBuffer(), Buffer, 0, Own.Extent);
   }
 
-  /// Only the bytes that the call has changed, since it may have written other fields as well.
+  /// Only what the call has changed: a thread, a handler or another argument may have written the
+  /// rest. Beyond the member, the call has written all bytes up to the last of those.
   void scatter() {
     if (!Own.Block.Writes)
       return;
-    Value *Now = makeBuffer();
-    for (auto [From, To] : {std::pair(int64_t(0), Own.Size), std::pair(Own.Size, Own.Extent)}) {
-      auto ForEachByte = [&, From = From, To = To](auto Body) {
-        R.countTo(R.number(To - From), [&](Value *Index) {
-          Index = R.CreateAdd(Index, R.number(From));
-          Value *Written = byteOf(Buffer, Index);
-          R.when(R.CreateICmpNE(Written, byteOf(Before, Index)), [&] { Body(Index, Written); });
-        });
-      };
-      AllocaInst *Changed = R.variable(R.getFalse(), "changed");
-      ForEachByte([&](Value *, Value *) { R.CreateStore(R.getTrue(), Changed); });
-      R.when(R.read(Changed), [&, From = From, To = To] {
-        copy(Now, Address, From, To);
-        ForEachByte([&](Value *Index, Value *Byte) { R.CreateStore(Byte, at(Now, Index)); });
-        copy(Address, Now, From, To);
+    auto ForEachChange = [&](int64_t From, int64_t To, function_ref<void(Value *)> Body) {
+      R.countTo(R.number(To - From), [&](Value *Index) {
+        Index = R.CreateAdd(Index, R.number(From));
+        R.when(R.CreateICmpNE(byteOf(Buffer, Index), byteOf(Before, Index)), [&] { Body(Index); });
       });
-    }
+    };
+    ForEachChange(0, Own.Size,
+                  [&](Value *Index) { R.CreateStore(byteOf(Buffer, Index), at(Address, Index)); });
+    AllocaInst *Beyond = R.variable(R.number(0), "beyond");
+    ForEachChange(Own.Size, Own.Extent, [&](Value *Index) {
+      R.CreateStore(R.CreateSub(Index, R.number(Own.Size - 1)), Beyond);
+    });
+    Value *Bytes =
+        R.CreateBinaryIntrinsic(Intrinsic::umin, R.read(Beyond), R.number(Own.Extent - Own.Size));
+    R.when(R.CreateIsNotNull(Bytes), [&] {
+      R.CreateMemCpy(at(Address, R.number(Own.Size)), {}, at(Buffer, R.number(Own.Size)), {},
+                     Bytes);
+    });
   }
 
   /// \p Pointer is null or in the buffer.
@@ -143,10 +146,15 @@ Function &emitSubstitute(CallBase &Call, ArrayRef<Member> Members, bool ReturnsI
   SmallVector<Gatherer, 1> Gathered;
   for (const Member &Own : Members)
     Arguments[Own.Block.Index] = Gathered.emplace_back(R, Own, Arguments[Own.Block.Index]).buffer();
-  CallInst *Inner = R.CreateCall(Call.getFunctionType(), Call.getCalledOperand(), Arguments);
-  keepExtensions(Call, *Inner);
-  for (Gatherer &Own : Gathered)
-    Own.scatter();
+  auto Scatter = [&] {
+    for (Gatherer &Own : Gathered)
+      Own.scatter();
+  };
+  const bool MayThrow =
+      libraryFunctionOf(Call)->Reenters == LibraryFunction::Reentry::ThroughStreamBuffer &&
+      any_of(Members, [](const Member &Own) { return Own.Block.Writes; });
+  Value *Inner = MayThrow ? R.callLike(Call, Arguments, Scatter) : R.callLike(Call, Arguments);
+  Scatter();
   Value *Result = Inner;
   if (ReturnsIntoFirst && Members.front().Block.Index == 0)
     Result =
@@ -157,8 +165,8 @@ Function &emitSubstitute(CallBase &Call, ArrayRef<Member> Members, bool ReturnsI
 
 } // namespace
 
-std::vector<Substitution> lowerFirstMembers(Module &M, const GlobalShapes &Globals,
-                                            const Survey::Symbols &Omitted) {
+std::vector<Substitution> lowerGlobalStrings(Module &M, const GlobalShapes &Globals,
+                                             const Survey::Symbols &Omitted, bool IsWholeProgram) {
   std::vector<Substitution> Made;
   if (Globals.empty())
     return Made;
@@ -168,11 +176,13 @@ std::vector<Substitution> lowerFirstMembers(Module &M, const GlobalShapes &Globa
       for (Instruction &I : instructions(F))
         if (auto *Call = dyn_cast<CallBase>(&I))
           Calls.push_back(Call);
+  const Reentry Risks(M, IsWholeProgram);
   for (CallBase *Call : Calls) {
     const LibraryCall Known = libraryCallOf(*Call);
     SmallVector<Member, 1> Members;
     for (const BlockArgument &Block : Known.Blocks)
-      if (const std::optional<Member> Found = memberAt(*Call, Block, Globals))
+      if (const std::optional<Member> Found = memberAt(*Call, Block, Globals);
+          Found && Risks.allowsCopy(*libraryFunctionOf(*Call), *Found->Owner, Block.Writes))
         Members.push_back(*Found);
     if (Members.empty() || Known.Comparator ||
         Call->getAttributes().hasAttrSomewhere(Attribute::ByVal) || Call->isMustTailCall() ||
