@@ -5,6 +5,7 @@
 #include "driver/Files.h"
 #include "driver/Programs.h"
 #include "driver/Tool.h"
+#include "fuzz/campaign/Known.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -35,6 +36,8 @@ static cl::opt<std::string> Commit("commit", cl::value_desc("name"), cl::cat(too
                                    cl::desc("What the record is of; --history needs it"));
 static cl::opt<std::string> Machine("machine", cl::value_desc("name"), cl::cat(toolCategory()),
                                     cl::desc("Whose history it joins (default: the host name)"));
+static cl::opt<std::string> KnownFile("known", cl::value_desc("file"), cl::cat(toolCategory()),
+                                      cl::desc("Accepted regressions; they do not fail the run"));
 static cl::opt<bool> CheckOnly("check-only", cl::cat(toolCategory()),
                                cl::desc("Run nothing; judge the record of --commit, or the last"));
 
@@ -93,7 +96,8 @@ static void printKernelMean(const std::map<std::string, Measurement> &Results) {
                       std::exp(LogSum / Count));
 }
 
-static ExitCode checkHistory() {
+/// Prints how the record of `--commit` compares, and every regression that stands there.
+static ExitCode checkHistory(const KnownFindings &Known) {
   Expected<History> All = readHistory(HistoryFolder);
   if (!All)
     return reportError(All.takeError());
@@ -103,56 +107,90 @@ static ExitCode checkHistory() {
   if (Records.empty())
     return reportError(HistoryFolder + ": no record" + (Commit.empty() ? "" : " of " + Commit) +
                        " for the machine " + Machine);
+  const BenchRecord &Last = Records.back();
 
   const Comparisons Judged = compareWithBaselines(Records).back();
-  unsigned Regressions = 0;
+  unsigned Slower = 0;
   for (const auto &[Name, Change] : Judged) {
     if (Change.Direction == Trend::Steady)
       continue;
-    Regressions += Change.Direction == Trend::Slower;
+    Slower += Change.Direction == Trend::Slower;
     errs() << (Change.Direction == Trend::Slower ? "slower: " : "faster: ") << Name << ' '
            << Change.describe() << '\n';
   }
   errs() << formatv("{0}: {1} of {2} benchmarks compared with earlier commits, {3} slower\n",
-                    Records.back().Commit, Judged.size(), Records.back().Benchmarks.size(),
-                    Regressions);
-  return Regressions ? ExitFinding : ExitSuccess;
+                    Last.Commit, Judged.size(), Last.Benchmarks.size(), Slower);
+
+  ExitCode Status = ExitSuccess;
+  for (const Regression &Each : standingRegressions(Records)) {
+    const StringRef Link = Known.linkOf(Each.id());
+    errs() << Each.id() << ": " << Each.describe() << (Link.empty() ? "" : "; known: ") << Link
+           << '\n';
+    if (!Link.empty())
+      continue;
+    if (!Each.Failure.empty() && Last.Failures.contains(Each.Benchmark))
+      Status = ExitBadInput;
+    else if (Each.FirstBad == Last.Commit)
+      Status = std::max(Status, ExitFinding);
+  }
+  return Status;
 }
 
 /// Finds what would lose the results before the minutes that it takes to get them.
-static Error prepareFolders() {
+static Expected<History> prepareFolders() {
   if (!HistoryFolder.empty() && Commit.empty())
     return createStringError("--history needs --commit");
   for (const std::string &Folder : {HistoryFolder.getValue(), SaveFolder.getValue()})
     if (!Folder.empty())
       if (Error Failure = createFolder(Folder))
         return Failure;
-  return HistoryFolder.empty() ? Error::success() : readHistory(HistoryFolder).takeError();
+  return HistoryFolder.empty() ? History() : readHistory(HistoryFolder);
 }
 
-static ExitCode runBenchmarks() {
+/// Stores \p Record with what \p Benchmarks has so far. \p Running counts as failed until the next
+/// call, so that a run that is killed leaves its results, and the name of what it was doing.
+static Error store(BenchRecord Record, const Suite &Benchmarks, const std::string &Running = "") {
+  for (const auto &[Name, Result] : Benchmarks.measurements()) {
+    Record.Benchmarks[Name] = Result;
+    Record.Failures.erase(Name);
+  }
+  for (const auto &[Name, Why] : Benchmarks.failures()) {
+    Record.Failures[Name] = Why;
+    Record.Benchmarks.erase(Name);
+  }
+  if (!Running.empty())
+    Record.Failures[Running] = "the run has not got past this benchmark";
+  return writeBenchRecord(HistoryFolder, Record);
+}
+
+static ExitCode runBenchmarks(const KnownFindings &Known) {
   Expected<PassRunner> Runner = PassRunner::create(Plugins, Pipeline);
   if (!Runner)
     return reportError(Runner.takeError());
-  if (Error Failure = prepareFolders())
-    return reportError(std::move(Failure));
+  Expected<History> Earlier = prepareFolders();
+  if (!Earlier)
+    return reportError(Earlier.takeError());
+  const BenchRecord Record = recordFor(*Earlier, Machine, Commit, std::time(nullptr));
   Suite Benchmarks(std::move(*Runner), Pipeline, SaveFolder);
   if (Error Failure = addBenchmarks(Benchmarks))
     return reportError(std::move(Failure));
+  if (!HistoryFolder.empty())
+    Benchmarks.OnStart = [&](const std::string &Name) {
+      if (Error Failure = store(Record, Benchmarks, Name))
+        std::exit(reportError(std::move(Failure)));
+    };
   if (benchmark::RunSpecifiedBenchmarks() == 0)
     return ExitBadInput;
 
   printKernelMean(Benchmarks.measurements());
   ExitCode Status = ExitSuccess;
-  if (!HistoryFolder.empty() && !Benchmarks.measurements().empty()) {
-    if (Error Failure = addToHistory(
-            HistoryFolder, {Commit, Machine, std::time(nullptr), Benchmarks.measurements()}))
-      return reportError(std::move(Failure));
-    Status = checkHistory();
-  }
-  for (const std::string &Failure : Benchmarks.failures())
-    Status = reportError(Failure);
-  return Status;
+  for (const auto &[Name, Why] : Benchmarks.failures())
+    Status = reportError(Name + ": " + Why);
+  if (HistoryFolder.empty() || (Benchmarks.measurements().empty() && Benchmarks.failures().empty()))
+    return Status;
+  if (Error Failure = store(Record, Benchmarks))
+    return reportError(std::move(Failure));
+  return checkHistory(Known);
 }
 
 int main(int Argc, char **Argv) {
@@ -164,8 +202,12 @@ int main(int Argc, char **Argv) {
 
   if (Machine.empty())
     Machine = benchmark::SystemInfo::Get().name;
+  Expected<KnownFindings> Known = KnownFindings::read(KnownFile);
+  if (!Known)
+    return reportError(Known.takeError());
   if (CheckOnly)
-    return HistoryFolder.empty() ? reportError("--check-only needs --history") : checkHistory();
+    return HistoryFolder.empty() ? reportError("--check-only needs --history")
+                                 : checkHistory(*Known);
   startBenchmarkLibrary(std::move(LibraryArguments));
-  return runBenchmarks();
+  return runBenchmarks(*Known);
 }

@@ -130,11 +130,12 @@ Expected<json::Value> gatherPageData(ArrayRef<std::string> Folders, const KnownF
       return Failure;
   }
 
-  Expected<History> Benchmarks = readBenchRecords(Found.BenchRecords);
-  if (!Benchmarks)
-    return Benchmarks.takeError();
+  std::vector<BenchRecord> Unsorted;
+  for (const std::string &Path : Found.BenchRecords)
+    if (Error Failure = readBenchRecord(Path).moveInto(Unsorted.emplace_back()))
+      return Failure;
   json::Array Machines;
-  for (const auto &[Machine, Records] : *Benchmarks)
+  for (const auto &[Machine, Records] : toHistory(std::move(Unsorted)))
     Machines.push_back(summarise(Machine, Records));
   Expected<json::Array> FuzzRuns = readFuzzRuns(Found.FuzzRecords);
   if (!FuzzRuns)

@@ -60,7 +60,7 @@ static bool fromJSON(const json::Value &Value, Measurement &Result, json::Path P
          Fields.map("phase_seconds", Result.PhaseSeconds);
 }
 
-static Expected<BenchRecord> readRecord(StringRef File) {
+Expected<BenchRecord> readBenchRecord(StringRef File) {
   Expected<json::Value> Value = readVersioned(File, HistoryFormat);
   if (!Value)
     return Value.takeError();
@@ -68,22 +68,20 @@ static Expected<BenchRecord> readRecord(StringRef File) {
   json::Path::Root Root("record");
   json::ObjectMapper Fields(*Value, Root);
   if (!Fields.map("commit", Record.Commit) || !Fields.map("machine", Record.Machine) ||
-      !Fields.map("time", Record.Time) || !Fields.map("benchmarks", Record.Benchmarks))
+      !Fields.map("time", Record.Time) || !Fields.map("benchmarks", Record.Benchmarks) ||
+      !Fields.mapOptional("last_time", Record.LastTime) ||
+      !Fields.mapOptional("failures", Record.Failures))
     return fileError(File, toString(Root.getError()));
+  Record.LastTime = std::max(Record.LastTime, Record.Time);
   return Record;
 }
 
 bool isBenchRecord(StringRef Path) { return Path.ends_with(RecordSuffix); }
 
-Expected<History> readBenchRecords(ArrayRef<std::string> Paths) {
+History toHistory(std::vector<BenchRecord> Unsorted) {
   History All;
-  for (const std::string &Path : Paths) {
-    Expected<BenchRecord> Record = readRecord(Path);
-    if (!Record)
-      return Record.takeError();
-    std::vector<BenchRecord> &Records = All[Record->Machine];
-    Records.push_back(std::move(*Record));
-  }
+  for (BenchRecord &Record : Unsorted)
+    All[Record.Machine].push_back(std::move(Record));
   for (std::vector<BenchRecord> &Records : make_second_range(All))
     sort(Records, [](const BenchRecord &A, const BenchRecord &B) {
       return std::tie(A.Time, A.Commit) < std::tie(B.Time, B.Commit);
@@ -94,9 +92,12 @@ Expected<History> readBenchRecords(ArrayRef<std::string> Paths) {
 Expected<History> readHistory(StringRef Folder) {
   if (!sys::fs::is_directory(Folder))
     return fileError(Folder, "is not a folder");
-  std::vector<std::string> Paths = entriesOf(Folder);
-  erase_if(Paths, [](StringRef Path) { return !isBenchRecord(Path); });
-  return readBenchRecords(Paths);
+  std::vector<BenchRecord> Records;
+  for (const std::string &Path : entriesOf(Folder))
+    if (isBenchRecord(Path))
+      if (Error Failure = readBenchRecord(Path).moveInto(Records.emplace_back()))
+        return Failure;
+  return toHistory(std::move(Records));
 }
 
 /// Any text as part of a file name, with no two texts alike.
@@ -108,20 +109,23 @@ static std::string escapeName(StringRef Text) {
   return Name;
 }
 
-Error addToHistory(StringRef Folder, BenchRecord Record) {
-  Expected<History> All = readHistory(Folder);
-  if (!All)
-    return All.takeError();
-  for (BenchRecord &Old : (*All)[Record.Machine]) {
-    if (Old.Commit == Record.Commit) {
-      Record.Time = Old.Time;
-      Record.Benchmarks.merge(Old.Benchmarks);
-      break;
+BenchRecord recordFor(const History &All, const std::string &Machine, const std::string &Commit,
+                      int64_t Now) {
+  BenchRecord Record = {Commit, Machine, Now, Now, {}, {}};
+  if (const auto Known = All.find(Machine); Known != All.end())
+    for (const BenchRecord &Old : Known->second) {
+      if (Old.Commit == Commit)
+        return {Commit, Machine, Old.Time, Now, Old.Benchmarks, Old.Failures};
+      // The order must hold within one second, and after the clock was set back.
+      Record.Time = std::max(Record.Time, Old.Time + 1);
     }
-    // The order must hold within one second, and after the clock was set back.
-    Record.Time = std::max(Record.Time, Old.Time + 1);
-  }
+  return Record;
+}
 
+Error writeBenchRecord(StringRef Folder, const BenchRecord &Record) {
+  json::Object Failures;
+  for (const auto &[Name, Why] : Record.Failures)
+    Failures[Name] = toJSONText(Why);
   json::Object Benchmarks;
   for (const auto &[Name, Result] : Record.Benchmarks)
     Benchmarks[Name] = toJSON(Result);
@@ -131,6 +135,8 @@ Error addToHistory(StringRef Folder, BenchRecord Record) {
                                                  {"commit", toJSONText(Record.Commit)},
                                                  {"machine", toJSONText(Record.Machine)},
                                                  {"time", Record.Time},
+                                                 {"last_time", Record.LastTime},
+                                                 {"failures", std::move(Failures)},
                                                  {"benchmarks", std::move(Benchmarks)}}));
 }
 

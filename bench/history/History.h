@@ -41,8 +41,11 @@ struct BenchRecord {
   std::string Machine;
   /// When the commit was first measured, in seconds since 1970. It orders the history.
   int64_t Time = 0;
+  int64_t LastTime = 0;
   /// By name, such as "programs/10000" or "output/rasteriser".
   std::map<std::string, Measurement> Benchmarks;
+  /// Why each of the others that were tried has no result.
+  std::map<std::string, std::string> Failures;
 };
 
 /// The records of each machine, oldest first.
@@ -51,11 +54,14 @@ using History = std::map<std::string, std::vector<BenchRecord>>;
 /// Whether \p Path is named as a record is.
 bool isBenchRecord(llvm::StringRef Path);
 
-llvm::Expected<History> readBenchRecords(llvm::ArrayRef<std::string> Paths);
+llvm::Expected<BenchRecord> readBenchRecord(llvm::StringRef File);
+History toHistory(std::vector<BenchRecord> Unsorted);
 llvm::Expected<History> readHistory(llvm::StringRef Folder);
 
-/// Stores \p Record. If its commit and machine have one, the benchmarks that were not run stay.
-llvm::Error addToHistory(llvm::StringRef Folder, BenchRecord Record);
+/// The record that a run at the time \p Now adds to: the one in \p All, or else an empty last one.
+BenchRecord recordFor(const History &All, const std::string &Machine, const std::string &Commit,
+                      int64_t Now);
+llvm::Error writeBenchRecord(llvm::StringRef Folder, const BenchRecord &Record);
 
 } // namespace rmstruct
 

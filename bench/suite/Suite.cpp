@@ -7,7 +7,10 @@
 #include "driver/Progress.h"
 #include "oracle/Modules.h"
 
+#include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/PrettyStackTrace.h"
 
 #include <benchmark/benchmark.h>
 #include <cmath>
@@ -51,7 +54,9 @@ void Suite::addFamily(const std::string &Family, ArrayRef<int64_t> Sizes, Worklo
     State.SetComplexityN(Size);
     if (isReady(State, Name, [&] { return prepareModule(Name, Make(Size)); }))
       sampleModule(State, Name);
+    NothingToFit.erase(Family);
   });
+  NothingToFit.insert(Family);
   for (const int64_t Size : Sizes)
     Benchmark->Arg(Size);
   Benchmark->Complexity();
@@ -78,21 +83,34 @@ bool Suite::isReady(benchmark::State &State, const std::string &Name,
                     function_ref<Error()> Prepare) {
   const auto [Entry, First] = Ready.try_emplace(Name, true);
   if (First) {
+    OnStart(Name);
     Progress Status;
     Status.show("Preparing " + Name);
     if (Error Failure = Prepare())
       fail(State, Name, std::move(Failure));
   } else if (!Entry->second) {
-    State.SkipWithError("failed");
+    skip(State, Name);
   }
   return Entry->second;
 }
 
 void Suite::fail(benchmark::State &State, const std::string &Name, Error Failure) {
-  Failures.push_back(Name + ": " + toString(std::move(Failure)));
+  Failures[Name] = toString(std::move(Failure));
   Measurements.erase(Name);
   Ready[Name] = false;
-  State.SkipWithError("failed");
+  skip(State, Name);
+}
+
+/// Google Benchmark 1.7 aborts if repetitions differ in their iterations, skipped ones too, and
+/// crashes in the fit of a family whose runs were all skipped.
+void Suite::skip(benchmark::State &State, StringRef Name) {
+  if (State.iterations() == 0)
+    while (State.KeepRunning()) {
+    }
+  if (NothingToFit.contains(Name.split('/').first))
+    State.SetLabel("failed: this is not a time");
+  else
+    State.SkipWithError("failed");
 }
 
 Expected<PassResult> Suite::flatten(StringRef Bitcode) const {
@@ -169,15 +187,35 @@ static ModuleTurn withMedianRatio(MutableArrayRef<ModuleTurn> Turns) {
   return Turns[Turns.size() / 2];
 }
 
+/// The library times this process, so the pass must run in it. One that got through the children
+/// may still crash here, now and then or on a later run.
+static bool survives(function_ref<void()> Work) {
+  const void *Trace = SavePrettyStackState();
+  CrashRecoveryContext::Enable();
+  const bool Survived = CrashRecoveryContext().RunSafely(Work);
+  CrashRecoveryContext::Disable();
+  RestorePrettyStackState(Trace);
+  return Survived;
+}
+
 void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
   const PreparedModule &Module = Modules.at(Name);
   Measurement &Result = Measurements.at(Name);
+  bool Crashed = false;
   const auto OnFreshCopy = [&](function_ref<void(llvm::Module &)> Use) {
-    LLVMContext Context;
-    Use(*cantFail(parseModule(Module.Bitcode, Context)));
+    if (Crashed)
+      return;
+    auto Context = std::make_unique<LLVMContext>();
+    // The context owns the module, which after a crash is in no state to be freed.
+    Use(*cantFail(parseModule(Module.Bitcode, *Context)).release());
+    if (Crashed)
+      BuryPointer(std::move(Context));
   };
   const auto Time = [&](llvm::Module &M, StringRef Passes) {
-    return cpuSecondsOf([&] { cantFail(Runner.runHere(M, Passes)); });
+    double Seconds = 0;
+    Crashed =
+        !survives([&] { Seconds = cpuSecondsOf([&] { cantFail(Runner.runHere(M, Passes)); }); });
+    return Seconds;
   };
   if (Result.Ours.Seconds.empty() && Result.Ours.Instructions < LargestWarmUp)
     for (const StringRef Passes : {StringRef(Pipeline), StringRef(StockPipeline)})
@@ -198,6 +236,10 @@ void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
     });
     OnFreshCopy([&](llvm::Module &M) { Next.Stock = Time(M, StockPipeline); });
     Spent += Next.Ours + Next.Stock;
+  }
+  if (Crashed) {
+    fail(State, Name, createStringError("pass-crash: the pass crashed while it was timed"));
+    return;
   }
   const ModuleTurn Sample = withMedianRatio(Turns);
   Result.Ours.Seconds.push_back(Sample.Ours);

@@ -8,6 +8,8 @@
 #include "bench/suite/Workloads.h"
 #include "oracle/PassRunner.h"
 
+#include "llvm/ADT/StringSet.h"
+
 #include <functional>
 
 namespace benchmark {
@@ -30,8 +32,11 @@ public:
   void addKernel(const std::string &Path);
 
   const std::map<std::string, Measurement> &measurements() const { return Measurements; }
-  /// One line for each benchmark that could not run.
-  llvm::ArrayRef<std::string> failures() const { return Failures; }
+  /// Why each benchmark that could not run could not.
+  const std::map<std::string, std::string> &failures() const { return Failures; }
+
+  /// Called with the name of each benchmark before it first runs.
+  std::function<void(const std::string &)> OnStart = [](const std::string &) {};
 
 private:
   using WorkloadMaker = std::function<llvm::Expected<Workload>(int64_t Size)>;
@@ -57,6 +62,7 @@ private:
   bool isReady(benchmark::State &State, const std::string &Name,
                llvm::function_ref<llvm::Error()> Prepare);
   void fail(benchmark::State &State, const std::string &Name, llvm::Error Failure);
+  void skip(benchmark::State &State, llvm::StringRef Name);
 
   PassRunner Runner;
   std::string Pipeline;
@@ -64,8 +70,10 @@ private:
   std::map<std::string, PreparedModule> Modules;
   std::map<std::string, PreparedKernel> Kernels;
   std::map<std::string, bool> Ready;
+  /// The families with a complexity fit for which the library has no run yet.
+  llvm::StringSet<> NothingToFit;
   std::map<std::string, Measurement> Measurements;
-  std::vector<std::string> Failures;
+  std::map<std::string, std::string> Failures;
 };
 
 } // namespace rmstruct

@@ -39,6 +39,16 @@ protected:
     return Trends.substr(Unchanged.size());
   }
 
+  /// The regressions after the unchanged runs and \p Later, whose commits are named from "1" on.
+  std::vector<Regression> standingAfter(const std::vector<BenchRecord> &Later) const {
+    std::vector<BenchRecord> Records = Unchanged;
+    for (const auto &[Index, Record] : enumerate(Later))
+      Records.emplace_back(Record).Commit = std::to_string(Index + 1);
+    return standingRegressions(Records);
+  }
+
+  BenchRecord at(double Factor) const { return scaled(Unchanged[0], Factor); }
+
   std::vector<BenchRecord> Unchanged = cantFail(readHistory(RECORDED_HISTORY)).at("recorded");
   BenchRecord Planted = Unchanged.back();
 };
@@ -85,6 +95,58 @@ TEST_F(RegressionTest, DoesNotJudgeAnotherWorkloadOrTooFewSamples) {
   BenchRecord Other = Planted;
   ++Other.Benchmarks[Name].Reference.Instructions;
   EXPECT_EQ(trendsOf({Brief, Other}), "??");
+}
+
+TEST_F(RegressionTest, ASlowdownStandsUnderOneIdHoweverManyCommitsFollow) {
+  const std::vector<Regression> First = standingAfter({at(1), at(1.2)});
+  std::vector<BenchRecord> Records(30, at(1.2));
+  Records.front() = at(1);
+  const std::vector<Regression> Later = standingAfter(Records);
+  ASSERT_EQ(First.size(), 1U);
+  ASSERT_EQ(Later.size(), 1U);
+  EXPECT_EQ(Later[0].id(), First[0].id());
+  EXPECT_EQ(Later[0].LastGood, "1");
+  EXPECT_EQ(Later[0].FirstBad, "2");
+  EXPECT_NEAR(Later[0].Change.After / Later[0].Change.Before, 1.2, 0.05);
+}
+
+TEST_F(RegressionTest, OnlyRecoveryEndsARegression) {
+  BenchRecord OtherWorkload = at(1.3);
+  ++OtherWorkload.Benchmarks[Name].Reference.Instructions;
+  BenchRecord NotRun = at(1);
+  NotRun.Benchmarks.clear();
+  BenchRecord Brief = at(1);
+  Brief.Benchmarks[Name].Ours.Seconds.resize(1);
+  for (const BenchRecord &Next : {at(1.12), OtherWorkload, NotRun, Brief})
+    EXPECT_EQ(standingAfter({at(1.3), Next}).size(), 1U);
+  EXPECT_TRUE(standingAfter({at(1.3), at(1.3), at(1)}).empty());
+}
+
+TEST_F(RegressionTest, ASecondSlowdownIsNotAcceptedWithTheFirst) {
+  const std::vector<Regression> Both = standingAfter({at(1.2), at(1.5)});
+  ASSERT_EQ(Both.size(), 2U);
+  EXPECT_NE(Both[0].id(), Both[1].id());
+  const std::vector<Regression> Left = standingAfter({at(1.2), at(1.5), at(1.2)});
+  ASSERT_EQ(Left.size(), 1U);
+  EXPECT_EQ(Left[0].id(), Both[0].id());
+}
+
+TEST_F(RegressionTest, FlagsACreepOfOnePercentACommit) {
+  std::vector<BenchRecord> Records;
+  for (int Percent = 1; Percent <= 20; ++Percent)
+    Records.push_back(at(1 + (Percent / 100.0)));
+  EXPECT_FALSE(standingAfter(Records).empty());
+}
+
+TEST_F(RegressionTest, AFailureStandsUntilThereIsATime) {
+  BenchRecord NotRun = at(1);
+  NotRun.Benchmarks.clear();
+  BenchRecord Failed = NotRun;
+  Failed.Failures[Name] = "pass-crash";
+  const std::vector<Regression> Standing = standingAfter({Failed, Failed, NotRun});
+  ASSERT_EQ(Standing.size(), 1U);
+  EXPECT_EQ(Standing[0].describe(), "programs/10000 has failed on recorded since 1");
+  EXPECT_TRUE(standingAfter({Failed, at(1)}).empty());
 }
 
 TEST(RankTest, AgreesWithTheExactDistribution) {

@@ -44,6 +44,11 @@ static std::vector<std::string> idsOf(const Finding &Found) {
   return Ids;
 }
 
+StringRef KnownFindings::linkOf(StringRef Id) const {
+  const auto Entry = Links.find(Id.str());
+  return Entry == Links.end() ? StringRef() : Entry->second;
+}
+
 StringRef KnownFindings::linkOf(const Finding &Found) const {
   for (const std::string &Id : idsOf(Found))
     if (auto Entry = Links.find(Id); Entry != Links.end())

@@ -15,6 +15,7 @@ public:
 
   /// Empty if \p Found is not in the list.
   llvm::StringRef linkOf(const Finding &Found) const;
+  llvm::StringRef linkOf(llvm::StringRef Id) const;
   /// The IDs and links of those that are not among \p Findings.
   std::map<std::string, std::string> absentFrom(llvm::ArrayRef<Finding> Findings) const;
 

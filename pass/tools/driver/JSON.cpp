@@ -23,7 +23,11 @@ Expected<json::Value> readVersioned(const Twine &Path, int64_t Known) {
   Expected<std::unique_ptr<MemoryBuffer>> Text = readFile(Path);
   if (!Text)
     return Text.takeError();
-  Expected<json::Value> Value = json::parse((*Text)->getBuffer());
+  return parseVersioned((*Text)->getBuffer(), Path, Known);
+}
+
+Expected<json::Value> parseVersioned(StringRef Text, const Twine &Path, int64_t Known) {
+  Expected<json::Value> Value = json::parse(Text);
   if (!Value)
     return fileError(Path, "damaged JSON: " + toString(Value.takeError()));
   const json::Object *Fields = Value->getAsObject();
@@ -31,8 +35,10 @@ Expected<json::Value> readVersioned(const Twine &Path, int64_t Known) {
   if (!Format)
     return fileError(Path, "has no \"format\"");
   if (*Format > Known)
-    return fileError(Path, "format " + Twine(*Format) + " is newer than this tool's format " +
-                               Twine(Known) + "; use a newer rm-struct");
+    return make_error<NewerFormat>(Path + ": format " + Twine(*Format) +
+                                       " is newer than this tool's format " + Twine(Known) +
+                                       "; use a newer rm-struct",
+                                   inconvertibleErrorCode());
   return Value;
 }
 

@@ -18,7 +18,16 @@ llvm::json::Value toJSONText(llvm::StringRef Bytes);
 std::string toLine(const llvm::json::Value &Value);
 std::string toIndented(const llvm::json::Value &Value);
 
-/// The JSON object in the file \p Path. Fails if its "format" is newer than \p Known.
+/// Unlike damage, which a reader may work around, this must stop it.
+struct NewerFormat : llvm::ErrorInfo<NewerFormat, llvm::StringError> {
+  using ErrorInfo::ErrorInfo;
+  static inline char ID = 0;
+};
+
+/// The JSON object in \p Text, which errors call \p Path, or in that file. Fails with `NewerFormat`
+/// if its "format" is newer than \p Known.
+llvm::Expected<llvm::json::Value> parseVersioned(llvm::StringRef Text, const llvm::Twine &Path,
+                                                 int64_t Known);
 llvm::Expected<llvm::json::Value> readVersioned(const llvm::Twine &Path, int64_t Known);
 
 } // namespace rmstruct
