@@ -3,6 +3,7 @@ add_subdirectory(structs)
 add_library(RmStructCampaign STATIC
   campaign/Agenda.cpp
   campaign/Campaign.cpp
+  campaign/Examples.cpp
   campaign/Findings.cpp
   campaign/KernelCounts.cpp
   campaign/Known.cpp

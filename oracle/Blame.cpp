@@ -34,7 +34,7 @@ Expected<bool> Oracle::othersFailAlone(const Trial &T, const Executor &Runner,
   if (!*Original)
     return true;
   if (Found.Outcome != Verdict::Mismatch) {
-    Expected<PassResult> Alone = Stock.run(**Original, Others, T.Setup.Limit);
+    Expected<PassResult> Alone = Stock.verifying().run(**Original, Others, T.Setup.Limit);
     if (!Alone)
       return Alone.takeError();
     return Alone->Outcome == Found.Outcome;
@@ -99,7 +99,8 @@ Error Oracle::explain(const Trial &T, const PassResult &Flattened, const Executo
                                 "too; " +
                                     Result.Detail
                               : "the fault is LLVM's own, or the program has undefined behaviour: "
-                                "the other passes break the original too");
+                                "the other passes break the original too",
+                    causeInLLVM("the other passes", Result));
   }
 
   const std::optional<Options> Mode = modeOf(T.Passes);
@@ -128,7 +129,8 @@ Error Oracle::explain(const Trial &T, const PassResult &Flattened, const Executo
     return IsCause.takeError();
   if (*IsCause)
     Result.excuse(Flattened, Excuse::BrokenAssumption,
-                  Broken + ": " + Where + "; --assume=none does without it");
+                  Broken + ": " + Where + "; --assume=none does without it",
+                  "a subscript leaves its array");
   else
     Result.Notes.push_back(Where + ", but the assumption does not account for the mismatch");
   return Error::success();

@@ -6,13 +6,16 @@ add_library(RmStructOracle STATIC
   Claims.cpp
   CrashStack.cpp
   Executor.cpp
+  ExitHandlers.cpp
   Flattening.cpp
   HostCalls.cpp
   JitExecutor.cpp
   Judgement.cpp
+  LLVMOptions.cpp
   MemoryAccess.cpp
   Misalign.cpp
   Modules.cpp
+  OptBinary.cpp
   Oracle.cpp
   PassRunner.cpp
   Pipeline.cpp

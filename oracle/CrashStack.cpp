@@ -19,10 +19,12 @@ using namespace llvm;
 
 namespace rmstruct {
 
+static constexpr size_t MaxFrames = 46;
+
 static void replyWithStack(int Signal) {
   // The handler and the kernel's return stub come first.
   constexpr int HandlerFrames = 2;
-  std::array<void *, 48> Frames = {};
+  std::array<void *, HandlerFrames + MaxFrames> Frames = {};
   int Count = backtrace(Frames.data(), Frames.size());
   if (Count > HandlerFrames)
     reply({reinterpret_cast<const char *>(&Frames[HandlerFrames]),
@@ -60,9 +62,11 @@ static StackFrame describeFrame(char *Address) {
   if (!dladdr1(Address, &Info, reinterpret_cast<void **>(&Object), RTLD_DL_LINKMAP))
     return {"(unknown code)", false};
   StringRef Library = sys::path::filename(Object->l_name);
+  const uint64_t Offset = reinterpret_cast<uintptr_t>(Address) - Object->l_addr;
+  const std::string Unnamed = Library.str() + "+0x" + utohexstr(Offset);
   for (StringRef Prefix : {"libLLVM", "libc.so", "libstdc++", "libgcc_s"})
     if (Library.starts_with(Prefix))
-      return {Info.dli_sname ? withoutParameters(Info.dli_sname) : "(" + Library.str() + ")"};
+      return {Info.dli_sname ? withoutParameters(Info.dli_sname) : Unnamed};
 
   // Our own functions are not exported, so their names must come from the symbol table.
   static symbolize::LLVMSymbolizer Symbolizer([] {
@@ -71,14 +75,13 @@ static StackFrame describeFrame(char *Address) {
     return Options;
   }());
   std::string Path = Library.empty() ? "/proc/self/exe" : Object->l_name;
-  uint64_t Offset = reinterpret_cast<uintptr_t>(Address) - Object->l_addr;
   std::optional<DILineInfo> Line = expectedToOptional(Symbolizer.symbolizeCode(Path, {Offset}));
   if (Line && Line->FunctionName != DILineInfo::BadString)
     return {withoutParameters(Line->FunctionName), true};
-  return {Library.str() + "+0x" + utohexstr(Offset), true};
+  return {Unnamed, true};
 }
 
-std::vector<StackFrame> symbolizeStack(StringRef Reply) {
+std::vector<StackFrame> passFramesIn(StringRef Reply) {
   std::vector<StackFrame> Frames;
   for (; Reply.size() >= sizeof(char *); Reply = Reply.drop_front(sizeof(char *))) {
     char *Address = nullptr;
@@ -86,6 +89,15 @@ std::vector<StackFrame> symbolizeStack(StringRef Reply) {
     // After a call that does not return, the return address is already in the next function.
     Frames.push_back(describeFrame(Frames.empty() ? Address : Address - 1));
   }
+  auto Outermost = find_if(reverse(Frames), [](const StackFrame &Frame) {
+    return Frame.Function.starts_with("llvm::PassManager<llvm::Module");
+  });
+  // Without a pass manager, the stack is too deep to show it, or LLVM has crashed on the output.
+  if (Outermost == Frames.rend() && Frames.size() < MaxFrames && !Frames.empty() &&
+      !Frames.front().IsOwn)
+    Outermost = std::make_reverse_iterator(find_if(Frames, std::mem_fn(&StackFrame::IsOwn)));
+  if (Outermost != Frames.rend())
+    Frames.erase(Outermost.base(), Frames.end());
   return Frames;
 }
 

@@ -11,7 +11,7 @@
 namespace rmstruct {
 
 struct StackFrame {
-  /// Demangled, without parameters.
+  /// Demangled, without parameters. For code without a name, its library and its offset in that.
   std::string Function;
   /// The frame is in the tool or a plugin, not in LLVM or a system library.
   bool IsOwn = false;
@@ -20,9 +20,9 @@ struct StackFrame {
 /// Within `runForked`, makes a crash reply with its stack.
 void replyWithStackOnCrash();
 
-/// Names the frames in that reply, innermost first. The child was a fork of this process, so its
-/// addresses are valid here.
-std::vector<StackFrame> symbolizeStack(llvm::StringRef Reply);
+/// Names the frames in that reply, innermost first, but not those of the oracle around the passes.
+/// The child was a fork of this process, so its addresses are valid here.
+std::vector<StackFrame> passFramesIn(llvm::StringRef Reply);
 
 } // namespace rmstruct
 

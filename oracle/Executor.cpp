@@ -5,8 +5,12 @@
 #include "driver/Files.h"
 #include "driver/Programs.h"
 #include "driver/Tool.h"
+#include "oracle/ExitHandlers.h"
+#include "oracle/LLVMOptions.h"
+#include "oracle/Modules.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -64,11 +68,20 @@ static std::string findLoadError(const ChildResult &Child, const std::string &Ll
   return "";
 }
 
+static std::string withExitHandlersInLibC(StringRef IR) {
+  LLVMContext Context;
+  const std::optional<std::unique_ptr<Module>> M = expectedToOptional(parseModule(IR, Context));
+  return M && giveExitHandlersToLibC(**M) ? toBitcode(**M) : IR.str();
+}
+
 Expected<Behaviour> LliExecutor::start(StringRef IR, const ChildSetup &Child,
                                        ArrayRef<std::string> Arguments) const {
-  if (Error Failure = writeFileAtomically(Child.Directory + "/" + ProgramName, IR))
+  if (Error Failure =
+          writeFileAtomically(Child.Directory + "/" + ProgramName, withExitHandlersInLibC(IR)))
     return Failure;
-  std::vector<std::string> Command = {Lli, ProgramName.str()};
+  std::vector<std::string> Command = {Lli};
+  append_range(Command, llvmOptions());
+  Command.emplace_back(ProgramName);
   append_range(Command, Arguments);
   ChildSetup Setup = Child;
   Setup.Environment.emplace_back("LLVM_DISABLE_SYMBOLIZATION", "1");

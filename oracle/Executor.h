@@ -60,7 +60,8 @@ private:
   std::string Lli;
 };
 
-/// Compiles without optimisation in a fork of this process, several times faster than `lli`.
+/// Compiles in a fork of this process. Unless it is `optimising`, its code generator does not
+/// optimise, which makes it several times faster than `lli`.
 class JitExecutor final : public Executor {
 public:
   /// Changes a module in the child, just before it loses its debug info and is compiled.
@@ -75,16 +76,25 @@ public:
     return Made;
   }
 
+  /// This executor, with the code generator of `lli`.
+  JitExecutor optimising() const {
+    JitExecutor Made = *this;
+    Made.Jit = OptimisingJit;
+    return Made;
+  }
+
   bool isForSpeed() const override { return true; }
 
 private:
-  explicit JitExecutor(std::shared_ptr<llvm::orc::LLJIT> Jit) : Jit(std::move(Jit)) {}
+  JitExecutor() = default;
   llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
                                   llvm::ArrayRef<std::string> Arguments) const override;
-  llvm::Expected<int> runMain(llvm::StringRef IR, llvm::ArrayRef<std::string> Arguments) const;
+  /// Returns only if the program cannot be started.
+  llvm::Error runMain(llvm::StringRef IR, llvm::ArrayRef<std::string> Arguments) const;
 
   /// Set up once, and used only by children, each of which has a fresh copy.
   std::shared_ptr<llvm::orc::LLJIT> Jit;
+  std::shared_ptr<llvm::orc::LLJIT> OptimisingJit;
   std::vector<Transform> Transforms;
 };
 

@@ -72,6 +72,12 @@ static Expected<bool> runAndCompare(const PassRunner &Runner, Module &M, StringR
   return Changed || StructuralHash(M, /*DetailedHash=*/true) != Before;
 }
 
+/// A pass may say that it has changed a module which it has not, and a hash misses attributes.
+static bool isAsLoaded(const Module &M, const Trial &T, const PassRunner &Stock) {
+  Staged Fresh;
+  return !errorToBool(Fresh.load(T, Stock)) && toText(*Fresh.Subject) == toText(M);
+}
+
 /// Printing a module costs more than flattening it, so texts are compared only in case of doubt.
 Expected<bool> Oracle::changesAgain(const Trial &T, Module &Output) const {
   // What was packed is no struct any more.
@@ -136,7 +142,8 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
   Listener.WantsPorts = Runs && T.Checks.has(Check::Ports);
   std::optional<StructMemory> Memory;
   // Another pass in front would give rm-struct another input than the one that is read here.
-  if (!T.AnyPass && T.Checks.has(Check::Report) && isThePass(StringRef(T.Passes).split(',').first))
+  if (!T.AnyPass && T.Checks.has(Check::Report) && Tested.isInProcess() &&
+      isThePass(StringRef(T.Passes).split(',').first))
     Memory.emplace(M, Mode);
 
   const uint64_t Before = Runs ? StructuralHash(M, /*DetailedHash=*/true) : 0;
@@ -154,7 +161,8 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
     objectToRefusal(Result);
   if (Result.Outcome != Verdict::Match)
     return Result;
-  Result.IsUnchanged = Runs && !Changed && StructuralHash(M, /*DetailedHash=*/true) == Before;
+  Result.IsUnchanged = Runs && StructuralHash(M, /*DetailedHash=*/true) == Before &&
+                       (!Changed || isAsLoaded(M, T, Stock));
   if (!T.AnyPass)
     Result.StructsLeft = structsLeft(M, Mode);
   if (Memory)

@@ -1,14 +1,17 @@
 //===- JitExecutor.cpp - Run a module in a fork, on ORC -------------------===//
 
 #include "oracle/Executor.h"
+#include "oracle/ExitHandlers.h"
 #include "oracle/Modules.h"
 
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/ExecutionEngine/Orc/TargetProcess/TargetExecutionUtils.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
 
 #include <cstdio>
+#include <iostream>
 #include <unistd.h>
 
 using namespace llvm;
@@ -16,8 +19,10 @@ using namespace llvm::orc;
 
 namespace rmstruct {
 
-/// The C library's `exit` would run the handlers and destructors of the tool.
-[[noreturn]] static void exitProgram(int Status) {
+/// The last exit handler of the program. Those that would follow are the tool's.
+static void endProgram(int Status, void *) {
+  std::cout.flush();
+  std::clog.flush();
   fflush(nullptr);
   _exit(Status);
 }
@@ -38,40 +43,39 @@ static Expected<ThreadSafeModule> parseForJit(StringRef IR, const DataLayout &Ho
   for (const JitExecutor::Transform &Apply : Transforms)
     Apply(**M);
   StripDebugInfo(**M);
+  giveExitHandlersToLibC(**M);
   return ThreadSafeModule(std::move(*M), std::move(Context));
+}
+
+static Error createJit(CodeGenOptLevel Level, std::shared_ptr<LLJIT> &Jit) {
+  // As in lli, only a function's attributes choose a processor.
+  JITTargetMachineBuilder Machine{Triple(sys::getProcessTriple())};
+  Machine.setCodeGenOptLevel(Level);
+  Machine.getOptions().EnableFastISel = Level == CodeGenOptLevel::None;
+  // Threads do not survive a fork.
+  if (Error Failure = LLJITBuilder()
+                          .setJITTargetMachineBuilder(std::move(Machine))
+                          .setSupportConcurrentCompilation(false)
+                          .create()
+                          .moveInto(Jit))
+    return Failure;
+  // Compile the JIT's own helpers now, so that no child has to.
+  return joinErrors(Jit->lookup(*Jit->getPlatformJITDylib(), "__cxa_atexit").takeError(),
+                    Jit->lookup("atexit").takeError());
 }
 
 Expected<JitExecutor> JitExecutor::create() {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
   InitializeNativeTargetAsmParser();
-  Expected<JITTargetMachineBuilder> Machine = JITTargetMachineBuilder::detectHost();
-  if (!Machine)
-    return Machine.takeError();
-  Machine->setCodeGenOptLevel(CodeGenOptLevel::None);
-  Machine->getOptions().EnableFastISel = true;
-  // Threads do not survive a fork.
-  Expected<std::unique_ptr<LLJIT>> Jit = LLJITBuilder()
-                                             .setJITTargetMachineBuilder(std::move(*Machine))
-                                             .setSupportConcurrentCompilation(false)
-                                             .create();
-  if (!Jit)
-    return Jit.takeError();
-
-  SymbolMap Overrides;
-  Overrides[(*Jit)->mangleAndIntern("exit")] = {ExecutorAddr::fromPtr(exitProgram),
-                                                JITSymbolFlags::Exported};
-  if (Error Failure = (*Jit)->getPlatformJITDylib()->define(absoluteSymbols(std::move(Overrides))))
+  JitExecutor Made;
+  if (Error Failure = joinErrors(createJit(CodeGenOptLevel::None, Made.Jit),
+                                 createJit(CodeGenOptLevel::Default, Made.OptimisingJit)))
     return Failure;
-  // Compile the JIT's own helpers now, so that no child has to.
-  if (Error Failure = (*Jit)->lookup(*(*Jit)->getPlatformJITDylib(), "__cxa_atexit").takeError())
-    return Failure;
-  if (Error Failure = (*Jit)->lookup("atexit").takeError())
-    return Failure;
-  return JitExecutor(std::move(*Jit));
+  return Made;
 }
 
-Expected<int> JitExecutor::runMain(StringRef IR, ArrayRef<std::string> Arguments) const {
+Error JitExecutor::runMain(StringRef IR, ArrayRef<std::string> Arguments) const {
   Expected<ThreadSafeModule> M = parseForJit(IR, Jit->getDataLayout(), Transforms);
   if (!M)
     return M.takeError();
@@ -80,12 +84,10 @@ Expected<int> JitExecutor::runMain(StringRef IR, ArrayRef<std::string> Arguments
   Expected<ExecutorAddr> Main = Jit->lookup("main");
   if (!Main)
     return Main.takeError();
+  on_exit(endProgram, nullptr);
   if (Error Failure = Jit->initialize(Jit->getMainJITDylib()))
     return Failure;
-  int Status = runAsMain(Main->toPtr<int(int, char **)>(), Arguments, StringRef(ProgramName));
-  if (Error Failure = Jit->deinitialize(Jit->getMainJITDylib()))
-    return Failure;
-  return Status;
+  std::exit(runAsMain(Main->toPtr<int(int, char **)>(), Arguments, StringRef(ProgramName)));
 }
 
 /// The reply is the observations, each as "CHECK TEXT" and a null byte, and then any load error.
@@ -94,10 +96,7 @@ void observe(Check By, const Twine &Text) { reply((nameOf(By) + " " + Text).str(
 Expected<Behaviour> JitExecutor::start(StringRef IR, const ChildSetup &Child,
                                        ArrayRef<std::string> Arguments) const {
   Expected<ChildResult> Result = runForked(Child, [&] {
-    Expected<int> Status = runMain(IR, Arguments);
-    if (Status)
-      return *Status;
-    reply(toString(Status.takeError()));
+    reply(toString(runMain(IR, Arguments)));
     return 1;
   });
   if (!Result)

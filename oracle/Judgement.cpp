@@ -18,7 +18,8 @@ void Judgement::adopt(const Objection &Found) {
   Detail = Found.Detail;
 }
 
-void Judgement::excuse(const PassResult &Output, Excuse Why, const Twine &Explanation) {
+void Judgement::excuse(const PassResult &Output, Excuse Why, const Twine &Explanation,
+                       StringRef Brief) {
   const std::string Text = Explanation.str();
   const Judgement Unrun = judgeWithoutRunning(Output);
   FirstDifference.reset();
@@ -28,6 +29,7 @@ void Judgement::excuse(const PassResult &Output, Excuse Why, const Twine &Explan
   } else {
     adopt({Verdict::Inconclusive, std::nullopt, "", Text});
     Excused = Why;
+    Cause = Brief.empty() ? generalise(Text) : Brief.str();
   }
 }
 
@@ -37,7 +39,8 @@ void Judgement::noteSameBehaviour() {
 }
 
 StringRef nameOf(Excuse Why) {
-  constexpr std::array<StringLiteral, 5> Names = {"", "refused", "llvm", "assumption", "stopped"};
+  constexpr std::array<StringLiteral, 7> Names = {"",        "refused", "llvm",     "assumption",
+                                                  "stopped", "not-run", "unchanged"};
   return Names[static_cast<size_t>(Why)];
 }
 
@@ -58,7 +61,7 @@ Judgement judgeWithoutRunning(const PassResult &Flattened) {
   if (Flattened.Objected && Flattened.Objected->Failed == Check::Accepted)
     Result.adopt(*Flattened.Objected);
   if (Result.Outcome == Verdict::Inconclusive)
-    Result.Excused = Excuse::Refused;
+    std::tie(Result.Excused, Result.Cause) = std::pair(Excuse::Refused, generalise(Result.Detail));
   if (Result.Outcome != Verdict::Match)
     return Result;
   if (Flattened.StructsLeft.empty()) {
@@ -171,9 +174,12 @@ Expected<Judgement> judge(StringRef Original, const PassResult &Flattened, const
 std::string Judgement::describe() const {
   std::string Text = nameOf(Outcome).str() + ": " + Detail + "\n";
   bool TwoModules = Outcome == Verdict::Mismatch;
+  const char *Second = Failed == Check::Codegen ? "\n  optimised: "
+                       : AnyPass                ? "\n  output:    "
+                                                : "\n  flattened: ";
   if (FirstDifference)
     Text += (TwoModules ? "  original:  " : "  one run:   ") + FirstDifference->Expected +
-            (TwoModules ? "\n  flattened: " : "\n  another:   ") + FirstDifference->Actual + "\n";
+            (TwoModules ? Second : "\n  another:   ") + FirstDifference->Actual + "\n";
   for (const std::string &Note : Notes)
     Text += "note: " + Note + "\n";
   return Text;
@@ -206,7 +212,11 @@ json::Value toJSON(const Judgement &Result) {
       {"verdict", Result.Outcome},
       {"detail", toJSONText(Result.Detail)},
       {"check", Result.Failed},
-      {"excuse", Result.Excused == Excuse::None ? nullptr : json::Value(nameOf(Result.Excused))},
+      {"ran", Result.Flattened.has_value()},
+      {"unchanged", Result.Excused == Excuse::Unchanged},
+      {"excuse", Result.Excused == Excuse::None || Result.Outcome == Verdict::Match
+                     ? nullptr
+                     : json::Value(nameOf(Result.Excused))},
       {"subscript", Result.Subscript.empty() ? nullptr : toJSONText(Result.Subscript)},
       {"notes", json::Array(map_range(Result.Notes, toJSONText))},
       {"difference", std::move(First)},

@@ -12,7 +12,8 @@
 
 namespace rmstruct {
 
-/// Why something that went wrong is no finding. The verdict is then `inconclusive`.
+/// Why a trial says nothing for or against the pipeline. The verdict is then `inconclusive`, or
+/// `match` for the last two, which have passed every check that could be made.
 enum class Excuse : uint8_t {
   None,
   /// The pass says that its options do not fit the module, or that the module is too large.
@@ -22,8 +23,10 @@ enum class Excuse : uint8_t {
   FaultOfLLVM,
   /// A subscript of the program leaves its array, and `assume=none` puts everything right.
   BrokenAssumption,
-  /// A kernel's wrapper stops a call that its ports cannot serve. The signature is the stop's code.
+  /// A kernel's wrapper stops a call that its ports cannot serve. The cause is the stop's code.
   Stopped,
+  NotRun,
+  Unchanged,
 };
 
 /// As in "refused"; empty for none.
@@ -38,6 +41,10 @@ struct Judgement {
   /// The check that gave the finding; none if the pipeline fails or leaves a struct.
   std::optional<Check> Failed;
   Excuse Excused = Excuse::None;
+  /// Of the excuse, in a few words that are the same for like modules.
+  std::string Cause;
+  /// The pipeline is not meant to flatten, so its output is not called that.
+  bool AnyPass = false;
   /// Where a subscript leaves its array, as "FILE:LINE" if that is known.
   std::string Subscript;
   /// What else a reader should know, such as a check that had to be left out.
@@ -51,8 +58,10 @@ struct Judgement {
 
   /// Makes \p Found the verdict.
   void adopt(const Objection &Found);
-  /// Drops the finding, unless it is one that \p Output gives without a run.
-  void excuse(const PassResult &Output, Excuse Why, const llvm::Twine &Explanation);
+  /// Drops the finding, unless it is one that \p Output gives without a run. The cause is
+  /// \p Brief, or else made of the explanation.
+  void excuse(const PassResult &Output, Excuse Why, const llvm::Twine &Explanation,
+              llvm::StringRef Brief = "");
   /// Words the detail of a match, once both programs have run.
   void noteSameBehaviour();
   /// The fewest checks that give this finding again.

@@ -20,6 +20,11 @@ static bool behavesAs(const Behaviour &Expected, const Behaviour &Actual) {
   return !firstDifference(Expected, Actual);
 }
 
+std::string causeInLLVM(StringRef Pipeline, const Judgement &Found) {
+  return (nameOf(Found.Outcome) + " in " + (Found.Signature.empty() ? Pipeline : Found.Signature))
+      .str();
+}
+
 /// The runs of one trial.
 class TrialRuns {
 public:
@@ -43,6 +48,7 @@ private:
   Error compareBehaviour(const Behaviour *Known);
   Expected<bool> originalKeeps(Check Claim);
   Error checkOptimised();
+  Error checkCodegen();
   Error checkHeap();
 
   /// Leaves `Original` unset, with an excuse, if LLVM fails on the way to it.
@@ -105,7 +111,9 @@ void Oracle::remember(uint64_t Key, const Trial &T, const Behaviour &Seen) const
     Remembered.insert_or_assign(Key, Seen);
 }
 
-/// Runs the output twice, changed in the child that runs it. Says nothing of what went wrong.
+/// Runs the output twice, changed in the child that runs it. Says nothing of what went wrong. Only
+/// the second run has the optimising code generator, since the checks in the first would hide its
+/// faults, and make it slow.
 Expected<bool> TrialRuns::passesQuickly(const Behaviour &Reference) {
   Result.Original = Reference;
   const uint64_t Key = keyOf(Flattened.Bitcode, T, Flattened.Inputs, "output");
@@ -120,8 +128,15 @@ Expected<bool> TrialRuns::passesQuickly(const Behaviour &Reference) {
     return Failure;
   if (!Result.Flattened->Observations.empty() || !behavesAs(Reference, *Result.Flattened))
     return false;
+  // Whoever tests LLVM itself needs its code generator to see just what the passes have made.
+  if (T.AnyPass || !T.Checks.has(Check::Optimised)) {
+    if (Error Failure = Runner.run(Flattened.Bitcode, slackSetup()).moveInto(Result.Flattened))
+      return Failure;
+    if (!behavesAs(Reference, *Result.Flattened))
+      return false;
+  }
   if (T.Checks.has(Check::Optimised)) {
-    const JitExecutor Optimising = Tools.Jit.with([&](Module &M) {
+    const JitExecutor Optimising = Tools.Jit.optimising().with([&](Module &M) {
       if (errorToBool(Tools.Stock.runHere(M, T.After)))
         std::abort();
     });
@@ -166,7 +181,7 @@ Error TrialRuns::checkOptimised() {
   if (After->Outcome == Verdict::Match)
     return Error::success();
   if (After->Outcome == Verdict::Inconclusive) {
-    Result.excuse(Flattened, After->Excused, After->Detail);
+    Result.excuse(Flattened, After->Excused, After->Detail, After->Cause);
     return Error::success();
   }
 
@@ -181,7 +196,8 @@ Error TrialRuns::checkOptimised() {
     if (Control == T.After ? IsBroken : IsAlike) {
       Result.excuse(Flattened, Excuse::FaultOfLLVM,
                     "the fault is LLVM's own, or the program has undefined behaviour: " + Control +
-                        " breaks the original too");
+                        " breaks the original too\n" + After->describe(),
+                    causeInLLVM(Control, *After));
       return Error::success();
     }
   }
@@ -232,6 +248,25 @@ Error TrialRuns::compareBehaviour(const Behaviour *Known) {
   return Error::success();
 }
 
+Error TrialRuns::checkCodegen() {
+  std::array<Behaviour, 2> Plain;
+  for (Behaviour &Run : Plain)
+    if (Error Failure = Tools.Jit.run(Flattened.Bitcode, T.Setup).moveInto(Run))
+      return Failure;
+  if (!Plain[0].finished() || !behavesAs(Plain[0], Plain[1]))
+    return Error::success();
+  Expected<Behaviour> Optimised = Runner.run(Flattened.Bitcode, withSlack(T.Setup, Plain[0]));
+  if (!Optimised || behavesAs(Plain[0], *Optimised))
+    return Optimised.takeError();
+  Result.FirstDifference = firstDifference(Plain[0], *Optimised);
+  Result.Original = std::move(Plain[0]);
+  Result.Flattened = std::move(*Optimised);
+  mismatch(Check::Codegen,
+           "with the optimisations of the code generator, the first difference is in " +
+               Result.FirstDifference->place());
+  return Error::success();
+}
+
 Error TrialRuns::checkHeap() {
   if (Error Failure = makeOriginal(); Failure || !Original)
     return Failure;
@@ -250,6 +285,9 @@ Error TrialRuns::checkHeap() {
 Error TrialRuns::runAll(const Behaviour *Known) {
   if (!T.runs())
     return Error::success();
+  if (T.Checks.has(Check::Codegen))
+    if (Error Failure = checkCodegen(); Failure || hasMismatch())
+      return Failure;
   std::optional<Behaviour> Own;
   bool HasPassed = false;
   if (Runner.isForSpeed()) {
@@ -259,7 +297,7 @@ Error TrialRuns::runAll(const Behaviour *Known) {
       const uint64_t Key = keyOf(*Original, T, {}, "original");
       if (const auto Earlier = Tools.Remembered.find(Key); Earlier != Tools.Remembered.end())
         Own = Earlier->second;
-      else if (Error Failure = Runner.run(*Original, T.Setup).moveInto(Own))
+      else if (Error Failure = Tools.Jit.run(*Original, T.Setup).moveInto(Own))
         return Failure;
       Tools.remember(Key, T, *Own);
       Known = &*Own;
@@ -275,7 +313,7 @@ Error TrialRuns::runAll(const Behaviour *Known) {
     if (Error Failure = makeOriginal(); Failure || !Original)
       return Failure;
     // What the caller expects of the original is only a guess once something differs.
-    if (Error Failure = compareBehaviour(Own || (Known && !Known->finished()) ? Known : nullptr))
+    if (Error Failure = compareBehaviour(Known && !Known->finished() ? Known : nullptr))
       return Failure;
   }
   const bool DoubtsHeap = Result.Outcome == Verdict::Match && !Flattened.Heap.Functions.empty();
@@ -283,7 +321,11 @@ Error TrialRuns::runAll(const Behaviour *Known) {
 }
 
 Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
-                                    const Executor &Runner, const Behaviour *Known) const {
+                                    const Executor &Given, const Behaviour *Known) const {
+  // A run that decides a verdict is compiled as lli would.
+  const auto *GivenJit = dynamic_cast<const JitExecutor *>(&Given);
+  const JitExecutor Optimising = (GivenJit ? *GivenJit : Jit).optimising();
+  const Executor &Runner = GivenJit ? Optimising : Given;
   // The kernel alone has no checks, so it gets only calls that the full output does not stop.
   if (T.runs() && Flattened.Outcome == Verdict::Match && hasParameter(T.Passes, "kernel-only")) {
     Trial Checked = T;
@@ -300,8 +342,16 @@ Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
     return Failure;
   if (Result->Outcome == Verdict::Mismatch)
     append_range(Result->Notes, Flattened.Warnings);
-  if (T.AnyPass && Result->Outcome == Verdict::Match && !Result->Original)
-    Result->Detail = "the module is valid; nothing was run";
+  Result->AnyPass = T.AnyPass;
+  if (Result->Outcome == Verdict::Match && !Result->Original) {
+    Result->Excused = Excuse::NotRun;
+    if (T.AnyPass)
+      Result->Detail = "the module is valid; nothing was run";
+  } else if (Result->Outcome == Verdict::Match && Flattened.IsUnchanged) {
+    Result->Excused = Excuse::Unchanged;
+    Result->Cause = "the pipeline does not change the module";
+    Result->Notes.push_back(Result->Cause);
+  }
   return Result;
 }
 

@@ -37,7 +37,7 @@ public:
                                          std::unique_ptr<llvm::Module> Bench = nullptr) const;
   /// The checks that run \p Flattened, whoever made it.
   llvm::Expected<Judgement> compare(const Trial &T, const PassResult &Flattened,
-                                    const Executor &Runner, const Behaviour *Known = nullptr) const;
+                                    const Executor &Given, const Behaviour *Known = nullptr) const;
 
   /// The same trial without `Before`, and with a `Bench` only if it is linked afterwards: its
   /// `Subject` is just what the pipeline gets. Nothing if LLVM fails in `Before`.
@@ -77,6 +77,9 @@ private:
   /// What recent modules did in runs that passed, by a hash of all that decides it.
   mutable std::map<uint64_t, Behaviour> Remembered;
 };
+
+/// The cause of an excuse, where LLVM's own \p Pipeline has given \p Found.
+std::string causeInLLVM(llvm::StringRef Pipeline, const Judgement &Found);
 
 } // namespace rmstruct
 

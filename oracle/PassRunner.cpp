@@ -16,18 +16,13 @@
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
 
+#include <unistd.h>
+
 using namespace llvm;
 
 namespace rmstruct {
 
-/// The first line of \p Message without its numbers, names and quotations, which vary by input.
-static std::string generalise(StringRef Message) {
-  std::vector<StringRef> Words;
-  for (StringRef Word : split(Message.split('\n').first, ' '))
-    if (!Word.empty() && Word.find_first_of("0123456789%@'\"") == StringRef::npos)
-      Words.push_back(Word);
-  return join(Words, " ");
-}
+static bool IsPipelineChild = false;
 
 static PassResult failed(Verdict Outcome, const std::string &Detail, const std::string &Signature) {
   constexpr size_t MaxDetail = 4000;
@@ -40,6 +35,10 @@ static PassResult failed(Verdict Outcome, const std::string &Detail, const std::
 
 PassResult PassResult::failure(Verdict Outcome, const std::string &Detail) {
   return failed(Outcome, Detail, generalise(Detail));
+}
+
+PassResult PassResult::timeout() {
+  return failed(Verdict::PassTimeout, "the pipeline runs out of time", "");
 }
 
 static PassResult verify(const Module &M) {
@@ -110,7 +109,9 @@ bool PassListener::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
 
 PassResult PassListener::resultFor(const Module &M) const {
   PassResult Result;
-  if (StringRef Why = FirstError; Why.empty())
+  if (Abandoned)
+    Result = *Abandoned;
+  else if (StringRef Why = FirstError; Why.empty())
     Result = verify(M);
   else if (Why.consume_front("rm-struct: ") && !Why.contains("internal error"))
     Result = failed(Verdict::Inconclusive, Why.str(), "");
@@ -168,19 +169,25 @@ static void replyWith(Expected<PassResult> Result) {
   reply(Result->Bitcode);
 }
 
-/// One fault may crash anywhere inside LLVM, and is reached from many callers, so the signature is
-/// the innermost function of our own, if there is one.
+void PassListener::abandon(PassResult Result) {
+  Result.Statistics = Statistics;
+  if (IsPipelineChild) {
+    replyWith(std::move(Result));
+    _exit(0);
+  }
+  if (!Abandoned)
+    Abandoned = std::move(Result);
+}
+
+/// A fault of a pass may crash anywhere inside LLVM, and is reached from many callers, so the
+/// signature is the innermost function of the tool or a plugin. Without one it is LLVM's innermost.
 static PassResult describeCrash(const ChildResult &Child) {
   constexpr size_t ShownFrames = 16;
   std::string Detail = "the pipeline " + Child.describeEnding() + "\n";
   Detail += StringRef(Child.Stderr).take_back(1000);
   std::vector<StackFrame> Stack;
   if (Child.End == Ending::Crashed)
-    Stack = symbolizeStack(Child.Reply);
-  // The frames of the oracle are the same for every crash.
-  Stack.erase(
-      find_if(Stack, [](auto &F) { return StringRef(F.Function).contains("PassRunner::run"); }),
-      Stack.end());
+    Stack = passFramesIn(Child.Reply);
   for (auto [Depth, Frame] : enumerate(ArrayRef(Stack).take_front(ShownFrames)))
     Detail += "  #" + std::to_string(Depth) + " " + Frame.Function + "\n";
 
@@ -188,7 +195,11 @@ static PassResult describeCrash(const ChildResult &Child) {
     return F.IsOwn && !F.Function.starts_with("llvm::") && !F.Function.starts_with("std::");
   });
   if (Culprit == Stack.end())
-    Culprit = find_if(Stack, [](auto &F) { return F.Function.starts_with("llvm::"); });
+    Culprit = find_if(Stack, [](const StackFrame &F) {
+      return (F.Function.starts_with("llvm::") || F.Function.starts_with("libLLVM")) &&
+             !F.Function.starts_with("llvm::report_") &&
+             !F.Function.starts_with("llvm::llvm_unreach");
+    });
   std::string Signature = Culprit != Stack.end()
                               ? Culprit->Function
                               : Child.describeEnding() + " " + generalise(Child.Stderr);
@@ -227,6 +238,7 @@ Expected<PassResult> PassRunner::inChild(const Limits &Limit, uint64_t InputByte
   ChildSetup Setup = {Limit};
   Setup.Limit.OutputBytes = std::max(Limits().OutputBytes, 64 * InputBytes);
   Expected<ChildResult> Child = runForked(Setup, [&] {
+    IsPipelineChild = true;
     replyWithStackOnCrash();
     replyWith(Work());
     return 0;
@@ -234,7 +246,7 @@ Expected<PassResult> PassRunner::inChild(const Limits &Limit, uint64_t InputByte
   if (!Child)
     return Child.takeError();
   if (Child->End == Ending::TimedOut)
-    return failed(Verdict::PassTimeout, "the pipeline runs out of time", "");
+    return PassResult::timeout();
   if (!Child->succeeded() || Child->Reply.empty())
     return describeCrash(*Child);
   return readReply(Child->Reply);

@@ -18,6 +18,8 @@ class PassBuilder;
 
 namespace rmstruct {
 
+struct OptBinary;
+
 inline constexpr llvm::StringLiteral DefaultPipeline = "rm-struct<whole-program>";
 
 /// A finding against a valid module. A mismatch takes precedence.
@@ -72,6 +74,7 @@ struct PassResult {
   static PassResult of(const llvm::Module &M);
   /// \p Detail gives the signature too.
   static PassResult failure(Verdict Outcome, const std::string &Detail);
+  static PassResult timeout();
 };
 
 /// Asks for the remarks of the pass, counts them, and keeps its warnings and the first error.
@@ -89,6 +92,10 @@ public:
   /// The first error since the last call, or nothing.
   std::string takeError() { return std::exchange(FirstError, ""); }
 
+  /// Gives the result of a pipeline that must not go on. A child of `PassRunner::inChild` ends
+  /// here.
+  void abandon(PassResult Result);
+
   /// Asks the built-in pass for its full report, which no remark carries, to fill `Inputs`.
   bool WantsPorts = false;
   std::vector<PortName> Inputs;
@@ -105,6 +112,7 @@ private:
   std::vector<std::string> Variables;
   std::vector<std::string> Warnings;
   std::string FirstError;
+  std::optional<PassResult> Abandoned;
   /// What `strict` has to say of each variable.
   std::string Unsplit;
 };
@@ -116,9 +124,19 @@ private:
 class PassRunner {
 public:
   /// A plugin's `rm-struct` replaces the built-in one, even for parameters that it does not know.
-  /// Fails if \p Pipeline does not parse.
+  /// With \p OptPath, that binary loads the plugins and runs every pipeline. Fails if \p Pipeline
+  /// does not parse. The runner is `verifying`.
   static llvm::Expected<PassRunner> create(llvm::ArrayRef<std::string> PluginPaths,
-                                           llvm::StringRef Pipeline);
+                                           llvm::StringRef Pipeline, llvm::StringRef OptPath = "");
+
+  /// This runner, but with the verifier after each pass, since a later one may hide invalid IR.
+  PassRunner verifying() const {
+    PassRunner Made = *this;
+    Made.VerifiesEach = true;
+    return Made;
+  }
+  /// An `opt` sends no remarks, and so no report.
+  bool isInProcess() const { return !Opt; }
 
   /// Whether \p Pipeline has nothing but LLVM's own passes.
   static bool isStock(llvm::StringRef Pipeline);
@@ -147,6 +165,8 @@ private:
 
   std::vector<std::function<void(llvm::PassBuilder &)>> Plugins;
   bool PluginHasThePass = false;
+  bool VerifiesEach = false;
+  std::shared_ptr<const OptBinary> Opt;
   /// By target triple, and by whether the pipeline vectorises.
   mutable std::map<std::pair<std::string, bool>, std::shared_ptr<Workbench>> Workbenches;
 };

@@ -6,13 +6,18 @@
 
 #include "Flatten.h"
 #include "Parameters.h"
+#include "driver/Files.h"
+#include "driver/Programs.h"
 #include "oracle/MemoryAccess.h"
 #include "oracle/Misalign.h"
 #include "oracle/Modules.h"
+#include "oracle/OptBinary.h"
 #include "oracle/PassRunner.h"
+#include "oracle/PipelineText.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
@@ -94,8 +99,20 @@ static Error parse(PassBuilder &Builder, StringRef Pipeline) {
   return Builder.parsePassPipeline(Passes, Pipeline);
 }
 
-Expected<PassRunner> PassRunner::create(ArrayRef<std::string> PluginPaths, StringRef Pipeline) {
-  PassRunner Runner;
+Expected<PassRunner> PassRunner::create(ArrayRef<std::string> PluginPaths, StringRef Pipeline,
+                                        StringRef OptPath) {
+  PassRunner Runner = PassRunner().verifying();
+  if (!OptPath.empty()) {
+    OptBinary Opt = {OptPath.str(), {}};
+    for (const std::string &Path : PluginPaths)
+      Opt.Plugins.push_back(finalPath(Path));
+    if (modeOf(Pipeline) && errorToBool(Opt.parses("rm-struct")))
+      Opt.Plugins.push_back(pathInPrefix("lib/RmStruct.so"));
+    if (Error Failure = Opt.parses(Pipeline))
+      return Failure;
+    Runner.Opt = std::make_shared<OptBinary>(std::move(Opt));
+    return Runner;
+  }
   for (const std::string &Path : PluginPaths) {
     // A bare file name would be looked up among the system's libraries.
     SmallString<128> Absolute;
@@ -162,10 +179,38 @@ void PassRunner::registerPasses(PassBuilder &Builder) const {
   });
 }
 
+/// Verifies what the pass \p Name has worked on.
+static void verifyAfter(StringRef Name, const Any &Unit) {
+  const Module *M = nullptr;
+  SmallVector<const Function *> Functions;
+  if (const auto *Whole = any_cast<const Module *>(&Unit))
+    M = *Whole;
+  else if (const auto *F = any_cast<const Function *>(&Unit))
+    Functions.push_back(*F);
+  else if (const auto *L = any_cast<const Loop *>(&Unit))
+    Functions.push_back((*L)->getHeader()->getParent());
+  else if (const auto *Component = any_cast<const LazyCallGraph::SCC *>(&Unit))
+    for (const LazyCallGraph::Node &Member : **Component)
+      Functions.push_back(&Member.getFunction());
+  std::string Errors = M ? verifierErrors(*M) : "";
+  raw_string_ostream Stream(Errors);
+  for (const Function *F : Functions)
+    if (verifyFunction(*F, &Stream))
+      M = F->getParent();
+  if (PassListener *Listener = Errors.empty() ? nullptr : PassListener::of(M->getContext()))
+    Listener->abandon(PassResult::failure(
+        Verdict::InvalidIR, (StringRef(Errors).rtrim() + "\nafter the pass " + Name).str()));
+}
+
 struct PassRunner::Workbench {
   Workbench(const PassRunner &Runner, const Module &M, const PipelineTuningOptions &Tuning)
       : Machine(createTargetMachine(M)), Builder(Machine.get(), Tuning, std::nullopt, &Callbacks) {
     HonourOptNone.registerCallbacks(Callbacks);
+    Callbacks.registerAfterPassCallback(
+        [this](StringRef Name, Any Unit, const PreservedAnalyses &) {
+          if (VerifiesEach && !isSpecialPass(Name, {"PassManager", "FunctionPassAdaptor"}))
+            verifyAfter(Name, Unit);
+        });
     Runner.registerPasses(Builder);
     Builder.registerModuleAnalyses(Modules);
     Builder.registerCGSCCAnalyses(Components);
@@ -187,6 +232,7 @@ struct PassRunner::Workbench {
     return Error::success();
   }
 
+  bool VerifiesEach = false;
   std::unique_ptr<TargetMachine> Machine;
   PassInstrumentationCallbacks Callbacks;
   OptNoneInstrumentation HonourOptNone{/*DebugLogging=*/false};
@@ -198,16 +244,28 @@ struct PassRunner::Workbench {
 };
 
 Error PassRunner::runHere(Module &M, StringRef Pipeline, bool *Changed) const {
+  if (Opt) {
+    Expected<PassResult> Result = Opt->run(M, Pipeline);
+    if (Result && Result->Outcome != Verdict::Match)
+      PassListener::of(M.getContext())->abandon(*Result);
+    if (Changed)
+      *Changed = true;
+    return Result.takeError();
+  }
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = Pipeline.contains("<O2>") || Pipeline.contains("<O3>");
   std::shared_ptr<Workbench> &Bench =
       Workbenches[{Triple(M.getTargetTriple()).str(), Tuning.SLPVectorization}];
   if (!Bench)
     Bench = std::make_shared<Workbench>(*this, M, Tuning);
+  // Whoever asks for the result verifies the module at the end.
+  Bench->VerifiesEach = VerifiesEach && !isThePass(Pipeline);
   return Bench->run(M, Pipeline, Changed);
 }
 
 void PassRunner::warmUp() const {
+  if (Opt)
+    return;
   LLVMContext Context;
   const std::unique_ptr<Module> Empty =
       cantFail(parseModule("target triple = \"" + sys::getDefaultTargetTriple() + "\"", Context));

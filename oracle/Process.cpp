@@ -14,6 +14,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Program.h"
 #include "llvm/Support/raw_ostream.h"
 
 #include <array>
@@ -307,6 +308,19 @@ Expected<ChildResult> runCommand(const ChildSetup &Setup, ArrayRef<std::string> 
   if (Result && !Result->Reply.empty())
     return createStringError(Command.front() + ": " + Result->Reply);
   return Result;
+}
+
+Expected<std::string> locateProgram(StringRef Name) {
+  if (Name.empty())
+    return "";
+  const ErrorOr<std::string> Found = sys::findProgramByName(Name);
+  if (!Found || !sys::fs::can_execute(*Found))
+    return createStringError(Name + ": there is no such program, or it is not executable");
+  // A link stays as it is, since one binary may be several tools.
+  SmallString<128> Path(*Found);
+  std::ignore = sys::fs::make_absolute(Path);
+  sys::path::remove_dots(Path);
+  return Path.str().str();
 }
 
 void reply(StringRef Bytes) { writeAll(ReplyFd, Bytes); }

@@ -61,6 +61,9 @@ llvm::Expected<ChildResult> runForked(const ChildSetup &Setup, llvm::function_re
 llvm::Expected<ChildResult> runCommand(const ChildSetup &Setup,
                                        llvm::ArrayRef<std::string> Command);
 
+/// The absolute path of the program that a shell would run for \p Name; empty if that is.
+llvm::Expected<std::string> locateProgram(llvm::StringRef Name);
+
 /// Within `runForked`, appends to the child's `Reply`. Safe in a signal handler.
 void reply(llvm::StringRef Bytes);
 

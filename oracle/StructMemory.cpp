@@ -181,9 +181,9 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
   for (size_t Next = 0; Next < AlwaysUsed.size(); ++Next) {
     Argument *Param = AlwaysUsed[Next];
     for (User *U : Param->getParent()->users())
-      if (auto *Call = dyn_cast<CallBase>(U); Call && !Param->hasByValAttr() &&
-                                              Call->getCalledFunction() == Param->getParent() &&
-                                              Scope.contains(Call->getFunction()))
+      if (auto *Call = dyn_cast<CallBase>(U);
+          Call && !Param->hasByValAttr() && Call->getCalledFunction() == Param->getParent() &&
+          Scope.contains(Call->getFunction()) && !IsOfStream(*Call->getFunction()))
         Use(Call->getArgOperand(Param->getArgNo()), *Call);
   }
   for (Value *Root : Used) {

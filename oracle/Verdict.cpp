@@ -11,15 +11,15 @@ using namespace llvm;
 namespace rmstruct {
 
 /// In the order of the enumerators.
-static constexpr std::array<StringLiteral, 7> VerdictNames = {
-    "match",      "mismatch",     "pass-crash",  "pass-timeout",
-    "invalid-ir", "structs-left", "inconclusive"};
+static constexpr std::array<StringLiteral, 8> VerdictNames = {
+    "match",      "mismatch",     "pass-crash",   "pass-timeout",
+    "invalid-ir", "structs-left", "inconclusive", "interesting"};
 
 StringRef nameOf(Verdict V) { return VerdictNames[static_cast<size_t>(V)]; }
 
-static constexpr std::array<StringLiteral, 8> CheckNames = {"behaviour",  "optimised", "alignment",
+static constexpr std::array<StringLiteral, 9> CheckNames = {"behaviour",  "optimised", "alignment",
                                                             "ports",      "report",    "second-run",
-                                                            "subscripts", "accepted"};
+                                                            "subscripts", "accepted",  "codegen"};
 
 StringRef nameOf(Check C) { return CheckNames[static_cast<size_t>(C)]; }
 
@@ -48,6 +48,14 @@ Expected<CheckSet> CheckSet::parse(StringRef Names) {
     Parsed = Parsed.with({*Known});
   }
   return Parsed;
+}
+
+std::string generalise(StringRef Message) {
+  std::vector<StringRef> Words;
+  for (StringRef Word : split(Message.split('\n').first, ' '))
+    if (!Word.empty() && Word.find_first_of("0123456789%@'\"") == StringRef::npos)
+      Words.push_back(Word);
+  return join(Words, " ");
 }
 
 void addTally(Tally &Total, const Tally &More) {

@@ -19,6 +19,8 @@ enum class Verdict : uint8_t {
   InvalidIR,
   StructsLeft,
   Inconclusive,
+  /// A user's own test says so, as that of llvm-reduce does.
+  Interesting,
 };
 
 llvm::StringRef nameOf(Verdict V);
@@ -42,6 +44,8 @@ enum class Check : uint8_t {
   Subscripts,
   /// The pass does not refuse the module. Only for options that are known to fit it.
   Accepted,
+  /// The output behaves the same with and without the optimisations of the code generator.
+  Codegen,
 };
 
 /// As in "second-run".
@@ -79,6 +83,9 @@ private:
 
   unsigned Bits = 0;
 };
+
+/// The first line of \p Message without its numbers, names and quotations, which vary by input.
+std::string generalise(llvm::StringRef Message);
 
 /// How often each name occurred.
 using Tally = std::map<std::string, uint64_t>;

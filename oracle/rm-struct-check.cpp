@@ -7,6 +7,7 @@
 #include "driver/Tool.h"
 #include "oracle/Bench.h"
 #include "oracle/Census.h"
+#include "oracle/LLVMOptions.h"
 #include "oracle/Modules.h"
 #include "oracle/Oracle.h"
 #include "oracle/PipelineText.h"
@@ -41,11 +42,11 @@ static cl::opt<std::string>
           cl::cat(toolCategory()));
 static cl::opt<bool> AnyPass("any-pass", cl::desc("The pipeline is not meant to remove structs"),
                              cl::cat(toolCategory()));
-static cl::opt<std::string> Checks("checks", cl::value_desc("names"),
-                                   cl::init(CheckSet::all().str()),
-                                   cl::desc("Of behaviour, optimised, alignment, ports, report, "
-                                            "second-run and subscripts (default: all)"),
-                                   cl::cat(toolCategory()));
+static cl::opt<std::string>
+    Checks("checks", cl::value_desc("names"), cl::init(CheckSet::all().str()),
+           cl::desc("Of behaviour, optimised, alignment, ports, report, "
+                    "second-run, subscripts and codegen (default: all but codegen)"),
+           cl::cat(toolCategory()));
 static cl::opt<std::string> Skipped("skip", cl::value_desc("names"), cl::init("none"),
                                     cl::desc("Checks to leave out"), cl::cat(toolCategory()));
 static cl::opt<std::string> Passes("passes", cl::value_desc("pipeline"),
@@ -55,6 +56,9 @@ static cl::opt<std::string> Passes("passes", cl::value_desc("pipeline"),
 static cl::list<std::string> Plugins("load-pass-plugin", cl::value_desc("file"),
                                      cl::desc("Load passes, such as a patched rm-struct"),
                                      cl::cat(toolCategory()));
+static cl::opt<std::string> OptFile("opt", cl::value_desc("path"),
+                                    cl::desc("Run the pipeline in this opt, not in the tool"),
+                                    cl::cat(toolCategory()));
 static cl::opt<std::string> FlattenedFile("flattened", cl::value_desc("file"),
                                           cl::desc("Judge this module instead of running passes"),
                                           cl::cat(toolCategory()));
@@ -115,9 +119,9 @@ static Expected<std::string> readPasses(StringRef Stored) {
 /// All of the trial but its modules and its pipeline.
 static Expected<Trial> readTrial(ArrayRef<std::string> Arguments) {
   if (!FlattenedFile.empty() && (Passes.getNumOccurrences() || !Plugins.empty() ||
-                                 !Before.empty() || Link.getNumOccurrences()))
-    return createStringError(
-        "--flattened runs no passes; drop --passes, --load-pass-plugin, --before and --link");
+                                 !OptFile.empty() || !Before.empty() || Link.getNumOccurrences()))
+    return createStringError("--flattened runs no passes; drop --passes, --load-pass-plugin, "
+                             "--opt, --before and --link");
   if (AnyPass && FlattenedFile.empty() && !Passes.getNumOccurrences())
     return createStringError("--any-pass needs --passes or --flattened");
   for (const cl::opt<std::string> *Stock : {&Before, &After})
@@ -281,7 +285,10 @@ static Expected<Judgement> check(ArrayRef<std::string> Arguments) {
   Status.show("loading");
   if (Error Failure = loadModules(*T))
     return Failure;
-  Expected<PassRunner> Tested = PassRunner::create(Plugins, T->Passes);
+  Expected<std::string> Opt = locateProgram(OptFile);
+  if (!Opt)
+    return Opt.takeError();
+  Expected<PassRunner> Tested = PassRunner::create(Plugins, T->Passes, *Opt);
   if (!Tested)
     return Tested.takeError();
   Expected<JitExecutor> Jit = JitExecutor::create();
@@ -322,6 +329,7 @@ int main(int argc, char **argv) {
              "rm-struct-check app.c --any-pass --passes='sroa,gvn'\n"
              "rm-struct-check before.ll --flattened=after.ll --json",
              /*TakesProgramArguments=*/true});
+  noteLLVMOptions(argc, argv);
   Expected<Judgement> Result = check(Self.programArguments());
   if (!Result)
     return reportError(Result.takeError());

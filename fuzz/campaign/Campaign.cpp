@@ -101,14 +101,17 @@ Error Campaign::forEachRecord(function_ref<Error(const Record &)> Visit) const {
 }
 
 void Campaign::count(const Record &Result) {
+  if (Result.failed()) {
+    Expected<Failure> Info = readFailure(failureFolder(Result.Program));
+    if (!Info) {
+      Lost.emplace(Result.Program.name(), Result.Program);
+      return consumeError(Info.takeError());
+    }
+    Failures.push_back(std::move(*Info));
+  }
+  Lost.erase(Result.Program.name());
   Done[Result.Program.Generator].insert(Result.Program.Seed);
   Sum.add(Result);
-  if (!Result.failed())
-    return;
-  if (Expected<Failure> Info = readFailure(failureFolder(Result.Program)))
-    Failures.push_back(std::move(*Info));
-  else
-    reportWarning(toString(Info.takeError()));
 }
 
 Error Campaign::load() {
@@ -240,7 +243,7 @@ Error Campaign::writeFindings() {
     if (Written.contains(Path))
       continue;
     std::optional<Failure> Old = expectedToOptional(readFailure(Path));
-    if (Old && isFailureFolder(failureFolder(Old->Program)))
+    if (Old && has(Old->Program))
       removeEvidence(Path);
   }
   return createFolder(Folder + "/findings");

@@ -4,8 +4,10 @@
 //   results.jsonl     one record for each finished program; the only thing that counts
 //   failures/NAME/    written before the record of a failing program
 //   findings/ID/      derived from the above, and rebuilt whenever that is needed
+//   examples/NAME/    an input for each cause of not judging one
 //
-// So a run may die at any moment: a program is either recorded, or will be checked again.
+// So a run may die at any moment: a program is either recorded, or will be checked again. The
+// record of a failure counts only while its folder can be read.
 //
 //===----------------------------------------------------------------------===//
 
@@ -57,6 +59,10 @@ public:
   const std::optional<CampaignPlan> &plan() const { return Plan; }
   const Totals &totals() const { return Sum; }
   bool has(const ProgramId &Program) const;
+  /// The programs whose record says that they failed, and whose folder is gone or damaged, by name.
+  const std::map<std::string, ProgramId> &lost() const { return Lost; }
+  /// Why the absence of findings is no evidence; empty if it is.
+  std::string whyInconclusive() const { return rmstruct::whyInconclusive(Sum, Lost.size()); }
   /// Valid until the next change.
   std::vector<Finding> findings() const { return groupFailures(Failures); }
 
@@ -88,6 +94,7 @@ private:
   Totals Sum;
   std::map<std::string, SeedSet> Done;
   std::vector<Failure> Failures;
+  std::map<std::string, ProgramId> Lost;
   /// What this object last put into each folder of findings/, so as to write it only once.
   std::map<std::string, std::string> Written;
   /// For a writer: open for appending, and locked.

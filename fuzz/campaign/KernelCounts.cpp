@@ -20,7 +20,7 @@ void KernelCounts::add(const ModuleResult &Result) {
   } else if (isFinding(Result.Outcome)) {
     ++Wrong;
   } else if (Result.Excuse == nameOf(Excuse::Stopped)) {
-    ++Stopped[Result.StopCode];
+    ++Stopped[Result.Cause];
   } else {
     ++(Result.Excuse == nameOf(Excuse::Refused) ? Refused : NotJudged);
   }

@@ -9,6 +9,17 @@
 
 namespace rmstruct {
 
+/// Why a module or a whole program says nothing for or against the pipeline.
+struct Unjudged {
+  /// "not-run", "unchanged", "refused", "stopped", "excused", "inconclusive" or "set-aside".
+  std::string Kind;
+  std::string Cause;
+
+  /// As in "set-aside-3fa2c1".
+  std::string name() const;
+  auto operator<=>(const Unjudged &) const = default;
+};
+
 struct ModuleResult {
   /// That of the recipe.
   std::string Name;
@@ -18,12 +29,15 @@ struct ModuleResult {
   std::string Mode = {};
   /// The names of the other parameters that the pass was given.
   std::vector<std::string> Options = {};
-  /// Why an inconclusive module is no finding; may be empty.
+  /// The name of the `Excuse` of an inconclusive module, and its cause; each may be empty.
   std::string Excuse = {};
-  /// The top function, if any, whether the program calls it, and why its wrapper stopped a call.
+  std::string Cause = {};
+  /// The top function, if any, and whether the program calls it.
   std::string Top = {};
   bool IsTopCalled = false;
-  std::string StopCode = {};
+
+  /// Nothing for a match or a finding.
+  std::optional<Unjudged> unjudged() const;
 };
 
 /// One line of results.jsonl.
@@ -42,7 +56,11 @@ struct Record {
   bool HasStructs = false;
   /// The names of parameters that were drawn and that the pass refused.
   std::vector<std::string> LeftOut = {};
+  /// One line on why it is set aside.
+  std::string Message = {};
 
+  /// Nothing unless it is set aside.
+  std::optional<Unjudged> unjudged() const;
   bool failed() const { return !Modules.empty() && isFinding(Modules.back().Outcome); }
 };
 
@@ -55,6 +73,8 @@ struct Totals {
   /// Programs that were not set aside, and those of them with a struct variable.
   uint64_t Checked = 0;
   uint64_t WithStructs = 0;
+  /// Programs that have a finding, or a module that ran and passed.
+  uint64_t Judged = 0;
   uint64_t Modules = 0;
   double Seconds = 0;
   int64_t FirstTime = 0;
@@ -68,6 +88,8 @@ struct Totals {
   Tally Modes;
   Tally Options;
   Tally Excuses;
+  /// Programs that were set aside, and modules of the others.
+  std::map<Unjudged, uint64_t> Causes;
   /// Those with a top function, by "kernels" and "hardware".
   std::map<std::string, KernelCounts> Kernels;
   SplitStatistics Statistics;
@@ -76,6 +98,10 @@ struct Totals {
   void add(const Record &Result);
   double modulesPerSecond() const { return Seconds > 0 ? Modules / Seconds : 0; }
 };
+
+/// Why the programs in \p Sum are no evidence that the pipeline is right; empty if they are. \p
+/// Lost more have failed, and nothing is left to say how.
+std::string whyInconclusive(const Totals &Sum, uint64_t Lost = 0);
 
 /// A set that stores runs of consecutive seeds as their two ends.
 class SeedSet {

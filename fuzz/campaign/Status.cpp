@@ -2,6 +2,8 @@
 
 #include "fuzz/campaign/Status.h"
 
+#include "fuzz/campaign/Examples.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -75,13 +77,21 @@ std::string statusText(const Campaign &Store, const KnownFindings &Known) {
   std::string Text;
   for (const auto &[Label, Value] : statusLines(Store))
     Text += formatv("{0,-11}{1}\n", Label, Value);
+  if (!Store.totals().Causes.empty())
+    Text += "not judged\n";
+  for (const auto &[Why, Count] : Store.totals().Causes) {
+    Text += formatv("  {0} {1}{2}\n", Count, Why.Kind, Why.Cause.empty() ? "" : ": " + Why.Cause);
+    if (const std::optional<Example> Kept = readExample(Store.folder(), Why))
+      Text += formatv("    such as {0}, kept in {1}\n", Kept->Program, Kept->Folder);
+  }
   const std::vector<Finding> Findings = Store.findings();
   Text += formatv("findings   {0}\n", Findings.size());
   for (const Finding &Found : Findings)
     Text += describeFinding(Store, Found, Known);
   for (const auto &[Id, Link] : Known.absentFrom(Findings))
     Text += formatv("known finding {0} no longer occurs: {1}\n", Id, Link);
-  return Text;
+  const std::string Why = Store.whyInconclusive();
+  return Why.empty() ? Text : Text + "inconclusive: " + Why + "\n";
 }
 
 json::Object findingJSON(const Campaign &Store, const Finding &Found, const KnownFindings &Known) {
@@ -103,6 +113,20 @@ json::Object findingJSON(const Campaign &Store, const Finding &Found, const Know
                       {"known", Link.empty() ? nullptr : toJSONText(Link)}};
 }
 
+static json::Array unjudgedJSON(const Campaign &Store) {
+  json::Array Causes;
+  for (const auto &[Why, Count] : Store.totals().Causes) {
+    const std::optional<Example> Kept = readExample(Store.folder(), Why);
+    Causes.push_back(json::Object{{"kind", Why.Kind},
+                                  {"cause", toJSONText(Why.Cause)},
+                                  {"count", Count},
+                                  {"program", Kept ? toJSONText(Kept->Program) : nullptr},
+                                  {"message", Kept ? toJSONText(Kept->Message) : nullptr},
+                                  {"folder", Kept ? toJSONText(Kept->Folder) : nullptr}});
+  }
+  return Causes;
+}
+
 json::Value statusJSON(const Campaign &Store, const KnownFindings &Known) {
   const Totals &Sum = Store.totals();
   json::Object ByModule;
@@ -114,6 +138,7 @@ json::Value statusJSON(const Campaign &Store, const KnownFindings &Known) {
   json::Array Findings;
   for (const Finding &Found : Store.findings())
     Findings.push_back(findingJSON(Store, Found, Known));
+  const std::string Why = Store.whyInconclusive();
   json::Array Absent;
   for (const auto &[Id, Link] : Known.absentFrom(Store.findings()))
     Absent.push_back(json::Object{{"id", Id}, {"known", toJSONText(Link)}});
@@ -122,6 +147,10 @@ json::Value statusJSON(const Campaign &Store, const KnownFindings &Known) {
                       {"generators", toObject(Sum.Generators)},
                       {"set_aside", toObject(Sum.SetAside)},
                       {"checked", Sum.Checked},
+                      {"judged", Sum.Judged},
+                      {"unjudged", unjudgedJSON(Store)},
+                      {"lost", json::Array(make_first_range(Store.lost()))},
+                      {"inconclusive", Why.empty() ? nullptr : toJSONText(Why)},
                       {"with_structs", Sum.WithStructs},
                       {"modules", Sum.Modules},
                       {"families", toObject(Sum.Families)},

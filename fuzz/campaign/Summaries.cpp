@@ -2,6 +2,7 @@
 
 #include "fuzz/campaign/Summaries.h"
 
+#include "fuzz/campaign/Examples.h"
 #include "fuzz/campaign/Status.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -56,10 +57,9 @@ std::string statusJUnit(const Campaign &Store, const KnownFindings &Known) {
   }
   for (const auto &[Id, Link] : Known.absentFrom(Findings))
     Add("findings", Id, "<system-out>no longer occurs: " + xmlText(Link) + "</system-out>");
-  // A quiet campaign that could judge nothing must not look like a pass.
-  const bool Blind = Findings.empty() && !Store.totals().Verdicts.contains("match");
+  const bool Blind = !Store.whyInconclusive().empty();
   if (Blind)
-    Add("campaign", "judged", "<error message=\"no program could be judged\"/>");
+    Add("campaign", "judged", "<error message=\"" + xmlText(Store.whyInconclusive()) + "\"/>");
   return formatv("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
                  "  <testsuite name=\"{0}\" tests=\"{1}\" failures=\"{2}\" errors=\"{3}\" "
                  "skipped=\"{4}\" time=\"{5:F1}\">\n{6}  </testsuite>\n</testsuites>\n",
@@ -92,6 +92,13 @@ std::string statusMarkdown(const Campaign &Store, const KnownFindings &Known) {
   std::string Text = "# Campaign " + markdownText(Store.folder()) + "\n\n";
   for (const auto &[Label, Value] : statusLines(Store))
     Text += "- " + Label + ": " + markdownText(Value) + "\n";
+  if (const std::string Why = Store.whyInconclusive(); !Why.empty())
+    Text += "\n**Inconclusive:** " + markdownText(Why) + "\n";
+  if (!Store.totals().Causes.empty())
+    Text += "\n## Not judged\n\n| Kind | Cause | Count | Example |\n|---|---|---|---|\n";
+  for (const auto &[Why, Count] : Store.totals().Causes)
+    Text += formatv("| {0} | {1} | {2} | {3} |\n", Why.Kind, markdownText(Why.Cause), Count,
+                    markdownText(readExample(Store.folder(), Why).value_or(Example()).Folder));
   Text += formatv("\n## Findings: {0}\n", Findings.size());
   if (!Findings.empty())
     Text += "\n| ID | State | Fault | Culprit | Shortest pipeline | Programs | Lines | Commit |\n"

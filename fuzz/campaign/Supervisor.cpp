@@ -5,6 +5,7 @@
 #include "driver/Files.h"
 #include "driver/Progress.h"
 #include "driver/Tool.h"
+#include "fuzz/campaign/Examples.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -12,6 +13,7 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <cstring>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -51,6 +53,7 @@ private:
   [[noreturn]] void work(const ProgramId &Program, pid_t Parent, int Pipe);
   Error collect(pid_t Worker, int Status);
   Error record(Record Result);
+  Error recordCrash(const ProgramId &Program, int Status);
 
   const Checker &Tools;
   Campaign &Store;
@@ -60,6 +63,8 @@ private:
   const std::vector<std::string> Generators = Work.generators();
   const Clock::time_point Start = Clock::now();
 
+  /// Failures that have lost their folder come first, whatever the seeds of this run.
+  std::map<std::string, ProgramId> Rechecks = Store.lost();
   /// Counts through the seeds, and within each seed through the generators.
   uint64_t Position = 0;
   uint64_t Failures = 0;
@@ -97,13 +102,19 @@ Supervisor::~Supervisor() {
 std::optional<ProgramId> Supervisor::nextProgram() {
   if (Failures >= Options.MaxFailures || (Options.Seconds > 0 && secondsRun() >= Options.Seconds))
     return std::nullopt;
+  while (!Rechecks.empty()) {
+    const ProgramId Program = Rechecks.extract(Rechecks.begin()).mapped();
+    if (is_contained(Generators, Program.Generator) ||
+        is_contained(generatorNames(), Program.Generator))
+      return Program;
+  }
   while (true) {
     ProgramId Program = {Generators[Position % Generators.size()],
                          Store.plan()->FirstSeed + (Position / Generators.size())};
     if (Program.Seed > Store.plan()->LastSeed)
       return std::nullopt;
     ++Position;
-    if (!Store.has(Program))
+    if (!Store.has(Program) && !Store.lost().contains(Program.name()))
       return Program;
   }
 }
@@ -148,15 +159,40 @@ Error Supervisor::record(Record Result) {
   double Now = secondsRun();
   Result.Time = time(nullptr);
   Result.Elapsed = Now - std::exchange(LastRecorded, Now);
+  const bool WasLost = Store.lost().contains(Result.Program.name());
   if (Error Problem = Store.append(Result))
     return Problem;
+  // A generated program that is merely too slow, say, is routine.
+  if (!Result.SetAside.empty() &&
+      (Result.Program.origin() == CorpusOrigin ||
+       !is_contained({"too-slow", "no-mode"}, StringRef(Result.SetAside)))) {
+    Line.clear();
+    errs() << describeProgram(Result.Program, Result.Family) << ": set aside as " << Result.SetAside
+           << ": " << Result.Message << "\n";
+  }
   if (!Result.failed())
-    return Error::success();
+    return WasLost ? Store.writeFindings() : Error::success();
   ++Failures;
   Line.clear();
   errs() << Result.Program.name() << " (" << Result.Modules.back().Name
          << "): " << nameOf(Result.Modules.back().Outcome) << "\n";
   return Store.writeFindings();
+}
+
+Error Supervisor::recordCrash(const ProgramId &Program, int Status) {
+  Record Result = {Program, 0, 0, "worker-crashed", {}};
+  Result.Message = WIFSIGNALED(Status)
+                       ? formatv("its worker crashes ({0})", strsignal(WTERMSIG(Status))).str()
+                       : formatv("its worker exits with status {0}", WEXITSTATUS(Status)).str();
+  // In a child, since the generator may be what crashes.
+  consumeError(runForked({}, [&] {
+                 const std::optional<TestProgram> Made =
+                     expectedToOptional(Work.program(Program)).value_or(std::nullopt);
+                 return static_cast<int>(errorToBool(keepExample(
+                     Store.folder(), *Result.unjudged(), Result.Message,
+                     evidenceOf(*Store.plan(), Program, Made.value_or(TestProgram())))));
+               }).takeError());
+  return record(std::move(Result));
 }
 
 Error Supervisor::collect(pid_t Worker, int Status) {
@@ -177,9 +213,7 @@ Error Supervisor::collect(pid_t Worker, int Status) {
   if (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGKILL)
     return createStringError(Name + ": its worker was killed");
   // Trying it again would stop every later run at the same seed.
-  Line.clear();
-  reportWarning(Name + ": its worker crashed");
-  return record({Finished.Program, 0, 0, "worker-crashed", {}});
+  return recordCrash(Finished.Program, Status);
 }
 
 Expected<RunEnd> Supervisor::run() {
@@ -217,6 +251,7 @@ Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const Agenda
     return Scratch.takeError();
   Store.adoptScratch(Scratch->path());
   setenv("TMPDIR", Scratch->path().c_str(), /*replace=*/1);
+  dropUnfinishedExamples(Store.folder());
   if (Error Problem = Store.writeFindings())
     return Problem;
   if (is_contained(Store.plan()->generators(), CsmithGenerator))

@@ -8,10 +8,12 @@
 
 #include "fuzz/campaign/Worker.h"
 
+#include "fuzz/campaign/Examples.h"
 #include "fuzz/campaign/ModeTrial.h"
 #include "fuzz/generate/Modes.h"
 #include "fuzz/triage/Culprit.h"
 #include "fuzz/triage/PassList.h"
+#include "fuzz/triage/Report.h"
 #include "oracle/Modules.h"
 #include "verify/StructCensus.h"
 
@@ -30,15 +32,14 @@ public:
                const TriagePolicy &Policy, const ProgramId &Id, TestProgram Program);
 
   Error run(StringRef HeaderFolder);
+  /// Keeps an example too, with the modules of \p T if there is one.
+  Error setAside(StringRef Why, const Twine &Message, const Trial *T = nullptr);
   Record Result;
 
 private:
   bool isOver() const { return Result.failed() || !Result.SetAside.empty(); }
-  Error setAside(StringRef Why) {
-    Result.SetAside = Why;
-    Result.Modules.clear();
-    return Error::success();
-  }
+  Error count(const Trial &T, const Judgement &Found);
+  Error countUnprepared(Trial T);
   Error compile(StringRef Source, const CompileOptions &Options, std::string &IR);
   Error runReference();
   Error checkModule(StringRef Mode);
@@ -57,23 +58,81 @@ private:
   std::string Unoptimised;
   /// None for a module that is no program.
   std::optional<Behaviour> Reference;
+  std::string WhyNotRun;
 };
 
 } // namespace
 
+Evidence evidenceOf(const CampaignPlan &Plan, const ProgramId &Id, const TestProgram &Program) {
+  Evidence Case;
+  Failure &Info = Case.Info;
+  Info.Program = Id;
+  Info.Family = Program.Family;
+  Info.SourceName = Program.SourceName;
+  Info.Tested = Plan.Tested;
+  Info.Versions = Plan.Versions;
+  Info.Commit = Plan.Commit;
+  Case.Source = Program.Source;
+  Case.BenchSource = Program.Bench;
+  return Case;
+}
+
 ProgramCheck::ProgramCheck(const Checker &Tools, const Campaign &Store, const Agenda &Work,
                            const TriagePolicy &Policy, const ProgramId &Id, TestProgram Program)
     : Tools(Tools), Store(Store), Work(Work), Policy(Policy), Program(std::move(Program)),
-      Roll(Id, "modes") {
-  Failure &Info = Case.Info;
-  Result.Program = Info.Program = Id;
-  Result.Family = Info.Family = this->Program.Family;
-  Info.SourceName = this->Program.SourceName;
-  Info.Tested = Store.plan()->Tested;
-  Info.Versions = Store.plan()->Versions;
-  Info.Commit = Store.plan()->Commit;
-  Case.Source = this->Program.Source;
-  Case.BenchSource = this->Program.Bench;
+      Roll(Id, "modes"), Case(evidenceOf(*Store.plan(), Id, this->Program)) {
+  Result.Program = Id;
+  Result.Family = this->Program.Family;
+}
+
+Error ProgramCheck::setAside(StringRef Why, const Twine &Message, const Trial *T) {
+  constexpr size_t MaxLine = 300;
+  const std::string Text = Message.str();
+  Result.SetAside = Why;
+  Result.Message = StringRef(Text).split('\n').first.take_front(MaxLine);
+  Result.Modules.clear();
+  return keepExample(Store.folder(), *Result.unjudged(), Text, Case, T);
+}
+
+Error ProgramCheck::count(const Trial &T, const Judgement &Found) {
+  std::vector<std::string> Options = optionsIn(T.Passes);
+  erase_if(Options, [](StringRef Name) { return is_contained(AllModes, Name); });
+  ModuleResult &Counted = Result.Modules.emplace_back(
+      ModuleResult{Case.Info.Build.Name, Found.Outcome, Found.Statistics,
+                   modeName({T.Passes, {}, 0, T.AnyPass}, T.LinksAfterwards).str(), Options});
+  if (isFinding(Found.Outcome) ||
+      (Found.Outcome == Verdict::Match && Found.Excused == Excuse::None))
+    return Error::success();
+  constexpr size_t MaxCause = 160;
+  Counted.Outcome = Verdict::Inconclusive;
+  Counted.Excuse = nameOf(Found.Excused);
+  Counted.Cause =
+      (Found.Cause.empty() ? generalise(Found.Detail) : Found.Cause).substr(0, MaxCause);
+  if (Found.Excused == Excuse::NotRun)
+    Counted.Cause = WhyNotRun;
+  const std::string Message = Found.Outcome == Verdict::Match
+                                  ? Counted.Cause
+                                  : StringRef(Found.describe()).split(": ").second.str();
+  return keepExample(Store.folder(), *Counted.unjudged(), Message, Case, &T);
+}
+
+/// LLVM has failed on the way to the module. The example is that failure.
+Error ProgramCheck::countUnprepared(Trial T) {
+  if (!T.LinksAfterwards)
+    T.Subject = Tools.wholeProgram({T.Subject, T.Bench}).value_or(T.Subject);
+  T.Bench.clear();
+  T.LinksAfterwards = false;
+  T.Passes = T.Before.empty() ? "verify" : std::exchange(T.Before, "");
+  Expected<PassResult> Output = Tools.Stock.verifying().run(T.Subject, T.Passes, T.Setup.Limit);
+  if (!Output)
+    return Output.takeError();
+  Output->StructsLeft.clear();
+  Judgement Found = judgeWithoutRunning(*Output);
+  if (!isFinding(Found.Outcome))
+    Found.adopt({Verdict::PassCrash, std::nullopt, "", "the failure does not repeat"});
+  Found.excuse({}, Excuse::FaultOfLLVM, T.Passes + " fails on the input\n" + Found.describe(),
+               causeInLLVM("the passes that make the module", Found));
+  return count(T, Found);
 }
 
 Error ProgramCheck::compile(StringRef Source, const CompileOptions &Options, std::string &IR) {
@@ -81,7 +140,7 @@ Error ProgramCheck::compile(StringRef Source, const CompileOptions &Options, std
   if (!Made)
     return Made.takeError();
   if (!*Made)
-    return setAside("not-compiled");
+    return setAside("not-compiled", "clang refuses it\nflags: " + shellWords(Options.Flags));
   IR = std::move(**Made);
   return Error::success();
 }
@@ -91,34 +150,38 @@ Error ProgramCheck::runReference() {
   LLVMContext Context;
   std::optional<std::unique_ptr<Module>> M = expectedToOptional(parseModule(Unoptimised, Context));
   if (Unoptimised.empty() || !M)
-    return setAside("not-compiled");
+    return setAside("not-compiled", "it does not link with its bench, or is not valid IR");
   Result.HasStructs = hasStructs(**M);
-  if (!whyNotRunnable(**M).empty())
+  WhyNotRun = whyNotRunnable(**M);
+  if (!WhyNotRun.empty())
     return Error::success();
 
   const bool MayNotEnd = Result.Program.Generator == CsmithGenerator;
   RunSetup Setup = {Limits::ofCpu(MayNotEnd ? SlowCsmithSeconds : Case.Info.Tested.Timeout)};
   if (Error Problem = Tools.Jit.run(Unoptimised, Setup).moveInto(Reference))
     return Problem;
-  if (Reference->End == Ending::TimedOut)
-    return setAside("too-slow");
-  return Reference->finished() ? Error::success() : setAside("crashes");
+  if (Reference->finished())
+    return Error::success();
+  return setAside(Reference->End == Ending::TimedOut ? "too-slow" : "crashes",
+                  "the original " + Reference->describeEnding() + "\n" +
+                      StringRef(Reference->Stderr).take_back(1000));
 }
 
 Error ProgramCheck::triage(Trial T, Judgement Found) {
   if (Found.Outcome == Verdict::Mismatch) {
+    const std::string OnJit = Found.describe();
     T.Checks = Found.checksNeeded();
     if (Error Problem = Tools.replay(T).moveInto(Found))
       return Problem;
     if (Found.Outcome == Verdict::Inconclusive)
-      return setAside("unrepeatable");
+      return setAside("unrepeatable", Found.describe() + "before that, " + OnJit, &T);
     if (Found.Outcome == Verdict::Match)
-      return setAside("unconfirmed");
+      return setAside("unconfirmed", "a match under lli, but on the JIT a " + OnJit, &T);
     Expected<std::string> Undefined = findUndefinedBehaviour(Case);
     if (!Undefined)
       return Undefined.takeError();
     if (!Undefined->empty())
-      return setAside("undefined");
+      return setAside("undefined", *Undefined + "\nit hides this " + Found.describe(), &T);
   }
   if (!Work.modes().empty())
     T = withFewestParameters(Tools, std::move(T), Found);
@@ -144,15 +207,8 @@ Error ProgramCheck::checkModule(StringRef Mode) {
   Expected<std::optional<Trial>> Prepared = Tools.Judge.prepare(T);
   if (!Prepared)
     return Prepared.takeError();
-  if (!*Prepared) {
-    Result.Modules.push_back({Case.Info.Build.Name,
-                              Verdict::Inconclusive,
-                              {},
-                              "",
-                              {},
-                              nameOf(Excuse::FaultOfLLVM).str()});
-    return Error::success();
-  }
+  if (!*Prepared)
+    return countUnprepared(std::move(T));
   T = std::move(**Prepared);
 
   std::optional<Judgement> Found;
@@ -162,17 +218,15 @@ Error ProgramCheck::checkModule(StringRef Mode) {
               : InMode.screen(T, Mode, Random(Roll.between(0, UINT32_MAX))).moveInto(Found);
       Problem || !Found)
     return Problem;
-  std::vector<std::string> Options = optionsIn(T.Passes);
-  erase_if(Options, [](StringRef Name) { return is_contained(AllModes, Name); });
-  Result.Modules.push_back({Case.Info.Build.Name, Found->Outcome, Found->Statistics,
-                            modeName({T.Passes, {}, 0, T.AnyPass}, T.LinksAfterwards).str(),
-                            Options, nameOf(Found->Excused).str(), InMode.Top, InMode.IsTopCalled,
-                            Found->Excused == Excuse::Stopped ? Found->Signature : ""});
-  append_range(Result.LeftOut, InMode.LeftOut);
   // At -O0 the module is the reference itself. Later ones may also differ through a fault of LLVM.
   if (Found->Outcome == Verdict::Inconclusive && Found->Excused == Excuse::None &&
       T.Before.empty() && Case.Info.Build.Compile.OptLevel == 0)
-    return setAside("unrepeatable");
+    return setAside("unrepeatable", Found->describe(), &T);
+  if (Error Problem = count(T, *Found))
+    return Problem;
+  Result.Modules.back().Top = InMode.Top;
+  Result.Modules.back().IsTopCalled = InMode.IsTopCalled;
+  append_range(Result.LeftOut, InMode.LeftOut);
   return isFinding(Found->Outcome) ? triage(std::move(T), std::move(*Found)) : Error::success();
 }
 
@@ -209,7 +263,8 @@ Error ProgramCheck::run(StringRef HeaderFolder) {
       if (Error Problem = checkModule(Modes[Turn++ % Modes.size()]); Problem || isOver())
         return Problem;
   }
-  return Result.Modules.empty() ? setAside("no-mode") : Error::success();
+  return Result.Modules.empty() ? setAside("no-mode", "none of the modes suits it")
+                                : Error::success();
 }
 
 Expected<Record> checkProgram(const Checker &Tools, const Campaign &Store, const Agenda &Work,
@@ -218,10 +273,9 @@ Expected<Record> checkProgram(const Checker &Tools, const Campaign &Store, const
   Expected<std::optional<TestProgram>> Made = Work.program(Program);
   if (!Made)
     return Made.takeError();
-  if (!*Made)
-    return Record{Program, 0, 0, "not-generated", {}};
-  ProgramCheck Check(Tools, Store, Work, Policy, Program, std::move(**Made));
-  if (Error Problem = Check.run(HeaderFolder))
+  ProgramCheck Check(Tools, Store, Work, Policy, Program, Made->value_or(TestProgram()));
+  if (Error Problem = *Made ? Check.run(HeaderFolder)
+                            : Check.setAside("not-generated", "the generator fails on this seed"))
     return Problem;
   return std::move(Check.Result);
 }

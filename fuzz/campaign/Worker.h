@@ -16,6 +16,9 @@ struct TriagePolicy {
   bool HasTime = true;
 };
 
+/// All that is known of \p Program before it is compiled.
+Evidence evidenceOf(const CampaignPlan &Plan, const ProgramId &Id, const TestProgram &Program);
+
 /// Returns the record of \p Program, without its times. For a failure, also writes its folder in
 /// \p Store. An error is a failure of the machine, and says nothing about the program. \p
 /// HeaderFolder is that of `precompileCsmithHeader`.

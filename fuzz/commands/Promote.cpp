@@ -22,7 +22,7 @@ static std::string litWords(ArrayRef<std::string> Words) {
   return Text;
 }
 
-static std::string pluginFlags(const Subject &Tested) {
+static std::string pluginFlagsInLit(const Subject &Tested) {
   std::string Flags;
   for (const std::string &Plugin : Tested.Plugins) {
     const std::string Own = "lib/" + sys::path::filename(Plugin).str();
@@ -55,7 +55,7 @@ static Expected<std::map<std::string, std::string>> filesOfTest(const Evidence &
     return "%S/" + litWords({Input});
   };
   const std::string Arguments =
-      checkArguments(Case, /*Reduced=*/true, {Place, pluginFlags(Case.Info.Tested), litWords});
+      checkArguments(Case, /*Reduced=*/true, {Place, pluginFlagsInLit(Case.Info.Tested), litWords});
   if (StringRef(Arguments).find_first_of("\r\n") != StringRef::npos)
     return createStringError("a RUN line cannot hold this finding's arguments: one has a newline");
   // After END, lit takes no text in the module for a directive.

@@ -4,6 +4,7 @@
 
 #include "driver/Files.h"
 #include "driver/Programs.h"
+#include "fuzz/campaign/Examples.h"
 #include "fuzz/campaign/Status.h"
 #include "fuzz/campaign/Summaries.h"
 #include "fuzz/commands/Git.h"
@@ -83,9 +84,7 @@ static Expected<ExitCode> conclude(const Campaign &Store, const Presentation &Sh
     return Problem;
   if (any_of(Store.findings(), [&](const Finding &F) { return Show.Known.linkOf(F).empty(); }))
     return ExitFinding;
-  // A quiet campaign that could judge nothing is no evidence.
-  const bool Judged = Store.totals().Verdicts.contains("match") || !Store.findings().empty();
-  return Judged ? ExitSuccess : ExitInconclusive;
+  return Store.whyInconclusive().empty() ? ExitSuccess : ExitInconclusive;
 }
 
 Expected<ExitCode> runMain(const RunRequest &Request) {
@@ -127,14 +126,15 @@ static Error mergeShard(Campaign &Store, const Campaign &Shard) {
     if (Error Problem = Store.setPlan(*Plan))
       return fileError(Shard.folder(), "cannot merge: " + toString(std::move(Problem)));
   }
+  if (Error Problem = mergeExamples(Shard.folder(), Store.folder()))
+    return Problem;
   return Shard.forEachRecord([&](const Record &Result) -> Error {
-    if (Result.failed() && !Store.has(Result.Program)) {
-      Expected<Evidence> Case = readEvidence(Shard.failureFolder(Result.Program));
-      if (!Case)
-        return Case.takeError();
-      if (Error Problem = Store.storeFailure(*Case))
-        return Problem;
-    }
+    // A failure that the shard has lost is lost here too, until the shard has checked it again.
+    if (Result.failed() && !Store.has(Result.Program))
+      if (std::optional<Evidence> Case =
+              expectedToOptional(readEvidence(Shard.failureFolder(Result.Program))))
+        if (Error Problem = Store.storeFailure(*Case))
+          return Problem;
     return Store.append(Result);
   });
 }

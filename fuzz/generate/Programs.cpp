@@ -272,7 +272,7 @@ std::vector<Recipe> recipesFor(const ProgramId &Program) {
 
 /// As the tools do, which also ask clang for the declared sizes of the ports.
 static Expected<std::optional<std::string>>
-compileKernel(const TemporaryFolder &Folder, StringRef Name, const CompileOptions &Options) {
+loadAsToolsDo(const TemporaryFolder &Folder, StringRef Name, const CompileOptions &Options) {
   Expected<ChildResult> Result = runForked({Limits::ofCpu(60), Folder.path()}, [&] {
     LLVMContext Context;
     std::optional<std::unique_ptr<Module>> M =
@@ -293,8 +293,9 @@ Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Sou
     return Folder.takeError();
   if (Error Failure = writeFileAtomically(Folder->file(Name), Source))
     return Failure;
-  if (!Options.Kernel.Top.empty())
-    return compileKernel(*Folder, Name, Options);
+  // Clang would make IR for another target its own.
+  if (!Options.Kernel.Top.empty() || !isSourceFile(Name))
+    return loadAsToolsDo(*Folder, Name, Options);
   // Through stdout, a full disk cannot pass for a program that does not compile.
   Expected<std::vector<std::string>> Command = compileCommand(Name, "-", Options);
   if (!Command)

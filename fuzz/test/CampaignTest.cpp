@@ -181,6 +181,7 @@ TEST(Summaries, KeepTextAsText) {
   Campaign Store = cantFail(Campaign::lock(Folder.path()));
   Evidence Case;
   Case.Info = failure(1, {Verdict::PassCrash, "<b>\"|`\x1b[1](x)", {}}, 1);
+  Case.Original = Case.Reduced = "; a module";
   cantFail(Store.storeFailure(Case));
   cantFail(Store.append({Case.Info.Program, 0, 1, "", {{"O0", Verdict::PassCrash, {}}}}));
   EXPECT_TRUE(StringRef(statusJUnit(Store, {})).contains(": &lt;b&gt;&quot;|`?[1](x)\""));

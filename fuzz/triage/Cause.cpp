@@ -37,10 +37,13 @@ bool Cause::explains(const Cause &Other, bool OtherIsMinimal) const {
   return count_if(Constructs, isTelling) == count_if(Other.Constructs, isTelling);
 }
 
+std::string hashedName(StringRef Kind, StringRef Text) {
+  return Kind.str() + "-" + utohexstr(xxh3_64bits(Text) >> 40, /*LowerCase=*/true, /*Width=*/6);
+}
+
 std::string Cause::id() const {
-  uint64_t Hash = xxh3_64bits(Signature + "\n" + join(Constructs, ",") +
-                              (Culprit.empty() ? "" : "\n" + Culprit + "\n" + Pipeline));
-  return nameOf(Outcome).str() + "-" + utohexstr(Hash >> 40, /*LowerCase=*/true, /*Width=*/6);
+  return hashedName(nameOf(Outcome), Signature + "\n" + join(Constructs, ",") +
+                                         (Culprit.empty() ? "" : "\n" + Culprit + "\n" + Pipeline));
 }
 
 std::string Cause::title() const {

@@ -35,6 +35,9 @@ struct Cause {
   std::string title() const;
 };
 
+/// \p Kind and a hash of \p Text, as in "mismatch-3fa2c1".
+std::string hashedName(llvm::StringRef Kind, llvm::StringRef Text);
+
 /// The constructs in \p M that the pass has to handle each in a way of its own, sorted.
 std::vector<std::string> constructsOf(const llvm::Module &M);
 

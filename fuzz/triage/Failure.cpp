@@ -202,6 +202,9 @@ Expected<Failure> readFailure(const Twine &Folder) {
   json::Path::Root Root("finding");
   if (!fromJSON(*Value, Info, Root))
     return fileError(Path, toString(Root.getError()));
+  for (const StringRef Name : {"/original.ll", "/reduced.ll"})
+    if (uint64_t Size = 0; sys::fs::file_size(Folder + Name, Size) || Size == 0)
+      return fileError(Folder + Name, "is missing or empty");
   return Info;
 }
 
@@ -223,8 +226,7 @@ Expected<Evidence> readEvidence(const Twine &Folder) {
   if (Error Problem = readFailure(Folder).moveInto(Case.Info))
     return Problem;
   for (const auto &[Name, Member] : filesOf(Case.Info)) {
-    bool Required = Member == &Evidence::Original || Member == &Evidence::Reduced;
-    if (!Required && !sys::fs::exists(Folder + "/" + Name))
+    if (!sys::fs::exists(Folder + "/" + Name))
       continue;
     if (Error Problem = readText(Folder + "/" + Name).moveInto(Case.*Member))
       return Problem;
@@ -232,15 +234,21 @@ Expected<Evidence> readEvidence(const Twine &Folder) {
   return Case;
 }
 
-Error writeEvidence(const Twine &Folder, const Evidence &Case, uint64_t Count) {
-  if (Error Problem = createFolder(Folder))
-    return Problem;
+Error writeFilesOf(const Twine &Folder, const Evidence &Case) {
   for (const auto &[Name, Member] : filesOf(Case.Info)) {
     if ((Case.*Member).empty())
       std::ignore = sys::fs::remove(Folder + "/" + Name);
     else if (Error Problem = writeFileAtomically(Folder + "/" + Name, Case.*Member))
       return Problem;
   }
+  return Error::success();
+}
+
+Error writeEvidence(const Twine &Folder, const Evidence &Case, uint64_t Count) {
+  if (Error Problem = createFolder(Folder))
+    return Problem;
+  if (Error Problem = writeFilesOf(Folder, Case))
+    return Problem;
   if (Error Problem = writeFileAtomically(Folder + "/report.md", renderReport(Case, Count)))
     return Problem;
   if (Error Problem =

@@ -113,8 +113,11 @@ bool fromJSON(const llvm::json::Value &Value, Subject &Tested, llvm::json::Path 
 inline constexpr int64_t CampaignFormat = 1;
 
 bool isFailureFolder(const llvm::Twine &Folder);
+/// Fails too if one of the two modules is missing.
 llvm::Expected<Failure> readFailure(const llvm::Twine &Folder);
 llvm::Expected<Evidence> readEvidence(const llvm::Twine &Folder);
+/// Writes only the sources, modules and transcripts of \p Case, into a folder that exists.
+llvm::Error writeFilesOf(const llvm::Twine &Folder, const Evidence &Case);
 /// \p Count is the number of programs that show the fault.
 llvm::Error writeEvidence(const llvm::Twine &Folder, const Evidence &Case, uint64_t Count = 1);
 /// Removes what `writeEvidence` wrote, and the folder unless the user has put more in it.

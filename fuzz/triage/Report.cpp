@@ -31,7 +31,7 @@ static std::string timeoutFlag(const Subject &Tested) {
   return StringRef(formatv("--timeout={0:3}", Tested.Timeout).str()).rtrim('0').rtrim('.').str();
 }
 
-static std::vector<std::string> pluginFlags(const Subject &Tested) {
+std::vector<std::string> pluginFlags(const Subject &Tested) {
   std::vector<std::string> Flags;
   Flags.reserve(Tested.Plugins.size());
   for (const std::string &Plugin : Tested.Plugins)

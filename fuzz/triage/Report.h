@@ -28,6 +28,8 @@ std::string checkArguments(const Evidence &Case, bool Reduced, const CheckSpelli
 /// \p Words as a shell reads them back, each quoted if it needs to be.
 std::string shellWords(llvm::ArrayRef<std::string> Words);
 
+std::vector<std::string> pluginFlags(const Subject &Tested);
+
 /// The flags that select \p Tested, which `rm-struct-check` and `rm-struct-campaign` share.
 std::vector<std::string> flagsFor(const Subject &Tested);
 

@@ -68,8 +68,8 @@ static Expected<std::string> runSanitized(const Evidence &Case, StringRef Saniti
   for (StringRef Line : split(Ran->Stderr, '\n'))
     for (StringRef Mark :
          {"runtime error: ", "ERROR: AddressSanitizer: ", "WARNING: MemorySanitizer: "})
-      if (Line.contains(Mark))
-        return Line.split(Mark).second.str();
+      if (const auto [Place, What] = Line.split(Mark); !What.empty())
+        return Place.contains(':') ? (What + " (" + Place.rtrim(": ") + ")").str() : What.str();
   return "";
 }
 
@@ -120,7 +120,7 @@ static Expected<std::string> asText(StringRef IR, bool KeepUseOrder = false) {
   return toText(**M, KeepUseOrder);
 }
 
-Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T, const Judgement &Result) {
+Error recordTrial(Evidence &Case, const Trial &T) {
   if (Error Problem = joinErrors(asText(T.Subject, /*KeepUseOrder=*/true).moveInto(Case.Original),
                                  asText(T.Bench).moveInto(Case.Bench)))
     return Problem;
@@ -128,6 +128,13 @@ Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T, const 
   Info.Tested.Passes = T.Passes;
   Info.LinksAfterwards = T.LinksAfterwards;
   Info.Shortest = {T.Passes, T.After, T.AnyPass};
+  Info.Checks = T.Checks;
+  return Error::success();
+}
+
+Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T, const Judgement &Result) {
+  if (Error Problem = recordTrial(Case, T))
+    return Problem;
   Case.Reduced = Case.Original;
   // A bench that the pipeline never sees matters only to a run.
   Case.ReducedBench = Result.checksNeeded().has(Check::Behaviour) ? Case.Bench : "";

@@ -17,6 +17,9 @@ struct ReductionBudget {
 /// What the sanitizers report about the source of \p Case; nothing if they are content.
 llvm::Expected<std::string> findUndefinedBehaviour(const Evidence &Case);
 
+/// Makes the modules and the pipeline of \p T, which is prepared, the originals of \p Case.
+llvm::Error recordTrial(Evidence &Case, const Trial &T);
+
 /// Records in \p Case that \p T, which is prepared, gives \p Result, and finds the culprit.
 llvm::Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T,
                           const Judgement &Result);

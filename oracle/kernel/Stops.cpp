@@ -118,9 +118,8 @@ Error Oracle::judgeStop(const Trial &T, const PassResult &Flattened, Judgement &
         "the wrapper stops, and no call of the original gives cause: " + Stopped.Message;
     return Error::success();
   }
-  Result.excuse(Flattened, Excuse::Stopped, "the wrapper stops the program: " + Stopped.Message);
-  if (Result.Excused == Excuse::Stopped)
-    Result.Signature = Stopped.Code;
+  Result.excuse(Flattened, Excuse::Stopped, "the wrapper stops the program: " + Stopped.Message,
+                Stopped.Code);
   return Error::success();
 }
 

@@ -4,12 +4,15 @@
 //
 //   --load-pass-plugin=RmStructFaults.so --passes='rm-struct<whole-program>,plant<short-copy>'
 //
-// Like a real fault, each needs a certain construct and leaves other code alone.
+// Like a real fault, each needs a certain construct and leaves other code alone. `plant<A;B>` is one
+// pass with two faults. RM_STRUCT_FAULTS, if it is set, says which of them are not fixed: `off` for
+// none, or their names.
 //
 //===----------------------------------------------------------------------===//
 
 #include "support/LLVMCompat.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -18,6 +21,9 @@
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Passes/PassBuilder.h"
+
+#include <pthread.h>
+#include <unistd.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -193,16 +199,25 @@ static void hangOnStore(Instruction &I) {
   }
 }
 
+/// The workers of a campaign are the only forks of the tool that stay in its session.
+static const pid_t Tool = getpid();
+static const pid_t ToolSession = getsid(0);
+static void crashWorker() {
+  if (getpid() != Tool && getsid(0) == ToolSession)
+    _exit(70);
+}
+
 namespace {
 struct PlantPass : PassInfoMixin<PlantPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
-    for (Function &F : M)
-      for (Instruction &I : make_early_inc_range(instructions(F)))
-        Damage(I);
+    for (auto *Damage : Damages)
+      for (Function &F : M)
+        for (Instruction &I : make_early_inc_range(instructions(F)))
+          Damage(I);
     return PreservedAnalyses::none();
   }
 
-  void (*Damage)(Instruction &);
+  std::vector<void (*)(Instruction &)> Damages;
 };
 } // namespace
 
@@ -226,9 +241,21 @@ static bool parsePlant(StringRef Name, ModulePassManager &Passes,
       {"hidden-export", hideExport},
       {"crash", crashOnMemset},
       {"hang", hangOnStore}};
-  if (!Name.consume_front("plant<") || !Name.consume_back(">") || !Faults.contains(Name))
+  if (Name == "crash-workers") {
+    pthread_atfork(crashWorker, nullptr, nullptr);
+    return true;
+  }
+  if (!Name.consume_front("plant<") || !Name.consume_back(">"))
     return false;
-  Passes.addPass(PlantPass{{}, Faults.lookup(Name)});
+  const char *Unfixed = std::getenv("RM_STRUCT_FAULTS");
+  PlantPass Pass;
+  for (const StringRef Each : split(Name, ';')) {
+    if (!Faults.contains(Each))
+      return false;
+    if (!Unfixed || StringRef(Unfixed).contains(Each))
+      Pass.Damages.push_back(Faults.lookup(Each));
+  }
+  Passes.addPass(std::move(Pass));
   return true;
 }
 
