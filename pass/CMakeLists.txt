@@ -1,5 +1,6 @@
 # In the order of the data. A folder includes only those above it, which ci/lint checks.
 add_library(RmStructLib STATIC
+  support/Reach.cpp
   support/SourceNames.cpp
   verify/StructCensus.cpp
   layout/Cutter.cpp
@@ -15,19 +16,21 @@ add_library(RmStructLib STATIC
   prepare/Copies.cpp
   prepare/LargeValues.cpp
   prepare/Normalise.cpp
+  prepare/PortFinder.cpp
   prepare/Prototypes.cpp
+  prepare/SharedState.cpp
   prepare/Subscripts.cpp
   prepare/TopFunction.cpp
   objects/Formats.cpp
   objects/Library.cpp
   objects/LibraryTable.cpp
+  objects/Observers.cpp
   objects/Reason.cpp
   objects/Survey.cpp
   objects/Variables.cpp
   graph/Addresses.cpp
   graph/Calls.cpp
   graph/Collect.cpp
-  graph/Cycles.cpp
   graph/GraphBuilder.cpp
   graph/IndexRanges.cpp
   graph/IntegerAddresses.cpp
@@ -57,8 +60,8 @@ add_library(RmStructLib STATIC
   plan/Plan.cpp
   plan/PortPadding.cpp
   plan/PortReach.cpp
-  plan/PortTypes.cpp
-  plan/RowSteps.cpp
+  plan/PortShapes.cpp
+  plan/PortUses.cpp
   plan/Slice.cpp
   report/Arenas.cpp
   report/Print.cpp
@@ -82,7 +85,6 @@ add_library(RmStructLib STATIC
   rewrite/Blocks.cpp
   rewrite/Cleanup.cpp
   rewrite/Draft.cpp
-  rewrite/EntryPoint.cpp
   rewrite/Facts.cpp
   rewrite/Functions.cpp
   rewrite/Heap.cpp
@@ -92,7 +94,13 @@ add_library(RmStructLib STATIC
   rewrite/Pieces.cpp
   rewrite/Pointers.cpp
   rewrite/Rewriter.cpp
-  rewrite/Wrapper.cpp
+  wrapper/AccessChecks.cpp
+  wrapper/CallerMemory.cpp
+  wrapper/EntryPoint.cpp
+  wrapper/Provenance.cpp
+  wrapper/Runtime.cpp
+  wrapper/Unwinding.cpp
+  wrapper/Wrapper.cpp
   hardware/Aggregation.cpp
   hardware/BlockCalls.cpp
   hardware/Choices.cpp
@@ -108,6 +116,7 @@ add_library(RmStructLib STATIC
   hardware/Memories.cpp
   hardware/Obstacles.cpp
   hardware/Passes.cpp
+  hardware/PortChecks.cpp
   hardware/Ports.cpp
   hardware/Recoding.cpp
   hardware/Restore.cpp
@@ -118,6 +127,7 @@ add_library(RmStructLib STATIC
   hardware/StreamRegisters.cpp
   hardware/Subscripts.cpp
   hardware/Tuples.cpp
+  hardware/WholePorts.cpp
   hardware/Widths.cpp
   hardware/Wiring.cpp
   Flatten.cpp

@@ -7,15 +7,15 @@
 #include "plan/Extents.h"
 #include "prepare/Normalise.h"
 #include "rewrite/Cleanup.h"
-#include "rewrite/EntryPoint.h"
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
 #include "rewrite/Rewriter.h"
-#include "rewrite/Wrapper.h"
 #include "support/AddressSpaces.h"
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
 #include "verify/StructCensus.h"
+#include "wrapper/EntryPoint.h"
+#include "wrapper/Wrapper.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"
@@ -63,16 +63,20 @@ bool hasOwnTuples(Module &M, const Variables &Vars) {
 }
 
 /// For hardware, the kernel's calls of the members of streams go to \p Streams.
-Expected<TopFunction> separateKernel(Function &Top, const SourceTraces &Traces, const Options &Opts,
+Expected<TopFunction> separateKernel(Function &Top, const Value *ResultSlot, const Options &Opts,
                                      TypeShapes &Types, std::unique_ptr<StreamCalls> &Streams) {
   // Clang drops the names of values by default, and those of ports are part of the result.
   Top.getContext().setDiscardValueNames(false);
   if (Opts.Hardware)
     if (Error Failure = StreamCalls::create(*Top.getParent(), Types, Opts).moveInto(Streams))
       return std::move(Failure);
-  Expected<TopFunction> Made = separateTop(Top, Traces, Opts, [&](CallBase &Call) {
-    return Streams ? Streams->substitute(Call) : nullptr;
-  });
+  Expected<TopFunction> Made = separateTop(
+      Top, ResultSlot, Opts,
+      [&](CallBase &Call) { return Streams ? Streams->substitute(Call) : nullptr; },
+      [&](const DIType *Type) {
+        Type = stripArrayTypes(Type);
+        return Type && isStreamClass(*Type, Opts);
+      });
   if (Made && Streams)
     if (Error Failure = Streams->finish(*Made->Flat))
       return std::move(Failure);
@@ -88,11 +92,10 @@ Error finishKernel(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
     return Error::success();
   }
   if (!Streams)
-    for (const PortPiece &Piece : Outer.Pieces)
-      Outer.copy(Piece);
+    Outer.copyAll();
   else if (Error Failure = makeHardware(P, Pieces, Outer, *Streams, Opts, Done))
     return Failure;
-  Outer.finish();
+  Outer.finish(Opts);
   if (Streams)
     emitRemarks(Done, *P.M.getFunction(Done.Top));
   return Opts.KernelOnly ? keepOnlyKernel(*P.M.getFunction(Done.Top)) : Error::success();
@@ -133,11 +136,11 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   Lowering Lowered(M, Types, Opts);
   {
     const TimeTraceScope Phase("rm-struct:normalise");
-    const SourceTraces Traces = *Top ? findSourceTraces(**Top) : SourceTraces();
+    const WeakVH ResultSlot = *Top ? findResultSlot(**Top) : nullptr;
     if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
       return std::move(Failure);
     if (*Top) {
-      if (Error Failure = separateKernel(**Top, Traces, Opts, Types, Streams).moveInto(Kernel))
+      if (Error Failure = separateKernel(**Top, ResultSlot, Opts, Types, Streams).moveInto(Kernel))
         return std::move(Failure);
       Walk = {};
       Wanted = Detail::Full;

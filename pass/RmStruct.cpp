@@ -18,9 +18,6 @@ PreservedAnalyses flattenAsPass(Module &M, const Options &Opts, Report *Full) {
     M.getContext().emitError("rm-struct: " + toString(Result.takeError()));
     return PreservedAnalyses::none();
   }
-  // This is the one class of a plain message that LLVM 19 has too.
-  for (const GuessedPort &Port : Result->Done.GuessedPorts)
-    M.getContext().diagnose(DiagnosticInfoInlineAsm(0, "rm-struct: " + Port.warning(), DS_Warning));
   std::string Refusals;
   raw_string_ostream OS(Refusals);
   for (const VariableReport &Var : Result->Done.Variables)

@@ -23,4 +23,4 @@ define i32 @main() {
 }
 
 !rmstruct.passes = !{!0}
-!0 = !{!"rm-struct<top=kernel;port=table=4;hardware;aggregate=table>"}
+!0 = !{!"rm-struct<top=kernel;port=table=4x64;hardware;aggregate=table>"}

@@ -46,4 +46,4 @@ define i32 @main() {
 }
 
 !rmstruct.passes = !{!0}
-!0 = !{!"rm-struct<top=kernel;port=left=5;port=right=5>"}
+!0 = !{!"rm-struct<top=kernel;port=left=5x16;port=right=5x16>"}

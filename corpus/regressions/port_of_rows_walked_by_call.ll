@@ -35,4 +35,4 @@ define i32 @main() {
 }
 
 !rmstruct.passes = !{!0}
-!0 = !{!"rm-struct<top=kernel;port=rows=5>"}
+!0 = !{!"rm-struct<top=kernel;port=rows=5x16>"}

@@ -24,4 +24,4 @@ define i32 @main() {
 }
 
 !rmstruct.passes = !{!0}
-!0 = !{!"rm-struct<top=kernel;port=out=2>"}
+!0 = !{!"rm-struct<top=kernel;port=out=2x16>"}

@@ -31,4 +31,4 @@ define i32 @main() {
 }
 
 !rmstruct.passes = !{!0}
-!0 = !{!"rm-struct<top=kernel;port=out=4>"}
+!0 = !{!"rm-struct<top=kernel;port=out=4x16>"}

@@ -34,4 +34,4 @@ define i32 @main() {
 }
 
 !rmstruct.passes = !{!0}
-!0 = !{!"rm-struct<top=kernel;port=out=6>"}
+!0 = !{!"rm-struct<top=kernel;port=out=6x16>"}

@@ -2,7 +2,7 @@
 
 #include "hardware/Choices.h"
 
-#include "hardware/Memories.h"
+#include "hardware/PortChecks.h"
 #include "hardware/Subscripts.h"
 #include "support/LLVMCompat.h"
 
@@ -37,8 +37,7 @@ struct Resolved {
 
 class Resolver {
 public:
-  Resolver(Function &F, SmallPtrSetImpl<Value *> &Walkers)
-      : F(F), DL(F.getDataLayout()), Builder(F.getContext()), Walkers(Walkers) {
+  Resolver(Kernel &K, Function &F) : K(K), F(F), DL(K.DL), Builder(F.getContext()) {
     Numbers.insert(ConstantPointerNull::get(Builder.getPtrTy()));
   }
 
@@ -128,7 +127,7 @@ private:
     if (Own.Roots.size() > 1)
       Own.Which = Like(Builder.getInt32Ty(), ".memory");
     if (Own.Unit > 0)
-      Walkers.insert(Own.Offset = Like(DL.getIndexType(I.getType()), ".index"));
+      K.Walkers.insert(Own.Offset = Like(DL.getIndexType(I.getType()), ".index"));
   }
 
   void define(Instruction &I, const Choice &Own) {
@@ -169,6 +168,11 @@ private:
     Builder.SetInsertPoint(&I);
     Value *First = Left->Bytes.emit(Builder, Index);
     Value *Second = Right->Bytes.emit(Builder, Index);
+    if (I.getMetadata(BetweenPorts) && !I.use_empty())
+      for (Value *One : Left->Roots)
+        for (Value *Other : Right->Roots)
+          checkRelation(K, I, {One, Builder.CreateICmpEQ(Left->Which, numberOf(One)), First},
+                        {Other, Builder.CreateICmpEQ(Right->Which, numberOf(Other)), Second});
     if (!Compare)
       return I.replaceAllUsesWith(Builder.CreateSub(First, Second));
     // Memories are in the order of their numbers, and null is before them all.
@@ -243,10 +247,10 @@ private:
     I.eraseFromParent();
   }
 
+  Kernel &K;
   Function &F;
   const DataLayout &DL;
   IRBuilder<> Builder;
-  SmallPtrSetImpl<Value *> &Walkers;
   MapVector<Instruction *, Choice> Choices;
   UniqueVector<Value *> Numbers;
   Type *Index = nullptr;
@@ -254,6 +258,6 @@ private:
 
 } // namespace
 
-void resolveChoices(Function &F, SmallPtrSetImpl<Value *> &Walkers) { Resolver(F, Walkers).run(); }
+void resolveChoices(Kernel &K, Function &F) { Resolver(K, F).run(); }
 
 } // namespace rmstruct

@@ -11,15 +11,14 @@
 #ifndef RMSTRUCT_HARDWARE_CHOICES_H
 #define RMSTRUCT_HARDWARE_CHOICES_H
 
-#include "llvm/ADT/SmallPtrSet.h"
-#include "llvm/IR/Function.h"
+#include "hardware/Kernel.h"
 
 namespace rmstruct {
 
 /// Afterwards the address of each load, store and call of \p F is a chain of GEPs on one memory,
 /// and comparisons and differences are of offsets, wherever the memories are known. A call with
 /// several pointers is left as it is. Adds the new offsets to \p Walkers.
-void resolveChoices(llvm::Function &F, llvm::SmallPtrSetImpl<llvm::Value *> &Walkers);
+void resolveChoices(Kernel &K, llvm::Function &F);
 
 } // namespace rmstruct
 

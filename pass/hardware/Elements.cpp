@@ -141,7 +141,7 @@ private:
 
 void accessByElement(Kernel &K, Function &F) {
   lowerBlockCalls(K, F);
-  resolveChoices(F, K.Walkers);
+  resolveChoices(K, F);
   {
     Subscripter Subscripts(F, K.Walkers, K.Opts.AssumeSubscripts);
     // The address is that of an argument if nothing is accessed.

@@ -86,7 +86,8 @@ public:
       return false;
     for (const auto &[Call, Op] : Ops) {
       const uint64_t Step = bytePlaceOf(Call->getArgOperand(0), K.DL).Bytes.divisor();
-      if (Op.Class != &Class || Step % Size != 0 || (Step > 0 && Object.Reached > 0 && !IsOneArray))
+      if (Op.Class != &Class || Step % Size != 0 ||
+          (Step > 0 && Object.Passed && Object.Passed->Extent <= 1 && !IsOneArray))
         return false;
     }
     const std::vector<Function *> Inside = K.functions();
@@ -254,7 +255,7 @@ private:
 
   void connectPort(const Memory &Fifo, Constant *Table) {
     Builder.SetInsertPoint(&K.Outer.call());
-    Value *First = K.Outer.outsideOf(*Object.Passed, Builder);
+    Value *First = K.Outer.caller().outsideOf(*Object.Passed);
     emitLoops(Builder, Dimensions, [&](ArrayRef<Value *> Indices) {
       Value *Handle = elementAt(Builder, Fifo.Type, Fifo.Storage, Indices);
       Builder.CreateStore(elementAt(Builder,
@@ -279,7 +280,6 @@ private:
       Made.Code = {Encoding::Kind::Exact, Word ? "" : Class.Fields[Lane].Path, {}};
       Made.Position = Lane;
       Made.Passed = nullptr;
-      Made.Reached = 0;
       Made.Carried = Word ? Word : Class.Fields[Lane].Carried;
       Made.CarriedUse = (Real.contains(StreamOp::Fetch) ? UseRead : 0) |
                         (Real.contains(StreamOp::Send) ? UseWrite : 0) |

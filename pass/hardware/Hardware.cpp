@@ -7,6 +7,7 @@
 #include "hardware/Helpers.h"
 #include "hardware/Inlining.h"
 #include "hardware/Obstacles.h"
+#include "hardware/PortChecks.h"
 #include "hardware/Ports.h"
 #include "hardware/Restore.h"
 #include "hardware/Startup.h"
@@ -105,6 +106,7 @@ Error checkHardwareOptions(const Options &Opts) {
   const StringRef Given = !Opts.WidthClasses.empty()    ? "--width"
                           : !Opts.Aggregates.empty()    ? "--aggregate"
                           : !Opts.StreamClasses.empty() ? "--stream"
+                          : !Opts.State.empty()         ? "--state"
                           : Opts.KernelOnly             ? "--kernel-only"
                                                         : "";
   return Given.empty() || Opts.Hardware ? Error::success()
@@ -118,6 +120,13 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   Kernel K(Top, Outer, Opts, Streams.encodings());
   if (any_of(K.functions(), usesScalableVectors))
     return createStringError("--hardware cannot apply: a scalable vector has no fixed width");
+  for (const std::string &Name : P.Top.StuckState) {
+    if (Opts.KernelOnly)
+      return createStringError("--kernel-only cannot apply: '" + Name + "' " +
+                               describe(Reason::SharedState).Cause + "; " +
+                               describe(Reason::SharedState).Advice);
+    K.addObstacle(Reason::SharedState, "'" + Name + "'", lineOf(&Top));
+  }
   describeVariables(K, P, Pieces);
   dropCleanups(K);
   evaluateInitialisers(K, Streams);
@@ -130,7 +139,6 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   if (Error Failure = makeFifos(K, Streams))
     return Failure;
   K.normalise();
-  settlePassedPorts(K);
   makeWidthsExact(K);
   if (Error Failure = aggregateMemories(K))
     return Failure;
@@ -144,6 +152,7 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   std::vector<FunctionReport> Changed = restoreParameters(K, Returns);
   removeFreedTuples(K.M);
   checkRegisters(K);
+  announceChecks(K);
   K.Known.finish();
   mergeHelpers(K.M, Families);
   updateFunctions(K, std::move(Changed), Done);

@@ -9,7 +9,7 @@
 #define RMSTRUCT_HARDWARE_HARDWARE_H
 
 #include "hardware/StreamCalls.h"
-#include "rewrite/Wrapper.h"
+#include "wrapper/Wrapper.h"
 
 namespace rmstruct {
 

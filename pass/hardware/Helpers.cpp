@@ -72,7 +72,7 @@ private:
   void visit(Function &F) {
     SmallVector<CallInst *, 8> Calls;
     for (bool Changed = true; std::exchange(Changed, false);) {
-      resolveChoices(F, K.Walkers);
+      resolveChoices(K, F);
       Calls.clear();
       for (Instruction &I : instructions(F))
         if (auto *Call = dyn_cast<CallInst>(&I);

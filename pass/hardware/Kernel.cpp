@@ -5,7 +5,7 @@
 #include "hardware/Aggregation.h"
 #include "hardware/Elements.h"
 #include "hardware/Wiring.h"
-#include "rewrite/Successor.h"
+#include "support/Successor.h"
 #include "support/Types.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -25,30 +25,6 @@ SmallSetVector<Function *, 8> calleesOf(const Function &F) {
 }
 
 } // namespace
-
-SetVector<GlobalValue *> symbolsReachedFrom(GlobalValue &Root) {
-  return symbolsReachedFrom(ArrayRef<GlobalValue *>(&Root));
-}
-
-SetVector<GlobalValue *> symbolsReachedFrom(ArrayRef<GlobalValue *> Roots) {
-  SetVector<Constant *> Reached(Roots.begin(), Roots.end());
-  auto AddOperands = [&](User &U) {
-    for (Value *Operand : U.operands())
-      if (isa_and_nonnull<Constant>(Operand) && !isa<ConstantData>(Operand))
-        Reached.insert(cast<Constant>(Operand));
-  };
-  SetVector<GlobalValue *> Symbols;
-  for (size_t Next = 0; Next < Reached.size(); ++Next) {
-    Constant *C = Reached[Next];
-    AddOperands(*C);
-    if (auto *Symbol = dyn_cast<GlobalValue>(C))
-      Symbols.insert(Symbol);
-    if (auto *F = dyn_cast<Function>(C))
-      for (Instruction &I : instructions(F))
-        AddOperands(I);
-  }
-  return Symbols;
-}
 
 Function *moveBody(Function &Old, FunctionType *Type) {
   Function *New = makeSuccessor(Old, Type);
@@ -146,21 +122,6 @@ bool Kernel::uses(const Memory &Own) const {
   return any_of(Own.Storage->users(), [&](const User *U) {
     return !isa<Instruction>(U) || isInside(*cast<Instruction>(U), Own);
   });
-}
-
-void Kernel::copyPort(Memory &Own) {
-  if (!Own.Passed)
-    return;
-  PortPiece Piece = {
-      std::exchange(Own.Passed, nullptr), nullptr, "", Own.Storage, Own.Type, 0, {}, UseRead};
-  for (Type *T = Own.Type; T->isArrayTy(); T = T->getArrayElementType())
-    Piece.Strides.push_back(static_cast<int64_t>(DL.getTypeAllocSize(T->getArrayElementType())));
-  if (Own.Is == Memory::Role::Reference &&
-      any_of(*accessesOf(*Own.Storage),
-             [](const ElementAccess &Access) { return isa<StoreInst>(Access.At); }))
-    Piece.Use |= UseWrite;
-  if (uses(Own) || Own.Is == Memory::Role::Value)
-    Outer.copy(Piece);
 }
 
 SourceLine Kernel::userLineOf(const Instruction &I) const {

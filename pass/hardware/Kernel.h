@@ -6,15 +6,10 @@
 #include "RmStruct/RmStruct.h"
 #include "hardware/Memories.h"
 #include "hardware/Passes.h"
-#include "rewrite/Wrapper.h"
-
-#include "llvm/ADT/SetVector.h"
+#include "support/Reach.h"
+#include "wrapper/Wrapper.h"
 
 namespace rmstruct {
-
-/// The functions and globals that \p Root refers to, at any depth, and itself.
-llvm::SetVector<llvm::GlobalValue *> symbolsReachedFrom(llvm::GlobalValue &Root);
-llvm::SetVector<llvm::GlobalValue *> symbolsReachedFrom(llvm::ArrayRef<llvm::GlobalValue *> Roots);
 
 /// Moves the body of \p Old to a function of another \p Type, without the attributes of parameters
 /// and results. The caller replaces the uses of \p Old and of its parameters, and erases it.
@@ -44,8 +39,6 @@ public:
   }
   /// Whether \p Own has a use other than such a copy.
   bool uses(const Memory &Own) const;
-  /// Has the wrapper copy \p Own, if the kernel was to get the caller's memory itself.
-  void copyPort(Memory &Own);
 
   /// The line of the kernel's own file that \p I belongs to, if there is one.
   SourceLine userLineOf(const llvm::Instruction &I) const;

@@ -29,8 +29,10 @@ Align alignmentFor(Type *T, const DataLayout &DL) {
 } // namespace
 
 ScalarReport Memory::describe() const {
-  ScalarReport Made =
-      describeScalar(name(), Code.Path, Carried ? arrayOf(dimensionsOf(Type), Carried) : Type);
+  ScalarReport Made = describeScalar(name(), Code.Path,
+                                     Carried   ? arrayOf(dimensionsOf(Type), Carried)
+                                     : Pointee ? Pointee
+                                               : Type);
   Made.IsFifo = Carried;
   Made.Fields = Fields;
   return Made;

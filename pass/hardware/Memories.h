@@ -55,12 +55,16 @@ struct Memory {
   /// How many of its dimensions are those of the variable.
   unsigned OuterRank = 0;
 
-  /// Set while the kernel works on the caller's memory itself, and the wrapper has no copy.
+  /// The memory of the caller's that it is a field of.
+  const TopPort *Port = nullptr;
+  /// The same, for FIFOs and volatile memory: the wrapper passes the caller's own, and has no copy.
   const TopPort *Passed = nullptr;
+  /// For a pointer to memory of which nothing can be assumed: what that is said to be.
+  llvm::Type *Pointee = nullptr;
   /// Code that the pass does not see is known not to write it.
   bool IsNeverWritten = false;
-  /// While its extent is unknown, the number of rows that every call reaches.
-  uint64_t Reached = 0;
+  /// A block call writes it, and so sets the bits between bit-fields too.
+  bool IsOverwritten = false;
   bool IsReplaced = false;
   /// Set at the end.
   bool IsUsed = false;

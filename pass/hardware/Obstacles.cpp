@@ -7,6 +7,7 @@
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
 
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -26,9 +27,21 @@ bool castsAddress(const Value *V) {
 
 std::string quoted(const Twine &Name) { return ("'" + Name + "'").str(); }
 
+/// Such a port is an obstacle by itself.
+bool isBehindPlainPort(Kernel &K, Value *Address) {
+  SmallVector<const Value *, 2> Roots;
+  getUnderlyingObjects(Address, Roots, nullptr, 0);
+  return all_of(Roots, [&](const Value *Root) {
+    const Memory *From = isa<LoadInst>(Root) ? K.Known.find(getPointerOperand(Root)) : nullptr;
+    return From && From->Pointee;
+  });
+}
+
 void checkAccess(Kernel &K, Instruction &I, Value *Address, Type *Accessed) {
   Value *Root = bytePlaceOf(Address, K.DL).Root;
   Type *Whole = memoryTypeOf(Root);
+  if (!Whole && isBehindPlainPort(K, Address))
+    return;
   if (!Whole)
     return K.addObstacle(Reason::UnknownMemory, "an access", K.userLineOf(I));
   const Memory *Own = K.Known.find(Root);
@@ -51,7 +64,7 @@ void checkInstruction(Kernel &K, Instruction &I) {
                   K.userLineOf(I));
   // An address that is computed for anything but an access.
   for (Value *Operand : drop_begin(I.operand_values(), isa<GetElementPtrInst>(I)))
-    if (isa<GEPOperator>(Operand) && !subscriptsIn(Operand))
+    if (isa<GEPOperator>(Operand) && !subscriptsIn(Operand) && !isBehindPlainPort(K, Operand))
       K.addObstacle(Reason::UnknownMemory, "an address", K.userLineOf(I));
 }
 
@@ -61,9 +74,7 @@ void checkMemories(Kernel &K) {
   for (const Memory *Own : K.Known.live()) {
     if (!Own->isPort() && !K.uses(*Own))
       continue;
-    if (Own->Reached > 0)
-      K.addObstacle(Reason::UnknownExtent, quoted(Own->Owner), Own->Line);
-    else if (isInexact(*Own) && (Own->isPort() || !Own->Code.IsClass))
+    if (isInexact(*Own) && (Own->isPort() || !Own->Code.IsClass))
       K.addObstacle(Reason::InexactWidth, quoted(Own->name()), Own->Line);
   }
   for (Function *F : K.functions())

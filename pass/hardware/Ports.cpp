@@ -3,18 +3,13 @@
 #include "hardware/Ports.h"
 
 #include "hardware/Subscripts.h"
+#include "hardware/WholePorts.h"
 #include "interface/Directions.h"
-#include "plan/PortReach.h"
-#include "support/LLVMCompat.h"
 #include "support/Loops.h"
-#include "support/PointerUses.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
-
-#include <numeric>
 
 using namespace llvm;
 
@@ -43,31 +38,6 @@ Memory fieldOf(Kernel &K, Memory Variable, const Leaf &Part) {
   return Variable;
 }
 
-/// Whether \p Param meets another pointer parameter as the ends of one range do.
-bool boundsRange(Argument &Param) {
-  auto RootsOf = [](Value *Side) {
-    SmallVector<const Value *, 2> Roots;
-    Side = isAddressCast(Side) ? cast<User>(Side)->getOperand(0) : Side;
-    if (Side->getType()->isPointerTy())
-      getUnderlyingObjects(Side, Roots, nullptr, 0);
-    return Roots;
-  };
-  return any_of(instructions(Param.getParent()), [&](Instruction &I) {
-    if (!isa<ICmpInst>(I) && I.getOpcode() != Instruction::Sub)
-      return false;
-    auto Left = RootsOf(I.getOperand(0));
-    auto Right = RootsOf(I.getOperand(1));
-    if (!is_contained(Left, &Param))
-      std::swap(Left, Right);
-    return is_contained(Left, &Param) && !is_contained(Right, &Param) &&
-           any_of(Right, IsaPred<Argument>) &&
-           (!isa<ICmpInst>(I) || endsLoop(I) ||
-            any_of(concat<const Value *>(Left, Right), [](const Value *Root) {
-              return !(useOfMemory(*const_cast<Value *>(Root)) & (UseRead | UseWrite));
-            }));
-  });
-}
-
 class Detacher {
 public:
   Detacher(Kernel &K, const Plan &P)
@@ -87,11 +57,13 @@ public:
     for (const PortReport &Entry : Entries)
       if (const Leaf *Part = leafOf(Entry))
         Covered[{Entry.Parameter, Part}] += divideCeil(Entry.Width, 8);
-    // Each parameter is judged while the others are still parameters.
-    const SmallVector<bool, 16> IsRange(map_range(Old.args(), boundsRange));
+    // Each port is judged while the others are still parameters.
+    for (Argument &Param : Old.args())
+      if (const TopPort *Port = K.Outer.portPassedAs(Call.getArgOperand(Param.getArgNo())))
+        Wholes[&Param] = describeWholePort(Param, *Port, P);
     for (auto [Param, Entry] : zip(Old.args(), Entries)) {
       moveToEntry(Inside, &Old);
-      Param.replaceAllUsesWith(detach(Param, Entry, IsRange[Param.getArgNo()]));
+      Param.replaceAllUsesWith(detach(Param, Entry));
     }
     if (!Call.getType()->isVoidTy())
       detachResult(Entries.back());
@@ -128,7 +100,7 @@ private:
     return Found.size() == 1 ? Found.front() : nullptr;
   }
 
-  Value *detach(Argument &Param, const PortReport &Entry, bool IsRange) {
+  Value *detach(Argument &Param, const PortReport &Entry) {
     Value *Passed = Call.getArgOperand(Param.getArgNo());
     auto *Load = dyn_cast<LoadInst>(Passed);
     const BytePlace At = bytePlaceOf(Load ? Load->getPointerOperand() : Passed, K.DL);
@@ -139,9 +111,8 @@ private:
             Inside.CreateConstGEP1_64(Inside.getInt8Ty(), Piece.Storage, At.Bytes.Constant);
         return Load ? Inside.CreateAlignedLoad(Load->getType(), Address, Align(1)) : Address;
       }
-    if (const TopPort *Port = K.Outer.portPassedAs(Passed); Port && !IsRange)
-      if (Value *StandIn = addPassed(Param, *Port, Entry))
-        return StandIn;
+    if (const TopPort *Port = K.Outer.portPassedAs(Passed); Port && Wholes[&Param].Row)
+      return addWhole(Param, *Port, Wholes[&Param], Entry.Direction != "in");
     if (isResult(Entry)) {
       auto *Home = cast<AllocaInst>(Passed);
       Value *Address = placeOf(Entry, Home->getAllocatedType());
@@ -216,6 +187,8 @@ private:
     const Shape *Whole = P.Vars.find(Port.StandIn)->Declared;
     const bool IsNumber =
         Whole && Whole->NumLeaves == 1 && K.Codes.of(Port.Target, Whole->leaves().front()).IsClass;
+    if (Port.IsShared)
+      return !IsWritten && !P.useOf(Port).Volatile && !P.useOf(Port).IsTested;
     return Port.IsByValue && !K.Outer.function().getArg(Port.Parameter)->hasStructRetAttr() &&
            (!IsWritten || IsNumber ||
             (Port.Target && !(Port.Target->getFlags() & DINode::FlagNonTrivial)));
@@ -227,6 +200,9 @@ private:
                               travelsAsValue(Port, IsWritten) ? Memory::Role::Value
                                                               : Memory::Role::Reference);
     Made.Planned = &Var;
+    Made.Port = &Port;
+    Made.IsNeverWritten = !IsWritten;
+    Made.IsOverwritten = P.useOf(Port).IsOverwritten && !Port.IsByValue;
     return Made;
   }
 
@@ -235,7 +211,7 @@ private:
                                  [&](const PortPiece &Piece) { return Piece.Port == &Port; });
     Memory All =
         portOf(Port, any_of(Own, [](const PortPiece &Piece) { return Piece.Use & UseWrite; }));
-    All.OuterRank += Port.Extent > 1;
+    All.OuterRank += Port.IsArray;
     for (PortPiece &Piece : Own) {
       auto *Slot = dyn_cast<AllocaInst>(Piece.Storage);
       if (!Slot)
@@ -251,93 +227,52 @@ private:
     }
   }
 
-  /// An element for a port of no known type and extent. Every access covers whole ones, so that
-  /// none reaches past the caller's object.
-  Type *commonElementOf(Argument &Param, Type *First) const {
-    SmallVector<Type *, 8> Accessed = {First};
-    uint64_t Unit = K.DL.getTypeAllocSize(First);
-    forEachAccess(Param, [&](Type *Own, Align Claimed, uint64_t Length) {
-      const bool IsNatural = Own && Claimed >= K.DL.getABITypeAlign(Own);
-      if (Own)
-        Accessed.push_back(Own);
-      Unit = std::gcd(Unit, IsNatural ? K.DL.getTypeAllocSize(Own).getFixedValue()
-                                      : std::gcd(Claimed.value(), Length));
-    });
-    const auto *Fitting = find_if(Accessed, [&](Type *Own) {
-      return Own->isSingleValueType() && K.DL.getTypeAllocSize(Own) == Unit;
-    });
-    return Fitting != Accessed.end() ? *Fitting : IntegerType::get(K.M.getContext(), 8 * Unit);
-  }
-
-  /// A block call has no type, and gives its length if that is constant. Any other length is 0.
-  static void forEachAccess(Argument &Param, function_ref<void(Type *, Align, uint64_t)> Visit) {
-    forEachPlainUse(Param, [&](Use &U) {
-      if (getLoadStorePointerOperand(U.getUser()) == U.get()) {
-        Visit(getLoadStoreType(U.getUser()), getLoadStoreAlignment(U.getUser()), 0);
-      } else if (auto *Block = dyn_cast<MemIntrinsic>(U.getUser())) {
-        const auto *Length = dyn_cast<ConstantInt>(Block->getLength());
-        Visit(nullptr, Block->getParamAlign(U.getOperandNo()).valueOrOne(),
-              Length ? Length->getLimitedValue() : 0);
-      }
-    });
-  }
-
-  /// Whether the IR subscripts \p Param as an array of \p Element, and as nothing else.
-  /// Any offset is spelled in bytes.
-  static bool stepsOnlyBy(Argument &Param, Type *Element) {
-    SmallSetVector<Type *, 2> Steps;
-    forEachPlainUse(Param, [&](Use &U) {
-      if (auto *Step = dyn_cast<GetElementPtrInst>(U.getUser()))
-        Steps.insert(Step->getSourceElementType());
-    });
-    return Steps.size() == 1 && Steps.front() == Element && !Element->isIntegerTy(8);
-  }
-
-  /// Returns null for a pointer that the kernel only hands on or calls.
-  Value *addPassed(Argument &Param, const TopPort &Port, const PortReport &Entry) {
-    const Variable &Var = *P.Vars.find(Port.StandIn);
-    const bool IsPlain = Var.Current && Var.Current->isLeaf() && Var.Current->Size > 0;
-    Type *Row = IsPlain ? Var.Current->Type
-                : Var.Current && Var.Current->Size > 0
-                    ? ArrayType::get(Inside.getInt8Ty(), Var.Current->Size)
-                    : nullptr;
-    const bool IsTyped = Row != nullptr;
-    // The words of a union may need more alignment than any of its members.
-    Align Least = Align(8), Most;
-    forEachAccess(Param, [&](Type *Accessed, Align Claimed, uint64_t) {
-      Row = Row                                                                      ? Row
-            : Accessed && Accessed->isSingleValueType() && !Accessed->isScalableTy() ? Accessed
-                                                                                     : nullptr;
-      if (!Accessed || K.DL.getABITypeAlign(Accessed) > Claimed)
-        Least = std::min(Least, Claimed);
-      Most = std::max(Most, Claimed);
-    });
-    if (Row && !IsTyped && Port.Extent == 0)
-      Row = commonElementOf(Param, Row);
-    if (!Row && Port.Target && describesStruct(Port.Target) && Port.Target->getSizeInBits() >= 8)
-      Row = ArrayType::get(Inside.getInt8Ty(), Port.Target->getSizeInBits() / 8);
-    // An extent counts elements, and an access may be to a part of one.
-    if (!Row || (Port.Extent > 0 && !Var.Current && !Port.Target && !stepsOnlyBy(Param, Row)))
-      return nullptr;
-    const bool IsWritten = Entry.Direction != "in";
-    Memory Made = portOf(Port, IsWritten);
-    if (IsPlain && Var.Current == Var.Declared)
-      Made = fieldOf(K, std::move(Made), Var.Current->leaves().front());
-    const bool IsOne = Port.IsByValue || Port.Extent == 1;
-    Made.Type = IsOne ? Row : ArrayType::get(Row, Port.Extent);
-    Made.OuterRank += !IsOne;
-    Made.Passed = &Port;
+  /// A pointer that the kernel may do anything with, and that the wrapper passes on as it is.
+  Value *addPlain(Argument &Param, const TopPort &Port, const WholePort &Whole, bool IsWritten) {
+    Memory Made = parameterOf(Port.Name, Port.Target, nullptr, Memory::Role::Value);
+    Made.Type = Param.getType();
+    Made.Pointee = Whole.type();
     Made.IsNeverWritten = !IsWritten;
-    if (!IsOne && Port.Extent == 0)
-      Made.Reached = certainOffset(Param) / K.DL.getTypeAllocSize(Row) + 1;
-    Memory &Added = K.Known.add(std::move(Made));
+    if (const Blame Cause = P.useOf(Port).Exposed; Whole.IsAccessed)
+      K.addObstacle(Cause ? Reason::ExposedPort : Reason::UnknownExtent, "'" + Port.Name + "'",
+                    Made.Line);
+    Value *Address = K.Known.add(std::move(Made)).Storage;
+    Outside.CreateAlignedStore(Call.getArgOperand(Param.getArgNo()), Address, Align(1));
+    return Inside.CreateAlignedLoad(Param.getType(), Address, Align(1));
+  }
+
+  Value *addWhole(Argument &Param, const TopPort &Port, const WholePort &Whole, bool IsWritten) {
+    const PortUsage &Uses = P.useOf(Port);
+    if (!Whole.IsFifo && (Uses.Exposed || Whole.Extent == 0))
+      return addPlain(Param, Port, Whole, IsWritten);
+    const Variable &Var = *P.Vars.find(Port.StandIn);
+    Memory Made = portOf(Port, IsWritten);
+    if (Var.Current && Var.Current == Var.Declared && Var.Current->Type == Whole.Row)
+      Made = fieldOf(K, std::move(Made), Var.Current->leaves().front());
+    Made.Type = Whole.type();
+    Made.OuterRank += Whole.IsArray;
+    const bool IsCopy = !Whole.IsFifo && !Uses.Volatile;
+    Made.Passed = IsCopy ? nullptr : &Port;
+    Made.Is = IsCopy ? Made.Is : Memory::Role::Reference;
+    const uint8_t Use =
+        useOfMemory(Param) & (IsWritten && Made.Is == Memory::Role::Reference ? ~0 : ~UseWrite);
+    const Memory &Added = K.Known.add(std::move(Made));
     auto *StandIn = cast<GlobalVariable>(Added.Storage);
-    if (Added.Is == Memory::Role::Value && IsPlain)
-      K.copyPort(Added);
-    else
-      StandIn->setAlignment(std::min({*StandIn->getAlign(), Least, Most}));
-    if (Added.Passed)
-      Added.Is = Memory::Role::Reference;
+    StandIn->setAlignment(IsCopy ? std::max(*StandIn->getAlign(), Whole.Most)
+                                 : std::min({*StandIn->getAlign(), Whole.Least, Whole.Most}));
+
+    // The members of a FIFO work on the caller's object, so it only must not be another port too.
+    CallerMemory &Caller = K.Outer.caller();
+    Caller.claim(Port, K.DL.getTypeAllocSize(Whole.Row) * std::max<uint64_t>(Whole.Extent, 1),
+                 Whole.IsFifo ? UseAddress : Use & ~UseAddress);
+    if (IsCopy) {
+      PortPiece Piece = {&Port, nullptr, "", StandIn, Added.Type, 0, {}, Use};
+      Piece.Use |= Added.Is == Memory::Role::Value && Use ? UseRead : 0;
+      for (Type *T = Added.Type; T->isArrayTy(); T = T->getArrayElementType())
+        Piece.Strides.push_back(
+            static_cast<int64_t>(K.DL.getTypeAllocSize(T->getArrayElementType())));
+      K.Outer.Pieces.push_back(std::move(Piece));
+    }
     return StandIn;
   }
 
@@ -348,6 +283,7 @@ private:
   IRBuilder<> Inside;
   IRBuilder<> Outside;
   StringMap<const DIType *> Declared;
+  DenseMap<const Argument *, WholePort> Wholes;
   std::map<std::pair<std::string, Memory::Role>, Memory> Parameters;
   /// For each field of a parameter, the bytes that travel as values.
   std::map<std::pair<std::string, const Leaf *>, uint64_t> Covered;
@@ -406,34 +342,6 @@ bool detachPorts(Kernel &K, const Plan &P, const FunctionReport &Entry) {
   const bool Returns = !K.Top->getReturnType()->isVoidTy();
   Detacher(K, P).run(Entry.Ports);
   return Returns;
-}
-
-void settlePassedPorts(Kernel &K) {
-  bool Changed = false;
-  for (Memory *Own : K.Known.live()) {
-    const auto Accesses = Own->Reached ? accessesOf(*Own->Storage) : std::nullopt;
-    std::map<Function *, Subscripter> Ranges;
-    if (!Accesses || !all_of(*Accesses, [&](const ElementAccess &Access) {
-          Value *First = Access.indices().front();
-          Function &F = *Access.At->getFunction();
-          LinearSum Sum;
-          Sum.add(First, 1, First->getType(), false);
-          return Ranges.try_emplace(&F, F, K.Walkers, false)
-              .first->second.isBelow(Sum, Own->Reached, First->getType(), *Access.At);
-        }))
-      continue;
-    Type *Row = Own->Type->getArrayElementType();
-    Memory &New = K.Known.derive(*Own, Own->Reached == 1 ? Row : ArrayType::get(Row, Own->Reached),
-                                 Own->Code);
-    New.OuterRank -= std::exchange(New.Reached, 0) == 1;
-    New.Passed = Own->Passed;
-    cast<GlobalVariable>(New.Storage)->setAlignment(cast<GlobalVariable>(Own->Storage)->getAlign());
-    Own->Storage->replaceAllUsesWith(New.Storage);
-    K.Known.retire(*Own);
-    Changed = true;
-  }
-  if (Changed)
-    K.normalise();
 }
 
 } // namespace rmstruct

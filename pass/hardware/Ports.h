@@ -14,10 +14,6 @@ void describeVariables(Kernel &K, const Plan &P, const MadePieces &Pieces);
 /// instead. \p Entry has its ports so far. Returns whether it returned a value.
 bool detachPorts(Kernel &K, const Plan &P, const FunctionReport &Entry);
 
-/// Gives an extent to each port that is passed on as it is, where the kernel cannot reach further
-/// than each call does.
-void settlePassedPorts(Kernel &K);
-
 } // namespace rmstruct
 
 #endif // RMSTRUCT_HARDWARE_PORTS_H

@@ -2,6 +2,7 @@
 
 #include "hardware/Recoding.h"
 
+#include "hardware/PortChecks.h"
 #include "hardware/Wiring.h"
 #include "support/Loops.h"
 #include "support/Types.h"
@@ -42,12 +43,6 @@ void listElements(Constant *Array, SmallVectorImpl<Constant *> &Elements) {
     listElements(Array->getAggregateElement(Index), Elements);
 }
 
-/// The accesses of \p Old, which the wrapper copies from now on if it did not.
-std::vector<ElementAccess> takeAccesses(Kernel &K, Memory &Old) {
-  K.copyPort(Old);
-  return *accessesOf(*Old.Storage);
-}
-
 Value *load(IRBuilderBase &Builder, const Memory &From, ArrayRef<Value *> Indices,
             bool IsVolatile) {
   return Builder.CreateAlignedLoad(stripArrays(From.Type),
@@ -75,7 +70,7 @@ bool allElements(Constant *Array, function_ref<bool(Constant *)> Holds) {
 
 std::optional<std::vector<ElementAccess>> changeableAccesses(const Memory &Own) {
   auto *Global = Own.Is == Memory::Role::Own ? dyn_cast<GlobalVariable>(Own.Storage) : nullptr;
-  if (is_contained(dimensionsOf(Own.Type), 0) || Own.Carried ||
+  if (is_contained(dimensionsOf(Own.Type), 0) || Own.Carried || Own.Passed ||
       (Global &&
        (!Global->hasLocalLinkage() || !Global->hasUniqueInitializer() || Global->hasSection() ||
         !allElements(Global->getInitializer(), IsaPred<ConstantInt, ConstantFP>))))
@@ -84,7 +79,9 @@ std::optional<std::vector<ElementAccess>> changeableAccesses(const Memory &Own) 
 }
 
 void splitMemory(Kernel &K, Memory &Old) {
-  const std::vector<ElementAccess> Accesses = takeAccesses(K, Old);
+  const std::vector<ElementAccess> Accesses = *accessesOf(*Old.Storage);
+  if (Old.Code.Form != Encoding::Kind::BitFields && Old.isPort() && Old.Is != Memory::Role::Result)
+    checkWidth(K, Old, Accesses);
   auto *Whole = cast<IntegerType>(stripArrays(Old.Type));
   IRBuilder<> Builder(K.M.getContext());
   SmallVector<Memory *, 8> Parts;
@@ -178,7 +175,8 @@ Memory &joinMemories(Kernel &K, ArrayRef<Member> Members, unsigned Rank, unsigne
     Type *Scalar = stripArrays(Own.From->Type);
     const auto Dimensions = dimensionsOf(Own.From->Type);
     const unsigned Room = std::abs(Own.Step);
-    for (const ElementAccess &Access : takeAccesses(K, *Own.From)) {
+    const std::vector<ElementAccess> Accesses = *accessesOf(*Own.From->Storage);
+    for (const ElementAccess &Access : Accesses) {
       Instruction *At = Access.At;
       const SmallVector<Value *, 4> Indices = Access.indices();
       Builder.SetInsertPoint(At);

@@ -94,11 +94,16 @@ public:
       restore(*F);
     Function &Outer = K.Outer.function();
     for (Memory *Own : StandIns) {
-      moveToEntry(Builder, &Outer);
+      Value *Given = Own->Passed     ? K.Outer.caller().outsideOf(*Own->Passed)
+                     : Own->isPort() ? makeSlot(Outer, *Own)
+                                     : nullptr;
       if (Own->Passed)
-        replaceIn(Outer, *Own->Storage, *K.Outer.outsideOf(*Own->Passed, Builder));
-      else if (Own->isPort())
-        makeSlot(Outer, *Own);
+        replaceIn(Outer, *Own->Storage, *Given);
+      // Only FIFOs that have stayed objects can lack a size.
+      if (const uint64_t Bytes = K.DL.getTypeAllocSize(Own->Type);
+          Own->Port && (Own->Is == Memory::Role::Reference || Own->Type->isArrayTy()))
+        K.Outer.caller().bound(*Own->Port, *Given,
+                               Bytes > 0 ? Bytes : maxIntN(K.DL.getIndexSizeInBits(0)));
       eraseMemory(*Own->Storage);
     }
     return std::move(Reports);
@@ -233,15 +238,15 @@ private:
     for (const auto &[Own, ValueIn, IsValue, IsReturned] : Passed) {
       if (IsValue && !ValueIn)
         continue;
+      const uint8_t Possible = Own->IsNeverWritten ? ~UseWrite : ~0;
       uint8_t Use = 0;
       if (IsValue) {
         ValueIn->replaceAllUsesWith(Param);
         ValueIn->eraseFromParent();
-        Use = isValueUsed(*Param) ? UseRead : 0;
+        Use = Own->Pointee ? useOfMemory(*Param) & Possible : isValueUsed(*Param) ? UseRead : 0;
       } else {
         replaceIn(*New, *Own->Storage, *Param);
-        Use = Own->Carried ? Own->CarriedUse
-                           : useOfMemory(*Param) & (Own->IsNeverWritten ? ~UseWrite : ~0);
+        Use = Own->Carried ? Own->CarriedUse : useOfMemory(*Param) & Possible;
         addFacts(*Param, *Own, Use);
       }
       if (Value *Namesake = New->getValueSymbolTable()
@@ -250,7 +255,7 @@ private:
           isa_and_nonnull<Instruction, BasicBlock>(Namesake))
         Namesake->setName(Own->name() + ".local");
       (Param++)->setName(Own->name());
-      Ports.push_back(portFor(Own->describe(), Own->Owner, !IsValue, Use));
+      Ports.push_back(portFor(Own->describe(), Own->Owner, !IsValue || Own->Pointee, Use));
     }
     if (!Result->isVoidTy())
       Ports.push_back(

@@ -3,9 +3,9 @@
 #include "hardware/StreamFields.h"
 
 #include "hardware/Wiring.h"
-#include "rewrite/Wrapper.h"
 #include "support/Loops.h"
 #include "support/Types.h"
+#include "wrapper/Wrapper.h"
 
 using namespace llvm;
 

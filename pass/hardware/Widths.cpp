@@ -152,7 +152,7 @@ private:
     }
   }
 
-  /// What the wrapper stores is the caller's, and must be a value of its type.
+  /// What the wrapper stores is the caller's, and is checked at run time.
   bool isProved(const Candidate &C) const {
     BitOrigins Origins(K.DL);
     auto Fits = [&](Value *V) { return Origins.isExtension(V, C.width(), C.isSigned()); };
@@ -182,7 +182,8 @@ bool dropSpareBits(Kernel &K) {
   };
   std::vector<Unproved> Dead;
   for (const Memory *Own : K.Known.live()) {
-    const auto Accesses = Own->Spare ? accessesOf(*Own->Storage) : std::nullopt;
+    const auto Accesses =
+        Own->Spare && !Own->IsOverwritten ? accessesOf(*Own->Storage) : std::nullopt;
     if (!Accesses)
       continue;
     Unproved &Next = Dead.emplace_back(Unproved{*Own->Spare, {}, {}, {}});

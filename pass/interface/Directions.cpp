@@ -15,6 +15,7 @@ namespace rmstruct {
 namespace {
 
 constexpr uint8_t UseAnything = UseRead | UseWrite | UseAddress;
+constexpr uint8_t LostFromSight = UINT8_MAX;
 /// Recursion, or a pointer that is stored in its own target, would go on without end.
 constexpr size_t MaxVisits = 1 << 15;
 
@@ -29,9 +30,9 @@ class PointerFollower {
 public:
   uint8_t run(Value &Pointer, unsigned Loads) {
     Visits.insert({&Pointer, Loads, 0});
-    for (size_t Next = 0; Next < Visits.size() && Found != UseAnything; ++Next) {
+    for (size_t Next = 0; Next < Visits.size() && Found != LostFromSight; ++Next) {
       if (Visits.size() > MaxVisits)
-        return UseAnything;
+        return LostFromSight;
       const auto [V, Above, Context] = Visits[Next];
       for (Use &U : V->uses())
         follow(U, Above, Context);
@@ -52,14 +53,14 @@ private:
         hold(Contexts[Context].first->getArgOperand(Param->getArgNo()), Loads,
              Contexts[Context].second);
       else
-        Found = UseAnything;
+        Found = LostFromSight;
     }
   }
 
   void follow(Use &U, unsigned Loads, unsigned Context) {
     User *I = U.getUser();
     auto Access = [&](uint8_t Use) { Found |= Loads == 0 ? Use : 0; };
-    if (isa<GetElementPtrInst, PHINode, SelectInst, FreezeInst, AddrSpaceCastInst>(I)) {
+    if (isa<GEPOperator, PHINode, SelectInst, FreezeInst, AddrSpaceCastInst>(I)) {
       Visits.insert({I, Loads, Context});
     } else if (isa<LoadInst>(I) && (Loads == 0 || I->getType()->isPointerTy())) {
       Access(UseRead);
@@ -80,7 +81,7 @@ private:
     } else if (isa<ReturnInst>(I) && Context) {
       Visits.insert({Contexts[Context].first, Loads, Contexts[Context].second});
     } else if (!isa<LifetimeIntrinsic>(I)) {
-      Found = UseAnything;
+      Found = LostFromSight;
     }
   }
 
@@ -93,8 +94,10 @@ private:
 } // namespace
 
 uint8_t useOfMemory(Value &Pointer, unsigned Loads) {
-  return PointerFollower().run(Pointer, Loads);
+  return PointerFollower().run(Pointer, Loads) & UseAnything;
 }
+
+bool isLostFromSight(Value &Pointer) { return PointerFollower().run(Pointer, 0) == LostFromSight; }
 
 bool isValueUsed(Value &Scalar) {
   SmallSetVector<Value *, 8> Copies;

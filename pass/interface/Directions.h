@@ -17,6 +17,9 @@ namespace rmstruct {
 /// is lost from sight, everything may happen.
 uint8_t useOfMemory(llvm::Value &Pointer, unsigned Loads = 0);
 
+/// Whether \p Pointer goes anywhere that `useOfMemory` does not follow.
+bool isLostFromSight(llvm::Value &Pointer);
+
 /// Whether anything depends on \p Scalar, other than unread variables and unused parameters.
 bool isValueUsed(llvm::Value &Scalar);
 

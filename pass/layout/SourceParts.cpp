@@ -96,7 +96,7 @@ PointerParameter pointerParameterOf(Argument &Param) {
   if (Param.hasStructRetAttr())
     return {Source.Name, resultTypeOf(*Param.getParent()), false, true};
   if (!describesStruct(Source.Type) && !Param.hasByValAttr())
-    return {Source.Name, pointeeOf(Source.Type), pointsToConstant(Source.Type), false,
+    return {Source.Name, pointeeOf(Source.Type), pointsToVolatile(Source.Type), false,
             pointeeOf(Source.Type) &&
                 stripQualifiers(Source.Type)->getTag() != dwarf::DW_TAG_pointer_type};
   const std::optional<int64_t> At =
@@ -105,7 +105,7 @@ PointerParameter pointerParameterOf(Argument &Param) {
     return {Source.Name, stripQualifiers(Source.Type), false, true};
   for (const HeldPointer &Held : pointersIn(Source.Type))
     if (Held.Offset == *At && !Held.IsInArray)
-      return {Source.Name + Held.Path, pointeeOf(Held.Type), pointsToConstant(Held.Type)};
+      return {Source.Name + Held.Path, pointeeOf(Held.Type), pointsToVolatile(Held.Type)};
   return {Source.Name + (*At ? "." + std::to_string(*At) : "")};
 }
 

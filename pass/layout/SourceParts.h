@@ -31,8 +31,8 @@ struct PointerParameter {
   std::string Name;
   /// Null if unknown.
   const llvm::DIType *Target = nullptr;
-  /// The source declares the target as `const`.
-  bool IsConstant = false;
+  /// The source declares the target as `volatile`.
+  bool IsVolatile = false;
   /// The target is itself the source's parameter or result.
   bool IsByValue = false;
   /// It is a C++ reference, and so leads to one object.
@@ -40,9 +40,6 @@ struct PointerParameter {
 
   /// Debug info may only declare a struct, with or without its size.
   bool hasDescribedMembers() const { return Target && !Target->isForwardDecl(); }
-  bool hasDescribedSize() const {
-    return hasDescribedMembers() || (Target && Target->getSizeInBits() > 0);
-  }
 };
 
 PointerParameter pointerParameterOf(llvm::Argument &Param);

@@ -18,14 +18,6 @@ constexpr unsigned MaxNesting = 256;
 /// Clang spells a run of zeros at the end of an array as an array from this length on.
 constexpr uint64_t MinZeroRun = 8;
 
-const DIType *stripArrayTypes(const DIType *Type) {
-  Type = stripQualifiers(Type);
-  for (unsigned Depth = 0; Type && Type->getTag() == dwarf::DW_TAG_array_type; ++Depth)
-    Type =
-        Depth < MaxNesting ? stripQualifiers(cast<DICompositeType>(Type)->getBaseType()) : nullptr;
-  return Type;
-}
-
 const DIDerivedType *asDataMember(const DINode *Node) {
   const auto *Member = dyn_cast_or_null<DIDerivedType>(Node);
   const bool IsData =
@@ -95,6 +87,14 @@ const DIType *stripQualifiers(const DIType *Type) {
   return nullptr;
 }
 
+const DIType *stripArrayTypes(const DIType *Type) {
+  Type = stripQualifiers(Type);
+  for (unsigned Depth = 0; Type && Type->getTag() == dwarf::DW_TAG_array_type; ++Depth)
+    Type =
+        Depth < MaxNesting ? stripQualifiers(cast<DICompositeType>(Type)->getBaseType()) : nullptr;
+  return Type;
+}
+
 const DIType *pointeeOf(const DIType *Type) {
   const auto *Pointer = dyn_cast_or_null<DIDerivedType>(stripQualifiers(Type));
   if (!Pointer || !is_contained({dwarf::DW_TAG_pointer_type, dwarf::DW_TAG_reference_type,
@@ -104,15 +104,17 @@ const DIType *pointeeOf(const DIType *Type) {
   return stripQualifiers(Pointer->getBaseType());
 }
 
-bool pointsToConstant(const DIType *Type) {
-  const DIType *Bare = pointeeOf(Type);
-  if (!Bare)
-    return false;
-  for (Type = cast<DIDerivedType>(stripQualifiers(Type))->getBaseType(); Type != Bare;
-       Type = cast<DIDerivedType>(Type)->getBaseType())
-    if (Type->getTag() == dwarf::DW_TAG_const_type)
-      return true;
-  return false;
+bool pointsToVolatile(const DIType *Type) {
+  return pointeeOf(Type) && hasQualifier(cast<DIDerivedType>(stripQualifiers(Type))->getBaseType(),
+                                         dwarf::DW_TAG_volatile_type);
+}
+
+bool hasQualifier(const DIType *Type, dwarf::Tag Tag) {
+  for (unsigned Depth = 0; Type && Type->getTag() != Tag && Depth < MaxNesting; ++Depth)
+    Type = Type->getTag() == dwarf::DW_TAG_array_type ? cast<DICompositeType>(Type)->getBaseType()
+           : Type != stripQualifiers(Type)            ? cast<DIDerivedType>(Type)->getBaseType()
+                                                      : nullptr;
+  return Type && Type->getTag() == Tag;
 }
 
 bool describesStruct(const DIType *Type) {

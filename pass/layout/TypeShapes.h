@@ -10,6 +10,7 @@
 
 #include "layout/Shape.h"
 
+#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 
 namespace rmstruct {
@@ -52,9 +53,13 @@ private:
 
 /// \p Type without typedefs and qualifiers.
 const llvm::DIType *stripQualifiers(const llvm::DIType *Type);
+/// The same, and without the dimensions of arrays.
+const llvm::DIType *stripArrayTypes(const llvm::DIType *Type);
 /// What a pointer or reference type refers to, or null.
 const llvm::DIType *pointeeOf(const llvm::DIType *Type);
-bool pointsToConstant(const llvm::DIType *Type);
+bool pointsToVolatile(const llvm::DIType *Type);
+/// Whether \p Type, or the element of that array, has the qualifier \p Tag.
+bool hasQualifier(const llvm::DIType *Type, llvm::dwarf::Tag Tag);
 /// Whether \p Type is a struct or a class, or an array of them.
 bool describesStruct(const llvm::DIType *Type);
 /// The same for a number, or an array of numbers.

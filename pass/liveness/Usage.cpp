@@ -5,6 +5,7 @@
 #include "pointsto/Lattice.h"
 #include "representation/Projection.h"
 #include "support/AddressSpaces.h"
+#include "support/StructAssignments.h"
 #include "support/Types.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -37,6 +38,8 @@ public:
   UsageChecker(Round &R, const BitVector &Unfit) : R(R), Unfit(Unfit), Work(R.Points.size()) {}
 
   void run(const Function *Top) {
+    if (Top)
+      Assignments.emplace(*Top->getParent());
     for (NodeId Node : R.leaders())
       seed(Node);
     if (R.Graph.InterfaceOf.contains(Top))
@@ -58,6 +61,11 @@ public:
 
 private:
   bool isFit(NodeId Node) const { return Node == NoNode || !Unfit[Node]; }
+
+  /// Only a kernel's ports ask which kind of write it is.
+  Usage useOfWrite(const Access &A) const {
+    return Assignments && !Assignments->contains(*A.At) ? Usage(UseWrite | UseBytes) : UseWrite;
+  }
 
   /// \p Node is the one that \p V was reached through.
   void mark(NodeId Node, const View &V, unsigned Leaf, uint8_t Use) {
@@ -115,7 +123,7 @@ private:
     const bool IsLoad = A.Does == Access::Kind::Load;
     const int64_t Width = A.length().Constant;
     if (const View &V = R.viewOf(A.Where.Node); V.isPlain())
-      return mark(A.Where.Node, V, 0, IsLoad ? UseRead : UseWrite);
+      return mark(A.Where.Node, V, 0, IsLoad ? UseRead : useOfWrite(A));
     const size_t FirstPart = R.Padding.Parts.size();
     Cutter Pools;
     bool Branched = false;
@@ -125,7 +133,7 @@ private:
         Cut.cut(Resolved, Width, false,
                 [&](const Location &Part, const Offset &Within, int64_t Size) {
                   const unsigned Leaf = Part.firstLeaf();
-                  mark(A.Where.Node, *P.Through, Leaf, IsLoad ? UseRead : UseWrite);
+                  mark(A.Where.Node, *P.Through, Leaf, IsLoad ? UseRead : useOfWrite(A));
                   if (isPadding(*P.Through, Leaf))
                     R.Padding.Parts.push_back({A.At, P.Through->Cells[Leaf].Id, Within.Constant,
                                                Size, mayBeMember(*P.Through, Leaf)});
@@ -146,11 +154,11 @@ private:
 
   void checkFill(const Access &A) {
     if (R.isRaw(A.Where.Node))
-      return mark(A.Where.Node, R.viewOf(A.Where.Node), 0, UseWrite);
+      return mark(A.Where.Node, R.viewOf(A.Where.Node), 0, useOfWrite(A));
     Cutter Cut;
     forEachLocation(R, Cut, A.Where, nullptr, [&](const ViewedLocation &P) {
       Cut.spans(P.At, A.length(), [&](const Span &Part, const Offset &) {
-        mark(A.Where.Node, *P.Through, Part.Leaf, UseWrite);
+        mark(A.Where.Node, *P.Through, Part.Leaf, useOfWrite(A));
       });
     });
     if (Cut.failed() || (Cut.assumed() && !R.viewOf(A.Where.Node).SharesArrays))
@@ -159,7 +167,7 @@ private:
 
   void checkCopy(const Access &A) {
     if (R.isRaw(A.Where.Node) && R.isRaw(A.Source.Node)) {
-      mark(A.Where.Node, R.viewOf(A.Where.Node), 0, UseWrite);
+      mark(A.Where.Node, R.viewOf(A.Where.Node), 0, useOfWrite(A));
       return mark(A.Source.Node, R.viewOf(A.Source.Node), 0, UseRead);
     }
     const bool Overlaps = mayOverlap(R, A);
@@ -168,7 +176,7 @@ private:
       forEachLocation(R, Cut, A.Source, nullptr, [&](const ViewedLocation &From) {
         Cut.copy(To.At, From.At, A.length(), Overlaps,
                  [&](const Span &Target, const Span &Source, const Offset &) {
-                   mark(A.Where.Node, *To.Through, Target.Leaf, UseWrite);
+                   mark(A.Where.Node, *To.Through, Target.Leaf, useOfWrite(A));
                    mark(A.Source.Node, *From.Through, Source.Leaf, UseRead);
                    if (isPadding(*From.Through, Source.Leaf))
                      R.Padding.Copies.emplace_back(From.Through->Cells[Source.Leaf].Id,
@@ -291,6 +299,7 @@ private:
 
   Round &R;
   const BitVector &Unfit;
+  std::optional<StructAssignments> Assignments;
   Worklist Work;
 };
 

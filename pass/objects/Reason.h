@@ -40,6 +40,10 @@ enum class Reason : uint8_t {
   VirtualCall,
   DynamicCast,
   UnpooledObjects,
+  WatchedPort,
+  RetainedPort,
+  ComparedPort,
+  UncheckedTarget,
   // Obstacles to the form for hardware.
   InexactWidth,
   ScalarInMemory,
@@ -47,6 +51,8 @@ enum class Reason : uint8_t {
   PointerAsInteger,
   PartialAccess,
   UnknownExtent,
+  ExposedPort,
+  SharedState,
   OpaqueStream,
 };
 

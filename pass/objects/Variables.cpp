@@ -146,7 +146,9 @@ Variables::Variables(Module &M, TypeShapes &Types, const Options &Opts, const To
   Variable *Holder = nullptr;
   for (const TopPort &Port : Top.Ports) {
     addPort(*Port.StandIn, Port,
-            Port.HeldAt ? nullptr : Flat->getArg(Port.Parameter)->getPointeeInMemoryValueType());
+            Port.HeldAt || Port.IsShared
+                ? Port.WholeType
+                : Flat->getArg(Port.Parameter)->getPointeeInMemoryValueType());
     if (Port.IsOutOfReach)
       All.back().pack({Reason::FixedPlacement, Port.StandIn});
     if (Port.HeldAt)

@@ -3,7 +3,6 @@
 #include "plan/Extents.h"
 
 #include "plan/PortReach.h"
-#include "plan/PortTypes.h"
 #include "support/AddressSpaces.h"
 
 using namespace llvm;
@@ -11,77 +10,64 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-/// For each access that can touch \p Port.
-SmallVector<Interval, 8> possibleReaches(const Round &R, const Variable &Port) {
-  SmallVector<Interval, 8> All;
-  forEachTargetOf(R, R.Graph.Accesses, [&](const Access &A, const Target &T, LazyPath Steps) {
-    if (T.In->Var == &Port)
-      All.push_back(possibleReach(T, *Steps, A.length()));
-  });
-  return All;
-}
-
-/// Without debug info the type of the elements is a guess, which any access beyond them refutes.
-Error checkExtent(const Round &R, const TopPort &Port, const Variable &Var, Argument &Param,
-                  StringRef TopName) {
-  int64_t Furthest = Port.HeldAt ? 0 : certainOffset(Param);
-  if (!Port.hasDescribedSize())
-    for (const Interval Reach : possibleReaches(R, Var))
-      Furthest = std::max(Furthest, Reach.Min);
-  const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
-  if (static_cast<uint64_t>(Furthest / Size) < Port.Extent)
+Error checkStatedExtent(const TopPort &Port, const PortUsage &Use, Argument &Param,
+                        StringRef TopName) {
+  const auto Size = static_cast<int64_t>(Port.ElementBytes);
+  if (Size == 0)
+    return createStringError("no debug info gives the size of an element of port '" + Port.Name +
+                             "'; compile with -g, or give --port=" + Port.Name + "=" +
+                             Twine(Port.Extent) + "xBYTES");
+  if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
+    return createStringError("--port=" + Port.Name + " is too large");
+  const int64_t Furthest =
+      Port.HeldAt || !Use.Reach ? 0 : std::min(certainOffset(Param), Use.Reach->Max - 1);
+  if (Furthest / Size < static_cast<int64_t>(Port.Extent))
     return Error::success();
   return createStringError("port '" + Port.Name + "' has an extent of " + Twine(Port.Extent) +
-                           ", but '" + TopName + "' reaches its element " + Twine(Furthest / Size) +
-                           (Port.hasDescribedSize()
-                                ? ""
-                                : "; for lack of debug info, an element is taken to have " +
-                                      std::to_string(Size) + " bytes"));
+                           ", but '" + TopName + "' reaches its element " + Twine(Furthest / Size));
 }
 
 } // namespace
 
+uint64_t provedExtent(Argument &Param, const PortUsage &Use, int64_t Size) {
+  const Interval Reach = Use.Reach.value_or(Interval{0, 1});
+  const int64_t Count = std::max<int64_t>(divideCeilSigned(Reach.Max, Size), 1);
+  return Reach.Min >= 0 && (Count == 1 || Count <= certainOffset(Param) / Size + 1) ? Count : 0;
+}
+
 Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
-  const StringRef TopName = Opts.Top;
   const Round &R = P.round();
   const TopPort *Holder = nullptr;
-  for (TopPort &Port : Top.Ports) {
+  for (auto [Port, Use] : zip_equal(Top.Ports, P.Uses.Ports)) {
     if (Port.HeldAt && Holder->Extent > 1)
       return createStringError("--port=" + Port.Name + " cannot apply: '" + Holder->Name +
                                "' is an array, with a pointer in each element");
     Holder = Port.HeldAt ? Holder : &Port;
     const Variable &Var = *P.Vars.find(Port.StandIn);
-    if (!Var.Current || !Var.IsOpen)
-      continue;
-    const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
-    if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
-      return createStringError("--port=" + Port.Name + " is too large");
-    const bool IsSizedField =
-        Top.SizesLeaves && Port.Extent > 0 && Var.Current->isLeaf() && !Var.Packed;
-    if (!P.piecesOf(Var) && !IsSizedField)
+    const bool IsSplit = P.piecesOf(Var);
+    if (!Var.IsOpen || !(IsSplit || (Opts.Hardware && !Use.Exposed && Use.Reach)))
       continue;
     Argument &Param = *Top.Flat->getArg(Port.Parameter);
-    if (Port.Extent > 0) {
-      const Round &Following = P.roundOfPort(Var);
-      if (Error Failure = checkExtent(Following, Port, Var, Param, TopName))
+    if (Port.Extent > 0 && !(isEntryPoint(*Top.Flat) && Port.ElementBytes == 0))
+      if (Error Failure = checkStatedExtent(Port, Use, Param, Opts.Top))
         return Failure;
-      Port.IsGuessed = isElementGuessed(Following, Port);
+    if (!IsSplit)
       continue;
-    }
+    // A fence can keep a pointer in its element where its range does not.
     const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));
-    if (none_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; }))
-      continue;
-    const int64_t Certain = certainOffset(Param) / Size + 1;
-    Port.IsUnbounded = any_of(possibleReaches(R, Var), [&](Interval Reach) {
-      return !Interval{0, Certain * Size}.contains(Reach);
-    });
-    if (Port.IsUnbounded && isEntryPoint(*Top.Flat))
-      continue;
-    if (Port.IsUnbounded)
-      return createStringError("port '" + Port.Name + "' of '" + TopName +
-                               "' is used as an array of unknown extent; give --port=" + Port.Name +
-                               "=EXTENT");
-    Port.Extent = Certain;
+    const bool Steps =
+        Port.HeldAt || any_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; });
+    const uint64_t Proved =
+        Steps ? provedExtent(Param, Use, std::max<int64_t>(Var.Current->Size, 1)) : 1;
+    if (Port.Extent == 0 && Steps) {
+      Port.IsUnbounded = Proved == 0;
+      if (Port.IsUnbounded && !isEntryPoint(*Top.Flat))
+        return createStringError("port '" + Port.Name + "' of '" + Opts.Top +
+                                 "' is used as an array of unknown extent; give --port=" +
+                                 Port.Name + (Port.ElementBytes ? "=EXTENT" : "=COUNTxBYTES"));
+      Port.Extent = Proved;
+    }
+    Port.IsArray = Port.Extent > 1 || (Port.Extent == 1 && Proved != 1);
   }
   return Error::success();
 }

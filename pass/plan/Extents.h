@@ -7,11 +7,13 @@
 
 namespace rmstruct {
 
-/// The wrapper copies whole ports, so it needs the extent of each that is used as an array. That
-/// is known if the kernel may reach no further than it reaches in every call: a bound on the index
-/// alone would let the wrapper read past a shorter array. Fills in those, and fails for any other
-/// that the user has not given.
+/// The wrapper copies whole ports, so it needs the size of each that is split. Where nobody has
+/// stated an extent, it is the one that the kernel is proved to stay in and that every call fills.
+/// Fails for a port that has neither, and for a stated extent whose element has no stated size.
 llvm::Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts);
+
+/// The extent that the code shows for \p Param, whose elements have \p Size bytes; else 0.
+uint64_t provedExtent(llvm::Argument &Param, const PortUsage &Use, int64_t Size);
 
 } // namespace rmstruct
 

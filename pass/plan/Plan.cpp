@@ -5,7 +5,7 @@
 #include "graph/Collect.h"
 #include "liveness/Padding.h"
 #include "plan/PortPadding.h"
-#include "plan/PortTypes.h"
+#include "plan/PortShapes.h"
 #include "plan/Slice.h"
 #include "pointsto/Hints.h"
 #include "representation/StackPools.h"
@@ -119,20 +119,14 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
   }
   const TimeTraceScope Phase("rm-struct:plan");
   applyHints(Graph, Vars, Types.table(), Final.Points);
-  packPortsOfUnknownLayout(Vars, Top);
-  auto Settle = [&](Region Part) {
-    planIslands(std::move(Part));
-    while (!Final.Conflicts.empty())
-      planIslands(Region(Graph, settleConflicts()));
-  };
-  Settle(Region(Graph));
-  if (const Seeds Packed = packMisjudgedPorts(*this); !Packed.Nodes.empty())
-    Settle(Region(Graph, Packed));
-  if (Top.SizesLeaves)
-    LeafPorts = packMisjudgedLeaves(*this);
+  fitPortShapes(Vars, Top, Types.table());
+  Uses = findPortUses(Graph, Vars, Top, Types.table());
+  planIslands(Region(Graph));
+  while (!Final.Conflicts.empty())
+    planIslands(Region(Graph, settleConflicts()));
 
   Signatures = findSignatures(Final, Types);
-  append_range(Final.Padding.Observed, findDoubtfulPadding(*this));
+  append_range(Final.Padding.Observed, findWrittenPadding(*this));
   LivePadding Live = findLivePadding(Final, Signatures, Top);
   assignLanes(Final, [&](unsigned Cell) { return Live.Cells[Cell]; });
   Flagged = std::move(Live.Flagged);

@@ -6,6 +6,7 @@
 #include "interface/Signatures.h"
 #include "liveness/Usage.h"
 #include "plan/Cloning.h"
+#include "plan/PortUses.h"
 
 namespace rmstruct {
 
@@ -22,6 +23,7 @@ public:
   const TopFunction &Top;
   Addresses Routes;
   FlowGraph Graph;
+  KernelUses Uses;
   std::deque<Signature> Signatures;
   std::vector<Clone> Clones;
   /// Instructions that must lose their poison flags.
@@ -30,10 +32,7 @@ public:
   const Round &round() const { return Final; }
   /// The view that has a lane for each piece of \p Var; null if it stays in one piece.
   const View *piecesOf(const Variable &Var) const;
-  /// The round that follows pointers into the port \p Var, if any does.
-  const Round &roundOfPort(const Variable &Var) const {
-    return LeafPorts && !Var.isTracked() ? *LeafPorts : Final;
-  }
+  const PortUsage &useOf(const TopPort &Port) const { return Uses.Ports[&Port - Top.Ports.data()]; }
 
 private:
   void planIslands(Region Part);
@@ -44,8 +43,6 @@ private:
   llvm::SmallVector<const Variable *, 0> resolveConflicts(const Round &R, Seeds &Changed);
 
   Round Final;
-  /// Also follows the ports of one leaf whose type is a guess. Null if none of them is sized.
-  std::unique_ptr<Round> LeafPorts;
   CloneBudget Budget;
   unsigned RoundsWithConflicts = 0;
 };

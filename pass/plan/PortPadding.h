@@ -7,9 +7,10 @@
 
 namespace rmstruct {
 
-/// Without debug info, the kernel's caller may have members where a port seems to have padding.
-/// Returns the cells of such padding that the kernel writes.
-llvm::SmallVector<unsigned, 4> findDoubtfulPadding(const Plan &P);
+/// The cells of padding in which the kernel may leave something for its caller. Only the assignment
+/// of a struct leaves none, and only debug info tells padding from members that the IR does not
+/// name.
+llvm::SmallVector<unsigned, 4> findWrittenPadding(const Plan &P);
 
 } // namespace rmstruct
 

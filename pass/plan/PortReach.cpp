@@ -2,7 +2,7 @@
 
 #include "plan/PortReach.h"
 
-#include "graph/LoopFacts.h"
+#include "layout/Offset.h"
 #include "prepare/Copies.h"
 
 #include "llvm/Analysis/PostDominators.h"
@@ -79,60 +79,25 @@ int64_t certainOffset(Argument &Param, const TargetLibraryInfoImpl &Library, uns
 
 } // namespace
 
-Interval possibleReach(const Target &T, const AccessPath &Steps, const Offset &Length) {
-  Location End = T.Where;
-  End.follow(Steps);
-  End.makeRoom(Length);
-  if (End.Fence == 0)
-    return End.Inner.range() + Interval{0, Length.range().Max};
-  const int64_t Element = End.Trail[1].Node->Size;
-  return End.Trail[1].Index.range() * Element + Interval{0, Element};
-}
-
-void forEachTargetOf(const Round &R, ArrayRef<Access> Accesses,
-                     function_ref<void(const Access &, const Target &, LazyPath)> Visit) {
-  for (const Access &A : Accesses)
-    for (const Address &At : {A.Where, A.Source})
-      if (At.Node != NoNode && !R.viewOf(At.Node).Own)
-        for (const Target &T : R.Points[At.Node].Targets)
-          Visit(A, T, At.Steps);
-}
-
 int64_t certainOffset(Argument &Param) {
   const TargetLibraryInfoImpl Library{Triple(Param.getParent()->getParent()->getTargetTriple())};
   return std::min(certainOffset(Param, Library, MaxCalleeDepth), Offset::Limit);
 }
 
-SmallVector<LastStep, 2> lastStepsIn(Function &F) {
-  const TargetLibraryInfoImpl Library{Triple(F.getParent()->getTargetTriple())};
-  AssumptionCache Assumptions(F);
-  LoopFacts Facts(F, Library, Assumptions);
+bool staysWithin(LoopFacts &Facts, Value &Address, Value &Length, Value &Root, uint64_t Bytes,
+                 const Instruction &At) {
   ScalarEvolution &Evolution = Facts.Evolution;
-  auto Bounded = [](int64_t Bytes) { return std::clamp(Bytes, -Offset::Limit, Offset::Limit); };
-  SmallVector<LastStep, 2> All;
-  for (const Loop *L : Facts.Loops.getLoopsInPreorder())
-    for (PHINode &Phi : L->getHeader()->phis()) {
-      BasicBlock *Latch = L->getLoopLatch();
-      if (!Latch || !Phi.getType()->isPointerTy())
-        continue;
-      const auto *Base = dyn_cast<SCEVUnknown>(Evolution.getPointerBase(Evolution.getSCEV(&Phi)));
-      if (!Base)
-        continue;
-      const SCEV *First = Evolution.removePointerBase(Evolution.getSCEV(&Phi));
-      const SCEV *Last = inLastTurn(Facts, First, Latch);
-      // An outer loop that is not counted moves both ends alike.
-      const auto *Outer = dyn_cast<SCEVAddRecExpr>(Last);
-      while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(First)) {
-        if (Outer && Walk->getLoop() == Outer->getLoop())
-          break;
-        First = Walk->getStart();
-      }
-      const APInt Least = Evolution.getSignedRangeMin(Last);
-      const int64_t Span = constantOf(Evolution.getMinusSCEV(Last, First)).value_or(0);
-      All.push_back({&Phi, Base->getValue(), Bounded(Least.trySExtValue().value_or(0)),
-                     std::abs(Bounded(Span)), Evolution.getSmallConstantMaxTripCount(L)});
-    }
-  return All;
+  if (Address.getType() != Root.getType())
+    return false;
+  const SCEV *Moved = Evolution.getMinusSCEV(Evolution.getSCEV(&Address), Evolution.getSCEV(&Root));
+  const APInt Longest = Evolution.getUnsignedRangeMax(Evolution.getSCEV(&Length));
+  if (isa<SCEVCouldNotCompute>(Moved) || Longest.ugt(Bytes))
+    return false;
+  const SCEV *Last = Evolution.getConstant(Moved->getType(), Bytes - Longest.getZExtValue());
+  return Evolution.isKnownPredicateAt(CmpInst::ICMP_ULE, Moved, Last, &At) ||
+         (Evolution.isKnownPredicateAt(CmpInst::ICMP_SGE, Moved,
+                                       Evolution.getZero(Moved->getType()), &At) &&
+          Evolution.isKnownPredicateAt(CmpInst::ICMP_SLE, Moved, Last, &At));
 }
 
 } // namespace rmstruct

@@ -2,17 +2,20 @@
 
 #include "prepare/TopFunction.h"
 
-#include "layout/TypeShapes.h"
 #include "prepare/Aggregates.h"
 #include "prepare/Copies.h"
+#include "prepare/PortFinder.h"
+#include "prepare/SharedState.h"
 #include "support/AddressSpaces.h"
+#include "support/Callers.h"
 #include "support/DeclaredExtents.h"
 #include "support/SourceNames.h"
+#include "support/Stop.h"
 #include "support/TailCalls.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -23,141 +26,22 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-/// Finds the ports of a kernel, and their extents.
-class PortFinder {
-public:
-  PortFinder(const Function &Top, const Options &Opts, TopFunction &Made)
-      : Opts(Opts), Made(Made), Declared(declaredExtentsOf(Top)) {}
-
-  Error run(Function &Top) {
-    for (Argument &Param : Top.args())
-      if (isOrdinaryPointer(Param.getType(), Top.getDataLayout()))
-        addPointer(Param);
-      else if (Param.getType()->isPointerTy())
-        Candidates.push_back(pointerParameterOf(Param).Name);
-    for (Argument &Param : Top.args())
-      if (!Param.getType()->isPointerTy())
-        addValue(Param);
-    for (const auto &[Name, Extent] : Opts.PortExtents) {
-      if (!is_contained(Candidates, Name))
-        return noMatch("--port=" + Name, "pointer parameter of '" + Opts.Top + "'", Candidates);
-      if (const uint64_t Size = Declared.lookup(Name); Size > 0 && Extent > Size)
-        return createStringError("--port=" + Name + "=" + Twine(Extent) +
-                                 " is beyond the declared size of " + Twine(Size));
-    }
-    return Error::success();
-  }
-
-private:
-  /// The first of \p Names that has a `--port` decides.
-  uint64_t givenExtent(ArrayRef<std::string> Names) {
-    append_range(Candidates, Names);
-    for (const std::string &Name : Names)
-      if (const auto Given = Opts.PortExtents.find(Name); Given != Opts.PortExtents.end())
-        return Given->second;
-    return 0;
-  }
-
-  void addPointer(Argument &Param) {
-    TopPort Port;
-    static_cast<PointerParameter &>(Port) = pointerParameterOf(Param);
-    Port.Parameter = Param.getArgNo();
-    // The extent of a struct that is passed by value is that of all the pointers in it.
-    const uint64_t Given = givenExtent({Port.Name, sourceParameterOf(Param).Name});
-    Port.Extent = Port.IsByValue ? 0 : Given ? Given : Declared.lookup(Port.Name);
-    const Module &M = *Param.getParent()->getParent();
-    Port.IsOutOfReach = !isEntryPoint(*Param.getParent()) && !canPointToStack(Param.getType(), M);
-    Made.Ports.push_back(Port);
-    const bool HasOneSpace = M.getDataLayout().getAllocaAddrSpace() == 0 && !isSPIR(M) &&
-                             Param.getType()->getPointerAddressSpace() == 0 &&
-                             !isEntryPoint(*Param.getParent());
-    if (Param.hasStructRetAttr())
-      return;
-    for (const HeldPointer &Held : pointersIn(Port.Target)) {
-      TopPort Inner;
-      Inner.Name = Port.Name + Held.Path;
-      Inner.Target = pointeeOf(Held.Type);
-      Inner.IsConstant = pointsToConstant(Held.Type);
-      Inner.Parameter = Port.Parameter;
-      Inner.HeldAt = Held.Offset;
-      if (HasOneSpace && !Held.IsInArray && !isa<DISubroutineType>(Inner.Target))
-        Inner.Extent = givenExtent({Inner.Name, Port.IsByValue ? Port.Name : Inner.Name});
-      if (Inner.Extent > 0)
-        Made.Ports.push_back(Inner);
-      else if (describesStruct(Inner.Target))
-        Made.Unfollowed.push_back({Inner.Name, Param.getArgNo(), Held.Offset, Inner.Target});
-    }
-  }
-
-  /// Some ABIs pass the pointers in a struct as integers.
-  void addValue(Argument &Param) {
-    const SourceParameter Source = sourceParameterOf(Param);
-    for (const HeldPointer &Held : pointersIn(Source.Type)) {
-      const std::string Name = Source.Name + Held.Path;
-      auto IsThis = [&](const auto &Known) { return Known.Name == Name; };
-      if (describesStruct(pointeeOf(Held.Type)) && none_of(Made.Ports, IsThis) &&
-          none_of(Made.Unfollowed, IsThis))
-        Made.Unfollowed.push_back({Name, Param.getArgNo(), Held.Offset, pointeeOf(Held.Type)});
-    }
-  }
-
-  const Options &Opts;
-  TopFunction &Made;
-  const StringMap<uint64_t> Declared;
-  std::vector<std::string> Candidates;
-};
-
-/// The uses of \p Param in code as clang writes it, which keeps each parameter in a slot.
-SmallVector<Use *, 8> unoptimisedUsesOf(Argument &Param) {
-  SmallVector<Use *, 8> Uses;
-  auto *Spill = Param.hasOneUse() ? dyn_cast<StoreInst>(Param.user_back()) : nullptr;
-  if (Spill && isa<AllocaInst>(Spill->getPointerOperand()))
-    for (User *Reload : Spill->getPointerOperand()->users())
-      if (isa<LoadInst>(Reload))
-        append_range(Uses, make_pointer_range(Reload->uses()));
-  return Uses;
-}
-
-/// The one type that unoptimised code steps \p Param by, also in callees, or null. The optimiser
-/// makes the subscript of a first member look the same.
-Type *subscriptedTypeOf(Argument &Param) {
-  SmallSetVector<Argument *, 4> Receivers;
-  Receivers.insert(&Param);
-  SmallPtrSet<Type *, 2> Steps;
-  for (size_t Next = 0; Next < Receivers.size(); ++Next)
-    for (Use *U : unoptimisedUsesOf(*Receivers[Next])) {
-      auto *Call = dyn_cast<CallBase>(U->getUser());
-      Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-      if (Callee && U->getOperandNo() < Callee->arg_size())
-        Receivers.insert(Callee->getArg(U->getOperandNo()));
-      if (auto *Step = dyn_cast<GetElementPtrInst>(U->getUser());
-          Step && Step->getNumIndices() == 1)
-        Steps.insert(Step->getSourceElementType());
-    }
-  return Steps.size() == 1 ? *Steps.begin() : nullptr;
-}
-
-/// Copying in reads what the kernel may only write, large ports are allocated, and the padding of
-/// a result is lost. What has been inferred of \p Top to the contrary has been inferred of its
-/// callers too.
+/// The wrapper reads what the kernel may only write, looks at addresses, and loses the padding of a
+/// result.
 void dropInferredEffects(Function &Top) {
-  auto Drop = [](auto &Holder) {
-    Holder.removeFnAttr(Attribute::Memory);
+  const Attribute::AttrKind Stale[] = {
+      Attribute::WriteOnly, Attribute::ReadNone, Attribute::Initializes,
+      Attribute::getAttrKindFromName("nocapture"), Attribute::getAttrKindFromName("captures")};
+  AttributeMask OfParameters;
+  for (const Attribute::AttrKind Kind : Stale)
+    if (Kind != Attribute::None)
+      OfParameters.addAttribute(Kind);
+  forEachCaller(&Top, [&](auto &Holder) {
+    allowSimulation(Holder);
     Holder.removeRetAttr(Attribute::Range);
     for (unsigned Index : seq<unsigned>(Holder.arg_size()))
-      for (auto Kind : {Attribute::WriteOnly, Attribute::ReadNone, Attribute::Initializes})
-        Holder.removeParamAttr(Index, Kind);
-  };
-  SmallSetVector<Function *, 8> Callers;
-  Callers.insert(&Top);
-  for (size_t Next = 0; Next < Callers.size(); ++Next) {
-    Drop(*Callers[Next]);
-    for (User *U : Callers[Next]->users())
-      if (auto *Call = dyn_cast<CallBase>(U)) {
-        Drop(*Call);
-        Callers.insert(Call->getFunction());
-      }
-  }
+      Holder.removeParamAttrs(Index, OfParameters);
+  });
 }
 
 /// The bits of the integer \p Part of its result that \p F is known to set.
@@ -261,6 +145,32 @@ void dropUnusedOriginals(const MapVector<Function *, Function *> &Copies, Functi
   }
 }
 
+/// Gives \p Top a body that calls the kernel with a stand-in for each port.
+void writeWrapper(Function &Top, TopFunction &Made, ArrayRef<GlobalVariable *> Shared) {
+  IRBuilder<> Builder(BasicBlock::Create(Top.getContext(), "entry", &Top));
+  SmallVector<Value *, 8> Arguments(make_pointer_range(Top.args()));
+  append_range(Arguments, Shared);
+  for (TopPort &Port : Made.Ports)
+    Port.StandIn = Builder.CreateAlloca(Builder.getInt8Ty());
+  for (TopPort &Port : Made.Ports) {
+    Value *&Passed = Arguments[Port.Parameter];
+    if (Port.IsShared)
+      Port.Link = emitRuntimeCall(Builder, "share", Passed);
+    if (Port.HeldAt)
+      Port.Link = Builder.CreateAlignedStore(
+          Port.StandIn, Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Passed, *Port.HeldAt),
+          Align(1));
+    else
+      Passed = Builder.CreateAddrSpaceCast(Port.StandIn, Passed->getType());
+  }
+  Made.Call = Builder.CreateCall(Made.Flat, Arguments);
+  Made.Call->setCallingConv(Made.Flat->getCallingConv());
+  Made.Call->setAttributes(Made.Flat->getAttributes().removeFnAttributes(Top.getContext()));
+  Builder.CreateRet(Made.Call->getType()->isVoidTy() ? nullptr
+                                                     : withKnownOnes(Builder, *Made.Call));
+  scalariseAggregates(Top);
+}
+
 } // namespace
 
 Expected<Function *> findTop(Module &M, const Options &Opts) {
@@ -302,46 +212,38 @@ Expected<Function *> findTop(Module &M, const Options &Opts) {
 
 bool isWrapper(const Function &Top) {
   return any_of(instructions(Top), [&](const Instruction &I) {
-    const Function *Callee = isa<CallInst>(I) ? cast<CallInst>(I).getCalledFunction() : nullptr;
+    const Function *Callee = isa<CallBase>(I) ? cast<CallBase>(I).getCalledFunction() : nullptr;
     return Callee && (Callee->getName() == (Top.getName() + ".flat").str() ||
                       Callee->getName() == sourceNameOf(Top) + ".flat");
   });
 }
 
-SourceTraces findSourceTraces(Function &Top) {
-  SourceTraces Found;
+AllocaInst *findResultSlot(Function &Top) {
   auto *First = dyn_cast<AllocaInst>(&Top.getEntryBlock().front());
   // A variable that optimisation has left in first place has a lifetime.
-  if (First && (!First->hasName() || First->getName() == "retval") &&
-      none_of(First->users(), IsaPred<LifetimeIntrinsic>))
-    Found.ResultSlot = First;
-  for (Argument &Param : Top.args())
-    Found.Parameters[Param.getArgNo()] = {!unoptimisedUsesOf(Param).empty(),
-                                          subscriptedTypeOf(Param)};
-  return Found;
+  const bool IsResult = First && (!First->hasName() || First->getName() == "retval") &&
+                        none_of(First->users(), IsaPred<LifetimeIntrinsic>);
+  return IsResult ? First : nullptr;
 }
 
-Expected<TopFunction> separateTop(Function &Top, const SourceTraces &Traces, const Options &Opts,
-                                  CalleeChooser Substitute) {
+Expected<TopFunction> separateTop(Function &Top, const Value *ResultSlot, const Options &Opts,
+                                  CalleeChooser Substitute,
+                                  function_ref<bool(const DIType *)> IsFifo) {
   TopFunction Made;
   if (isEntryPoint(Top) && Opts.Hardware)
     return createStringError("--hardware cannot apply: '" + Opts.Top + "' is a GPU kernel");
   if (isEntryPoint(Top))
     prepareEntryPoint(Top);
-  if (Error Failure = PortFinder(Top, Opts, Made).run(Top))
-    return std::move(Failure);
-  for (TopPort &Port : Made.Ports)
-    if (!Port.HeldAt)
-      Port.Traces = Traces.Parameters.lookup(Port.Parameter);
+  PortFinder Finder(Top, Opts, Made);
+  Finder.addParameters();
   Top.removeFnAttr(DeclaredExtentsAttribute);
   const MapVector<Function *, Function *> Copies = cloneKernel(Top, Substitute);
   Made.Flat = Copies.lookup(&Top);
   if (isTiedByTailCall(*Made.Flat))
     Made.Flat = untie(*Made.Flat);
   for (auto [Old, Copy] : zip(Top.getEntryBlock(), Made.Flat->getEntryBlock()))
-    if (&Old == Traces.ResultSlot)
+    if (&Old == ResultSlot)
       Made.ResultSlot = &Copy;
-  Made.SizesLeaves = Opts.Hardware;
   Made.Flat->setLinkage(GlobalValue::ExternalLinkage);
   Made.Flat->removeFnAttr(Attribute::AlwaysInline);
   // The wrapper's call must not be taken for dead.
@@ -352,25 +254,18 @@ Expected<TopFunction> separateTop(Function &Top, const SourceTraces &Traces, con
   dropUnusedOriginals(Copies, Top);
   dropInferredEffects(Top);
 
-  IRBuilder<> Builder(BasicBlock::Create(Top.getContext(), "entry", &Top));
-  SmallVector<Value *, 8> Arguments(make_pointer_range(Top.args()));
-  for (TopPort &Port : Made.Ports)
-    Port.StandIn = Builder.CreateAlloca(Builder.getInt8Ty());
-  for (TopPort &Port : Made.Ports) {
-    Value *&Passed = Arguments[Port.Parameter];
-    if (Port.HeldAt)
-      Port.Link = Builder.CreateAlignedStore(
-          Port.StandIn, Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Passed, *Port.HeldAt),
-          Align(1));
-    else
-      Passed = Builder.CreateAddrSpaceCast(Port.StandIn, Passed->getType());
-  }
-  Made.Call = Builder.CreateCall(Made.Flat, Arguments);
-  Made.Call->setCallingConv(Made.Flat->getCallingConv());
-  Made.Call->setAttributes(Made.Flat->getAttributes().removeFnAttributes(Top.getContext()));
-  Builder.CreateRet(Made.Call->getType()->isVoidTy() ? nullptr
-                                                     : withKnownOnes(Builder, *Made.Call));
-  scalariseAggregates(Top);
+  SharedState Shared = {Made.Flat, {}, {}};
+  if (Opts.Hardware)
+    if (Error Failure = passSharedState(*Made.Flat, Opts, IsFifo).moveInto(Shared))
+      return std::move(Failure);
+  Made.Flat = Shared.Flat;
+  Made.StuckState = std::move(Shared.Stuck);
+  for (auto [Global, Param] :
+       zip_equal(Shared.Passed, drop_begin(Made.Flat->args(), Top.arg_size())))
+    Finder.addShared(*Global, Param);
+  if (Error Failure = Finder.checkRequests())
+    return std::move(Failure);
+  writeWrapper(Top, Made, Shared.Passed);
   return Made;
 }
 

@@ -12,34 +12,33 @@
 
 namespace rmstruct {
 
-/// What clang's code for a pointer parameter says of the source.
-struct ParameterTraces {
-  /// It is still kept in a slot, so no optimiser has dropped a type that its uses named.
-  bool IsUnoptimised = false;
-  /// The type of its elements, if subscripts show it.
-  llvm::Type *Subscripted = nullptr;
-};
-
-/// Memory of the caller's that the top function gets: behind a pointer parameter, or behind a
-/// pointer that such memory holds.
+/// Memory of the caller's that the top function gets: behind a pointer parameter, behind a pointer
+/// that such memory holds, or a variable that both use.
 struct TopPort : PointerParameter {
-  /// The number of the wrapper's parameter that leads to the caller's memory.
+  /// The number of the kernel's parameter that leads to it.
   unsigned Parameter = 0;
   /// What the wrapper passes on. It becomes the pieces, or else the caller's memory again.
   llvm::AllocaInst *StandIn = nullptr;
   /// The number of elements; 0 if unknown.
   uint64_t Extent = 0;
-  ParameterTraces Traces;
+  /// The size of one, as the source, debug info or `--port` states it; 0 if none does.
+  uint64_t ElementBytes = 0;
+  /// Its pieces have the extent as a dimension. That may be 1, if the kernel can step beyond it.
+  bool IsArray = false;
   /// It is an array of unknown extent, which only an entry point may have.
   bool IsUnbounded = false;
-  /// Its extent was given, and counts elements that may be smaller than those of the source.
-  bool IsGuessed = false;
   /// A wrapper has no memory in its address space to copy it to.
   bool IsOutOfReach = false;
+  /// It is a parameter or a result whose address only the kernel knows.
+  bool IsPrivate = false;
   /// For a held pointer: its offset behind the parameter, and the wrapper's store of `StandIn`
   /// there.
   std::optional<int64_t> HeldAt;
   llvm::WeakVH Link;
+  /// It is a variable. `Link` is then a call that has its address, so that it keeps its layout.
+  bool IsShared = false;
+  /// The type of that variable, unless it is an array whose size is not declared.
+  llvm::Type *WholeType = nullptr;
 };
 
 /// A pointer to structs that a parameter holds, and that no port stands for.
@@ -60,8 +59,8 @@ struct TopFunction {
   /// A held pointer follows the port that holds it.
   std::vector<TopPort> Ports;
   std::vector<UnfollowedPointer> Unfollowed;
-  /// The form for hardware gives its extent to a port of one leaf too, and may copy it.
-  bool SizesLeaves = false;
+  /// Variables that code outside the kernel may use, and that cannot become ports.
+  std::vector<std::string> StuckState;
   /// The wrapper's own. Its body lacks the copies until the rewrite is done, so it is weak until
   /// then: no analysis may read off that body what a call does.
   llvm::GlobalValue::LinkageTypes Linkage = llvm::GlobalValue::ExternalLinkage;
@@ -73,22 +72,18 @@ llvm::Expected<llvm::Function *> findTop(llvm::Module &M, const Options &Opts);
 /// Whether an earlier run has made \p Top a wrapper.
 bool isWrapper(const llvm::Function &Top);
 
-/// What clang's code for a kernel says of the source, and normalising hides.
-struct SourceTraces {
-  /// The slot in which it builds the struct that it returns, or null.
-  llvm::WeakVH ResultSlot;
-  llvm::SmallDenseMap<unsigned, ParameterTraces> Parameters;
-};
-
-SourceTraces findSourceTraces(llvm::Function &Top);
+/// The slot in which clang's code for \p Top builds the struct that it returns, or null.
+/// Normalising hides which it is.
+llvm::AllocaInst *findResultSlot(llvm::Function &Top);
 
 /// Gives the function that a kernel calls in the place of a callee; null to keep that.
 using CalleeChooser = llvm::function_ref<llvm::Function *(llvm::CallBase &)>;
 
 /// Moves the body of \p Top to `F.flat`, gives that its own copies of all it calls, and makes
-/// \p Top a wrapper. \p Top has been normalised. Fails if a `--port` does not fit.
-llvm::Expected<TopFunction> separateTop(llvm::Function &Top, const SourceTraces &Traces,
-                                        const Options &Opts, CalleeChooser Substitute);
+/// \p Top a wrapper. \p Top has been normalised. Fails if a `--port` or a `--state` does not fit.
+llvm::Expected<TopFunction> separateTop(llvm::Function &Top, const llvm::Value *ResultSlot,
+                                        const Options &Opts, CalleeChooser Substitute,
+                                        llvm::function_ref<bool(const llvm::DIType *)> IsFifo);
 
 } // namespace rmstruct
 

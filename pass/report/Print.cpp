@@ -71,10 +71,6 @@ json::Value obstacleJSON(const Obstacle &Found) {
                       {"location", lineJSON(Found.At)}};
 }
 
-json::Value guessJSON(const GuessedPort &Port) {
-  return json::Object{{"name", text(Port.Name)}, {"element_bytes", Port.ElementSize}};
-}
-
 json::Value functionJSON(const FunctionReport &F, bool IsTop) {
   json::Array Ports;
   for (const PortReport &Port : F.Ports) {
@@ -132,13 +128,6 @@ std::string VariableReport::headline() const {
       .str();
 }
 
-std::string GuessedPort::warning() const {
-  return "the extent of port '" + Name + "' is taken as " + std::to_string(Extent) + " times " +
-         std::to_string(ElementSize) +
-         " bytes, since no debug info gives its type; if an element is larger in the source, the "
-         "result is wrong: scale the extent, or compile with -g";
-}
-
 unsigned Report::count(Outcome Result) const {
   return count_if(Variables, [&](const VariableReport &Var) { return Var.Result == Result; });
 }
@@ -172,7 +161,6 @@ json::Value toJSON(const Report &Made) {
     Summary["ports"] = Top->Ports.size();
     Summary["obstacles"] = Made.Obstacles.size();
     All["assuming_ports"] = json::Array(map_range(Made.AssumingPorts, text));
-    All["guessed_ports"] = json::Array(map_range(Made.GuessedPorts, guessJSON));
   }
   All["summary"] = std::move(Summary);
   return All;

@@ -6,6 +6,7 @@
 #include "plan/Plan.h"
 #include "report/Arenas.h"
 #include "report/Unplanned.h"
+#include "support/Reach.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -67,25 +68,6 @@ std::string describeUse(const Value *Use) {
   return What + " in '" + sourceNameOf(*I->getFunction()) + "'";
 }
 
-/// The functions and globals that \p Top refers to, at any depth.
-SetVector<const Value *> reachedFrom(const Function &Top) {
-  SetVector<const Value *> Reached;
-  Reached.insert(&Top);
-  auto AddOperands = [&](const User &U) {
-    for (const Value *Operand : U.operands())
-      if (isa<Constant>(Operand) && !isa<ConstantData>(Operand))
-        Reached.insert(Operand);
-  };
-  for (size_t Index = 0; Index < Reached.size(); ++Index) {
-    const Value *Next = Reached[Index];
-    AddOperands(*cast<User>(Next));
-    if (const auto *F = dyn_cast<Function>(Next))
-      for (const Instruction &I : instructions(F))
-        AddOperands(I);
-  }
-  return Reached;
-}
-
 std::vector<ScalarReport> describePieces(const Plan &P, const Variable &Var) {
   const DataLayout &DL = P.M.getDataLayout();
   std::vector<ScalarReport> Pieces;
@@ -103,9 +85,11 @@ std::vector<ScalarReport> describePieces(const Plan &P, const Variable &Var) {
         Var.Name, "", packedType(cast<AllocaInst>(Var.Storage)->getAllocatedType(), DL)));
   else
     Pieces.push_back(describeScalar(Var.Name, "", Type::getInt8Ty(P.M.getContext())));
-  if (Var.IsOpen)
+  const auto Port = find_if(P.Top.Ports, [&](auto &Own) { return Own.StandIn == Var.Storage; });
+  const bool HasExtent = Port != P.Top.Ports.end() && P.piecesOf(Var) && !Port->IsUnbounded;
+  if (HasExtent ? Port->IsArray : Var.IsOpen)
     for (ScalarReport &Piece : Pieces)
-      Piece.Dimensions.insert(Piece.Dimensions.begin(), 0);
+      Piece.Dimensions.insert(Piece.Dimensions.begin(), HasExtent ? Port->Extent : 0);
   if (Var.Home != Variable::Kind::Heap || Var.IsOpen)
     return Pieces;
   // The length of a trailing array is known only at run time.
@@ -233,10 +217,10 @@ void emitRemarks(const Report &Done, const Function &Anchor) {
 }
 
 Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
-  SetVector<const Value *> Reached;
-  if (P.Top.Flat)
-    Reached = reachedFrom(*P.Top.Flat);
-  auto IsCovered = [&](const Value *Owner) { return !P.Top.Flat || Reached.contains(Owner); };
+  const SymbolSet Reached = P.Top.Flat ? symbolsReachedFrom(*P.Top.Flat) : SymbolSet();
+  auto IsCovered = [&](Value *Owner) {
+    return !P.Top.Flat || Reached.contains(dyn_cast<GlobalValue>(Owner));
+  };
 
   const bool WantsRemarks = IsFinal && wantsRemarks(P.M.getContext());
   Report Made;
@@ -273,9 +257,10 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
         !(IsPort && isa<AllocaInst>(Var.Storage)))
       continue;
     const Arenas Parts = ArenasOf.lookup(&Var);
-    // A port that is split shows among its function's ports.
-    const bool HasEntry = Var.isPacked() || (!Var.isInitialiser() && (!IsPort || Var.Merged) &&
-                                             (Parts.empty() || !Var.Declared->isLeaf()));
+    // The split parameter of a function that nothing calls shows among that function's ports.
+    const bool HasEntry =
+        Var.isPacked() || (!Var.isInitialiser() && (!isa<Argument>(Var.Storage) || Var.Merged) &&
+                           (Parts.empty() || !Var.Declared->isLeaf()));
     if (Var.IsStruct && HasEntry)
       List(Var, std::nullopt);
     for (const Arena &Part : Parts)
@@ -287,8 +272,6 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
     const Variable *Var = P.Vars.find(Port.StandIn);
     if (Assuming.contains(Var))
       Made.AssumingPorts.push_back(Port.Name);
-    if (Port.IsGuessed)
-      Made.GuessedPorts.push_back({Port.Name, Port.Extent, Var->Current->Size});
   }
   for (const Signature &S : P.Signatures)
     for (Function *F : S.Members) {

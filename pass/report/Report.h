@@ -98,15 +98,6 @@ struct Obstacle {
   SourceLine At;
 };
 
-/// A port whose extent counts elements of a type that was read off optimised code.
-struct GuessedPort {
-  std::string Name;
-  uint64_t Extent;
-  int64_t ElementSize;
-
-  std::string warning() const;
-};
-
 /// With a top function, only what that reaches.
 struct Report {
   std::vector<VariableReport> Variables;
@@ -114,7 +105,6 @@ struct Report {
   std::vector<FunctionReport> Functions;
   /// The parameters of the top function that are split on the same condition as `Assumes`.
   std::vector<std::string> AssumingPorts;
-  std::vector<GuessedPort> GuessedPorts;
   unsigned ExemptTuples = 0;
   /// The symbol of `F.flat`, or empty.
   std::string Top;

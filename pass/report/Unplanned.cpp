@@ -62,9 +62,8 @@ bool mayBeArena(const Value &Storage, const Shape &Type, const DataLayout &DL) {
 /// type at its start.
 bool isGuessedLeaf(const Plan &P, const Variable &Var) {
   return Var.Declared && Var.Declared->isLeaf() && !Var.isPacked() &&
-         any_of(P.Top.Ports, [&](const TopPort &Port) {
-           return Port.StandIn == Var.Storage && !Port.Target && !Port.Traces.IsUnoptimised;
-         });
+         any_of(P.Top.Ports,
+                [&](const TopPort &Port) { return Port.StandIn == Var.Storage && !Port.Target; });
 }
 
 Variable &add(std::deque<Variable> &All, Variable::Kind Home, Value &Storage, const Shape *Type,

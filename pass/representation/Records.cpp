@@ -6,7 +6,6 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "graph/LoopFacts.h"
 #include "pointsto/Lattice.h"
 #include "representation/Origins.h"
 #include "representation/View.h"
@@ -131,9 +130,6 @@ private:
     for (auto [Index, T] : enumerate(targetsOf(Node))) {
       if (Left.contains(KeyOf(T)) && Right.contains(KeyOf(T)))
         Shared[KeyOf(T)].push_back(Index);
-      else if (T.In->Var->Home == Variable::Kind::Port && isa<AllocaInst>(T.In->Var->Storage) &&
-               walksBetweenPorts(C))
-        R.Conflicts.push_back({T.In->Node, {Reason::MixedLayouts, C.At}, nullptr, {}, true});
       else if (mayRebuildAddress(*C.At))
         R.Conflicts.push_back({T.In->isCrowd() ? Node : T.In->Node,
                                {Reason::AddressAsInteger, C.At},
@@ -162,25 +158,6 @@ private:
       for (auto [Index, Where] : zip_equal(Indices, Locations))
         liftToDepth(Node, Index, InOwnFence ? std::max(Depth, Where.Fence) : Depth);
     }
-  }
-
-  /// Ports of the top function are disjoint, unless one marks the end of another: a walk is
-  /// measured against it or stops at it, or the kernel has no other use for it.
-  bool walksBetweenPorts(const Comparison &C) const {
-    SmallPtrSet<const Object *, 4> Ports;
-    bool Walks = false;
-    for (const Target &T : targetsOf(C.Meeting))
-      if (T.In->Var->Home == Variable::Kind::Port) {
-        Ports.insert(T.In);
-        Walks |= T.Where.depth() > 0 && !T.Where.Trail[1].Index.isZero();
-      }
-    if (Ports.size() < 2 || !Walks)
-      return false;
-    for (const Access &A : R.accesses())
-      for (const NodeId Node : {A.Where.Node, A.Source.Node})
-        for (const Target &T : Node == NoNode ? ArrayRef<Target>() : targetsOf(Node))
-          Ports.erase(T.In);
-    return !Ports.empty() || !isa<ICmpInst>(C.At) || endsLoop(*C.At);
   }
 
   /// The distance between two variables can be added to one to reach the other.

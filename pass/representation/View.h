@@ -21,7 +21,8 @@
 namespace rmstruct {
 
 /// What is done with a leaf, as a bit set.
-enum Usage : uint8_t { UseRead = 1, UseWrite = 2, UseAddress = 4 };
+/// `UseBytes` goes with a write that is not the assignment of a struct, and so sets padding too.
+enum Usage : uint8_t { UseRead = 1, UseWrite = 2, UseAddress = 4, UseBytes = 8 };
 
 /// One leaf of a view.
 struct Cell {

@@ -3,9 +3,9 @@
 #include "rewrite/Functions.h"
 
 #include "prepare/Aggregates.h"
-#include "rewrite/Successor.h"
 #include "support/LLVMCompat.h"
 #include "support/Loops.h"
+#include "support/Successor.h"
 
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Module.h"

@@ -4,7 +4,7 @@
 
 #include "prepare/Aggregates.h"
 #include "rewrite/Bits.h"
-#include "rewrite/Successor.h"
+#include "support/Successor.h"
 #include "support/Types.h"
 
 #include "llvm/IR/InstIterator.h"

@@ -4,8 +4,8 @@
 
 #include "layout/Initialiser.h"
 #include "prepare/Subscripts.h"
-#include "rewrite/Successor.h"
 #include "support/LLVMCompat.h"
+#include "support/Successor.h"
 #include "support/Types.h"
 
 #include "llvm/ADT/SetVector.h"

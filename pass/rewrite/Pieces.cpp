@@ -231,8 +231,8 @@ void PieceMaker::makePort(const TopPort &Port) {
   Builder.SetInsertPoint(Port.StandIn);
   Values Pieces;
   for (const Lane &Part : Own->Lanes) {
-    Pieces.push_back(Builder.CreateAlloca(
-        Port.Extent > 1 ? ArrayType::get(Part.Pointee, Port.Extent) : Part.Pointee));
+    Pieces.push_back(Builder.CreateAlloca(Port.IsArray ? ArrayType::get(Part.Pointee, Port.Extent)
+                                                       : Part.Pointee));
     namePiece(Pieces.back(), Var.Name + Part.Path, *Port.StandIn->getFunction());
   }
   Made[&Var].assign(Pieces.begin(), Pieces.end());

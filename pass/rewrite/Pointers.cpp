@@ -123,9 +123,14 @@ void PointerRewriter::rewriteComparison(const Comparison &C) {
   const Values Left = convert(First, C.Left, V);
   const Values Right = convert(Second, C.Right, V);
   const bool HasCursor = V.isTuple() && V.HasCursor;
+  auto Marked = [&](Value *OfLanes) {
+    if (auto *I = dyn_cast<Instruction>(OfLanes); I && !V.isHandle())
+      I->setMetadata(BetweenPorts, C.At->getMetadata(BetweenPorts));
+    return OfLanes;
+  };
   Value *Result = nullptr;
   if (auto *Compare = dyn_cast<ICmpInst>(C.At)) {
-    Result = Builder.CreateICmp(Compare->getPredicate(), Left.front(), Right.front());
+    Result = Marked(Builder.CreateICmp(Compare->getPredicate(), Left.front(), Right.front()));
     if (HasCursor)
       Result = Builder.CreateSelect(
           Builder.CreateICmpEQ(Left.front(), Right.front()),
@@ -136,7 +141,7 @@ void PointerRewriter::rewriteComparison(const Comparison &C) {
                                               : Builder.CreateSExtOrTrunc(Scalar, C.At->getType());
     };
     auto Constant = [&](int64_t Bytes) { return ConstantInt::getSigned(C.At->getType(), Bytes); };
-    Result = Builder.CreateSub(Number(Left.front()), Number(Right.front()));
+    Result = Marked(Builder.CreateSub(Number(Left.front()), Number(Right.front())));
     if (V.isHandle())
       Result = Builder.CreateMul(Result, Constant(V.Numbers->Unit));
     else if (!V.Record->isLeaf())

@@ -31,6 +31,11 @@ inline bool isSPIR(const llvm::Module &M) {
   return Target.isSPIR() || Target.isSPIRV();
 }
 
+inline bool isForGPU(const llvm::Module &M) {
+  const llvm::Triple Target = llvm::Triple(M.getTargetTriple());
+  return isSPIR(M) || Target.isNVPTX() || Target.isAMDGPU();
+}
+
 /// Whether only the host of a GPU can call \p F.
 inline bool isEntryPoint(const llvm::Function &F) {
   using namespace llvm::CallingConv;

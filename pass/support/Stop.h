@@ -8,18 +8,36 @@
 
 namespace rmstruct {
 
+/// The symbols that `wrapper/Runtime` defines begin so.
+inline constexpr llvm::StringLiteral RuntimePrefix = "rm_struct.check.";
+
+/// Whether \p Symbol serves the checks or the FIFOs of a simulation, and is no part of the kernel.
+inline bool isSimulationCode(const llvm::GlobalValue &Symbol) {
+  const llvm::StringRef Name = Symbol.getName();
+  return Name.starts_with(RuntimePrefix) || Name.starts_with("rm_struct.fifo.") ||
+         Name.starts_with("rm_struct.stream.");
+}
+
+inline llvm::CallInst *emitRuntimeCall(llvm::IRBuilderBase &Builder, llvm::StringRef Name,
+                                       llvm::ArrayRef<llvm::Value *> Arguments,
+                                       llvm::Type *Result = nullptr) {
+  using namespace llvm;
+  FunctionCallee Callee = Builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      (RuntimePrefix + Name).str(),
+      FunctionType::get(Result ? Result : Builder.getVoidTy(),
+                        to_vector(map_range(Arguments, std::mem_fn(&Value::getType))), false));
+  cast<Function>(Callee.getCallee())->setDoesNotThrow();
+  return Builder.CreateCall(Callee, Arguments);
+}
+
+inline llvm::Constant *emitText(llvm::IRBuilderBase &Builder, const llvm::Twine &Text) {
+  return Builder.CreateGlobalString(Text.str(), RuntimePrefix + "text");
+}
+
 /// Emits a call that prints "rm-struct: MESSAGE [CODE]" and aborts. It is no terminator.
 inline void emitStop(llvm::IRBuilderBase &Builder, const llvm::Twine &Message,
                      llvm::StringRef Code) {
-  llvm::Module &M = *Builder.GetInsertBlock()->getModule();
-  llvm::Type *Int = Builder.getInt32Ty(), *Pointer = Builder.getPtrTy();
-  Builder.CreateCall(M.getOrInsertFunction("fflush", Int, Pointer),
-                     llvm::Constant::getNullValue(Pointer));
-  Builder.CreateCall(
-      M.getOrInsertFunction("dprintf", llvm::FunctionType::get(Int, {Int, Pointer}, true)),
-      {Builder.getInt32(2), Builder.CreateGlobalString("rm-struct: %s\n"),
-       Builder.CreateGlobalString((Message + " [" + Code + "]").str())});
-  Builder.CreateCall(M.getOrInsertFunction("abort", Builder.getVoidTy()));
+  emitRuntimeCall(Builder, "stop", emitText(Builder, Message + " [" + Code + "]"));
 }
 
 } // namespace rmstruct

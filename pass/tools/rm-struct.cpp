@@ -49,8 +49,6 @@ Expected<Options> optionsOf(const Flags &Given) {
 
 /// Returns how many variables and obstacles fail `--strict`.
 unsigned explain(const Report &Done, bool IsStrict) {
-  for (const GuessedPort &Port : Done.GuessedPorts)
-    errs() << "rm-struct: warning: " << Port.warning() << '\n';
   unsigned Failures = 0;
   for (const VariableReport &Var : Done.Variables)
     if (Var.failsStrict() && (++Failures <= MaxWarnings || IsStrict))

@@ -6,10 +6,10 @@
 // RUN: rm-struct-check %s --top=bytes | FileCheck %s --check-prefix=SAME
 // SAME: match
 
-// A union is aligned as its members are, whatever the words that hold it.
+// The copy of a union is aligned as the words that hold it are, whatever its members.
 // RUN: rm-struct %s --top=unions --hardware -o %t.ll
 // RUN: FileCheck %s --check-prefix=UNION < %t.ll
-// UNION: define {{.*}} @unions.flat(ptr {{.*}}align 4 {{.*}}%to,
+// UNION: define {{.*}} @unions.flat(ptr {{.*}}align 8 {{.*}}%to,
 // RUN: rm-struct-check %s --top=unions --hardware | FileCheck %s --check-prefix=SAME
 struct Job {
   int id, cost;

@@ -4,9 +4,15 @@
 // RUN: rm-struct-check --strict %s -DFAR='__attribute__((address_space(1)))'
 // RUN: for target in amdgcn-amd-amdhsa spirv64 nvptx64 wasm32; do \
 // RUN:   rm-struct --strict %s -DFAR= --cflags="--target=$target -nogpulib -w" -o %t.ll --list \
-// RUN:     | FileCheck %s && \
-// RUN:   rm-struct --strict %s -DFAR= --cflags="--target=$target -nogpulib -w" -o %t.ll \
-// RUN:     --top=shade --port=pixels=8 --list | FileCheck %s --check-prefix=TOP || exit; \
+// RUN:     | FileCheck %s || exit; \
+// RUN: done
+// RUN: rm-struct --strict %s -DFAR= --cflags=--target=wasm32 --top=shade --port=pixels=8 --list \
+// RUN:   | FileCheck %s --check-prefix=TOP
+
+// A wrapper on a GPU has no C library for its checks.
+// RUN: for target in amdgcn-amd-amdhsa spirv64 nvptx64; do \
+// RUN:   rm-struct %s -DFAR= --cflags="--target=$target -nogpulib -w" -o %t.ll --top=shade \
+// RUN:     --port=pixels=8 2>&1 | grep -F '[unchecked-target]' || exit; \
 // RUN: done
 
 // A wrapper has no memory in another address space.

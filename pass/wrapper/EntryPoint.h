@@ -5,10 +5,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef RMSTRUCT_REWRITE_ENTRYPOINT_H
-#define RMSTRUCT_REWRITE_ENTRYPOINT_H
+#ifndef RMSTRUCT_WRAPPER_ENTRYPOINT_H
+#define RMSTRUCT_WRAPPER_ENTRYPOINT_H
 
-#include "rewrite/Wrapper.h"
+#include "wrapper/Wrapper.h"
 
 namespace rmstruct {
 
@@ -18,4 +18,4 @@ void makeEntryPoint(Wrapper &Outer, Report &Done);
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_REWRITE_ENTRYPOINT_H
+#endif // RMSTRUCT_WRAPPER_ENTRYPOINT_H

@@ -1,13 +1,15 @@
 //===- Wrapper.cpp - Copy the top function's ports in and out -------------===//
 
-#include "rewrite/Wrapper.h"
+#include "wrapper/Wrapper.h"
 
 #include "interface/Directions.h"
 #include "rewrite/Cleanup.h"
 #include "rewrite/Draft.h"
 #include "support/AddressSpaces.h"
 #include "support/Loops.h"
+#include "support/Stop.h"
 #include "support/Types.h"
+#include "wrapper/Unwinding.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -21,14 +23,7 @@ namespace {
 
 /// Further pieces are on the heap, so that the caller's stack is safe.
 constexpr uint64_t MaxBytesOnStack = 256 << 10;
-
-Value *differs(IRBuilderBase &Builder, Value *Left, Value *Right, const DataLayout &DL) {
-  Type *Bits = Left->getType()->isPointerTy()
-                   ? Left->getType()
-                   : Builder.getIntNTy(DL.getTypeSizeInBits(Left->getType()));
-  return Builder.CreateFreeze(
-      Builder.CreateICmpNE(Builder.CreateBitCast(Left, Bits), Builder.CreateBitCast(Right, Bits)));
-}
+constexpr uint64_t MaxBytesOfScalar = 64;
 
 } // namespace
 
@@ -61,15 +56,6 @@ CallInst &Wrapper::call() const {
   }));
 }
 
-Value *Wrapper::outsideOf(const TopPort &Port, IRBuilderBase &Builder) const {
-  Value *Given = Outer->getArg(Port.Parameter);
-  if (!Port.HeldAt)
-    return Given;
-  return Builder.CreateAlignedLoad(
-      Given->getType(), Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Given, *Port.HeldAt),
-      Align(1), Port.Name);
-}
-
 const TopPort *Wrapper::portPassedAs(Value *Argument) const {
   for (auto [Port, StandIn] : zip_equal(P.Top.Ports, StandIns))
     if (StandIn == Argument)
@@ -82,6 +68,7 @@ void Wrapper::findPieces(const TopPort &Port, const MadePieces &Made) {
   const View *Own = P.piecesOf(Var);
   if (!Own)
     return;
+  Caller->claim(Port, Var.Current->Size * std::max<uint64_t>(Port.Extent, 1), 0);
   for (auto [Part, Storage] : zip_equal(Own->Lanes, Made.at(&Var))) {
     if (!Storage)
       continue;
@@ -93,7 +80,7 @@ void Wrapper::findPieces(const TopPort &Port, const MadePieces &Made) {
                        Var.Current->leaves()[Part.Leaf].Start,
                        {},
                        Own->Cells[Part.Leaf].Use};
-    if (Port.Extent > 1)
+    if (Port.IsArray)
       Piece.Strides.push_back(Var.Current->Size);
     addStrides(Var.Current, Part.Leaf, P.M.getDataLayout(), Piece.Strides);
     Pieces.push_back(std::move(Piece));
@@ -158,6 +145,7 @@ Error Wrapper::passByValue(const TopPort &Held) {
 
 Error Wrapper::connect(const MadePieces &Made, Report &Done) {
   Outer = P.M.getFunction(Name);
+  Caller.emplace(P, *Outer);
   for (const TopPort &Port : P.Top.Ports)
     findPieces(Port, Made);
   for (const TopPort &Port : P.Top.Ports)
@@ -228,12 +216,16 @@ void Wrapper::describePorts(Report &Done) const {
 }
 
 void Wrapper::copy(const PortPiece &Piece) {
+  // A field that is written in some elements only must keep its value in the others.
+  if (!(Piece.Use & (UseRead | UseWrite)))
+    return;
+  Caller->claim(*Piece.Port, 0, Piece.Use & (UseRead | UseWrite));
   IRBuilder<> Builder(P.M.getContext());
   Type *Scalar = stripArrays(Piece.Type);
+  Value *Stage = Caller->stageOf(*Piece.Port);
   auto ForEachScalar = [&](function_ref<void(Value * Inside, Value * Outside)> Body) {
-    Value *Start = outsideOf(*Piece.Port, Builder);
-    if (Piece.Start)
-      Start = Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Start, Piece.Start);
+    Value *Start =
+        Piece.Start ? Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Stage, Piece.Start) : Stage;
     emitLoops(Builder, dimensionsOf(Piece.Type), [&](ArrayRef<Value *> Indices) {
       Value *Outside = Start;
       for (auto [Index, Stride] : zip_equal(Indices, Piece.Strides))
@@ -242,10 +234,6 @@ void Wrapper::copy(const PortPiece &Piece) {
     });
   };
   const Align Inner = std::min(P.M.getDataLayout().getABITypeAlign(Scalar), Align(8));
-
-  // A field that is written in some elements only must keep its value in the others.
-  if (!(Piece.Use & (UseRead | UseWrite)))
-    return;
   moveToEntry(Builder, Outer);
   ForEachScalar([&](Value *Inside, Value *Outside) {
     Builder.CreateAlignedStore(Builder.CreateAlignedLoad(Scalar, Outside, Align(1)), Inside, Inner);
@@ -254,66 +242,99 @@ void Wrapper::copy(const PortPiece &Piece) {
     return;
   Builder.SetInsertPoint(Outer->back().getTerminator());
   ForEachScalar([&](Value *Inside, Value *Outside) {
-    Value *New = Builder.CreateAlignedLoad(Scalar, Inside, Inner);
-    auto Write = [&] { Builder.CreateAlignedStore(New, Outside, Align(1)); };
-    if (!Piece.Port->IsConstant)
-      return Write();
-    // The write may be meant for another port, and this one may be in read-only memory.
-    Value *Old = Builder.CreateAlignedLoad(Scalar, Outside, Align(1));
-    emitIf(Builder, differs(Builder, Old, New, P.M.getDataLayout()), Write);
+    Builder.CreateAlignedStore(Builder.CreateAlignedLoad(Scalar, Inside, Inner), Outside, Align(1));
   });
 }
 
-void Wrapper::finish() {
+void Wrapper::copyAll() {
+  for (const PortPiece &Piece : Pieces) {
+    copy(Piece);
+    Caller->bound(*Piece.Port, *Piece.Storage, P.M.getDataLayout().getTypeAllocSize(Piece.Type));
+  }
+}
+
+/// A port that is not split still has its stand-in.
+void Wrapper::passCallersMemory() {
   IRBuilder<> Builder(P.M.getContext());
   for (auto [Port, StandIn] : zip_equal(P.Top.Ports, StandIns))
     if (auto *Slot = cast_or_null<AllocaInst>(StandIn)) {
-      moveToEntry(Builder, Outer);
-      Value *Outside = outsideOf(Port, Builder);
-      for (User *U : make_early_inc_range(Slot->users()))
-        if (auto *Cast = dyn_cast<AddrSpaceCastInst>(U);
-            Cast && Cast->getType() == Outside->getType()) {
-          Cast->replaceAllUsesWith(Outside);
-          Cast->eraseFromParent();
-        }
-      if (!Slot->use_empty())
-        Slot->replaceAllUsesWith(Builder.CreateAddrSpaceCast(Outside, Slot->getType()));
+      if (!Slot->use_empty()) {
+        Value *Outside = Caller->outsideOf(Port);
+        for (User *U : make_early_inc_range(Slot->users()))
+          if (auto *Cast = dyn_cast<AddrSpaceCastInst>(U);
+              Cast && Cast->getType() == Outside->getType()) {
+            Cast->replaceAllUsesWith(Outside);
+            Cast->eraseFromParent();
+          }
+        moveToEntry(Builder, Outer);
+        if (!Slot->use_empty())
+          Slot->replaceAllUsesWith(Builder.CreateAddrSpaceCast(Outside, Slot->getType()));
+      }
       Slot->eraseFromParent();
     }
+}
+
+void Wrapper::moveLargeSlotsToHeap() {
   const DataLayout &DL = P.M.getDataLayout();
   SmallVector<AllocaInst *, 4> Large;
   uint64_t OnStack = 0;
   for (Instruction &I : Outer->getEntryBlock())
     if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
-      const uint64_t Bytes = DL.getTypeAllocSize(Slot->getAllocatedType());
-      if (Slot->getAllocatedType()->isArrayTy() && OnStack + Bytes > MaxBytesOnStack &&
-          Slot->getAddressSpace() == 0 && !isSPIR(P.M))
+      const uint64_t Bytes = Slot->getAllocationSize(DL)->getKnownMinValue();
+      if (Bytes > MaxBytesOfScalar && OnStack + Bytes > MaxBytesOnStack && !isForGPU(P.M))
         Large.push_back(Slot);
       else
         OnStack += Bytes;
     }
+  IRBuilder<> Builder(P.M.getContext());
+  SmallVector<Instruction *, 4> Allocated;
   for (AllocaInst *Slot : Large) {
     Type *Size = DL.getIndexType(Slot->getType());
+    const Align Alignment = std::max(Slot->getAlign(), Align(16));
     moveToEntry(Builder, Outer);
-    Instruction *Block =
-        Builder.CreateCall(P.M.getOrInsertFunction("malloc", Slot->getType(), Size),
-                           ConstantInt::get(Size, DL.getTypeAllocSize(Slot->getAllocatedType())));
-    // The old ABI has no way to report a failure.
-    emitIf(Builder, Builder.CreateIsNull(Block),
-           [&] { Builder.CreateIntrinsic(Builder.getVoidTy(), Intrinsic::trap, {}); });
-    Builder.SetInsertPoint(Outer->back().getTerminator());
-    Builder.CreateCall(P.M.getOrInsertFunction("free", Builder.getVoidTy(), Slot->getType()),
-                       Block);
+    Instruction *Block = Builder.CreateCall(
+        P.M.getOrInsertFunction("aligned_alloc", Slot->getType(), Size, Size),
+        {ConstantInt::get(Size, Alignment.value()),
+         ConstantInt::get(Size, alignTo(Slot->getAllocationSize(DL)->getFixedValue(), Alignment))});
     Block->takeName(Slot);
     Slot->replaceAllUsesWith(Block);
     Slot->eraseFromParent();
+    IRBuilder<>(Outer->back().getTerminator())
+        .CreateCall(P.M.getOrInsertFunction("free", Builder.getVoidTy(), Block->getType()), Block);
+    Allocated.push_back(Block);
   }
+  // The old ABI has no way to report a failure. The entry block is split only now that no slot is
+  // left to find in it.
+  for (Instruction *Block : Allocated) {
+    Builder.SetInsertPoint(Block->getNextNode());
+    emitIf(Builder, Builder.CreateIsNull(Block), [&] {
+      emitStop(Builder, "there is no memory to copy the ports of '" + Name + "'", "no-memory");
+    });
+  }
+}
+
+void Wrapper::finish(const Options &Opts) {
+  passCallersMemory();
+  CallInst &Call = call();
+  const TableRows Rows = Caller->finish(Call, !Opts.KernelOnly);
   SmallVector<AllocaInst *, 16> Slots;
   for (Instruction &I : Outer->getEntryBlock())
     if (auto *Slot = dyn_cast<AllocaInst>(&I))
       Slots.push_back(Slot);
   promoteTemporaries(*Outer, Slots);
+  moveLargeSlotsToHeap();
+  if (P.Uses.MayThrow && !Outer->doesNotThrow() && !isForGPU(P.M)) {
+    if (Opts.Hardware)
+      stopOnUnwind(Call);
+    else if (!Pieces.empty())
+      finishOnUnwind(Call);
+  }
   Outer->setLinkage(P.Top.Linkage);
+  for (Function &F : P.M)
+    for (Instruction &I : instructions(F))
+      if (isa<ICmpInst, BinaryOperator>(I))
+        I.setMetadata(BetweenPorts, nullptr);
+  linkRuntime(P.M, Rows);
 }
 
 } // namespace rmstruct

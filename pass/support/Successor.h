@@ -1,7 +1,7 @@
 //===- Successor.h - A function of a new type in the place of an old one --===//
 
-#ifndef RMSTRUCT_REWRITE_SUCCESSOR_H
-#define RMSTRUCT_REWRITE_SUCCESSOR_H
+#ifndef RMSTRUCT_SUPPORT_SUCCESSOR_H
+#define RMSTRUCT_SUPPORT_SUCCESSOR_H
 
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -38,4 +38,4 @@ inline void internalise(llvm::GlobalObject &Symbol) {
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_REWRITE_SUCCESSOR_H
+#endif // RMSTRUCT_SUPPORT_SUCCESSOR_H

@@ -5,11 +5,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef RMSTRUCT_REWRITE_WRAPPER_H
-#define RMSTRUCT_REWRITE_WRAPPER_H
+#ifndef RMSTRUCT_WRAPPER_WRAPPER_H
+#define RMSTRUCT_WRAPPER_WRAPPER_H
 
 #include "plan/Plan.h"
 #include "report/Report.h"
+#include "wrapper/CallerMemory.h"
 
 namespace rmstruct {
 
@@ -42,13 +43,14 @@ public:
   llvm::Error connect(const MadePieces &Made, Report &Done);
   /// Copies \p Piece in before all else, and back at the end, as far as its use requires.
   void copy(const PortPiece &Piece);
-  /// Moves large pieces to the heap, and gives the wrapper its linkage back.
-  void finish();
+  /// Without the form for hardware: the kernel gets the pieces as they are.
+  void copyAll();
+  /// Adds the checks, moves large copies to the heap, and gives the wrapper its linkage back.
+  void finish(const Options &Opts);
 
   llvm::Function &function() const { return *Outer; }
   llvm::CallInst &call() const;
-  /// The address of the caller's memory.
-  llvm::Value *outsideOf(const TopPort &Port, llvm::IRBuilderBase &Builder) const;
+  CallerMemory &caller() { return *Caller; }
   /// The port whose memory \p Argument of the call is, in the caller's layout; or null.
   const TopPort *portPassedAs(llvm::Value *Argument) const;
 
@@ -59,15 +61,18 @@ private:
   llvm::Error passByValue(const TopPort &Held);
   void reportUnfollowed(const UnfollowedPointer &Held, Report &Done) const;
   void describePorts(Report &Done) const;
+  void passCallersMemory();
+  void moveLargeSlotsToHeap();
 
   const Plan &P;
   /// The rewrite may give the function a successor.
   const std::string Name;
   llvm::Function *Outer = nullptr;
+  std::optional<CallerMemory> Caller;
   /// For each port. The rewrite removes those that it replaces by pieces.
   std::vector<llvm::WeakVH> StandIns;
 };
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_REWRITE_WRAPPER_H
+#endif // RMSTRUCT_WRAPPER_WRAPPER_H

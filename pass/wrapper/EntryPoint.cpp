@@ -1,6 +1,6 @@
 //===- EntryPoint.cpp - An OpenCL kernel needs no wrapper -----------------===//
 
-#include "rewrite/EntryPoint.h"
+#include "wrapper/EntryPoint.h"
 
 #include "support/Types.h"
 

@@ -1,0 +1,37 @@
+//===- SharedState.h - Make parameters of a kernel's shared variables -----===//
+//
+// Hardware shares no memory with its bench, so a variable that both use must be
+// a port. The kernel gets its address as one more parameter, and from then on
+// it is a port like any other:
+//
+//   define i32 @kernel.flat(i32 %x)      define i32 @kernel.flat(i32 %x, ptr %gain)
+//     %g = load i32, ptr @gain             %g = load i32, ptr %gain
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_PREPARE_SHAREDSTATE_H
+#define RMSTRUCT_PREPARE_SHAREDSTATE_H
+
+#include "RmStruct/RmStruct.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+
+namespace rmstruct {
+
+struct SharedState {
+  /// The kernel, with one more parameter for each of `Passed`.
+  llvm::Function *Flat;
+  std::vector<llvm::GlobalVariable *> Passed;
+  /// The names of those that the kernel also reaches by a route that no parameter can take.
+  std::vector<std::string> Stuck;
+};
+
+/// \p Flat has its own copy of each function that it calls, and no caller yet. A variable that
+/// \p IsFifo accepts is left alone. Fails if a `--state` names no variable that the kernel defines.
+llvm::Expected<SharedState> passSharedState(llvm::Function &Flat, const Options &Opts,
+                                            llvm::function_ref<bool(const llvm::DIType *)> IsFifo);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_PREPARE_SHAREDSTATE_H

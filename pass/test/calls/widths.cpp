@@ -1,0 +1,28 @@
+// Bits that a port has no room for stop the simulation only if the kernel would have read them.
+// RUN: each-top %s --hardware --width=Bits
+#include <cstdio>
+#include <cstring>
+#define KERNEL __attribute__((noinline))
+template <int W> struct Bits { unsigned short value; };
+struct Item { Bits<12> level; bool hit; };
+
+// TOP: reads => stops too-wide
+// TOP: reads --aggregate=in => stops too-wide
+KERNEL int reads(const Item in[4]) { return in[0].level.value + in[3].level.value; }
+// TOP: by_value => stops too-wide
+KERNEL int by_value(Bits<12> level) { return level.value; }
+// TOP: reads_part => split
+KERNEL int reads_part(const Item in[4], int n) { int sum = 0; while (n--) sum += in[n].level.value; return sum; }
+// TOP: masks => split
+KERNEL int masks(const Item in[4]) { return in[3].level.value & 0xff; }
+// TOP: fills_part => split
+// TOP: fills_part --aggregate=out => split
+KERNEL void fills_part(Item out[4], int n) { for (int i = 0; i < n; i++) out[i].level.value = 0xaaa, out[i].hit = false; }
+
+int main() {
+  Item items[4];
+  std::memset(items, 0xaa, sizeof items);
+  fills_part(items, 2);
+  std::printf("%d %d %d %d\n", reads_part(items, 2), masks(items), reads(items), by_value(items[3].level));
+  for (unsigned i = 0; i < sizeof items; i++) std::printf("%x ", reinterpret_cast<unsigned char *>(items)[i]);
+}
