@@ -226,6 +226,10 @@ private:
     Builder.SetCurrentDebugLocation({});
     Instruction *End = Builder.CreateUnreachable();
     Builder.SetInsertPoint(End);
+    // The kernel of `--kernel-only` can be linked with this, and has not asked for it.
+    for (const PendingOp &Op : make_second_range(Ops))
+      if (Class.Constructors.contains(Op.Real))
+        Builder.CreateCall(Op.Real);
     Value *Result = nullptr;
     if (Does <= StreamOp::Put) {
       Result = Word ? simulateWord(Does, *F) : simulateField(Does, Lane, *F);

@@ -322,6 +322,7 @@ void simulateOpening(Kernel &K, StreamCalls &Streams, LoadInst &Test) {
   stripDebugInfo(*Once);
   Builder.SetInsertPoint(&Test);
   const auto &[First, Op] = Opens.front();
+  Op.Class->Constructors.insert(Once);
   Streams.emitSimulated(Builder, *Op.Class, *Once, First->getArgOperand(0));
   skip(K, Test);
 }

@@ -236,6 +236,8 @@ Function *StreamCalls::simulate(StreamClass &Class, StreamOp Does) {
   if (Does == StreamOp::Empty || Does == StreamOp::Full) {
     // Before a transfer that must not block, only the member itself knows the answer.
     Value *Next = TakeNext();
+    if (Does == StreamOp::Empty && !Class.memberFor(Member::Empty))
+      Next = Builder.CreateSelect(Builder.CreateIsNull(Next), Class.Attempt, Next);
     Instruction *Untried = &*Builder.GetInsertPoint();
     Builder.SetInsertPoint(
         SplitBlockAndInsertIfThen(Builder.CreateIsNotNull(Next), Untried->getIterator(), true));
@@ -417,6 +419,8 @@ Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member
   Function *Transfer = defineTransfer(Class, Old, Kind, Registers);
   const StreamOp Whole = Reads ? StreamOp::Fetch : StreamOp::Send;
   const bool IsUsual = Class.Usual.try_emplace(Whole, Transfer).second;
+  if (Kind == Member::TryRead && !Class.Attempt)
+    Class.Attempt = Transfer;
 
   Function *New = defineSubstitute(Old);
   IRBuilder<> Builder(&New->front().front());

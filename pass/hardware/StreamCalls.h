@@ -72,10 +72,15 @@ struct StreamClass {
   llvm::GlobalVariable *Next = nullptr;
   /// The usual transfers, for `Fetch` and `Send`.
   std::map<StreamOp, llvm::Function *> Usual = {};
+  /// The first that reads and must not block.
+  llvm::Function *Attempt = nullptr;
   /// Functions that do an operation, other than `Get` and `Put`, on the real object.
   std::map<StreamOp, llvm::Function *> Real = {};
   /// Those that store a scalar of each field in the buffer.
   std::map<unsigned, llvm::Function *> Offers = {};
+
+  /// Those that construct a static object unless that has been done.
+  llvm::SmallPtrSet<llvm::Function *, 2> Constructors = {};
 
   /// Null if the module has none.
   llvm::Function *memberFor(StreamMember Kind) const;
