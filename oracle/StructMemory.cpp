@@ -3,7 +3,9 @@
 #include "oracle/StructMemory.h"
 
 #include "hardware/StreamCalls.h"
+#include "layout/SourceParts.h"
 #include "layout/TypeShapes.h"
+#include "objects/Reason.h"
 #include "oracle/Bench.h"
 #include "oracle/Executor.h"
 #include "oracle/HostCalls.h"
@@ -79,6 +81,19 @@ static bool isReallocation(const Value &V) {
   return cast<CallBase>(V).getCalledFunction()->getName().starts_with("realloc");
 }
 
+/// The block that \p Record declares as a struct of several fields, if it is plainly written as
+/// one. From `-O1` nothing else may tell.
+static Value *declaredBlockOf(const DbgVariableRecord &Record) {
+  Value *Block = Record.isDbgValue() && !Record.hasArgList() ? Record.getValue() : nullptr;
+  const DIType *Pointee = pointeeOf(Record.getVariable()->getType());
+  auto Writes = [&](const User *U) { return isa<StoreInst>(U) && U->getOperand(1) == Block; };
+  return Block && Record.getExpression()->getNumElements() == 0 && !allocatedSize(*Block).empty() &&
+                 describesStruct(Pointee) && any_of(Block->users(), Writes) &&
+                 count_if(dataMembersOf(Pointee), std::not_fn(&DIType::isBitField)) > 1
+             ? Block
+             : nullptr;
+}
+
 static bool isUsed(const Value &Storage) {
   return any_of(Storage.users(), [](const User *U) {
     return isa<Instruction>(U) ? !isa<LifetimeIntrinsic>(U) : isa<GlobalValue>(U) || isUsed(*U);
@@ -123,6 +138,7 @@ void StructMemory::add(Value &Root) {
 
 StructMemory::StructMemory(Module &Input, const Options &Mode) {
   IsPooled = Mode.PoolNodes > 0;
+  IsStrict = Mode.Strict;
   // An aggregate or a FIFO keeps its name, and stays one port.
   const bool PortsMayStay = Mode.Hardware;
 
@@ -173,6 +189,11 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
       if (auto *Step = dyn_cast<GetElementPtrInst>(&I);
           Step && isUnion(Step->getSourceElementType()))
         Unions.insert(Roots.of(Step->getPointerOperand()));
+      for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+        if (Value *Block = declaredBlockOf(Record)) {
+          SelectsMembers = true;
+          Used.insert(Block);
+        }
       Allocations += !allocatedSize(I).empty();
     }
   }
@@ -203,6 +224,13 @@ Objection StructMemory::omission(StringRef Storage, const Twine &What) {
 
 void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
                            PassResult &Result) const {
+  // Had `strict` failed, there would be no output to compare.
+  for (const auto &[Code, Count] : Result.Statistics.Reasons)
+    if (IsStrict && Code != describe(Reason::Requested).Code &&
+        Code != describe(Reason::VaList).Code)
+      return Result.object({Verdict::StructsLeft, Check::Report, "strict passes wrongly",
+                            "--strict passes, but a variable is not split [" + Code + "]"});
+
   std::multiset<StringRef> Entries(Reported.begin(), Reported.end());
   auto Take = [&](StringRef Name) {
     const auto Found = Entries.find(Name);
@@ -225,9 +253,10 @@ void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
           !Take(Param.getName()))
         return Result.object(omission("port", "the memory behind port '" + Param.getName() + "'"));
 
-  // Blocks have no names, so each allocation needs one of the entries that are left.
-  if (!SelectsMembers || MayAllocateUnions || Allocations <= Entries.size() ||
-      (IsPooled && !Entries.empty()))
+  // Blocks have no names, so each allocation needs one of the entries that are left. One that is
+  // not split may stand for all the memory of its type.
+  if (!SelectsMembers || Result.Statistics.split() < Result.Statistics.variables() ||
+      MayAllocateUnions || Allocations <= Entries.size() || (IsPooled && !Entries.empty()))
     return;
   if (StructAllocations.size() > Entries.size())
     return Result.object(

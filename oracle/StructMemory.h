@@ -18,7 +18,8 @@ public:
   /// Reads \p Input before the pass changes it.
   StructMemory(llvm::Module &Input, const Options &Mode);
 
-  /// Sets an objection of \p Result if the names in \p Reported leave something out. Where a heap
+  /// Sets an objection of \p Result if the names in \p Reported leave something out, or if
+  /// `strict` has passed though its outcomes say otherwise. Where a heap
   /// block goes cannot be read off, so that may be left to a run; see `PassResult::Heap`.
   void compare(llvm::ArrayRef<std::string> Reported, const llvm::Module &Output,
                PassResult &Result) const;
@@ -54,6 +55,7 @@ private:
   bool MayAllocateUnions = false;
   /// A pool is one entry for all the nodes of a type.
   bool IsPooled = false;
+  bool IsStrict = false;
 };
 
 /// For `JitExecutor::with`. Observes the place of each allocation in \p Functions once one of them

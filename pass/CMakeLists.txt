@@ -35,8 +35,6 @@ add_library(RmStructLib STATIC
   graph/IndexRanges.cpp
   graph/IntegerAddresses.cpp
   graph/Region.cpp
-  graph/Sources.cpp
-  graph/StructUses.cpp
   pointsto/Facts.cpp
   pointsto/Hints.cpp
   pointsto/HolderUse.cpp
@@ -66,6 +64,7 @@ add_library(RmStructLib STATIC
   report/Arenas.cpp
   report/Print.cpp
   report/Report.cpp
+  report/TypedUses.cpp
   report/Unplanned.cpp
   lower/GlobalStrings.cpp
   lower/Lowering.cpp

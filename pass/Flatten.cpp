@@ -6,6 +6,7 @@
 #include "lower/Lowering.h"
 #include "plan/Extents.h"
 #include "prepare/Normalise.h"
+#include "report/TypedUses.h"
 #include "rewrite/Cleanup.h"
 #include "rewrite/KeptResults.h"
 #include "rewrite/Pack.h"
@@ -83,6 +84,19 @@ Expected<TopFunction> separateKernel(Function &Top, const Value *ResultSlot, con
   return Made;
 }
 
+/// All that comes between the early lowerings and the plan. \p Top may be null.
+Expected<TopFunction> prepare(Module &M, Function *Top, const Options &Opts, TypeShapes &Types,
+                              Survey &Walk, std::unique_ptr<StreamCalls> &Streams) {
+  const TimeTraceScope Phase("rm-struct:normalise");
+  const WeakVH ResultSlot = Top ? findResultSlot(*Top) : nullptr;
+  if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
+    return std::move(Failure);
+  if (!Top)
+    return TopFunction();
+  Walk = {};
+  return separateKernel(*Top, ResultSlot, Opts, Types, Streams);
+}
+
 Error finishKernel(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, StreamCalls *Streams,
                    const Options &Opts, Report &Done) {
   if (Error Failure = Outer.connect(Pieces, Done))
@@ -126,26 +140,24 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     const Variables Existing(M, Types, Opts, {});
     if (Error Failure = Existing.checkRequests())
       return std::move(Failure);
-    if (!hasCoercedPorts(M, Types, Existing) && !(Opts.WholeProgram && hasOwnTuples(M, Existing)))
+    if (!hasCoercedPorts(M, Types, Existing) && !(Opts.WholeProgram && hasOwnTuples(M, Existing)) &&
+        !hasNewTypedUses(M, Types))
       return Result;
   }
 
   TopFunction Kernel;
   std::unique_ptr<StreamCalls> Streams;
   Survey Walk;
-  Lowering Lowered(M, Types, Opts);
-  {
-    const TimeTraceScope Phase("rm-struct:normalise");
-    const WeakVH ResultSlot = *Top ? findResultSlot(**Top) : nullptr;
-    if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
-      return std::move(Failure);
-    if (*Top) {
-      if (Error Failure = separateKernel(**Top, ResultSlot, Opts, Types, Streams).moveInto(Kernel))
-        return std::move(Failure);
-      Walk = {};
-      Wanted = Detail::Full;
-    }
-  }
+  Lowering Lowered(M, Types, Opts, [&](Module &Copy, TypeShapes &OwnTypes) {
+    Survey OwnWalk;
+    std::unique_ptr<StreamCalls> OwnStreams;
+    return prepare(Copy, *Top ? Copy.getFunction((*Top)->getName()) : nullptr, Opts, OwnTypes,
+                   OwnWalk, OwnStreams);
+  });
+  if (Error Failure = prepare(M, *Top, Opts, Types, Walk, Streams).moveInto(Kernel))
+    return std::move(Failure);
+  if (Kernel.Flat)
+    Wanted = Detail::Full;
   Plan &Planned = Lowered.plan(Kernel, std::move(Walk));
   if (Error Failure =
           joinErrors(Planned.Vars.checkRequests(), settleExtents(Planned, Kernel, Opts)))
@@ -173,6 +185,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     if (Error Failure = finishKernel(Planned, Pieces, *Outer, Streams.get(), Opts, Result.Done))
       return std::move(Failure);
   shieldPaddedSlots(M);
+  markTypedUses(M, Types);
   return Result;
 }
 

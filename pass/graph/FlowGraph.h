@@ -37,13 +37,7 @@ struct Node {
   const llvm::MDNode *Classes = nullptr;
   /// Most uses of a pointer name the same type, and one hint serves them all.
   const Shape *LastHint = nullptr;
-  /// A struct whose members are selected through it.
-  const Shape *UsedAs = nullptr;
 };
-
-/// Of the structs that memory is used as, the report goes by the greatest. One of a single field
-/// needs no splitting, so it must not hide another, however large it is.
-inline std::pair<bool, int64_t> rankOfUse(const Shape &Used) { return {!Used.isLeaf(), Used.Size}; }
 
 /// An address becomes a value of a node.
 struct Flow {
@@ -134,13 +128,6 @@ struct Hint {
   }
 };
 
-/// A GEP takes the memory at an address for a struct of several fields.
-struct TypedUse {
-  Address At;
-  const Shape *Type;
-  llvm::Value *By;
-};
-
 /// The length of each list that instructions add to, at some time.
 struct Lengths {
   unsigned Flows;
@@ -170,9 +157,6 @@ struct FlowGraph {
   std::vector<Interface> Interfaces;
   std::vector<CallSite> Calls;
   std::vector<Hint> Hints;
-  std::vector<TypedUse> TypedUses;
-  /// The structs that raw memory is used as, by the base of its address.
-  llvm::MapVector<llvm::Value *, const Shape *> RawUses;
   std::vector<std::pair<NodeId, Blame>> Escapes;
   /// A call's result is the callee's result.
   std::vector<std::pair<NodeId, NodeId>> Aliases;

@@ -66,16 +66,7 @@ void GraphBuilder::noteType(GEPOperator &GEP) {
   auto *Struct = dyn_cast<StructType>(Stepped);
   if (Struct ? Struct->isLiteral() : !Stepped->isPointerTy() || isa<Constant>(GEP))
     return;
-  const Shape *Named = Types.of(Struct ? GEP.getSourceElementType() : Stepped);
-  suggest(GEP.getPointerOperand(), Named);
-  if (!Named || !Named->isStruct() || !isPointer(GEP.getPointerOperand()))
-    return;
-  const Address At = addressOf(GEP.getPointerOperand());
-  const Shape *&Known = At.Node == RawNode ? Graph.RawUses[At.Base] : Graph.Nodes[At.Node].UsedAs;
-  if (!Known || rankOfUse(*Known) < rankOfUse(*Named->unit()))
-    Known = Named->unit();
-  if (At.Node > NullNode && !Named->isLeaf())
-    Graph.TypedUses.push_back({At, Named->unit(), &GEP});
+  suggest(GEP.getPointerOperand(), Types.of(Struct ? GEP.getSourceElementType() : Stepped));
 }
 
 void GraphBuilder::escape(Value *V, Blame Cause) {

@@ -4,7 +4,6 @@
 
 #include "lower/RecordCalls.h"
 #include "lower/Rehearsal.h"
-#include "lower/VirtualCalls.h"
 #include "prepare/Aliases.h"
 
 using namespace llvm;
@@ -19,15 +18,15 @@ bool lacksPool(const Variable &Var) {
          is_contained({Reason::UnpooledLinks, Reason::UnpooledObjects}, blameOf(Var).Why);
 }
 
-bool lowerEarly(Module &M, const Options &Opts) {
+bool lowerEarly(Module &M, const Options &Opts, Preparation Prepare) {
   bypassAliases(M, Opts.WholeProgram);
-  return lowerVirtualCalls(M, Opts);
+  return lowerVirtualCalls(M, Opts, Prepare);
 }
 
 } // namespace
 
-Lowering::Lowering(Module &M, TypeShapes &Types, const Options &Opts)
-    : M(M), Types(Types), Opts(Opts), HasClassTags(lowerEarly(M, Opts)) {}
+Lowering::Lowering(Module &M, TypeShapes &Types, const Options &Opts, Preparation Prepare)
+    : M(M), Types(Types), Opts(Opts), HasClassTags(lowerEarly(M, Opts, Prepare)) {}
 
 void Lowering::planAgain(const TopFunction &Top) {
   Planned.emplace(M, Types, Vars.emplace(M, Types, Opts, Top, Walk), Top);

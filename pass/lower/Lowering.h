@@ -11,6 +11,7 @@
 
 #include "lower/GlobalStrings.h"
 #include "lower/Pools.h"
+#include "lower/VirtualCalls.h"
 #include "plan/Plan.h"
 #include "report/Report.h"
 
@@ -19,7 +20,7 @@ namespace rmstruct {
 class Lowering {
 public:
   /// Lowers what must come before `normalise`.
-  Lowering(llvm::Module &M, TypeShapes &Types, const Options &Opts);
+  Lowering(llvm::Module &M, TypeShapes &Types, const Options &Opts, Preparation Prepare);
 
   /// The plan for the normalised module, which lives as long as this.
   Plan &plan(const TopFunction &Top, Survey Begun);

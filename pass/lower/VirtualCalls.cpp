@@ -6,7 +6,6 @@
 #include "lower/VirtualTables.h"
 #include "objects/Marks.h"
 #include "plan/Cloning.h"
-#include "prepare/Normalise.h"
 #include "support/AddressSpaces.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -22,6 +21,8 @@ namespace {
 
 /// Each trial leaves out a whole hierarchy at least, and most need one or two.
 constexpr unsigned MaxTrials = 8;
+/// So many more may follow the objects from the calls of one hierarchy to those of the next.
+constexpr unsigned MaxSearches = 4;
 
 /// One function that a call may reach, and the address points that lead to it.
 struct Case {
@@ -31,16 +32,27 @@ struct Case {
 
 struct Site {
   TableCall Found;
-  SmallVector<Case, 2> Cases;
+  /// Those that it has cases for.
+  BitVector Hierarchies;
+  SmallVector<Case, 2> Cases = {};
   /// The address points whose entry is of no use to a direct call.
-  SmallVector<unsigned, 0> Uncallable;
+  SmallVector<unsigned, 0> Uncallable = {};
 };
 
 /// What is to be lowered, in terms of the original module.
 struct CalleeChoice {
   std::vector<AddressPoint> Points;
+  /// The numbers of the points of each hierarchy.
+  std::vector<SmallVector<unsigned, 4>> Hierarchies;
   BitVector IsTagged;
   std::vector<Site> Sites;
+
+  /// Returns whether \p S lacked the hierarchy.
+  bool expand(Site &S, unsigned Hierarchy) const;
+  void expandAll(Site &S) const {
+    for (const unsigned Hierarchy : seq<unsigned>(Hierarchies.size()))
+      expand(S, Hierarchy);
+  }
 };
 
 /// A function of another type is that of another class, since to call it would be undefined. But
@@ -62,22 +74,45 @@ void addCase(Site &S, Constant *Entry, unsigned Point) {
       .Points.push_back(Point);
 }
 
+bool CalleeChoice::expand(Site &S, unsigned Hierarchy) const {
+  if (S.Hierarchies.test(Hierarchy))
+    return false;
+  S.Hierarchies.set(Hierarchy);
+  for (const unsigned Point : Hierarchies[Hierarchy])
+    if (IsTagged.test(Point))
+      addCase(S, Points[Point].entry(S.Found.Slot), Point);
+  return true;
+}
+
+/// Every table, and each call that one of them may serve. The IR does not name a call's class, so
+/// where there are several hierarchies, the trials find out which is whose.
 CalleeChoice chooseAll(Module &M) {
-  CalleeChoice All = {findAddressPoints(M), {}, {}};
+  CalleeChoice All = {findAddressPoints(M), {}, {}, {}};
   All.IsTagged.resize(All.Points.size(), true);
   if (All.Points.empty())
     return All;
+  for (auto [Index, Point] : enumerate(All.Points)) {
+    All.Hierarchies.resize(std::max<size_t>(All.Hierarchies.size(), Point.Hierarchy + 1));
+    All.Hierarchies[Point.Hierarchy].push_back(Index);
+  }
+  DenseMap<std::pair<uint64_t, FunctionType *>, bool> IsServed;
   for (Function &F : M)
     for (Instruction &I : instructions(F)) {
       auto *Call = dyn_cast<CallBase>(&I);
       const std::optional<TableCall> Found = Call ? asTableCall(*Call) : std::nullopt;
       if (!Found)
         continue;
-      Site Made = {*Found, {}, {}};
-      for (auto [Index, Point] : enumerate(All.Points))
-        addCase(Made, Point.entry(Found->Slot), Index);
-      if (!Made.Cases.empty())
-        All.Sites.push_back(std::move(Made));
+      const auto [Known, IsNew] = IsServed.try_emplace({Found->Slot, Call->getFunctionType()});
+      if (IsNew)
+        Known->second = any_of(All.Points, [&](const AddressPoint &Point) {
+          const auto *Callee = dyn_cast_or_null<Function>(Point.entry(Found->Slot));
+          return Callee && Callee->getFunctionType() == Call->getFunctionType();
+        });
+      if (!Known->second)
+        continue;
+      Site &Made = All.Sites.emplace_back(Site{*Found, BitVector(All.Hierarchies.size())});
+      if (All.Hierarchies.size() == 1)
+        All.expandAll(Made);
     }
   return All;
 }
@@ -125,41 +160,32 @@ public:
       Tags[Index] = &makeTag(Point);
       Tables.insert(Point.Table);
     }
-    for (const Site &S : Chosen.Sites)
-      dispatch(S);
+    for (auto [Number, S] : enumerate(Chosen.Sites))
+      dispatch(S, Number);
     RecursivelyDeleteTriviallyDeadInstructionsPermissive(Callees);
     dropUnusedTables(Tables.getArrayRef(), IsWholeProgram, Top);
   }
 
-  /// A value is null once it has gone as code that is never reached.
-  struct Dispatch {
-    /// In a copy, a volatile store of the pointer to the table, which a single case never reads.
-    WeakVH Witness;
-    /// For each case; none if the call has no receiver.
-    SmallVector<WeakTrackingVH, 2> Narrowings;
-
-    Value *table() const { return Witness ? cast<StoreInst>(Witness)->getValueOperand() : nullptr; }
-  };
-
   std::vector<GlobalVariable *> Tags;
-  std::vector<Dispatch> Dispatches;
 
 private:
   template <typename Kind> Kind *here(Kind *Original) const {
     return Copies ? cast<Kind>(&*(*Copies)[Original]) : Original;
   }
 
-  /// The analysis follows the address of a global that holds a pointer.
-  static GlobalVariable &makePointer(Module &M, const Twine &Name) {
-    PointerType *Pointer = PointerType::get(M.getContext(), 0);
-    return *new GlobalVariable(M, Pointer, false, GlobalValue::InternalLinkage,
-                               ConstantPointerNull::get(Pointer), Name);
+  static void markForTrial(Instruction &I, ArrayRef<unsigned> Numbers) {
+    I.setMetadata(TrialMark,
+                  MDNode::get(I.getContext(), ConstantAsMetadata::get(ConstantDataArray::get(
+                                                  I.getContext(), Numbers))));
   }
 
   static GlobalVariable &makeTag(const AddressPoint &Point) {
     const StringRef Class = Point.Table->getName().drop_front(4).ltrim("0123456789");
-    GlobalVariable &Tag = makePointer(*Point.Table->getParent(), Class + ".class");
-    Tag.setConstant(true);
+    // The analysis follows the address of a global that holds a pointer.
+    PointerType *Pointer = PointerType::get(Point.Table->getContext(), 0);
+    auto &Tag =
+        *new GlobalVariable(*Point.Table->getParent(), Pointer, true, GlobalValue::InternalLinkage,
+                            ConstantPointerNull::get(Pointer), Class + ".class");
     markNumbered(Tag);
     for (Constant *Spelling : Point.spellings())
       Spelling->replaceAllUsesWith(&Tag);
@@ -167,18 +193,20 @@ private:
     return Tag;
   }
 
-  void dispatch(const Site &S) {
+  void dispatch(const Site &S, unsigned Number) {
     // The table may be the result of a call that has been replaced by now.
     const std::optional<TableCall> Current = asTableCall(*here(S.Found.Call));
-    Dispatch &Made = Dispatches.emplace_back();
     Callees.emplace_back(here(S.Found.Call)->getCalledOperand());
+    if (Current && Copies) {
+      // A single case never reads the pointer to the table, so a volatile store keeps it in view.
+      IRBuilder<> Builder(&Current->Call->getFunction()->front().front());
+      Value *Slot = Builder.CreateAlloca(Current->Table->getType());
+      Builder.SetInsertPoint(Current->Call);
+      markForTrial(*Builder.CreateStore(Current->Table, Slot, true), Number);
+    }
     if (!Current || S.Cases.empty())
       return replaceByTrap(*here(S.Found.Call));
     const TableCall &Found = *Current;
-    if (Copies)
-      Made.Witness =
-          IRBuilder<>(Found.Call)
-              .CreateStore(Found.Table, &makePointer(*Found.Call->getModule(), ""), true);
     const Use *Receiver = Found.receiver();
     for (const Case &C : S.Cases) {
       const SmallVector<Constant *, 2> Own(
@@ -194,9 +222,8 @@ private:
       const SmallVector<Metadata *, 2> Classes(map_range(Own, ConstantAsMetadata::get));
       Narrowed->setMetadata(NarrowingMark, MDNode::get(Direct.getContext(), Classes));
       if (Copies)
-        Narrowed->setMetadata(TrialMark, MDNode::get(Direct.getContext(), {}));
+        markForTrial(*Narrowed, {Number, static_cast<unsigned>(&C - S.Cases.begin())});
       Object = Narrowed;
-      Made.Narrowings.emplace_back(Narrowed);
     }
   }
 
@@ -204,41 +231,64 @@ private:
   SmallVector<WeakTrackingVH, 16> Callees;
 };
 
-/// Lowers a copy of the module, and holds the analysis of that against the choice.
+/// Holds the analysis of a lowered copy of the module against the choice.
 class Trial {
 public:
-  Trial(CalleeChoice &Chosen, const Lowered &Copy, Probe &Known)
-      : Chosen(Chosen), Copy(Copy), Known(Known), Points(Known.Solved.Points) {
+  Trial(CalleeChoice &Chosen, Module &Copy, ArrayRef<GlobalVariable *> Tags, Probe &Known)
+      : Chosen(Chosen), Known(Known), Points(Known.Solved.Points), Sightings(Chosen.Sites.size()) {
     for (unsigned Index : Chosen.IsTagged.set_bits())
-      PointOf[Copy.Tags[Index]] = Index;
+      PointOf[Tags[Index]] = Index;
+    for (Function &F : Copy)
+      for (Instruction &I : instructions(F))
+        if (const MDNode *Mark = I.getMetadata(TrialMark))
+          note(I, *mdconst::extract<Constant>(Mark->getOperand(0)));
   }
 
-  /// Leaves out what is not proved, and returns whether all was.
+  /// Gives each call the hierarchies of the objects that reach it. Returns whether any lacked one.
+  bool search() {
+    bool HasFound = false;
+    for (auto [S, Seen] : zip_equal(Chosen.Sites, Sightings))
+      for (const Pointer *Table : Seen.Tables)
+        for (const unsigned Point : pointsIn(*Table))
+          HasFound |= Chosen.expand(S, Chosen.Points[Point].Hierarchy);
+    return HasFound;
+  }
+
+  /// Leaves out what is not proved, and returns whether all was. `search` has found nothing.
   bool check() {
     const size_t NumTagged = Chosen.IsTagged.count();
     checkTags();
     BitVector IsOpen(Chosen.Sites.size());
     for (bool Changed = true; std::exchange(Changed, false);)
-      for (unsigned Index : seq<unsigned>(IsOpen.size()))
-        if (Value *Table = Copy.Dispatches[Index].table();
-            Table && !IsOpen[Index] && !isClosed(Chosen.Sites[Index], Known.baseOf(Table))) {
-          untag(Known.baseOf(Table));
+      for (auto [Index, S, Seen] : enumerate(Chosen.Sites, Sightings))
+        if (!IsOpen[Index] && !all_of(Seen.Tables, [&, &S = S](const Pointer *Table) {
+              return isClosed(S, *Table);
+            })) {
+          for (const Pointer *Table : Seen.Tables)
+            untag(*Table);
           IsOpen.set(Index);
           Changed = true;
         }
     // An open call compares the tags of unrelated classes too, but will not in the next trial.
     if (IsOpen.none())
       checkComparisons();
-    const bool IsProved = IsOpen.none() && Chosen.IsTagged.count() == NumTagged;
+    bool IsProved = IsOpen.none() && Chosen.IsTagged.count() == NumTagged;
+    // A function that nothing calls keeps its meaning.
+    for (auto [Index, S] : enumerate(Chosen.Sites))
+      if (!IsOpen[Index] && S.Hierarchies.none() && !Sightings[Index].Tables.empty()) {
+        Chosen.expandAll(S);
+        IsProved = false;
+      }
     std::vector<Site> Kept;
     for (auto [Index, S] : enumerate(Chosen.Sites)) {
       if (IsOpen[Index])
         continue;
+      const bool HadCases = !S.Cases.empty();
       if (IsProved)
-        prune(S, Copy.Dispatches[Index]);
+        prune(S, Sightings[Index]);
       else
         keepPoints(S, [&](unsigned Point) -> bool { return Chosen.IsTagged[Point]; });
-      if (IsProved || !S.Cases.empty())
+      if (IsProved || !S.Cases.empty() || !HadCases)
         Kept.push_back(std::move(S));
     }
     Chosen.Sites = std::move(Kept);
@@ -246,6 +296,24 @@ public:
   }
 
 private:
+  /// What has become of one call. A kernel has its own copy of it, and unreachable code has none.
+  struct Sighting {
+    SmallVector<const Pointer *, 1> Tables;
+    /// For the cases that have a narrowing: whether an object passes it.
+    SmallDenseMap<unsigned, bool, 2> IsTaken;
+  };
+
+  void note(Instruction &Marked, const Constant &Numbers) {
+    auto NumberAt = [&](unsigned Index) {
+      return cast<ConstantInt>(Numbers.getAggregateElement(Index))->getZExtValue();
+    };
+    Sighting &Seen = Sightings[NumberAt(0)];
+    if (auto *Store = dyn_cast<StoreInst>(&Marked))
+      Seen.Tables.push_back(&Known.baseOf(Store->getValueOperand()));
+    else
+      Seen.IsTaken[NumberAt(1)] |= !Known.baseOf(&Marked).isAlwaysNull();
+  }
+
   SmallVector<unsigned, 4> pointsIn(const Pointer &P) const {
     SmallVector<unsigned, 4> Found;
     for (const Target &T : P.Targets)
@@ -284,6 +352,7 @@ private:
     const SmallVector<unsigned, 4> Seen = pointsIn(Table);
     return !Table.MayBeRaw && Seen.size() == Table.Targets.size() &&
            all_of(Seen, [&](unsigned Point) {
+             assert(S.Hierarchies.test(Chosen.Points[Point].Hierarchy) && "a class has no case");
              return Chosen.IsTagged[Point] && !is_contained(S.Uncallable, Point);
            });
   }
@@ -294,22 +363,23 @@ private:
     erase_if(S.Cases, [](const Case &C) { return C.Points.empty(); });
   }
 
-  /// Drops the cases that no object takes. A function that nothing calls keeps its meaning.
-  void prune(Site &S, const Lowered::Dispatch &Made) {
-    const SmallVector<unsigned, 4> Seen =
-        Made.table() ? pointsIn(Known.baseOf(Made.table())) : SmallVector<unsigned, 4>();
-    if (Seen.empty())
+  /// Drops the cases that no object takes, if any object comes at all.
+  void prune(Site &S, const Sighting &Seen) {
+    SmallVector<unsigned, 4> Classes;
+    for (const Pointer *Table : Seen.Tables)
+      append_range(Classes, pointsIn(*Table));
+    if (Classes.empty())
       return;
-    for (auto [C, Narrowed] : zip(S.Cases, Made.Narrowings))
-      if (!Narrowed || Known.baseOf(Narrowed).isAlwaysNull())
-        C.Points.clear();
-    keepPoints(S, [&](unsigned Point) { return is_contained(Seen, Point); });
+    for (auto [Number, IsTaken] : Seen.IsTaken)
+      if (!IsTaken)
+        S.Cases[Number].Points.clear();
+    keepPoints(S, [&](unsigned Point) { return is_contained(Classes, Point); });
   }
 
   CalleeChoice &Chosen;
-  const Lowered &Copy;
   Probe &Known;
   const PointsTo &Points;
+  std::vector<Sighting> Sightings;
   MapVector<const Value *, unsigned> PointOf;
 };
 
@@ -317,33 +387,46 @@ bool isWholeProgram(const Module &M, const Options &Opts) {
   return Opts.WholeProgram && M.getModuleInlineAsm().empty();
 }
 
-bool survivesTrial(CalleeChoice &Chosen, Module &M, const Options &Opts) {
+enum class TrialResult : uint8_t { Expanded, Reduced, Proved };
+
+TrialResult runTrial(CalleeChoice &Chosen, Module &M, const Options &Opts, Preparation Prepare) {
   ValueToValueMapTy Copies;
   const std::unique_ptr<Module> Copy = CloneModule(M, Copies);
   const Lowered Made(Chosen, isWholeProgram(M, Opts), Opts.Top, &Copies);
   Copies.clear();
-  // The module itself will fail in the same way, and say why.
-  if (errorToBool(normalise(*Copy, [](Function &) {}))) {
-    Chosen.IsTagged.reset();
-    return false;
-  }
-  CloneBudget Budget(*Copy);
-  cloneAllocators(*Copy, nullptr, Budget);
   ShapeTable Table(M.getContext(), Copy->getDataLayout());
   TypeShapes Types(Table, isSPIR(M));
-  Probe Known(*Copy, Types, Opts);
-  return Trial(Chosen, Made, Known).check();
+  // The module itself will fail in the same way, and say why.
+  const std::optional<TopFunction> Top = expectedToStdOptional(Prepare(*Copy, Types));
+  if (!Top) {
+    Chosen.IsTagged.reset();
+    return TrialResult::Reduced;
+  }
+  CloneBudget Budget(*Copy);
+  cloneAllocators(*Copy, Top->Flat, Budget);
+  Probe Known(*Copy, Types, Opts, *Top);
+  Trial Held(Chosen, *Copy, Made.Tags, Known);
+  return Held.search()  ? TrialResult::Expanded
+         : Held.check() ? TrialResult::Proved
+                        : TrialResult::Reduced;
 }
 
 } // namespace
 
-bool lowerVirtualCalls(Module &M, const Options &Opts) {
+bool lowerVirtualCalls(Module &M, const Options &Opts, Preparation Prepare) {
   CalleeChoice Chosen = chooseAll(M);
-  for (unsigned Count = 0; Count < MaxTrials && Chosen.IsTagged.any(); ++Count)
-    if (survivesTrial(Chosen, M, Opts)) {
+  for (unsigned Trials = 0, Searches = 0; Trials < MaxTrials && Chosen.IsTagged.any();) {
+    const TrialResult Result = runTrial(Chosen, M, Opts, Prepare);
+    if (Result == TrialResult::Proved) {
       const Lowered Done(Chosen, isWholeProgram(M, Opts), Opts.Top, nullptr);
       return true;
     }
+    if (Result == TrialResult::Reduced)
+      ++Trials;
+    else if (++Searches == MaxSearches)
+      for (Site &S : Chosen.Sites)
+        Chosen.expandAll(S);
+  }
   return false;
 }
 

@@ -5,11 +5,13 @@
 //   %f = load ptr, ptr %table             if %table == @Gain.class: call @Gain::run(%p)
 //   call %f(%p)                           else:                     call @Delay::run(%p)
 //
-// This is first done to a copy of the module, for every class and call. The analysis
-// of the copy must then show that each call sees nothing but tags, and that nothing
-// but these calls reads through a tag. What fails is left out, and the rest is tried
-// again. Until the first step at which the lowered program differed from the
-// original, the analysis would hold for both; and it shows that there is none.
+// This is first done to a copy of the module, which is then prepared just as the
+// module will be for the plan. A call gets cases for the hierarchies whose tags the
+// analysis of the copy sees there. That must then show that each call sees nothing
+// but such tags, and that nothing but these calls reads through a tag. What fails is
+// left out, and the rest is tried again. Until the first step at which the lowered
+// program differed from the original, the analysis would hold for both; and it shows
+// that there is none.
 //
 //===----------------------------------------------------------------------===//
 
@@ -20,8 +22,11 @@
 
 namespace rmstruct {
 
+/// Does to a copy of the module all that comes between the early lowerings and the plan.
+using Preparation = llvm::function_ref<llvm::Expected<TopFunction>(llvm::Module &, TypeShapes &)>;
+
 /// Comes before `normalise`. Returns whether anything was lowered.
-bool lowerVirtualCalls(llvm::Module &M, const Options &Opts);
+bool lowerVirtualCalls(llvm::Module &M, const Options &Opts, Preparation Prepare);
 
 /// Removes the narrowings and the tags that the rewrite has left without a purpose.
 void removeClassMarks(llvm::Module &M);

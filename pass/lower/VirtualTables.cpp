@@ -4,7 +4,9 @@
 
 #include "support/SourceNames.h"
 
+#include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/UniqueVector.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -55,6 +57,26 @@ bool isUsedOutside(Value &V, const Symbols &Inside) {
   });
 }
 
+/// A table names the type information of its class, and that names the bases'.
+void numberHierarchies(MutableArrayRef<AddressPoint> Points) {
+  UniqueVector<GlobalValue *> Reached;
+  for (const AddressPoint &Point : Points)
+    Reached.insert(Point.Table);
+  IntEqClasses Related(Reached.size() + 1);
+  for (unsigned Next = 1; Next <= Reached.size(); ++Next)
+    forEachSymbolUsedBy(*Reached[Next], [&](GlobalValue &Symbol) {
+      if (!Symbol.getName().starts_with("_ZTI"))
+        return;
+      const unsigned Number = Reached.insert(&Symbol);
+      Related.grow(Number + 1);
+      Related.join(Next, Number);
+    });
+  Related.compress();
+  // Class 0 is that of the number which `UniqueVector` does not give.
+  for (AddressPoint &Point : Points)
+    Point.Hierarchy = Related[Reached.idFor(Point.Table)] - 1;
+}
+
 } // namespace
 
 Constant *AddressPoint::entry(uint64_t Slot) const {
@@ -97,6 +119,7 @@ std::vector<AddressPoint> findAddressPoints(Module &M) {
       if (Offset > 0)
         Found.push_back({&Table, Offset});
   }
+  numberHierarchies(Found);
   return Found;
 }
 

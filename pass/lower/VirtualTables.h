@@ -13,6 +13,8 @@ namespace rmstruct {
 struct AddressPoint {
   llvm::GlobalVariable *Table;
   uint64_t Offset;
+  /// They are numbered from 0. Without type information, each table is one of its own.
+  unsigned Hierarchy = 0;
 
   /// What is \p Slot bytes further on, in the same part of the table; null if there is nothing.
   llvm::Constant *entry(uint64_t Slot) const;

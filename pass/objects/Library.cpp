@@ -126,27 +126,4 @@ LibraryCall libraryCallOf(const CallBase &Call) {
   return Known;
 }
 
-SmallVector<Value *, 3> callbackArgumentsOf(const Use &Callback) {
-  const auto &Call = *cast<CallBase>(Callback.getUser());
-  // The position of the callback, and then those of its arguments.
-  const StringRef Positions = StringSwitch<StringRef>(declaredCalleeOf(Call))
-                                  .Case("__cxa_throw", "20")
-                                  .Case("__cxa_atexit", "01")
-                                  .Case("__cxa_thread_atexit", "01")
-                                  .Case("pthread_create", "23")
-                                  .Case("thrd_create", "12")
-                                  .Case("qsort", "300")
-                                  .Case("qsort_r", "3004")
-                                  .Case("bsearch", "401")
-                                  .Case("lfind", "401")
-                                  .Case("lsearch", "401")
-                                  .Default("");
-  auto IndexOf = [](char Digit) { return hexDigitValue(Digit); };
-  if (Positions.empty() || IndexOf(Positions.front()) != Callback.getOperandNo() ||
-      IndexOf(*max_element(Positions)) >= Call.arg_size())
-    return {};
-  return map_to_vector<3>(Positions.drop_front(),
-                          [&](char Digit) { return Call.getArgOperand(IndexOf(Digit)); });
-}
-
 } // namespace rmstruct

@@ -51,10 +51,6 @@ struct LibraryCall {
 /// Empty for a callee that is not known. A pointer argument that is not listed escapes.
 LibraryCall libraryCallOf(const llvm::CallBase &Call);
 
-/// What a library function passes on to \p Callback, one of the arguments of its call. Empty if
-/// that is not known.
-llvm::SmallVector<llvm::Value *, 3> callbackArgumentsOf(const llvm::Use &Callback);
-
 } // namespace rmstruct
 
 #endif // RMSTRUCT_OBJECTS_LIBRARY_H

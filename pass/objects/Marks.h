@@ -21,7 +21,7 @@ inline constexpr llvm::StringLiteral NumberedMark = "rm_struct.numbered";
 /// held one of the class tags that the mark lists.
 inline constexpr llvm::StringLiteral NarrowingMark = "rm_struct.classes";
 
-/// On the narrowings of a copy of the module that is only analysed.
+/// On what a virtual call becomes in a copy of the module that is only analysed.
 inline constexpr llvm::StringLiteral TrialMark = "rm_struct.trial";
 
 inline void markNumbered(llvm::GlobalVariable &Global) {

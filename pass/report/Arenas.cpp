@@ -28,17 +28,6 @@ bool hasTrueArrays(const Variable &Var) {
   return Var.Source || !Struct || !Struct->isLiteral();
 }
 
-/// Whether \p Whole has a part that may be a \p Record by declaration, if only in a union.
-bool declares(const Shape &Whole, const Shape &Record) {
-  if (Whole.isLeaf())
-    return !Whole.IsPlainArray && Whole.Type->isArrayTy() && Whole.Size >= Record.Size;
-  if (Whole.isArray())
-    return declares(*Whole.Element, Record);
-  return Record.isPrefixOf(Whole) || any_of(Whole.Fields, [&](const Field &F) {
-           return F.Type->Size >= Record.Size && declares(*F.Type, Record);
-         });
-}
-
 /// The leaves in which a \p Record may lie that is \p Steps from \p T.
 SmallVector<unsigned, 1> leavesAround(const Target &T, const AccessPath &Steps,
                                       const Shape &Record) {
@@ -60,17 +49,26 @@ SmallVector<unsigned, 1> leavesAround(const Target &T, const AccessPath &Steps,
 
 } // namespace
 
-DenseMap<const Variable *, Arenas> findArenas(const Plan &P, const StructUses &Uses) {
+bool declares(const Shape &Whole, const Shape &Record) {
+  if (Whole.isLeaf())
+    return !Whole.IsPlainArray && Whole.Type->isArrayTy() && Whole.Size >= Record.Size;
+  if (Whole.isArray())
+    return declares(*Whole.Element, Record);
+  return Record.isPrefixOf(Whole) || any_of(Whole.Fields, [&](const Field &F) {
+           return F.Type->Size >= Record.Size && declares(*F.Type, Record);
+         });
+}
+
+DenseMap<const Variable *, Arenas> findArenas(Plan &P, ArrayRef<TypedUse> Uses,
+                                              const RawStructs &Raw) {
   DenseMap<const Variable *, Arenas> Found;
   auto Add = [&](const Variable &Var, unsigned Index, Value *Use) {
     if (!Var.isPacked() && hasTrueArrays(Var))
       Found[&Var].try_emplace(&Var.Current->leaves()[Index], Use);
   };
   // No pointer is followed into a variable that is a single array.
-  for (auto [Facts, Type] : zip_first(P.Graph.Nodes, Uses.OfNode))
-    if (const Variable *Var = Facts.Object; Var && Var->Declared && Var->Declared->isLeaf() &&
-                                            !Var->isTracked() && Type && !Type->isLeaf() &&
-                                            roomIn(*Var, *Var->Declared) >= roomFor(*Type))
+  for (auto [Var, Type] : Raw.InLeaves)
+    if (!Var->isTracked() && roomIn(*Var, *Var->Declared) >= roomFor(*Type))
       Add(*Var, 0, Var->Storage);
 
   const PointsTo &Points = P.round().Points;
@@ -85,18 +83,21 @@ DenseMap<const Variable *, Arenas> findArenas(const Plan &P, const StructUses &U
     return Known->second;
   };
   DenseSet<std::tuple<NodeId, const AccessPath *, const Shape *>> Seen;
-  for (const TypedUse &Use : P.Graph.TypedUses) {
-    const NodeId Node = Points.leader(Use.At.Node);
+  for (const TypedUse &Use : Uses) {
+    if (Use.Type->isLeaf())
+      continue;
+    const Address At = P.Routes.addressOf(Use.Pointer);
+    const NodeId Node = Points.leader(P.Graph.nodeOrRaw(At.Base));
     const int64_t Size = roomFor(*Use.Type);
     auto [Room, IsNew] = RoomAtNode.try_emplace(Node, 0);
     if (IsNew)
       for (const Target &T : Points[Node].Targets)
         Room->second = std::max(Room->second, RoomOf(*T.In));
-    if (Room->second < Size || !Seen.insert({Node, &*Use.At.Steps, Use.Type}).second)
+    if (Room->second < Size || !Seen.insert({Node, &*At.Steps, Use.Type}).second)
       continue;
     for (const Target &T : Points[Node].Targets)
       if (RoomOf(*T.In) >= Size)
-        for (const unsigned Index : leavesAround(T, *Use.At.Steps, *Use.Type)) {
+        for (const unsigned Index : leavesAround(T, *At.Steps, *Use.Type)) {
           SmallPtrSet<const Object *, 4> Listed;
           forEachVariable(*T.In, Listed, [&](const Variable &Var) { Add(Var, Index, Use.By); });
         }

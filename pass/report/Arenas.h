@@ -9,8 +9,7 @@
 #ifndef RMSTRUCT_REPORT_ARENAS_H
 #define RMSTRUCT_REPORT_ARENAS_H
 
-#include "graph/StructUses.h"
-#include "plan/Plan.h"
+#include "report/Unplanned.h"
 
 namespace rmstruct {
 
@@ -19,7 +18,11 @@ using Arena = std::pair<const Leaf *, llvm::Value *>;
 using Arenas = llvm::SmallMapVector<Arena::first_type, Arena::second_type, 1>;
 
 /// Leaves out the variables that are packed.
-llvm::DenseMap<const Variable *, Arenas> findArenas(const Plan &P, const StructUses &Uses);
+llvm::DenseMap<const Variable *, Arenas> findArenas(Plan &P, llvm::ArrayRef<TypedUse> Uses,
+                                                    const RawStructs &Raw);
+
+/// Whether \p Whole has a part that may be a \p Record by declaration, if only in a union.
+bool declares(const Shape &Whole, const Shape &Record);
 
 } // namespace rmstruct
 

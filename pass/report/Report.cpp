@@ -198,8 +198,13 @@ PortReport describePort(const NamedPort &Own, TypeShapes &Types) {
 void reconcile(Report &Made, const Module &M, const MadePieces &Pieces) {
   auto IsGone = [&](StringRef Name) { return !Name.empty() && !M.getFunction(Name); };
   erase_if(Made.Functions, [&](const FunctionReport &F) { return IsGone(F.Name); });
-  erase_if(Made.Variables, [&](const VariableReport &Var) { return IsGone(Var.Function); });
+  // A copy of a function that has come out like another is gone, but what it allocates is not.
+  erase_if(Made.Variables, [&](const VariableReport &Var) {
+    return Var.Result == Outcome::Split && IsGone(Var.Function);
+  });
   for (VariableReport &Var : Made.Variables) {
+    if (IsGone(Var.Function))
+      Var.Function = StringRef(Var.Function).split(".clone").first.str();
     const auto Found = Pieces.find(Var.Planned);
     if (Found == Pieces.end())
       continue;
@@ -226,15 +231,17 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
   Report Made;
   if (Wanted == Detail::Remarks && !WantsRemarks)
     return Made;
-  StructUses Uses(P.Graph, [&](unsigned Index) {
-    const PointsTo &Points = P.round().Points;
-    return Points.isFixed(Index) ? std::nullopt : std::optional(Points.groupOf(Index));
-  });
-  const DenseMap<const Variable *, Arenas> ArenasOf = findArenas(P, Uses);
-  std::deque<Variable> Unfollowed = findUnfollowedStructs(P, std::move(Uses));
-  // Memory that is listed as an arena needs no second entry.
-  std::erase_if(Unfollowed,
-                [&](const Variable &Var) { return ArenasOf.contains(P.Vars.find(Var.Storage)); });
+  std::vector<TypedUse> Uses;
+  for (Function &F : P.M)
+    if (IsCovered(&F))
+      addTypedUses(F, P.Types, Uses);
+  auto CoversStorage = [&](Value &Storage) {
+    const Variable *Var = P.Vars.find(&Storage);
+    return (Var && Var->Home == Variable::Kind::Port && isa<AllocaInst>(Storage)) ||
+           IsCovered(functionOf(Storage) ? functionOf(Storage) : &Storage);
+  };
+  const RawStructs Raw = findRawStructs(P, Uses, CoversStorage);
+  const DenseMap<const Variable *, Arenas> ArenasOf = findArenas(P, Uses, Raw);
   const auto Assuming = Wanted == Detail::Full ? findAssuming(P) : DenseSet<const Variable *>();
   auto List = [&](const Variable &Var, const std::optional<Arena> &Part) {
     const bool IsListed = Wanted == Detail::Full || Var.isPacked() || Var.Merged || Part;
@@ -251,10 +258,8 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
     if (IsListed)
       Made.Variables.push_back(std::move(Described));
   };
-  for (const Variable &Var : concat<Variable>(P.Vars, Unfollowed)) {
-    const bool IsPort = Var.Home == Variable::Kind::Port;
-    if (!IsCovered(Var.function() ? Var.function() : Var.Storage) &&
-        !(IsPort && isa<AllocaInst>(Var.Storage)))
+  for (const Variable &Var : P.Vars) {
+    if (!CoversStorage(*Var.Storage) && !Raw.Used.contains(&Var))
       continue;
     const Arenas Parts = ArenasOf.lookup(&Var);
     // The split parameter of a function that nothing calls shows among that function's ports.
@@ -266,6 +271,8 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
     for (const Arena &Part : Parts)
       List(Var, Part);
   }
+  for (const Variable &Var : Raw.Entries)
+    List(Var, std::nullopt);
   if (Wanted != Detail::Full)
     return Made;
   for (const TopPort &Port : P.Top.Ports) {

@@ -3,6 +3,7 @@
 // It runs the real pass, knows no `assume`, and lies as the environment variable LIE tells it:
 //
 //   silent=NAME   no remark on the variable NAME; "*" stands for all
+//   lenient       it ignores `strict`
 //   restless      each run adds a global
 //   idle          it leaves a module alone if no struct is in memory
 //
@@ -46,7 +47,9 @@ struct ImpostorPass : PassInfoMixin<ImpostorPass> {
     LLVMContext &Context = M.getContext();
     std::unique_ptr<DiagnosticHandler> Listener = Context.getDiagnosticHandler();
     Context.setDiagnosticHandler(std::make_unique<Censor>(*Listener, Name));
-    RmStructPass(Opts).run(M, Analyses);
+    Options Obeyed = Opts;
+    Obeyed.Strict &= Lie != "lenient";
+    RmStructPass(Obeyed).run(M, Analyses);
     Context.setDiagnosticHandler(std::move(Listener));
     if (Lie == "restless")
       M.getOrInsertGlobal("unused" + utostr(M.global_size()), Type::getInt8Ty(Context));

@@ -6,29 +6,31 @@
 
 // CHECK: packed 'arena':
 // CHECK: packed 'given' in 'visible':
-// CHECK: packed 'heap' in 'hide':
 // CHECK: packed 'outside':
 // CHECK: packed 'page' in 'visible':
+// CHECK: packed 'struct Other' in 'visible':
 
 // WHY-DAG: 'arena' is packed: {{.*}} [untyped-storage]
 // WHY-DAG: 'given' in 'visible' is packed: {{.*}} [foreign-memory]
-// WHY-DAG: 'heap' in 'hide' is packed: {{.*}} [pointer-escapes]
+// WHY-DAG: complete-report.c:[[#@LINE+20]]:{{.*}} 'struct Other' in 'visible' is packed: {{.*}} [unknown-origin]
 // WHY-DAG: 'outside' is packed: {{.*}} [foreign-memory]
 // WHY-DAG: 'page' in 'visible' is packed: {{.*}} [foreign-memory]
 #include <stdio.h>
 #include <stdlib.h>
 struct Pair { int x, y; };
+struct Other { short a; long b; };
 extern struct Pair outside;
 void *hidden;
 static long arena[8];
 
-void hide(void) { hidden = malloc(sizeof(struct Pair)); }
+void hide(void) { hidden = malloc(sizeof(struct Other)); }
 
 static void *take(int used) { return (char *)arena + used; }
 
 int visible(struct Pair *given, int n) {
   FILE *file = tmpfile();
-  struct Pair *page = aligned_alloc(4096, 4096), *own = take(n), *found = hidden;
+  struct Pair *page = aligned_alloc(4096, 4096), *own = take(n);
+  struct Other *found = hidden;
   fclose(file);
-  return given->y + page->y + own->y + found->y + outside.x;
+  return given->y + page->y + own->y + found->b + outside.x;
 }
