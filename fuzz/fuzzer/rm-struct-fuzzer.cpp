@@ -4,9 +4,11 @@
 #include "fuzz/fuzzer/Examiner.h"
 #include "fuzz/fuzzer/mutate/Mutator.h"
 #include "fuzz/triage/Report.h"
+#include "oracle/PipelineText.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Signals.h"
+#include "llvm/Support/xxhash.h"
 
 #include <sanitizer/common_interface_defs.h>
 
@@ -42,6 +44,7 @@ namespace {
 struct Session {
   Examiner Judge;
   Mutator Mutate;
+  bool KeepsEachSeed;
   Times Start = Times::now();
 };
 
@@ -49,6 +52,10 @@ struct Session {
 
 /// Never destroyed, so that it is still there when the totals are printed.
 static Session *Current;
+
+/// libFuzzer mutates only inputs with coverage of their own, and takes these counters for coverage.
+/// Where the code under test gives none, two of them stand for each seed.
+[[gnu::section("__libfuzzer_extra_counters"), gnu::used]] static uint8_t SeedCounters[1 << 16];
 
 /// libLLVM is not instrumented, so it would not undo the poisoning that its inline functions do
 /// here, and its mutators leak. Allocation is a quarter of the time, so it records no stacks and
@@ -128,7 +135,7 @@ static std::vector<char *> wordsForLibFuzzer(ArrayRef<char *> Given) {
       "-use_counters=0"};
   // Coverage varies with the addresses in hash tables, so it must not weigh the seeds either.
   if (Unguided)
-    Words.insert(Words.end(), {"-entropic=0", "-keep_seed=1", "-reload=0"});
+    Words.insert(Words.end(), {"-entropic=0", "-reload=0"});
   // With jobs, libFuzzer tells a timeout from a crash by the exit code, and ignores timeouts.
   if (any_of(Given, [](StringRef Word) { return Word.starts_with("-fork="); }))
     Words.emplace_back("-timeout_exitcode=70");
@@ -151,7 +158,14 @@ extern "C" int LLVMFuzzerInitialize(int *argc, char ***argv) {
   Expected<Examiner> Judge = Examiner::create(Plugins, Passes, AnyPass, InChild);
   if (!Judge)
     giveUp(Judge.takeError());
-  Current = new Session{std::move(*Judge), Mutator(Families)};
+  const bool IsBlind = !Plugins.empty() || (!Passes.empty() && !modeOf(Passes));
+  const bool Merges =
+      any_of(ArrayRef(*argv, *argc), [](StringRef Word) { return Word == "-merge=1"; });
+  if (IsBlind && !Merges)
+    reportWarning(
+        "only the built-in rm-struct is instrumented, so coverage may not guide this run; "
+        "every seed is kept");
+  Current = new Session{std::move(*Judge), Mutator(Families), (IsBlind || Unguided) && !Merges};
   std::atexit(printTotals);
   return 0;
 }
@@ -176,6 +190,10 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
     giveUp(Result.takeError());
   if (!*Result)
     return KeepOutOfCorpus;
+  if (Current->KeepsEachSeed && !Current->Mutate.total().Made) {
+    const uint64_t Hash = xxh3_64bits(asText(Data, Size));
+    SeedCounters[uint16_t(Hash)] = SeedCounters[uint16_t(Hash >> 16)] = 1;
+  }
   if (!isFinding((*Result)->Outcome))
     return Unguided && Current->Mutate.total().Made ? KeepOutOfCorpus : 0;
 

@@ -4,6 +4,7 @@
 #include "driver/Files.h"
 #include "driver/Progress.h"
 #include "driver/Tool.h"
+#include "fuzz/generate/DrawnOptions.h"
 #include "fuzz/generate/Programs.h"
 #include "fuzz/structs/Families.h"
 #include "oracle/Modules.h"
@@ -37,6 +38,8 @@ namespace {
 
 class SeedWriter {
 public:
+  explicit SeedWriter(JitExecutor Jit) : Jit(std::move(Jit)) {}
+
   Error addFile(const std::string &Path);
   Error addGenerated(const ProgramId &Program);
   Error addOfFamily(uint64_t Seed);
@@ -47,6 +50,7 @@ private:
   Error add(const std::string &Name, const Recipe &Build, StringRef IR);
 
   PassRunner Stock;
+  JitExecutor Jit;
 };
 
 } // namespace
@@ -109,20 +113,14 @@ Error SeedWriter::addGenerated(const ProgramId &Program) {
   return Error::success();
 }
 
-/// These bring their own options: a mutation cannot tell which top function is safe to run.
+/// These bring their own mode, and get options as in a campaign.
 Error SeedWriter::addOfFamily(uint64_t Seed) {
   const FamilyProgram Program = generateFamilyProgram(Seed);
   const std::string Name = Program.Family + "-" + std::to_string(Seed);
-  std::vector<std::string> Choices = {""};
-  append_range(Choices, Program.Extras);
-  for (auto [Index, Extra] : enumerate(Choices)) {
-    const std::string Parameters = StringRef(Program.Parameters + ";" + Extra).trim(';').str();
-    Expected<Options> Opts = parseParameters(Parameters);
-    if (!Opts)
-      return Opts.takeError();
-    const unsigned Level = (Seed + Index) % 3;
-    Recipe Build = {formatv("{0}-O{1}", Index, Level), {Level, {"-w"}}, ""};
-    Build.Compile.Kernel = {Opts->Top, Opts->Hardware};
+  const Options Stated = cantFail(parseParameters(Program.Parameters));
+  Random Choose(Seed);
+  for (unsigned Level = 0; Level < (Stated.Top.empty() ? 1 : 3); ++Level) {
+    const Recipe Build = {std::to_string(Level), {unsigned(Seed + Level) % 3, {"-w"}}, ""};
     Expected<std::optional<std::string>> IR =
         compileSource(Name + (Program.Lang == Language::C ? ".c" : ".cpp"),
                       Program.Source + Program.Bench, Build.Compile);
@@ -132,7 +130,11 @@ Error SeedWriter::addOfFamily(uint64_t Seed) {
     Expected<std::unique_ptr<Module>> M = parseModule(**IR, Context);
     if (!M)
       return M.takeError();
-    storePipeline(**M, pipelineOf(*Opts));
+    Expected<DrawnOptions> Drawn =
+        drawOptions({**M, nullptr, &Jit, **IR, {Limits::ofCpu(2)}}, Stated, Choose);
+    if (!Drawn)
+      return Drawn.takeError();
+    storePipeline(**M, Drawn->pipeline());
     if (Error Failure = add(Name, Build, toBitcode(**M)))
       return Failure;
   }
@@ -164,7 +166,10 @@ static Error writeSeeds() {
   if (Error Failure = createFolder(Out))
     return Failure;
 
-  SeedWriter Seeds;
+  Expected<JitExecutor> Jit = JitExecutor::create();
+  if (!Jit)
+    return Jit.takeError();
+  SeedWriter Seeds(std::move(*Jit));
   Progress Status;
   for (auto [Index, Path] : enumerate(Files)) {
     Status.show(Index, Files.size() + Generated, Path);

@@ -80,14 +80,26 @@ TEST(Mutator, PreservingMutantsBehaveAsTheirSeed) {
   expectAllMade(Mutate, optionMutations());
 }
 
-/// The pipelines that \p Kind draws for the first seed, when that names \p Start.
-std::set<std::string> drawnBy(const Mutation &Kind, StringRef Start) {
+/// The pipelines that \p Kind draws in \p Steps tries, for a program that can take every option.
+std::set<std::string> drawnBy(const Mutation &Kind, uint64_t Steps) {
+  const std::string IR = *cantFail(compileSource("seed.cpp", R"(
+    template <int W> struct Int { int bits; };
+    struct Fifo { int held; int read() { return held; } };
+    struct Pair { Int<5> low; short high; };
+    Pair last;
+    int sum(Pair *pairs, Fifo &in) { last = pairs[2]; return pairs->high + in.read(); }
+    int main() {
+      Pair *pairs = new Pair[5]();
+      Fifo *in = new Fifo{0};
+      return sum(pairs + 1, *in);
+    })",
+                                                 {0, {}}));
   LLVMContext Context;
-  const std::unique_ptr<Module> M = cantFail(parseModule(seeds().front(), Context));
+  const std::unique_ptr<Module> M = cantFail(parseModule(IR, Context));
   std::set<std::string> Drawn;
-  for (uint64_t Step = 0; Step < 400; ++Step) {
+  for (uint64_t Step = 0; Step < Steps; ++Step) {
     Random Choose(Step);
-    storePipeline(*M, Start);
+    storePipeline(*M, DefaultPipeline);
     Kind.Apply(*M, Choose);
     Drawn.insert(storedPipeline(*M));
   }
@@ -95,7 +107,7 @@ std::set<std::string> drawnBy(const Mutation &Kind, StringRef Start) {
 }
 
 TEST(Modes, EveryParameterOfThePassIsDrawn) {
-  const std::set<std::string> Drawn = drawnBy(modeMutations().front(), DefaultPipeline);
+  const std::set<std::string> Drawn = drawnBy(modeMutations().front(), 400);
   for (const Parameter &P : allParameters())
     EXPECT_TRUE(any_of(Drawn, [&](StringRef Text) { return hasParameter(Text, P.Name); }))
         << P.Name.str();
@@ -104,16 +116,21 @@ TEST(Modes, EveryParameterOfThePassIsDrawn) {
         << Text.str();
 }
 
-TEST(Modes, AProgramThatRunsKeepsItsTopFunctionAndItsPool) {
-  const std::set<std::string> Drawn =
-      drawnBy(optionMutations().front(), "rm-struct<top=f;port=p=4;pool=9>");
-  EXPECT_GT(Drawn.size(), 4U);
-  for (StringRef Text : Drawn) {
-    EXPECT_TRUE(Text.starts_with("rm-struct<top=f;port=p=4;pool=9")) << Text.str();
-    EXPECT_FALSE(hasParameter(Text, "whole-program")) << Text.str();
+TEST(Modes, AProgramThatRunsGetsTheExtentsAndThePoolThatItNeeds) {
+  std::set<uint64_t> Extents;
+  std::set<uint64_t> Pools;
+  for (StringRef Text : drawnBy(optionMutations().front(), 60)) {
+    Options Drawn = *modeOf(Text);
+    if (StringRef(Drawn.Top).contains("sum"))
+      Extents.insert(Drawn.PortExtents["pairs"]);
+    if (Drawn.PoolNodes)
+      Pools.insert(Drawn.PoolNodes);
   }
-  for (StringRef Text : drawnBy(optionMutations().front(), DefaultPipeline))
-    EXPECT_FALSE(hasParameter(Text, "top") || hasParameter(Text, "pool")) << Text.str();
+  // Now and then an extent is one short, for the wrapper to stop.
+  Extents.erase(2);
+  EXPECT_EQ(Extents, std::set<uint64_t>{3});
+  ASSERT_FALSE(Pools.empty());
+  EXPECT_EQ(*Pools.begin(), 2U);
 }
 
 TEST(Mutator, OneFreeMutationMarksEveryDescendant) {
