@@ -44,14 +44,21 @@ bool canBeNamedAsTop(const Function &F) {
   return !F.isDeclarationForLinker() && fitsPipeline(F.getName()) && !F.getName().contains(".flat");
 }
 
+static bool isWritablePointer(const Value *Given) {
+  const auto *Global = dyn_cast<GlobalVariable>(Given);
+  return Given->getType()->isPointerTy() && (!Global || !Global->isConstant());
+}
+
 std::string drawTop(const Module &M, Random &Choose) {
   std::vector<StringRef> Tickets;
   for (const Function &F : M) {
     if (!canBeNamedAsTop(F) || !canClone(F))
       continue;
-    const size_t Pointers =
-        count_if(F.args(), [](const Argument &Param) { return Param.getType()->isPointerTy(); });
-    const size_t Weight = F.use_empty() ? 1 : 2 + (8 * std::min<size_t>(Pointers, 2));
+    size_t Pointers = 0;
+    for (const User *U : F.users())
+      if (const auto *Call = dyn_cast<CallBase>(U))
+        Pointers = std::max<size_t>(Pointers, count_if(Call->args(), isWritablePointer));
+    const size_t Weight = (F.use_empty() ? 1 : 2) + (12 * std::min<size_t>(Pointers, 2));
     Tickets.insert(Tickets.end(), Weight, F.getName());
   }
   return Tickets.empty() ? "" : Choose.pick(Tickets).str();
@@ -131,12 +138,16 @@ Error OptionDrawer::measurePorts(function_ref<bool()> Follows) {
     Drawn.MustBeAccepted = Drawn.Sure.Top.empty();
     return Error::success();
   }
+  // An optimiser may have taken a parameter from a function that only its module sees.
+  const bool HasEachStated = all_of(Drawn.Sure.PortExtents, [&](const auto &Stated) {
+    return any_of(Ports, [&](const KernelPort &Port) { return Port.Name == Stated.first; });
+  });
   erase_if(Ports, [&](const KernelPort &Port) { return Port.HeldAt && !Follows(); });
   if (Error Failure = run())
     return Failure;
   Drawn.IsCalled = Measured && Measured->Calls > 0;
-  Drawn.MustBeAccepted =
-      canClone(*Top) && (Ports.empty() || (Drawn.IsCalled && Measured->IsComplete));
+  Drawn.MustBeAccepted = HasEachStated && canClone(*Top) &&
+                         (Ports.empty() || (Drawn.IsCalled && Measured->IsComplete));
   for (auto [Number, Port] : enumerate(Ports))
     stateExtent(Port, Measured ? Measured->Ports[Number] : PortUse());
   return Error::success();

@@ -270,9 +270,10 @@ std::vector<Recipe> recipesFor(const ProgramId &Program) {
   return Recipes;
 }
 
-/// As the tools do, which also ask clang for the declared sizes of the ports.
-static Expected<std::optional<std::string>>
-loadAsToolsDo(const TemporaryFolder &Folder, StringRef Name, const CompileOptions &Options) {
+/// As the tools do, which also ask clang for the declared sizes of ports and where arrays decay.
+static Expected<std::optional<std::string>> loadAsToolsDo(const TemporaryFolder &Folder,
+                                                          StringRef Name, CompileOptions Options) {
+  Options.Flags.emplace_back("-fdebug-compilation-dir=.");
   Expected<ChildResult> Result = runForked({Limits::ofCpu(60), Folder.path()}, [&] {
     LLVMContext Context;
     std::optional<std::unique_ptr<Module>> M =
@@ -293,14 +294,14 @@ Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Sou
     return Folder.takeError();
   if (Error Failure = writeFileAtomically(Folder->file(Name), Source))
     return Failure;
-  // Clang would make IR for another target its own.
-  if (!Options.Kernel.Top.empty() || !isSourceFile(Name))
+  // Clang would make IR for another target its own. Source without debug info stands for the IR
+  // that users bring from their own builds.
+  if (!Options.Kernel.Top.empty() || !isSourceFile(Name) || !is_contained(Options.Flags, "-g0"))
     return loadAsToolsDo(*Folder, Name, Options);
   // Through stdout, a full disk cannot pass for a program that does not compile.
   Expected<std::vector<std::string>> Command = compileCommand(Name, "-", Options);
   if (!Command)
     return Command.takeError();
-  Command->push_back("-fdebug-compilation-dir=.");
   Expected<ChildResult> Result = runCommand({Limits::ofCpu(60), Folder->path()}, *Command);
   if (!Result)
     return Result.takeError();

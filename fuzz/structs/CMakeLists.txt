@@ -12,10 +12,12 @@ add_library(RmStructStructsGenerator STATIC
   Values.cpp
   families/Addresses.cpp
   families/Attributes.cpp
+  families/Blocks.cpp
   families/CLibrary.cpp
   families/Classes.cpp
   families/Draft.cpp
   families/Formats.cpp
+  families/Habits.cpp
   families/Handovers.cpp
   families/Heap.cpp
   families/Kernels.cpp

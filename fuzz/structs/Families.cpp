@@ -22,10 +22,10 @@ struct Family {
 };
 
 constexpr Family Table[] = {
-    {"kernel", writeKernel, 50, 4},
+    {"kernel", writeKernel, 50, 6},
     {"bit-field-kernel", writeBitFieldKernel, 25},
-    {"narrow-kernel", writeNarrowKernel, 60},
-    {"stream-kernel", writeStreamKernel, 100},
+    {"narrow-kernel", writeNarrowKernel, 60, 2},
+    {"stream-kernel", writeStreamKernel, 100, 2},
     {"format-kernel", writeFormatKernel},
     {"dynamic-kernel", writeDynamicKernel, 100},
     {"walk-kernel", writeWalkKernel},
@@ -49,6 +49,7 @@ constexpr Family Table[] = {
     {"callbacks", writeCallbacks},
     {"handovers", writeHandovers},
     {"whole-records", writeWholeRecords},
+    {"interrupted-calls", writeInterruptedCall, 35},
     {"formats", writeFormats},
     {"leading-string", writeLeadingString},
 };
@@ -70,6 +71,7 @@ FamilyProgram generateFamilyProgram(std::string_view Name, uint64_t Seed) {
   Random Choose(Seed);
   const Language Lang = Choose.percent(Chosen.Cxx) ? Language::Cxx : Language::C;
   Draft D(Lang, Choose.bits());
+  D.Types.Blocks = D.pick({0, 0, 0, 25});
   Chosen.Write(D);
   return D.finish(Name);
 }

@@ -17,7 +17,7 @@ namespace rmstruct {
 
 enum class Language { C, Cxx };
 
-/// It includes no header, takes no input, prints its state, exits with 0 and has no undefined
+/// It takes no input, prints its state, exits with 0 and has no undefined
 /// behaviour.
 struct FamilyProgram {
   std::string Family;
@@ -30,9 +30,6 @@ struct FamilyProgram {
   /// What the pass needs, as between the brackets of `rm-struct<...>`: `whole-program`, nothing
   /// for a library, or a kernel's `top` and `port`s.
   std::string Parameters;
-  /// Further parameters that fit, such as `pool=40` or `hardware;stream=Fifo`. The program behaves
-  /// the same with any one of these entries, or with none.
-  std::vector<std::string> Extras;
 };
 
 std::vector<std::string_view> familyNames();

@@ -164,8 +164,6 @@ void writeAnnotations(Draft &D) {
     if (D.percent(30))
       Objects.push_back(D.Printed.emplace_back(
           newGlobal(D, Ty, R"(__attribute__((annotate("rm_struct.pack"))) )")));
-    else if (D.percent(50))
-      D.offer("pack=" + Objects.emplace_back(D.Printed.emplace_back(newGlobal(D, Ty, ""))).Text);
     stir(D, Objects, D.between(2, 4));
   });
 }

@@ -146,6 +146,45 @@ void writeWholeRecords(Draft &D) {
   });
 }
 
+/// The read stores some records, and throws at the end of its input.
+static void readUntilThrow(Draft &D) {
+  // The header declares the C library in its own way, so no statement here may call that.
+  D.Types = {.Dense = true};
+  D.global("#include <sstream>");
+  const Type &Row = anyRecord(D, 0);
+  const unsigned Length = D.between(2, 5);
+  defineMain(D, [&] {
+    const Place Rows = anyObject(D, arrayOf(D, Row, Length));
+    D.line("std::istringstream in(std::string($0, char(k | 1)));",
+           {D.between(1, (Length + 1) * Row.Size)});
+    D.line("in.exceptions(std::ios::failbit);");
+    D.line("try { in.read((char *)$0, $1 * sizeof *$0); } catch (...) { note(1); }",
+           {Rows, Length});
+    stir(D, {Rows});
+  });
+}
+
+/// A signal handler changes the neighbours of the member that the call writes.
+static void sleepUntilSignal(Draft &D) {
+  const Type &Time = record(D, {{&integer(D, 8)}, {&integer(D, 8)}});
+  const Type &Flag = number(D, {Type::Integer, "volatile int", 4});
+  Members Fields = anyMembers(D, 0);
+  const Member Left = insertAnywhere(D, Fields, {&Time}),
+               Fired = insertAnywhere(D, Fields, {&Flag});
+  const Place Timer = {"timer", &record(D, Fields)};
+  D.global("static $0 timer;", {*Timer.Ty});
+  D.global("static void on_alarm(int number) { $0 = -number; }", {Timer.member(Fired)});
+  defineMain(D, [&] {
+    setAll(D, Timer);
+    D.line("$0 = 0, signal(14, on_alarm), ualarm(3000, 3000);", {Timer.member(Fired)});
+    D.line("nanosleep(&($0){5, 0}, &$1), ualarm(0, 0);", {Time, Timer.member(Left)});
+    setAll(D, Timer.member(Left));
+    D.Printed.push_back(Timer);
+  });
+}
+
+void writeInterruptedCall(Draft &D) { D.isCxx() ? readUntilThrow(D) : sleepUntilSignal(D); }
+
 /// Clang names no member when it takes the address of a global's first.
 void writeLeadingString(Draft &D) {
   const unsigned Length = D.between(6, 12);

@@ -234,7 +234,6 @@ void callVirtually(Draft &D, const Place &Argument) {
 void writeVirtualCalls(Draft &D) {
   const Type &Ty = anyRecord(D, 0);
   defineMain(D, [&] { callVirtually(D, anyObject(D, Ty)); });
-  D.offer("pool=4");
 }
 
 } // namespace rmstruct::families

@@ -19,6 +19,8 @@ void setAll(Draft &D, const Place &At);
 void noteAll(Draft &D, const Place &At);
 /// Writes \p Count statements that compute, copy, branch, loop and call helpers on \p Places.
 void stir(Draft &D, const Scope &Places, unsigned Count = 1);
+/// Writes one that treats a part of them as bytes, unless it returns false.
+bool useBlock(Draft &D, const Scope &Places);
 
 /// Variables in which every number is set.
 Place newLocal(Draft &D, const Type &Ty);

@@ -22,16 +22,20 @@ NOINLINE void show(const char *name) { printf("%s %llx\n", name, sum); sum = 0; 
 
 /// Stands in for the C library's headers, which take longer to parse than all the rest.
 static constexpr const char *Prototypes[] = {
+    "void _longjmp(void *, int) __attribute__((noreturn))",
+    "int _setjmp(void *) __attribute__((returns_twice))",
     "void abort(void) __attribute__((noreturn))",
     "void *aligned_alloc(size_t, size_t)",
+    "int atexit(void (*)(void))",
     R"(void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *)))",
     "void *calloc(size_t, size_t)",
+    "void exit(int) __attribute__((noreturn))",
     "int fclose(void *)",
     "int fprintf(void *, const char *, ...)",
     "size_t fread(void *, size_t, size_t, void *)",
     "void free(void *)",
     "int fseek(void *, long, int)",
-    "size_t fwrite(const void *, size_t, size_t, void *)",
+    "size_t fwrite(const void *, size_t, size_t, void *); extern void *stdout",
     R"(void *lfind(const void *, const void *, size_t *, size_t, int (*)(const void *, const void *)))",
     "void *malloc(size_t)",
     "void *memchr(const void *, int, size_t)",
@@ -39,6 +43,7 @@ static constexpr const char *Prototypes[] = {
     "void *memcpy(void *, const void *, size_t)",
     "void *memmove(void *, const void *, size_t)",
     "void *memset(void *, int, size_t)",
+    "int nanosleep(const void *, void *)",
     "int posix_memalign(void **, size_t, size_t)",
     "int pthread_create(unsigned long *, const void *, void *(*)(void *), void *)",
     "int pthread_join(unsigned long, void **)",
@@ -46,6 +51,7 @@ static constexpr const char *Prototypes[] = {
     "void qsort(void *, size_t, size_t, int (*)(const void *, const void *))",
     "void qsort_r(void *, size_t, size_t, int (*)(const void *, const void *, void *), void *)",
     "void *realloc(void *, size_t)",
+    "void *signal(int, void (*)(int))",
     "int snprintf(char *, size_t, const char *, ...)",
     "int sprintf(char *, const char *, ...)",
     "int sscanf(const char *, const char *, ...)",
@@ -56,6 +62,7 @@ static constexpr const char *Prototypes[] = {
     "size_t strlen(const char *)",
     "char *strncpy(char *, const char *, size_t)",
     "void *tmpfile(void)",
+    "unsigned ualarm(unsigned, unsigned)",
     "int vsnprintf(char *, size_t, const char *, __builtin_va_list)",
 };
 

@@ -57,7 +57,6 @@ public:
   void startBench() { InBench = true; }
 
   void require(const std::string &Parameters) { Result.Parameters = Parameters; }
-  void offer(const std::string &Parameters) { Result.Extras.push_back(Parameters); }
 
   FamilyProgram finish(std::string_view Family);
 

@@ -103,7 +103,7 @@ static constexpr Container Containers[] = {
      "if (*at) insert(&(*at)->child[n->key > (*at)->key], n);\n  else *at = n;"},
 };
 
-unsigned growNodes(Draft &D, const Scope &Inputs) {
+void growNodes(Draft &D, const Scope &Inputs) {
   const Container &Kind = Containers[D.below(std::size(Containers))];
   const Type &Node = record(D, anyMembers(D, D.below(2)), std::string("u32 key; ") + Kind.Links);
   // Never the whole node, whose links a copy would overwrite.
@@ -147,15 +147,10 @@ unsigned growNodes(Draft &D, const Scope &Inputs) {
     });
     D.line("drain(root, k);");
   });
-  return Count;
 }
 
 void writeHeapNodes(Draft &D) {
-  defineMain(D, [&] {
-    const unsigned Count = growNodes(D, {});
-    D.offer(fill("pool=$0", {Count}));
-    D.offer(fill("pool=$0", {Count + D.between(1, 300)}));
-  });
+  defineMain(D, [&] { growNodes(D, {}); });
 }
 
 /// `new[]` keeps the number of elements in front of those that have a destructor.

@@ -1,10 +1,11 @@
 //===- Kernels.cpp - Top functions with their test benches ----------------===//
 //
-// The bench keeps the wrapper's conditions: each port is a whole object of its
-// own, writable, and of the extent that the parameters state.
+// Most benches give each port an object of its own, of the stated extent. The
+// others call the kernel in any way that C allows.
 //
 //===----------------------------------------------------------------------===//
 
+#include "fuzz/structs/families/Habits.h"
 #include "fuzz/structs/families/Writers.h"
 
 #include <algorithm>
@@ -21,12 +22,30 @@ struct Port {
   bool IsRecordByValue = false;
 };
 
+/// How the objects that the bench passes lie to the ports and their stated extents.
+enum class Calling : uint8_t {
+  Exact,
+  /// They do too, but may be reached in other ways as well.
+  Aliased,
+  Overlapping,
+  Shorter,
+  Longer,
+  /// The pointer is to the second element, and the kernel uses the first too.
+  Shifted,
+};
+
+Calling anyCalling(Draft &D) {
+  using enum Calling;
+  if (D.percent(70))
+    return D.pick({Exact, Aliased});
+  return D.pick({Overlapping, Overlapping, Shorter, Longer, Shifted});
+}
+
 class Kernel {
 public:
-  /// \p Hardware is the parameters that ask for this kernel's hardware form.
-  explicit Kernel(Draft &D, std::string Hardware = "hardware")
-      : D(D), Hardware(std::move(Hardware)), Extent(D.between(2, 8)),
-        SharesAccessors(D.percent(25)) {}
+  explicit Kernel(Draft &D)
+      : D(D), Extent(D.between(2, 8)), SharesAccessors(D.percent(25)), Calls(anyCalling(D)),
+        HasCallerBeside(D.percent(25)) {}
 
   void addPort(const Type &Ty, bool Reads, bool Writes);
   void addAnyPorts(const Type &Main);
@@ -38,25 +57,36 @@ public:
 
   /// Leading parameters and arguments that are the caller's business, each ending in a comma.
   std::string OwnParameters, OwnArguments;
-  /// What `--aggregate` may name.
-  std::vector<std::string> Aggregates;
 
 private:
   void addArrayPort(const std::string &Name, Place Element);
+  unsigned statedExtent(unsigned Length);
+  void writeResult(const Scope &Inside, const Port *ByValue, bool ReturnsBits);
+  Scope makeObjects();
   void call(const Writer &Before, const Writer &After);
 
   Draft &D;
-  std::string Hardware, Parameters = "top=kernel";
+  std::string Parameters = "top=kernel";
   unsigned Extent;
   /// One function indexes every array port of a type, whatever the port's direction.
   bool SharesAccessors;
+  Calling Calls;
+  bool HasCallerBeside;
   std::vector<Port> Ports;
+  std::vector<Habit> Habits;
   const Type *Result = nullptr;
 
   std::vector<const Type *> WithAccessor;
 };
 
 } // namespace
+
+/// C does not hold a caller to the size in a parameter's brackets.
+unsigned Kernel::statedExtent(unsigned Length) {
+  if (Calls == Calling::Shorter)
+    return Length + D.between(1, 3);
+  return Calls == Calling::Longer && Length > 1 ? D.between(1, Length - 1) : Length;
+}
 
 void Kernel::addArrayPort(const std::string &Name, Place Element) {
   const Type &Ty = *Element.Ty;
@@ -71,21 +101,24 @@ void Kernel::addArrayPort(const std::string &Name, Place Element) {
     WithAccessor.push_back(&Ty);
     Array.Subscript = "(*at_" + Ty.Name + "($0, $1))";
   }
-  Ports.push_back({Const + (IsSized ? declaration(*Array.Ty, Name)
-                                    : fill("$0 *$1$2", {Ty, D.pick({"", "__restrict "}), Name})),
-                   Array});
+  const bool IsShifted = Calls == Calling::Shifted && !SharesAccessors;
+  if (IsShifted)
+    Array.Subscript = "$0[(int)($1) - 1]";
+  const unsigned Stated = statedExtent(Extent);
+  const char *Qualifier = Calls == Calling::Exact ? D.pick({"", "__restrict "}) : "";
+  Ports.push_back({Const + (IsSized ? declaration(arrayOf(D, *Array.Ty->Element, Stated), Name)
+                                    : fill("$0 *$1$2", {Ty, Qualifier, Name})),
+                   Array, IsShifted ? "$0 + 1" : "$0"});
   if (Ty.isRecord())
-    Parameters += fill(";port=$0=$1", {Name, Extent});
+    Parameters += fill(";port=$0=$1", {Name, Stated});
 }
 
 void Kernel::addPort(const Type &Ty, bool Reads, bool Writes) {
   const std::string Name = D.name(!Writes ? "in" : Reads ? "state" : "out");
   const Place One = {"(*" + Name + ")", &Ty, Writes, Reads};
-  if (Ty.isRecord())
-    Aggregates.push_back(Name);
   if (!Writes && !SharesAccessors && D.percent(35))
     Ports.push_back({Ty.Name + " " + Name, {Name, &Ty, D.percent(40)}, "$0", Ty.isRecord()});
-  else if (SharesAccessors || D.percent(45))
+  else if (SharesAccessors || D.percent(Calls > Calling::Overlapping ? 80 : 45))
     addArrayPort(Name, One);
   else if (D.isCxx() && D.percent(70))
     Ports.push_back({fill("$0$1 &$2", {Writes ? "" : "const ", Ty, Name}), One.renamed(Name)});
@@ -93,7 +126,6 @@ void Kernel::addPort(const Type &Ty, bool Reads, bool Writes) {
     Ports.push_back({One.pointer(Name), One, "&$0"});
   else {
     // A pointer that the port holds.
-    Aggregates.pop_back();
     D.share("typedef struct { u16 tag; $0; } To_$1;", {One.pointer("to"), Name});
     Ports.push_back({fill("To_$0 $0", {Name}), One.renamed("(*" + Name + ".to)"),
                      (D.isCxx() ? "To_" + Name : "(To_" + Name + ")") + "{1, &$0}"});
@@ -101,7 +133,8 @@ void Kernel::addPort(const Type &Ty, bool Reads, bool Writes) {
 }
 
 void Kernel::addAnyPorts(const Type &Main) {
-  const Type &Other = SharesAccessors || D.percent(55) ? Main : anyRecord(D, 0);
+  const Type &Other =
+      SharesAccessors || Calls == Calling::Overlapping || D.percent(55) ? Main : anyRecord(D, 0);
   addPort(Main, /*Reads=*/true, /*Writes=*/D.percent(35));
   addPort(Other, /*Reads=*/D.percent(40), /*Writes=*/true);
   if (D.percent(60))
@@ -113,8 +146,7 @@ void Kernel::addAnyPorts(const Type &Main) {
 void Kernel::addRows(const Type &Row, unsigned Count) {
   const Type &All = arrayOf(D, Row, Count);
   Ports.push_back({declaration(All, "rows"), {"rows", &All}});
-  Aggregates.emplace_back("rows");
-  Parameters += fill(";port=rows=$0", {Count});
+  Parameters += fill(";port=rows=$0", {statedExtent(Count)});
 }
 
 void Kernel::compute(const Scope &Places) {
@@ -140,12 +172,36 @@ void Kernel::compute(const Scope &Places) {
   }
 }
 
+void Kernel::writeResult(const Scope &Inside, const Port *ByValue, bool ReturnsBits) {
+  if (ByValue)
+    return D.line("return $0;", {ByValue->Inside});
+  if (ReturnsBits) // A number that has been through a struct, padding and all.
+    return D.line("u64 bits = ~(u64)k, back; struct { u8 tag; u32 value; } view; "
+                  "memcpy(&view, &bits, 8); memcpy(&back, &view, 8); return back;");
+  if (!Result)
+    return;
+  const Place Returned = newLocal(D, *Result);
+  if (Result->isRecord() && !D.isCxx() && D.percent(30)) { // An optimiser knows its padding.
+    D.line("memset(&$0, $1, sizeof $0);", {Returned, D.pick({"0", "0x31", "0xff"})});
+    setAll(D, Returned);
+  }
+  const auto Number = anyPart(D, {Returned}, [](const Place &At) { return At.Ty->isNumber(); });
+  D.line(assignment(*Number, anyValue(D, Inside)));
+  D.line("return $0;", {Returned});
+}
+
 void Kernel::define(const std::function<void(const Scope &)> &Work) {
   Scope Inside;
   std::string List = OwnParameters;
   for (const Port &Each : Ports) {
     Inside.push_back(Each.Inside);
     List += Each.Declaration + ", ";
+  }
+  const auto Main = anyPart(D, Inside, [](const Place &At) { return At.Ty->isRecord(); });
+  Habits = anyHabits(D, Main ? *Main->Ty : anyRecord(D, 0), Calls != Calling::Exact);
+  for (const Habit &Each : Habits) {
+    List += Each.Parameters;
+    Parameters += Each.Extents;
   }
   const auto ByValue = std::ranges::find_if(Ports, &Port::IsRecordByValue);
   const bool ReturnsPort = ByValue != Ports.end() && D.percent(35);
@@ -155,35 +211,49 @@ void Kernel::define(const std::function<void(const Scope &)> &Work) {
   else if (D.percent(55))
     Result = D.percent(50) ? &anyRecord(D, 0) : &integer(D, 4);
   const std::string Head = fill("$0 kernel($1u32 k)", {Result ? Result->Name : "void", List});
-  D.share("$0$1;", {D.isCxx() && D.percent(50) ? "extern \"C\" " : "", Head});
-  D.define(Head, [&] {
+  const bool IsStatic = HasCallerBeside && D.percent(50);
+  if (!IsStatic)
+    D.share("$0$1;", {D.isCxx() && D.percent(50) ? "extern \"C\" " : "", Head});
+  // A call that an optimiser has inlined no longer goes through the wrapper.
+  D.define((IsStatic ? "static NOINLINE " : "NOINLINE ") + Head, [&] {
     Work(Inside);
-    if (ReturnsPort)
-      return D.line("return $0;", {ByValue->Inside});
-    if (ReturnsBits) // A number that has been through a struct, padding and all.
-      return D.line("u64 bits = ~(u64)k, back; struct { u8 tag; u32 value; } view; "
-                    "memcpy(&view, &bits, 8); memcpy(&back, &view, 8); return back;");
-    if (!Result)
-      return;
-    const Place Returned = newLocal(D, *Result);
-    if (Result->isRecord() && !D.isCxx() && D.percent(30)) { // An optimiser knows its padding.
-      D.line("memset(&$0, $1, sizeof $0);", {Returned, D.pick({"0", "0x31", "0xff"})});
-      setAll(D, Returned);
-    }
-    const auto Number = anyPart(D, {Returned}, [](const Place &At) { return At.Ty->isNumber(); });
-    D.line(assignment(*Number, anyValue(D, Inside)));
-    D.line("return $0;", {Returned});
+    for (const Habit &Each : Habits)
+      Each.InKernel(Inside);
+    writeResult(Inside, ReturnsPort ? &*ByValue : nullptr, ReturnsBits);
   });
   D.require(Parameters);
-  D.offer(Hardware);
-  if (!Aggregates.empty())
-    D.offer(fill("$0;aggregate=$1$2", {Hardware, D.pick(Aggregates), D.pick({"", "", ":byte"})}));
+}
+
+/// One for each port.
+Scope Kernel::makeObjects() {
+  Scope Objects;
+  for (const Port &Each : Ports) {
+    const Type &Ty = *Each.Inside.Ty;
+    std::optional<Place> Shared;
+    if (Calls == Calling::Overlapping)
+      Shared = anyPart(D, Objects, [&](const Place &At) { return At.Ty == &Ty && At.Addressable; });
+    if (Shared && Shared->Text == "(window + 1)")
+      Shared->Text = fill("(window + $0)", {D.below(3)});
+    if (Shared) {
+      Objects.push_back(*Shared);
+    } else if (Calls == Calling::Overlapping && Objects.empty() && Ty.Kind == Type::Array) {
+      D.line("$0 = $1;", {pointee("window", *Ty.Element).pointer("window"),
+                          anyObject(D, arrayOf(D, *Ty.Element, Ty.Length + 2))});
+      Objects.push_back({"(window + 1)", &Ty});
+    } else {
+      Objects.push_back(anyObject(D, Ty));
+    }
+  }
+  return Objects;
 }
 
 void Kernel::call(const Writer &Before, const Writer &After) {
   std::string Arguments = OwnArguments;
-  for (const Port &Each : Ports)
-    Arguments += fill(Each.Argument, {anyObject(D, *Each.Inside.Ty)}) + ", ";
+  const Scope Objects = makeObjects();
+  for (size_t I = 0; I < Ports.size(); ++I)
+    Arguments += fill(Ports[I].Argument, {Objects[I]}) + ", ";
+  for (const Habit &Each : Habits)
+    Arguments += Each.BeforeCalls(Objects);
   D.loop(D.between(1, 3), [&](const std::string &Turn) {
     Before();
     D.line("$0kernel($1k + $2);", {Result ? Result->Name + " result = " : "", Arguments, Turn});
@@ -191,16 +261,17 @@ void Kernel::call(const Writer &Before, const Writer &After) {
       noteAll(D, {"result", Result});
     After();
   });
+  for (const Habit &Each : Habits)
+    Each.AfterCalls();
 }
 
 void Kernel::writeBench(const Writer &Before, const Writer &After) {
-  const bool CallerBesideKernel = D.percent(20);
-  if (CallerBesideKernel) {
+  if (HasCallerBeside) {
     D.share("void drive(u32 k);");
     defineEntry(D, "void drive(u32 k)", [&] { call(Before, After); });
   }
   D.startBench();
-  defineMain(D, [&] { CallerBesideKernel ? D.line("drive(k);") : call(Before, After); });
+  defineMain(D, [&] { HasCallerBeside ? D.line("drive(k);") : call(Before, After); });
 }
 
 /// Gets a record from a function that shares its call with the port `hook`, which is never chosen.
@@ -231,8 +302,8 @@ static const Type &recordLikePadded(Draft &D) {
                     {.Ty = &arrayOf(D, integer(D, 1), 4)}});
 }
 
-static void writePlainKernel(Draft &D, const std::string &Hardware = "hardware") {
-  Kernel K(D, Hardware);
+static void writePlainKernel(Draft &D) {
+  Kernel K(D);
   K.addAnyPorts(D.Types.BitFields && D.percent(12) ? recordLikePadded(D) : anyRecord(D));
   const bool HasHook = D.percent(12);
   if (HasHook) {
@@ -282,7 +353,8 @@ static void writeUnionKernel(Draft &D) {
 void writeKernel(Draft &D) {
   if (!D.isCxx() && D.percent(25))
     return writeUnionKernel(D);
-  D.Types.ClassFeatures = D.isCxx() ? D.between(15, 50) : 0;
+  D.Types.ClassFeatures = D.isCxx() ? D.pick({0, 15, 30, 50}) : 0;
+  D.Types.Tags = D.isCxx() ? D.pick({0, 0, 0, 50}) : 0;
   writePlainKernel(D);
 }
 
@@ -309,7 +381,7 @@ static void defineNarrowTemplate(Draft &D, const std::string &Name, bool IsSigne
 
 void writeNarrowKernel(Draft &D) {
   const bool IsWrapped = D.isCxx();
-  const bool HasOwnName = IsWrapped && D.percent(30);
+  const bool HasOwnName = IsWrapped && D.percent(45);
   const std::string Signed = HasOwnName ? "Int" : "ap_int",
                     Unsigned = HasOwnName ? "UInt" : "ap_uint";
   if (IsWrapped) {
@@ -327,41 +399,58 @@ void writeNarrowKernel(Draft &D) {
     D.Types.Favourites.push_back(&number(
         D, {.Kind = IsWrapped ? Type::Wrapped : Type::Integer, .Name = Name, .Bits = Bits}));
   }
+  if (HasOwnName && D.percent(60)) { // A number of several words.
+    D.share("template <int W> struct Wide { u64 word[W / 64]; Wide() = default;\n"
+            "  Wide(u64 v) { FOR(i, W / 64) word[i] = v + i; }\n"
+            "  operator u64() const { return word[0] * 3 + word[W / 64 - 1]; } };");
+    D.Types.Favourites.insert(
+        D.Types.Favourites.end(), 3,
+        &number(D, {.Kind = Type::Wrapped, .Name = D.pick({"Wide<128>", "Wide<192>"})}));
+  }
   D.Types.BitFields = D.pick({0, 0, 20});
-  writePlainKernel(D, HasOwnName ? "hardware;width=Int;width=UInt" : "hardware");
+  writePlainKernel(D);
 }
 
-/// Returns the name of a FIFO template with room for 16 elements.
+/// Returns the name of a FIFO template with room for 16 elements, or fewer for a write that
+/// must not block.
 static std::string defineStream(Draft &D) {
   const std::string Name = D.pick({"stream", "ac_channel", "Fifo"});
   D.share("$1template <class T> class $0 {\n"
           "  T slot[16]; u32 head = 0, tail = 0;\n"
           "public:\n"
+          "  $0() {}\n"
+          "  $0(int count, T v) { while (count--) write(v); }\n"
+          "  bool full() const { return tail - head >= $3; }\n"
+          "  bool write_nb(const T &v) { return tail - head < $3 && (write(v), true); }\n"
           "  bool empty() const { return head == tail; }\n"
           "  void write(const T &v) { slot[tail++ % 16] = v; }\n"
           "  T read() { return slot[head++ % 16]; }\n"
           "};$2",
-          {Name, Name == "stream" ? "namespace hls { " : "", Name == "stream" ? " }" : ""});
+          {Name, Name == "stream" ? "namespace hls { " : "", Name == "stream" ? " }" : "",
+           D.pick({2, 4, 16})});
   return Name == "stream" ? "hls::stream" : Name;
 }
 
 void writeStreamKernel(Draft &D) {
   D.Types.BitFields = D.pick({0, 0, 40});
   const std::string Stream = defineStream(D);
-  const Type &In = anyRecord(D), &Out = D.percent(50) ? In : anyRecord(D, 0);
+  D.Types.Tags = D.pick({0, 0, 70});
+  // After a tag, this travels in the second of two registers.
+  const Type &In = D.Types.Tags && D.percent(60) ? record(D, {{&integer(D, 8)}}) : anyRecord(D);
+  const Type &Out = D.percent(50) ? In : anyRecord(D, 0);
   const unsigned Beats = D.between(1, 8);
-  const bool IsNamed = Stream == "Fifo" || D.percent(50);
-  Kernel K(D, IsNamed ? "hardware;stream=" + Stream : "hardware");
+  const bool HasFeedback = D.percent(20);
+  if (HasFeedback)
+    D.global("static $0<u32> feedback($1, $2);", {Stream, D.between(1, 2), D.between(1, 7)});
+  Kernel K(D);
   K.OwnParameters = fill("$0<$1> &source, $0<$2> &sink, ", {Stream, In, Out});
   K.OwnArguments = "source, sink, ";
-  // Without debug info, `--stream` is refused. Otherwise the whole FIFO would become one word, too
-  // wide for the code generator to finish in time.
-  if (IsNamed)
-    K.Aggregates = {"source", "sink"};
   if (D.percent(50))
     K.addPort(In, /*Reads=*/true, /*Writes=*/D.percent(50));
   K.define([&](Scope Places) {
     std::string From = "source";
+    if (HasFeedback)
+      D.line("k += feedback.read(), feedback.write(k % 8);");
     if (D.percent(40)) { // A stage of a dataflow region.
       D.helper(fill("void stage($0<$1> &from, $0<$1> &to, u32 k)", {Stream, In}), [&] {
         D.loop(Beats, [&](const std::string &) {
@@ -380,7 +469,7 @@ void writeStreamKernel(Draft &D) {
       if (&Out != &In)
         Places.push_back(newLocal(D, Out));
       stir(D, Places, D.between(1, 3));
-      D.line("$0sink.write($1);",
+      D.line(D.percent(25) ? "$0k += sink.write_nb($1);" : "$0sink.write($1);",
              {D.percent(25) ? "if (" + anyCondition(D, Places) + ") " : "", Places.back()});
     });
   });
@@ -418,7 +507,8 @@ void writeDynamicKernel(Draft &D) {
     const unsigned Parts = D.pick({1, 1, 2, 2, 3});
     if (Parts & 1)
       callVirtually(D, Port);
-    D.offer(fill("hardware;pool=$0", {Parts & 2 ? growNodes(D, {Port}) : 4}));
+    if (Parts & 2)
+      growNodes(D, {Port});
   });
 }
 

@@ -85,6 +85,12 @@ Place anyObject(Draft &D, const Type &Ty) {
 void defineEntry(Draft &D, const std::string &Head, const Writer &Body) {
   D.define(Head, [&] {
     Body();
+    if (D.percent(3 * D.Types.Blocks)) {
+      // The statement may erase what the rest has computed.
+      for (const Place &Object : D.Printed)
+        noteAll(D, Object);
+      useBlock(D, Scope(D.Printed));
+    }
     D.line("show(\"notes\");");
     for (const Place &Object : std::exchange(D.Printed, {})) {
       noteAll(D, Object);

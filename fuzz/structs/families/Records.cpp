@@ -254,6 +254,10 @@ const Type &record(Draft &D, Members Fields, const std::string &Tail) {
       Body += fill(" __attribute__((aligned($0)))", {Field.Alignment});
     Body += (Field.Bits ? fill(" : $0", {Field.Bits}) : anyAnnotation(D)) + ";";
   }
+  if (D.percent(D.Types.Tags)) {
+    Body.insert(0, " struct Unit {} unit;");
+    Ty.TakesBraces = false;
+  }
   if (D.Types.ClassFeatures)
     Body += addMethods(D, Ty, BaseCount);
   append(Body, " ", fill(Tail, {Ty}));

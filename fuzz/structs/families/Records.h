@@ -60,6 +60,10 @@ struct Style {
   unsigned BitFields = 0, OverAligned = 0, Annotations = 0;
   /// Accessors, bases, array templates and user-written copies.
   unsigned ClassFeatures = 0;
+  /// A first member of an empty class.
+  unsigned Tags = 0;
+  /// Of a statement that treats records as bytes.
+  unsigned Blocks = 0;
 };
 
 /// An lvalue.

@@ -72,6 +72,8 @@ public:
   Stirrer(Draft &D, const Scope &Places, unsigned Depth) : D(D), Places(Places), Depth(Depth) {}
 
   void write() {
+    if (D.percent(D.Types.Blocks) && useBlock(D, Places))
+      return;
     const auto Target =
         anyPart(D, Places, [](const Place &At) { return At.Writable && At.Ty->isRecord(); });
     const unsigned Kind = D.below(Depth == 0 ? 5 : Target ? 13 : 7);

@@ -23,6 +23,7 @@ void writeAddressSpaces(Draft &D);
 // CLibrary.cpp
 void writeCallbacks(Draft &D);
 void writeWholeRecords(Draft &D);
+void writeInterruptedCall(Draft &D);
 void writeLeadingString(Draft &D);
 
 // Classes.cpp
@@ -44,8 +45,8 @@ void writeFlexibleMember(Draft &D);
 void writeHeapNodes(Draft &D);
 void writeCountedNew(Draft &D);
 void writeReplacedNew(Draft &D);
-/// Builds and frees a list or a tree from \p Inputs. Returns how many nodes live at once.
-unsigned growNodes(Draft &D, const Scope &Inputs);
+/// Builds and frees a list or a tree from \p Inputs.
+void growNodes(Draft &D, const Scope &Inputs);
 
 // Kernels.cpp
 void writeKernel(Draft &D);

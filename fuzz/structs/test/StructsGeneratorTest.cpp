@@ -164,14 +164,14 @@ TEST_F(Families, ASeedFixesTheProgram) {
   std::string All;
   for (uint64_t Seed = 0; Seed < 2000; ++Seed) {
     const FamilyProgram Program = generateFamilyProgram(Seed);
-    All += Program.Source + Program.Bench + Program.Parameters + join(Program.Extras, " ");
+    All += Program.Source + Program.Bench + Program.Parameters;
   }
-  EXPECT_EQ(xxh3_64bits(All), 16229826297756358864U);
+  EXPECT_EQ(xxh3_64bits(All), 9905209132324055907U);
 }
 
 TEST_F(Families, AShortRunMeetsEveryFamily) {
   std::set<std::string> Met;
-  for (uint64_t Seed = 1000; Seed < 1040; ++Seed)
+  for (uint64_t Seed = 1000; Seed < 1045; ++Seed)
     Met.insert(generateFamilyProgram(Seed).Family);
   EXPECT_EQ(Met.size(), familyNames().size());
 }
@@ -199,25 +199,28 @@ TEST_F(Families, ProgramsAreSmallAndSayHowToFlattenThem) {
     const Options Opts = cantFail(parseParameters(Program.Parameters));
     EXPECT_EQ(Opts.WholeProgram, Program.Bench.empty());
     EXPECT_EQ(Opts.Top == "kernel", Program.Family.ends_with("kernel"));
-    for (const std::string &Extra : Program.Extras)
-      EXPECT_EQ(toString(parseParameters(Extra).takeError()), "");
   }
 }
 
 TEST_F(Families, EachIdiomOccursInSomeProgramsOfItsFamilyButNotInAll) {
   const std::pair<const char *, std::vector<const char *>> Idioms[] = {
       {"kernel",
-       {"*at_S", "either(1, hook", "return in", "return back", "__restrict", "To_", "void drive(",
-        "this != &o", "Row<", " &)"}},
-      {"narrow-kernel", {"_BitInt(W)", "ap_uint<", "UInt<", "unsigned _BitInt(1) "}},
-      {"stream-kernel", {"hls::stream", "ac_channel", "Fifo<", "between"}},
+       {"*at_S",     "either(1, hook", "return in",  "return back", "__restrict",
+        "To_",       "void drive(",    "this != &o", "Row<",        " &)",
+        "*optional", "cursor->at",     "progress()", "exit(0)",     "_setjmp",
+        "block_to",  "static S",       "loaded",     "filter.run",  "static NOINLINE void kernel",
+        ") - 1]",    "window",         "Unit",       "memmove("}},
+      {"narrow-kernel", {"_BitInt(W)", "ap_uint<", "UInt<", "Wide<128>", "unsigned _BitInt(1) "}},
+      {"stream-kernel",
+       {"hls::stream", "ac_channel", "Fifo<", "between", "feedback", "sink.write_nb"}},
       {"library", {"weak", "_table", "lend", "(*back)", "_kept", "extern S"}},
       {"classes", {"mutable", "throw value", "::*which", "Cursor", "exchange"}},
       {"virtual-calls", {", C", ": virtual", "dynamic_cast", "delete static_cast", "->*&"}},
       {"replaced-new", {"return nullptr", "arena", "static void *operator new", "(std::nothrow)"}},
       {"heap-nodes", {"*previous", "*left", "child[2]", "calloc(1", "new S"}},
       {"trailing-array", {"items[1];", "realloc(block", "alloca", "room", "Outer"}},
-      {"offsets", {"struct Arena"}},
+      {"offsets", {"struct Arena", "stdout", "wide["}},
+      {"interrupted-calls", {"nanosleep", "in.read"}},
       {"small-results", {"musttail", "((pure))", "alias(", "Pair"}},
       {"callbacks", {"qsort_r", "lfind", "_Alignof", "latest = x"}},
       {"handovers", {"pthread_create", "__builtin_va_arg", "posix_memalign", "musttail", "slots"}},
