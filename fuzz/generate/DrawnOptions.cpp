@@ -118,6 +118,10 @@ void OptionDrawer::stateExtent(const KernelPort &Port, const PortUse &Use) {
   const uint64_t Bytes = Port.ElementBytes ? Port.ElementBytes : std::max<int64_t>(Use.High, 1);
   const uint64_t Count =
       Drawn.IsCalled ? std::max<uint64_t>(divideCeil(Use.High, Bytes), 1) : UnusedExtent;
+  // The pass may refuse a call that it can tell the wrapper would stop.
+  if (const uint64_t Stated = IsStated ? Sure.PortExtents[Port.Name] : Port.Declared;
+      Use.Low < 0 || (HasSize && Stated > 0 && Stated < Count))
+    Drawn.MustBeAccepted = false;
   const bool IsOne =
       Port.Passed == KernelPort::Passing::OneObject && (!Drawn.IsCalled || Count == 1);
   if (Port.Passed == KernelPort::Passing::Copy || Top->getArg(Port.Parameter)->hasStructRetAttr() ||
