@@ -3,14 +3,18 @@ add_subdirectory(structs)
 add_library(RmStructCampaign STATIC
   campaign/Agenda.cpp
   campaign/Campaign.cpp
+  campaign/Digest.cpp
   campaign/Examples.cpp
   campaign/Findings.cpp
+  campaign/Identity.cpp
   campaign/KernelCounts.cpp
   campaign/Known.cpp
   campaign/ModeTrial.cpp
   campaign/Record.cpp
+  campaign/Replays.cpp
   campaign/Status.cpp
   campaign/Summaries.cpp
+  campaign/Sums.cpp
   campaign/Supervisor.cpp
   campaign/Worker.cpp
   generate/Corpus.cpp
@@ -26,8 +30,10 @@ add_library(RmStructCampaign STATIC
   triage/Guard.cpp
   triage/GuardRuntime.cpp
   triage/PassList.cpp
+  triage/PlainCommands.cpp
   triage/Reducer.cpp
   triage/Report.cpp
+  triage/Traits.cpp
   triage/Triage.cpp
 )
 target_link_libraries(RmStructCampaign PUBLIC RmStructOracle RmStructStructsGenerator)

@@ -103,6 +103,17 @@ Error Oracle::explain(const Trial &T, const PassResult &Flattened, const Executo
                     causeInLLVM("the other passes", Result));
   }
 
+  if (Result.Failed == Check::Behaviour && !Runner.isForSpeed() &&
+      Result.Flattened->End != Ending::TimedOut) {
+    Expected<Behaviour> Plain = Jit.run(Flattened.Bitcode, T.Setup);
+    if (!Plain)
+      return Plain.takeError();
+    if (!firstDifference(*Result.Original, *Plain))
+      Result.Notes.emplace_back(
+          "the output is right without the optimisations of the code generator, "
+          "which may be to blame; `rm-struct-campaign reduce` tells");
+  }
+
   const std::optional<Options> Mode = modeOf(T.Passes);
   if (T.AnyPass || !Mode || !Mode->AssumeSubscripts || !Result.Original)
     return Error::success();

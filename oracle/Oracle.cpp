@@ -315,6 +315,11 @@ Error TrialRuns::runAll(const Behaviour *Known) {
     // What the caller expects of the original is only a guess once something differs.
     if (Error Failure = compareBehaviour(Known && !Known->finished() ? Known : nullptr))
       return Failure;
+    // The quick runs differ, yet these agree: the code generator may get both modules wrong.
+    const bool IsSuspect = T.AnyPass && Runner.isForSpeed() && Known && Known->finished() &&
+                           !isFinding(Result.Outcome) && Result.Excused == Excuse::None;
+    if (Error Failure = IsSuspect ? checkCodegen() : Error::success())
+      return Failure;
   }
   const bool DoubtsHeap = Result.Outcome == Verdict::Match && !Flattened.Heap.Functions.empty();
   return DoubtsHeap ? checkHeap() : Error::success();

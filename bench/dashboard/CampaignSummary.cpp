@@ -98,7 +98,7 @@ Error CampaignSummary::add(const Campaign &Store) {
   if (!Fixed)
     return Fixed.takeError();
   for (const Finding &Found : Findings)
-    if (Error Failure = addFinding(Store, Found, Fixed->contains(Found.Why.id()), NightOfProgram))
+    if (Error Failure = addFinding(Store, Found, Fixed->contains(Found.id()), NightOfProgram))
       return Failure;
   return Error::success();
 }
@@ -107,8 +107,8 @@ static json::Object describe(const Finding &Found, const Evidence &Case,
                              const std::string &Folder) {
   const Failure &Info = Case.Info;
   return json::Object{
-      {"id", Found.Why.id()},
-      {"title", toJSONText(Found.Why.title())},
+      {"id", Found.id()},
+      {"title", toJSONText(Found.cause().title())},
       {"description", excerpt(Info.Description)},
       {"culprit", toJSONText(Info.culpritText())},
       {"pipeline", toJSONText(Info.shortestPipeline())},
@@ -132,7 +132,7 @@ Error CampaignSummary::addFinding(const Campaign &Store, const Finding &Found, b
                                   const std::map<std::string, std::string> &NightOfProgram) {
   // The ID of a finding without a culprit does not tell pipelines apart.
   Entry &Same =
-      Entries[Found.Why.id() + (Found.Why.Culprit.empty() ? Found.best().Tested.Passes : "")];
+      Entries[Found.id() + (Found.cause().Culprit.empty() ? Found.best().Tested.Passes : "")];
   for (const Failure *Member : Found.Members)
     if (const auto Date = NightOfProgram.find(Member->Program.name()); Date != NightOfProgram.end())
       Same.Sightings[Date->second][Date->first + " " + Member->Tested.Passes] |= IsFixed;

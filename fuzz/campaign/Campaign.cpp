@@ -4,6 +4,7 @@
 
 #include "driver/Files.h"
 #include "driver/Tool.h"
+#include "fuzz/campaign/Digest.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
@@ -11,6 +12,7 @@
 #include "llvm/Support/Path.h"
 
 #include <fstream>
+#include <set>
 #include <sys/file.h>
 #include <thread>
 #include <unistd.h>
@@ -58,7 +60,7 @@ static Error writeManifest(const std::string &Folder, const std::optional<Campai
                              toIndented(json::Object{{"format", CampaignFormat}, {"plan", Plan}}));
 }
 
-static Expected<std::optional<CampaignPlan>> readManifest(const std::string &Folder) {
+Expected<std::optional<CampaignPlan>> Campaign::readPlan(const std::string &Folder) {
   Expected<json::Value> Manifest = readVersioned(Folder + ManifestFile, CampaignFormat);
   if (!Manifest)
     return Manifest.takeError();
@@ -76,7 +78,7 @@ std::string Campaign::failureFolder(const ProgramId &Program) const {
 }
 
 std::string Campaign::findingFolder(const Finding &Found) const {
-  return Folder + "/findings/" + Found.Why.id();
+  return Folder + "/findings/" + Found.id();
 }
 
 bool Campaign::has(const ProgramId &Program) const {
@@ -108,14 +110,23 @@ void Campaign::count(const Record &Result) {
       return consumeError(Info.takeError());
     }
     Failures.push_back(std::move(*Info));
+    FailureTimes.push_back(Result.Time);
   }
   Lost.erase(Result.Program.name());
   Done[Result.Program.Generator].insert(Result.Program.Seed);
   Sum.add(Result);
+
+  constexpr int64_t Hour = 3600;
+  if (Sittings.empty() || Result.Time < Sittings.back().Began - (6 * Hour) ||
+      Result.Time >
+          std::min(Sittings.back().Sum.LastTime + (6 * Hour), Sittings.back().Began + (24 * Hour)))
+    Sittings.push_back({Result.Time});
+  Sittings.back().Sum.add(Result);
+  Sittings.back().Seeds[Result.Program.Generator].insert(Result.Program.Seed);
 }
 
 Error Campaign::load() {
-  if (Error Problem = readManifest(Folder).moveInto(Plan))
+  if (Error Problem = readPlan(Folder).moveInto(Plan))
     return Problem;
   return forEachRecord([&](const Record &Result) {
     if (!has(Result.Program))
@@ -163,7 +174,7 @@ Expected<Campaign> Campaign::lock(StringRef Folder) {
       !existsAt(Folder) && !sys::fs::file_size(Writer.journalPath(), Size) && Size)
     return fileError(Folder, "has a results.jsonl but no campaign.json; choose another folder");
   if (existsAt(Folder))
-    if (Error Problem = readManifest(Writer.Folder).takeError())
+    if (Error Problem = readPlan(Writer.Folder).takeError())
       return Problem;
 
   Writer.Journal.reset(fopen(Writer.journalPath().c_str(), "a+e"));
@@ -184,6 +195,11 @@ Expected<Campaign> Campaign::lock(StringRef Folder) {
 /// By the plugins' file names, since their folders differ from one machine to the next.
 static std::string identify(const Subject &Tested) {
   std::string Text = "--passes='" + Tested.Passes + (Tested.AnyPass ? "' --any-pass" : "'");
+  for (const std::string &Option :
+       std::multiset(Tested.LLVMOptions.begin(), Tested.LLVMOptions.end()))
+    Text += " " + Option;
+  if (!Tested.Opt.empty())
+    Text += " in " + sys::path::filename(Tested.Opt).str();
   for (const std::string &Plugin : Tested.Plugins)
     Text += " with " + sys::path::filename(Plugin).str();
   return Text;
@@ -215,11 +231,15 @@ Error Campaign::append(const Record &Result) {
   return Error::success();
 }
 
-Error Campaign::storeFailure(const Evidence &Case) {
+Error Campaign::storeFailure(Evidence Case) {
   Written.clear();
+  std::ignore = sys::fs::remove(digestIn(Folder));
   for (Failure &Known : Failures)
-    if (Known.Program.name() == Case.Info.Program.name())
+    if (Known.Program.name() == Case.Info.Program.name()) {
+      if (!Known.Id.empty())
+        Case.Info.Id = Known.Id;
       Known = Case.Info;
+    }
   return writeEvidence(failureFolder(Case.Info.Program), Case);
 }
 
@@ -233,6 +253,7 @@ Error Campaign::writeFindings() {
     Expected<Evidence> Case = readEvidence(failureFolder(Found.best().Program));
     if (!Case)
       return Case.takeError();
+    Case->Info.Id = Found.id();
     if (Error Problem = writeEvidence(Path, *Case, Found.Members.size()))
       return Problem;
   }
@@ -247,6 +268,23 @@ Error Campaign::writeFindings() {
       removeEvidence(Path);
   }
   return createFolder(Folder + "/findings");
+}
+
+Error Campaign::settleFindings() {
+  for (const Finding &Found : findings()) {
+    auto Has = [](StringRef Id) { return [=](const Failure *Member) { return Member->Id == Id; }; };
+    const auto Bearer = find_if(Found.Members, Has(""));
+    if (any_of(Found.Members, Has(Found.id())) || Bearer == Found.Members.end())
+      continue;
+    Expected<Evidence> Case = readEvidence(failureFolder((*Bearer)->Program));
+    if (!Case)
+      return Case.takeError();
+    Case->Info.Id = Found.id();
+    if (Error Problem = storeFailure(std::move(*Case)))
+      return Problem;
+  }
+  Digest::save(*this);
+  return writeFindings();
 }
 
 void Campaign::adoptScratch(StringRef Path) const {

@@ -4,6 +4,7 @@
 //   results.jsonl     one record for each finished program; the only thing that counts
 //   failures/NAME/    written before the record of a failing program
 //   findings/ID/      derived from the above, and rebuilt whenever that is needed
+//   digest.json       derived too: the sums and the findings, for a reader of many campaigns
 //   examples/NAME/    an input for each cause of not judging one
 //
 // So a run may die at any moment: a program is either recorded, or will be checked again. The
@@ -45,6 +46,10 @@ class Campaign {
 public:
   static bool existsAt(const llvm::Twine &Folder);
 
+  static std::string journalIn(const std::string &Folder) { return Folder + "/results.jsonl"; }
+  static std::string digestIn(const std::string &Folder) { return Folder + "/digest.json"; }
+  static llvm::Expected<std::optional<CampaignPlan>> readPlan(const std::string &Folder);
+
   /// A snapshot, which is safe to take while a run goes on.
   static llvm::Expected<Campaign> read(llvm::StringRef Folder);
 
@@ -58,6 +63,9 @@ public:
   /// Nothing if the campaign only holds users' files.
   const std::optional<CampaignPlan> &plan() const { return Plan; }
   const Totals &totals() const { return Sum; }
+  const std::vector<Sitting> &sittings() const { return Sittings; }
+  /// When one of the failures was recorded.
+  int64_t timeOf(const Failure &Info) const { return FailureTimes[&Info - Failures.data()]; }
   bool has(const ProgramId &Program) const;
   /// The programs whose record says that they failed, and whose folder is gone or damaged, by name.
   const std::map<std::string, ProgramId> &lost() const { return Lost; }
@@ -73,10 +81,14 @@ public:
   llvm::Error setPlan(const CampaignPlan &Next);
   /// Adds \p Result, unless its program is there already. If it failed, its folder must exist.
   llvm::Error append(const Record &Result);
-  /// Writes the folder of a failure, and updates the failure if it is recorded already.
-  llvm::Error storeFailure(const Evidence &Case);
+  /// Writes the folder of a failure, and updates the failure if it is recorded already. That keeps
+  /// its ID.
+  llvm::Error storeFailure(Evidence Case);
   /// Brings findings/ up to date.
   llvm::Error writeFindings();
+  /// The same, and from now on each finding keeps its ID, however its failures change. A writer
+  /// calls this before it changes one, and when it has finished.
+  llvm::Error settleFindings();
 
   /// Makes \p Path the temporary folder to remove if this writer is killed, and removes the last.
   void adoptScratch(llvm::StringRef Path) const;
@@ -85,7 +97,7 @@ private:
   using File = std::unique_ptr<FILE, int (*)(FILE *)>;
 
   explicit Campaign(llvm::StringRef Folder) : Folder(Folder.rtrim('/')) {}
-  std::string journalPath() const { return Folder + "/results.jsonl"; }
+  std::string journalPath() const { return journalIn(Folder); }
   llvm::Error load();
   void count(const Record &Result);
 
@@ -93,7 +105,9 @@ private:
   std::optional<CampaignPlan> Plan;
   Totals Sum;
   std::map<std::string, SeedSet> Done;
+  std::vector<Sitting> Sittings;
   std::vector<Failure> Failures;
+  std::vector<int64_t> FailureTimes;
   std::map<std::string, ProgramId> Lost;
   /// What this object last put into each folder of findings/, so as to write it only once.
   std::map<std::string, std::string> Written;

@@ -22,26 +22,20 @@ Expected<KnownFindings> KnownFindings::read(StringRef Path) {
     return File.takeError();
   const Regex IsId("^[a-z-]+-[0-9a-f]{6}$");
   for (line_iterator Line(**File); !Line.is_at_end(); ++Line) {
-    const auto [Id, Rest] = getToken(*Line);
+    StringRef Text = *Line;
+    Text.consume_front("\uFEFF");
+    const auto [Word, Rest] = getToken(Text);
+    const std::string Id = Word.lower();
     const StringRef Link = getToken(Rest).first;
-    if (Id.empty() || Id.starts_with("#"))
+    if (Id.empty() || Id.starts_with('#'))
       continue;
     if (!IsId.match(Id) || Link.empty() || Link == "#")
       return fileError(Path + ":" + Twine(Line.line_number()),
                        "expected a finding's ID and a link, as in "
                        "`mismatch-3fa2c1 https://example.org/issues/7`");
-    Known.Links[Id.str()] = Link;
+    Known.Links[Id] = Link;
   }
   return Known;
-}
-
-/// A luckier reduction changes a finding's ID, but the old one is then still that of a member.
-static std::vector<std::string> idsOf(const Finding &Found) {
-  std::vector<std::string> Ids = {Found.Why.id()};
-  for (const Failure *Member : Found.Members)
-    if (Member->Reduced)
-      Ids.push_back(Member->Why.id());
-  return Ids;
 }
 
 StringRef KnownFindings::linkOf(StringRef Id) const {
@@ -49,18 +43,23 @@ StringRef KnownFindings::linkOf(StringRef Id) const {
   return Entry == Links.end() ? StringRef() : Entry->second;
 }
 
-StringRef KnownFindings::linkOf(const Finding &Found) const {
-  for (const std::string &Id : idsOf(Found))
-    if (auto Entry = Links.find(Id); Entry != Links.end())
-      return Entry->second;
+StringRef KnownFindings::linkOf(const Identity &Who) const {
+  if (const StringRef Own = linkOf(Who.Id); !Own.empty())
+    return Own;
+  for (const auto &[Id, Link] : Links)
+    if (Who.answersTo(Id))
+      return Link;
   return "";
 }
 
 std::map<std::string, std::string> KnownFindings::absentFrom(ArrayRef<Finding> Findings) const {
   std::map<std::string, std::string> Absent = Links;
-  for (const Finding &Found : Findings)
-    for (const std::string &Id : idsOf(Found))
-      Absent.erase(Id);
+  std::erase_if(Absent, [&](const auto &Entry) {
+    const StringRef Id = Entry.first;
+    // No campaign can tell of a benchmark, or of what only the fuzzer's sanitizers see.
+    return Id.starts_with("slower-") || Id.starts_with("sanitizer-") ||
+           any_of(Findings, [&](const Finding &Found) { return Found.Who.answersTo(Id); });
+  });
   return Absent;
 }
 

@@ -13,8 +13,10 @@ public:
   /// An empty \p Path gives an empty list.
   static llvm::Expected<KnownFindings> read(llvm::StringRef Path);
 
-  /// Empty if \p Found is not in the list.
-  llvm::StringRef linkOf(const Finding &Found) const;
+  /// Empty if no ID in the list is one of this fault.
+  llvm::StringRef linkOf(const Identity &Who) const;
+  llvm::StringRef linkOf(const Finding &Found) const { return linkOf(Found.Who); }
+  /// Empty unless just this ID is in the list.
   llvm::StringRef linkOf(llvm::StringRef Id) const;
   /// The IDs and links of those that are not among \p Findings.
   std::map<std::string, std::string> absentFrom(llvm::ArrayRef<Finding> Findings) const;

@@ -96,8 +96,12 @@ struct Totals {
   std::map<std::string, SplitStatistics> StatisticsByRecipe;
 
   void add(const Record &Result);
+  Totals &operator+=(const Totals &More);
   double modulesPerSecond() const { return Seconds > 0 ? Modules / Seconds : 0; }
 };
+
+llvm::json::Value toJSON(const Totals &Sum);
+bool fromJSON(const llvm::json::Value &Value, Totals &Sum, llvm::json::Path Path);
 
 /// Why the programs in \p Sum are no evidence that the pipeline is right; empty if they are. \p
 /// Lost more have failed, and nothing is left to say how.
@@ -109,9 +113,23 @@ public:
   bool contains(uint64_t Seed) const;
   void insert(uint64_t Seed);
   size_t runs() const { return LastByFirst.size(); }
+  const std::map<uint64_t, uint64_t> &ranges() const { return LastByFirst; }
 
 private:
+  friend bool fromJSON(const llvm::json::Value &Value, SeedSet &Seeds, llvm::json::Path Path);
+
   std::map<uint64_t, uint64_t> LastByFirst;
+};
+
+llvm::json::Value toJSON(const SeedSet &Seeds);
+bool fromJSON(const llvm::json::Value &Value, SeedSet &Seeds, llvm::json::Path Path);
+
+/// Records without a pause of hours between them, within a day: the work of one night.
+struct Sitting {
+  int64_t Began = 0;
+  Totals Sum = {};
+  /// By generator.
+  std::map<std::string, SeedSet> Seeds = {};
 };
 
 } // namespace rmstruct

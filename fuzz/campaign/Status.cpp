@@ -35,10 +35,12 @@ std::string describeFinding(const Campaign &Store, const Finding &Found,
   const size_t Count = Found.Members.size();
   const Failure &Best = Found.best();
   std::string Text = formatv("  {0}\n    {1}; {2} {3}; {4} lines{5}\n", Store.findingFolder(Found),
-                             Found.Why.title(), Count, Count == 1 ? "program" : "programs",
+                             Found.cause().title(), Count, Count == 1 ? "program" : "programs",
                              Best.Lines, Best.reductionText());
   if (!Best.Why.Culprit.empty())
     Text += "    culprit " + Best.culpritText() + " in " + Best.shortestPipeline() + "\n";
+  if (!Found.cause().isExplainedBy(Found.id()))
+    Text += "    on other seeds its ID is " + Found.cause().id() + "\n";
   if (const StringRef Link = Known.linkOf(Found); !Link.empty())
     Text += "    known: " + Link.str() + "\n";
   return Text;
@@ -97,10 +99,11 @@ std::string statusText(const Campaign &Store, const KnownFindings &Known) {
 json::Object findingJSON(const Campaign &Store, const Finding &Found, const KnownFindings &Known) {
   const Failure &Best = Found.best();
   const StringRef Link = Known.linkOf(Found);
-  return json::Object{{"id", Found.Why.id()},
+  return json::Object{{"id", Found.id()},
+                      {"former_ids", Found.Who.FormerIds},
                       {"folder", toJSONText(Store.findingFolder(Found))},
-                      {"verdict", Found.Why.Outcome},
-                      {"title", toJSONText(Found.Why.title())},
+                      {"verdict", Found.cause().Outcome},
+                      {"title", toJSONText(Found.cause().title())},
                       {"count", Found.Members.size()},
                       {"program", Best.Program.name()},
                       {"mode", Best.mode()},

@@ -47,10 +47,10 @@ std::string statusJUnit(const Campaign &Store, const KnownFindings &Known) {
   for (const Finding &Found : Findings) {
     const StringRef Link = Known.linkOf(Found);
     Skipped += !Link.empty();
-    Add("findings", Found.Why.id(),
+    Add("findings", Found.id(),
         Link.empty()
             ? formatv("<failure type=\"{0}\" message=\"{1}\">{2}</failure>",
-                      nameOf(Found.Why.Outcome), xmlText(Found.Why.title()),
+                      nameOf(Found.cause().Outcome), xmlText(Found.cause().title()),
                       xmlText(describeFinding(Store, Found) + "\n" + Found.best().Description))
                   .str()
             : formatv("<skipped message=\"known: {0}\"/>", xmlText(Link)).str());
@@ -106,9 +106,9 @@ std::string statusMarkdown(const Campaign &Store, const KnownFindings &Known) {
   for (const Finding &Found : Findings) {
     const Failure &Best = Found.best();
     const StringRef Link = Known.linkOf(Found);
-    Text += formatv("| {0} | {1} | {2} | {3} | {4} | {5} | {6}{7} | {8} |\n", Found.Why.id(),
+    Text += formatv("| {0} | {1} | {2} | {3} | {4} | {5} | {6}{7} | {8} |\n", Found.id(),
                     Link.empty() ? "new" : "known: " + markdownLink(Link),
-                    markdownText(Found.Why.title()), markdownText(Best.culpritText()),
+                    markdownText(Found.cause().title()), markdownText(Best.culpritText()),
                     markdownText(Best.shortestPipeline()), Found.Members.size(), Best.Lines,
                     Best.reductionText(), markdownText(Best.Commit));
   }

@@ -252,12 +252,15 @@ Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const Agenda
   Store.adoptScratch(Scratch->path());
   setenv("TMPDIR", Scratch->path().c_str(), /*replace=*/1);
   dropUnfinishedExamples(Store.folder());
-  if (Error Problem = Store.writeFindings())
+  if (Error Problem = Store.settleFindings())
     return Problem;
   if (is_contained(Store.plan()->generators(), CsmithGenerator))
     if (Error Problem = precompileCsmithHeader(Scratch->path()))
       return Problem;
-  return Supervisor(Tools, Store, Work, Options, Scratch->path()).run();
+  Expected<RunEnd> End = Supervisor(Tools, Store, Work, Options, Scratch->path()).run();
+  if (Error Problem = End ? Store.settleFindings() : End.takeError())
+    return Problem;
+  return End;
 }
 
 } // namespace rmstruct

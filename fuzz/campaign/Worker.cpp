@@ -187,7 +187,9 @@ Error ProgramCheck::triage(Trial T, Judgement Found) {
     T = withFewestParameters(Tools, std::move(T), Found);
   if (Error Problem = recordFailure(Tools, Case, T, Found))
     return Problem;
-  const Worth Value = worthOfReducing(Store.findings(), Case.Info);
+  const Worth Value = worthOfReducing(Store.findings(), Case.Info, [&](const Finding &Found) {
+    return !Policy.Accepted.linkOf(Found).empty();
+  });
   if (Policy.ReduceAll || Value == Worth::Always || (Value != Worth::No && Policy.HasTime))
     if (Error Problem = reduceFailure(Tools, Case, Policy.Budget))
       return Problem;

@@ -4,6 +4,7 @@
 #define RMSTRUCT_FUZZ_CAMPAIGN_WORKER_H
 
 #include "fuzz/campaign/Agenda.h"
+#include "fuzz/campaign/Known.h"
 #include "fuzz/triage/Triage.h"
 
 namespace rmstruct {
@@ -14,6 +15,7 @@ struct TriagePolicy {
   bool ReduceAll = false;
   /// Triage has not yet had its share of the run.
   bool HasTime = true;
+  KnownFindings Accepted;
 };
 
 /// All that is known of \p Program before it is compiled.

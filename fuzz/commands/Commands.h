@@ -19,11 +19,12 @@ struct SubjectChanges {
   std::optional<std::vector<std::string>> Plugins;
   std::optional<double> Timeout;
   std::optional<bool> AnyPass;
+  std::optional<std::string> Opt;
+  /// Each replaces those of its name.
+  std::vector<std::string> LLVMOptions;
+  std::optional<std::vector<std::string>> Test;
 
-  Subject appliedTo(const Subject &Old) const {
-    return {Passes.value_or(Old.Passes), Plugins.value_or(Old.Plugins),
-            Timeout.value_or(Old.Timeout), AnyPass.value_or(Old.AnyPass)};
-  }
+  Subject appliedTo(const Subject &Old) const;
 };
 
 /// How a command shows its results.
@@ -89,9 +90,10 @@ struct ReduceRequest {
 
 llvm::Expected<ExitCode> reduceMain(const ReduceRequest &Request);
 
-/// Each of \p Folders is a campaign or a finding.
+/// Each of \p Folders is a campaign or a finding. \p Records keeps the result in each campaign.
 llvm::Expected<ExitCode> replayMain(llvm::ArrayRef<std::string> Folders,
-                                    const SubjectChanges &Tested, const Presentation &Show);
+                                    const SubjectChanges &Tested, const Presentation &Show,
+                                    bool Records);
 
 /// Whether \p SourceFile shows the fault of the finding in \p Folder: the test for C-Vise.
 llvm::Expected<ExitCode> replaySourceMain(llvm::StringRef Folder, llvm::StringRef SourceFile,

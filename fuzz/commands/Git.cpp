@@ -2,8 +2,11 @@
 
 #include "fuzz/commands/Git.h"
 
+#include "driver/Files.h"
 #include "driver/Programs.h"
 
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -30,12 +33,17 @@ Expected<std::string> askGit(StringRef Folder, ArrayRef<std::string> Arguments) 
 }
 
 std::string commitOf(const Subject &Tested) {
-  if (Tested.Plugins.empty())
+  const std::string Foreign = Tested.Plugins.empty() ? Tested.Opt : Tested.Plugins.front();
+  if (!Tested.Test.empty())
+    return "";
+  if (Foreign.empty())
+    return Tested.AnyPass ? "llvmorg-" LLVM_VERSION_STRING : BuiltCommit.str();
+  if (sys::fs::equivalent(Foreign, pathInPrefix("lib/RmStruct.so")))
     return BuiltCommit.str();
   return expectedToOptional(
-             askGit(sys::path::parent_path(Tested.Plugins.front()),
+             askGit(sys::path::parent_path(finalPath(Foreign)),
                     {"describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"}))
-      .value_or(BuiltCommit.str());
+      .value_or("");
 }
 
 } // namespace rmstruct

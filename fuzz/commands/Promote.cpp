@@ -54,14 +54,18 @@ static Expected<std::map<std::string, std::string>> filesOfTest(const Evidence &
     Files[Beside.str().str()] = Name == "stdin.txt" ? Case.Stdin : Case.ReducedBench;
     return "%S/" + litWords({Input});
   };
-  const std::string Arguments =
-      checkArguments(Case, /*Reduced=*/true, {Place, pluginFlagsInLit(Case.Info.Tested), litWords});
-  if (StringRef(Arguments).find_first_of("\r\n") != StringRef::npos)
+  const std::vector<std::string> &Test = Case.Info.Tested.Test;
+  const std::string Command =
+      !Test.empty() ? "not " + litWords(Test) + " %s"
+                    : "rm-struct-check " +
+                          checkArguments(Case, /*Reduced=*/true,
+                                         {Place, pluginFlagsInLit(Case.Info.Tested), litWords});
+  if (StringRef(Command).find_first_of("\r\n") != StringRef::npos)
     return createStringError("a RUN line cannot hold this finding's arguments: one has a newline");
   // After END, lit takes no text in the module for a directive.
-  Files[Path] = "; RUN: rm-struct-check " + Arguments +
-                "\n; END.\n\n; Was: " + StringRef(Case.Info.Why.title()).split('\n').first.str() +
-                "\n\n" + StringRef(Case.Reduced).ltrim('\n').str();
+  Files[Path] = "; RUN: " + Command + "\n; END.\n\n; Was: " +
+                StringRef(Case.Info.cause().title()).split('\n').first.str() + "\n\n" +
+                StringRef(Case.Reduced).ltrim('\n').str();
   return Files;
 }
 
@@ -69,7 +73,7 @@ Expected<ExitCode> promoteMain(StringRef Folder, StringRef Output, const Subject
   Expected<Revisit> Old = Revisit::load(Folder, Tested);
   if (!Old)
     return Old.takeError();
-  const std::string Path = pathOfTest(Output.str(), groupFailures(Old->Case.Info).front().Why.id());
+  const std::string Path = pathOfTest(Output.str(), Old->Case.Info.id());
   Expected<std::map<std::string, std::string>> Files = filesOfTest(Old->Case, Path);
   if (!Files)
     return Files.takeError();

@@ -30,6 +30,8 @@ static Expected<Evidence> describeInput(const ReduceRequest &Request, const Modu
   if (std::string Stored = storedPipeline(M); !Stored.empty())
     Info.Tested.Passes = std::move(Stored);
   Info.Tested = Request.Tested.appliedTo(Info.Tested);
+  if (!Info.Tested.Test.empty())
+    std::tie(Info.Tested.Passes, Info.Tested.AnyPass) = std::pair(NoPasses.str(), true);
   Info.Family = "file";
   Info.Commit = Request.Commit ? *Request.Commit : commitOf(Info.Tested);
   Info.Arguments = Request.Arguments;
@@ -41,7 +43,8 @@ static Expected<Evidence> describeInput(const ReduceRequest &Request, const Modu
       return Problem;
   // The same question again adds no second failure.
   Info.Program = {"file", xxh3_64bits(IR.str() + shellWords(flagsFor(Info.Tested)) +
-                                      shellWords(Info.Arguments) + Case.Stdin) >>
+                                      shellWords(Info.Tested.Test) + shellWords(Info.Arguments) +
+                                      Case.Stdin) >>
                               16};
 
   SmallString<128> Path;
@@ -106,6 +109,8 @@ static Expected<ExitCode> reduceFiles(const ReduceRequest &Request) {
     }
   }
   Status.clear();
+  if (Result->Outcome == Verdict::Match && !Tools->Test.empty())
+    return fileError(Request.Inputs.front(), "is not interesting: " + Result->Detail + ", not 0");
   outs() << Result->describe();
   if (!isFinding(Result->Outcome)) {
     outs() << "There is nothing to reduce.\n";
@@ -115,6 +120,8 @@ static Expected<ExitCode> reduceFiles(const ReduceRequest &Request) {
   Expected<Campaign> Store = Campaign::lock(Request.Folder);
   if (!Store)
     return Store.takeError();
+  if (Error Problem = Store->settleFindings())
+    return Problem;
   outs().flush();
   Status.show("reducing");
   if (Error Problem = recordFailure(*Tools, *Case, T, *Result))
@@ -128,7 +135,7 @@ static Expected<ExitCode> reduceFiles(const ReduceRequest &Request) {
   if (Error Problem = Store->append(
           {Case->Info.Program, time(nullptr), 0, "", {Checked}, "file", hasStructs(**M)}))
     return Problem;
-  if (Error Problem = Store->writeFindings())
+  if (Error Problem = Store->settleFindings())
     return Problem;
   Status.clear();
   for (const Finding &Found : Store->findings())
@@ -168,6 +175,8 @@ static Expected<ExitCode> reduceInCampaign(const std::string &Folder, const Redu
   Expected<Campaign> Store = Campaign::lock(Folder);
   if (!Store)
     return Store.takeError();
+  if (Error Problem = Store->settleFindings())
+    return Problem;
   std::vector<ProgramId> Programs;
   for (const Finding &Found : Store->findings())
     Programs.push_back(Found.best().Program);
@@ -182,7 +191,7 @@ static Expected<ExitCode> reduceInCampaign(const std::string &Folder, const Redu
     if (Error Problem = Store->storeFailure(**Case))
       return Problem;
   }
-  if (Error Problem = Store->writeFindings())
+  if (Error Problem = Store->settleFindings())
     return Problem;
   for (const Finding &Found : Store->findings())
     outs() << describeFinding(*Store, Found);
@@ -207,6 +216,7 @@ Expected<ExitCode> reduceMain(const ReduceRequest &Request) {
     return Case.takeError();
   if (!*Case)
     return ExitSuccess;
+  (*Case)->Info.Id = Info->id();
   if (Error Problem = writeEvidence(Folder, **Case))
     return Problem;
   return ExitFinding;

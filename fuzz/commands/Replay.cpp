@@ -4,6 +4,8 @@
 
 #include "driver/Files.h"
 #include "driver/Progress.h"
+#include "fuzz/campaign/Digest.h"
+#include "fuzz/campaign/Replays.h"
 #include "fuzz/commands/Revisit.h"
 
 using namespace llvm;
@@ -34,8 +36,13 @@ struct Replayed {
   Verdict Now = Verdict::Match;
   /// The member that still fails.
   std::string Failing = {};
+  /// Why it cannot be replayed, where that must not stop the others.
+  std::string Problem = {};
+  Replay Result = {};
 
   Error run(const SubjectChanges &Tested);
+  /// As `run`, for a finding of which the last replay has said \p Last.
+  void runAgain(const SubjectChanges &Tested, const Replay &Last);
   std::string text() const;
   json::Value asJSON() const;
 };
@@ -50,83 +57,137 @@ Error Replayed::run(const SubjectChanges &Tested) {
     if (!Own)
       return Own.takeError();
     if (*Own != Verdict::Match)
-      Now = *Own;
+      std::tie(Now, Result.State) = std::pair(*Own, ReplayState::Inconclusive);
     if (isFinding(Now)) {
-      Failing = Member;
+      std::tie(Failing, Result.State) = std::pair(Member, ReplayState::StillFails);
       break;
     }
   }
   return Error::success();
 }
 
+void Replayed::runAgain(const SubjectChanges &Tested, const Replay &Last) {
+  const bool WasFixed = Last.State == ReplayState::Fixed;
+  // Each night replays all that were ever fixed.
+  if (WasFixed)
+    Members.resize(1);
+  if (Error Failure = run(Tested)) {
+    Problem = toString(std::move(Failure));
+    std::tie(Now, Result.State) = std::pair(Verdict::Inconclusive, ReplayState::Inconclusive);
+  }
+  if (WasFixed && Result.State == ReplayState::Inconclusive)
+    Result.State = ReplayState::Fixed;
+  if (Result.State != ReplayState::Fixed)
+    Result.CameBack = WasFixed ? time(nullptr) : Last.CameBack;
+}
+
 std::string Replayed::text() const {
-  std::string Text = Name + (Now == Verdict::Match ? ": fixed" : ": inconclusive");
+  std::string Text = Name + (Result.State == ReplayState::Fixed ? ": fixed" : ": inconclusive");
   if (isFinding(Now))
     Text =
-        Name + ": still fails (" + nameOf(Now).str() + ")" +
+        Name + (Result.CameBack ? ": was fixed, and fails again (" : ": still fails (") +
+        nameOf(Now).str() + ")" +
         (Failing == Members.front() ? "" : ", though only in other programs, such as " + Failing);
+  if (!Problem.empty())
+    Text += "; it cannot be replayed: " + Problem;
   return Text + (Link.empty() ? "\n" : "; known: " + Link + "\n");
 }
 
 json::Value Replayed::asJSON() const {
-  const StringRef State = Now == Verdict::Match ? "fixed" : "inconclusive";
   return json::Object{{"id", Id},
                       {"folder", toJSONText(Name)},
-                      {"state", isFinding(Now) ? "still-fails" : State},
+                      {"state", Result.State},
+                      {"came_back", Result.CameBack ? json::Value(Result.CameBack) : nullptr},
                       {"verdict", Now},
                       {"failing", Failing.empty() ? nullptr : toJSONText(Failing)},
+                      {"error", Problem.empty() ? nullptr : toJSONText(Problem)},
                       {"known", Link.empty() ? nullptr : toJSONText(Link)}};
 }
 
-static Error listFindings(const std::string &Folder, const KnownFindings &Known,
-                          std::vector<Replayed> &Findings) {
+static std::string replayJSON(ArrayRef<Replayed> Findings) {
+  return toIndented(
+      json::Object{{"format", CampaignFormat},
+                   {"time", time(nullptr)},
+                   {"findings", json::Array(map_range(Findings, std::mem_fn(&Replayed::asJSON)))}});
+}
+
+/// \p Lost is set if the campaign has failures that cannot be listed.
+static Expected<std::vector<Replayed>> listFindings(const std::string &Folder,
+                                                    const KnownFindings &Known, bool &Lost) {
+  std::vector<Replayed> Findings;
   if (isFailureFolder(Folder)) {
     Expected<Failure> Info = readFailure(Folder);
     if (!Info)
       return Info.takeError();
     const Finding Alone = groupFailures(*Info).front();
-    Findings.push_back({Folder, Alone.Why.id(), Known.linkOf(Alone).str(), {Folder}});
-    return Error::success();
+    Findings.push_back({Folder, Alone.id(), Known.linkOf(Alone).str(), {Folder}});
+    return Findings;
   }
-  Expected<Campaign> Store = Campaign::read(Folder);
-  if (!Store)
-    return Store.takeError();
-  for (const Finding &Found : Store->findings()) {
-    Findings.push_back(
-        {Store->findingFolder(Found), Found.Why.id(), Known.linkOf(Found).str(), {}});
-    for (const Failure *Member : Found.Members)
-      Findings.back().Members.push_back(Store->failureFolder(Member->Program));
+  Expected<Digest> Brief = Digest::read(Folder);
+  if (!Brief)
+    return Brief.takeError();
+  if (Brief->Lost > 0)
+    reportWarning(Folder + ": " + Brief->whyInconclusive());
+  Lost |= Brief->Lost > 0;
+  for (const FindingDigest &Found : Brief->Findings) {
+    Findings.push_back({Brief->Folder + "/findings/" + Found.Who.Id,
+                        Found.Who.Id,
+                        Known.linkOf(Found.Who).str(),
+                        {}});
+    for (const std::string &Name : Found.Members)
+      Findings.back().Members.push_back(Brief->Folder + "/failures/" + Name);
   }
-  return Error::success();
+  return Findings;
+}
+
+static Error replayAndRecord(const std::string &Folder, const SubjectChanges &Tested,
+                             std::vector<Replayed> &Findings) {
+  if (!Campaign::existsAt(Folder))
+    return fileError(Folder, "--record takes campaigns, not single findings");
+  Expected<Replays> Last = Replays::read(Folder);
+  if (!Last && Last.errorIsA<NewerFormat>())
+    return Last.takeError();
+  std::map<std::string, Replay> Before =
+      expectedToOptional(std::move(Last)).value_or(Replays()).ById;
+  for (Replayed &Each : Findings)
+    Each.runAgain(Tested,
+                  Before.try_emplace(Each.Id, Replay{ReplayState::StillFails}).first->second);
+  return writeFileAtomically(Replays::pathIn(Folder), replayJSON(Findings));
 }
 
 Expected<ExitCode> replayMain(ArrayRef<std::string> Folders, const SubjectChanges &Tested,
-                              const Presentation &Show) {
-  std::vector<Replayed> Findings;
-  for (const std::string &Folder : Folders)
-    if (Error Problem = listFindings(Folder, Show.Known, Findings))
-      return Problem;
-  if (Findings.empty() && !Show.AsJSON)
+                              const Presentation &Show, bool Records) {
+  std::vector<Replayed> All;
+  bool Lost = false;
+  Error Problems = Error::success();
+  for (const std::string &Folder : Folders) {
+    std::vector<Replayed> Findings;
+    Error Problem = listFindings(Folder, Show.Known, Lost).moveInto(Findings);
+    if (!Problem && Records)
+      Problem = replayAndRecord(Folder, Tested, Findings);
+    for (Replayed &Each : Findings) {
+      if (!Problem && !Records)
+        Problem = Each.run(Tested);
+      if (Problem)
+        break;
+      All.push_back(Each);
+      if (!Show.AsJSON)
+        outs() << Each.text();
+    }
+    Problems = joinErrors(std::move(Problems), std::move(Problem));
+  }
+  if (Problems)
+    return Problems;
+  if (Show.AsJSON)
+    outs() << replayJSON(All);
+  else if (All.empty() && !Lost)
     outs() << "There are no findings.\n";
 
-  ExitCode Code = ExitSuccess;
-  json::Array Results;
-  for (Replayed &Each : Findings) {
-    if (Error Problem = Each.run(Tested))
-      return Problem;
-    if (Show.AsJSON)
-      Results.push_back(Each.asJSON());
-    else
-      outs() << Each.text();
-    if (isFinding(Each.Now) && Each.Link.empty())
-      Code = ExitFinding;
-    else if (Each.Now == Verdict::Inconclusive && Code == ExitSuccess)
-      Code = ExitInconclusive;
-  }
-  if (Show.AsJSON)
-    outs() << toIndented(
-        json::Object{{"format", CampaignFormat}, {"findings", std::move(Results)}});
-  return Code;
+  if (any_of(All, [](const Replayed &Each) { return isFinding(Each.Now) && Each.Link.empty(); }))
+    return ExitFinding;
+  const bool IsUnsure = any_of(
+      All, [](const Replayed &Each) { return Each.Result.State == ReplayState::Inconclusive; });
+  return Lost || IsUnsure ? ExitInconclusive : ExitSuccess;
 }
 
 Expected<ExitCode> replaySourceMain(StringRef Folder, StringRef SourceFile,

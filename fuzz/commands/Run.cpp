@@ -15,6 +15,19 @@ using namespace llvm;
 
 namespace rmstruct {
 
+Subject SubjectChanges::appliedTo(const Subject &Old) const {
+  Subject New = {Passes.value_or(Old.Passes),   Plugins.value_or(Old.Plugins),
+                 Timeout.value_or(Old.Timeout), AnyPass.value_or(Old.AnyPass),
+                 Opt.value_or(Old.Opt),         Old.LLVMOptions,
+                 Test.value_or(Old.Test)};
+  auto NameOf = [](StringRef Option) { return Option.split('=').first; };
+  erase_if(New.LLVMOptions, [&](StringRef Own) {
+    return is_contained(map_range(LLVMOptions, NameOf), NameOf(Own));
+  });
+  append_range(New.LLVMOptions, LLVMOptions);
+  return New;
+}
+
 /// What \p Request leaves open is as in the last run, so `run --out=DIR` alone resumes.
 static Expected<CampaignPlan> makePlan(const RunRequest &Request,
                                        const std::optional<CampaignPlan> &Last) {
@@ -160,7 +173,7 @@ Expected<ExitCode> mergeMain(StringRef Folder, ArrayRef<std::string> Shards,
   for (const Campaign &Shard : Sources)
     if (Error Problem = mergeShard(*Store, Shard))
       return Problem;
-  if (Error Problem = Store->writeFindings())
+  if (Error Problem = Store->settleFindings())
     return Problem;
   return conclude(*Store, Show);
 }

@@ -3,6 +3,7 @@
 #include "driver/Outputs.h"
 #include "fuzz/commands/Commands.h"
 #include "fuzz/generate/Modes.h"
+#include "oracle/LLVMOptions.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -91,6 +92,19 @@ static cl::list<std::string> Plugins("load-pass-plugin",
                                      Of{{&Run, &Submit, &Reduce, &Replay, &Promote},
                                         "file",
                                         "Load passes, such as a patched rm-struct"});
+static cl::opt<std::string> OptFile("opt", Of{{&Run, &Submit, &Reduce, &Replay, &Promote},
+                                              "path",
+                                              "Run the pipeline in this opt, not in the tool"});
+static cl::opt<std::string>
+    TestScript("test",
+               Of{{&Reduce},
+                  "script",
+                  "As for llvm-reduce: it gets a module, and exits with 0 if that is interesting"});
+static cl::list<std::string>
+    TestArguments("test-arg", Of{{&Reduce}, "word", "An argument of that test, before the module"});
+static cl::opt<bool> Records(
+    "record",
+    Of{{&Replay}, "", "Keep the result in each campaign, to tell when a fixed fault comes back"});
 static cl::opt<double> Timeout("timeout", Of{{&Run, &Submit, &Reduce, &Replay, &Promote},
                                              "seconds",
                                              "For the pipeline and for each run (default: 10)"});
@@ -187,7 +201,24 @@ static Error readBudget(ReductionBudget &Budget) {
 static Expected<SubjectChanges> readSubject() {
   if (Timeout.getNumOccurrences() && !(Timeout > 0))
     return createStringError("--timeout must be above zero");
-  SubjectChanges Changes = {ifGiven(Passes), std::nullopt, ifGiven(Timeout), ifGiven(AnyPass)};
+  SubjectChanges Changes = {ifGiven(Passes), std::nullopt,  ifGiven(Timeout), ifGiven(AnyPass),
+                            std::nullopt,    llvmOptions(), std::nullopt};
+  if (OptFile.getNumOccurrences())
+    if (Error Problem = locateProgram(OptFile).moveInto(Changes.Opt))
+      return Problem;
+  if (TestScript.empty() ? !TestArguments.empty()
+                         : Changes.Passes || Changes.Opt || !Plugins.empty())
+    return createStringError(
+        "--test takes the place of --passes, --opt and plugins, and --test-arg needs it");
+  if (!TestScript.empty()) {
+    // As in llvm-reduce, a bare name is a file here.
+    Expected<std::string> Script = locateProgram(
+        sys::fs::exists(TestScript) && !TestScript.starts_with('/') ? "./" + TestScript
+                                                                    : TestScript.getValue());
+    if (!Script)
+      return Script.takeError();
+    append_range(Changes.Test.emplace(1, *Script), TestArguments);
+  }
   if (!Plugins.empty())
     Changes.Plugins.emplace();
   for (const std::string &Plugin : Plugins) {
@@ -265,6 +296,7 @@ static Expected<RunRequest> readRunRequest(const SubjectChanges &Tested, const P
   Options.Jobs = ifGiven(Jobs).value_or(Submit ? 1 : hardware_concurrency().compute_thread_count());
   Options.MaxFailures = MaxFailures;
   Options.Triage.ReduceAll = ReduceAll;
+  Options.Triage.Accepted = Show.Known;
   if (Error Problem =
           joinErrors(readDuration(Time, Options.Seconds), readBudget(Options.Triage.Budget)))
     return Problem;
@@ -374,7 +406,7 @@ static Expected<ExitCode> dispatch(ArrayRef<std::string> ProgramArguments) {
   if (Compare)
     return compareMain(Paths.front(), ArrayRef(Paths).drop_front(), *Show);
   if (SourceFile.empty())
-    return replayMain(Paths, *Tested, *Show);
+    return replayMain(Paths, *Tested, *Show, Records);
   if (Paths.size() != 1)
     return createStringError("--source takes one finding");
   return replaySourceMain(Paths.front(), SourceFile, *Tested);
@@ -396,6 +428,7 @@ int main(int argc, char **argv) {
              "rm-struct-campaign submit --out=big --seeds=1-500000 --shards=100\n"
              "rm-struct-campaign merge --out=big",
              /*TakesProgramArguments=*/true});
+  noteLLVMOptions(argc, argv);
   // A write beyond a quota then fails as one to a full disk does.
   signal(SIGXFSZ, SIG_IGN);
   Expected<ExitCode> Code = dispatch(Self.programArguments());

@@ -84,7 +84,7 @@ Cause mismatch(std::vector<std::string> Constructs) {
 std::vector<std::string> summarise(ArrayRef<Failure> Failures) {
   std::vector<std::string> Lines;
   for (const Finding &F : groupFailures(Failures))
-    Lines.push_back(F.Why.title() + " x" + std::to_string(F.Members.size()) + " " +
+    Lines.push_back(F.cause().title() + " x" + std::to_string(F.Members.size()) + " " +
                     F.best().Program.name());
   sort(Lines);
   return Lines;
@@ -110,32 +110,33 @@ TEST(Findings, GroupByCauseInAnyOrder) {
 
 TEST(Findings, OtherCausesAreKeptApart) {
   const std::vector<Failure> Failures = {
-      failure(1, {Verdict::Mismatch, "", {"store"}, "rm-struct", "rm-struct<whole-program>"}, 9),
-      failure(2, {Verdict::Mismatch, "", {"store"}, "rm-struct", "rm-struct<top>"}, 9),
-      failure(3, {Verdict::Mismatch, "", {"store"}, "ipsccp", "rm-struct<top>"}, 9),
-      failure(4, {Verdict::Mismatch, "", {"call of qsort", "store"}, "ipsccp", "rm-struct<top>"},
-              9)};
+      failure(1, {Verdict::Mismatch, "", {"store"}, "rm-struct", "whole", "whole"}, 9),
+      failure(2, {Verdict::Mismatch, "", {"store"}, "rm-struct", "top", "top"}, 9),
+      failure(3, {Verdict::Mismatch, "", {"store"}, "ipsccp", "top", "top"}, 9),
+      failure(4, {Verdict::Mismatch, "", {"call of qsort", "store"}, "ipsccp", "top", "top"}, 9)};
   std::set<std::string> Ids;
   for (const Finding &F : groupFailures(Failures))
-    Ids.insert(F.Why.id());
+    Ids.insert(F.id());
   EXPECT_EQ(Ids.size(), Failures.size());
 }
+
+bool noneAccepted(const Finding &) { return false; }
 
 TEST(Findings, OnlyASampleOfACommonFaultIsReduced) {
   std::vector<Failure> Failures;
   unsigned Reductions = 0;
   for (uint64_t Seed = 0; Seed < 100; ++Seed) {
     Failure Fresh = failure(Seed, mismatch({"memcpy", "store"}), 900, false);
-    bool Reduce = worthOfReducing(groupFailures(Failures), Fresh) != Worth::No;
+    bool Reduce = worthOfReducing(groupFailures(Failures), Fresh, noneAccepted) != Worth::No;
     Reductions += Reduce;
     Failures.push_back(Reduce ? failure(Seed, mismatch({"memcpy"}), 20) : Fresh);
   }
   EXPECT_EQ(Reductions, 8U);
   Failure Other = failure(0, mismatch({"shift"}), 9, false);
-  EXPECT_EQ(worthOfReducing(groupFailures(Failures), Other), Worth::Always);
+  EXPECT_EQ(worthOfReducing(groupFailures(Failures), Other, noneAccepted), Worth::Always);
   Other.Why = mismatch({"memcpy"});
   Other.Family = "another";
-  EXPECT_EQ(worthOfReducing(groupFailures(Failures), Other), Worth::Always);
+  EXPECT_EQ(worthOfReducing(groupFailures(Failures), Other, noneAccepted), Worth::Always);
 }
 
 Record passed(uint64_t Seed) { return {{"csmith", Seed}, 0, 1, "", {{"O0", Verdict::Match, {}}}}; }

@@ -1,22 +1,39 @@
 //===- Cause.cpp - When two failures are the same fault -------------------===//
+//
+// A cause must be the same for each program that shows a fault, and differ for a second fault of
+// the same pass. A crash or a false claim has a signature for that. A plain mismatch is told by
+// what the culprit does to the reduced module. The built-in rm-struct rewrites all of it, so its
+// mismatches are told by the constructs that are left.
+//
+//===----------------------------------------------------------------------===//
 
 #include "fuzz/triage/Cause.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/Module.h"
 #include "llvm/Support/xxhash.h"
-
-#include <set>
 
 using namespace llvm;
 
 namespace rmstruct {
 
-bool Cause::isLike(const Cause &Other) const {
-  return std::tie(Outcome, Signature, Culprit, Pipeline) ==
-         std::tie(Other.Outcome, Other.Signature, Other.Culprit, Other.Pipeline);
+/// So few changes in a whole program are the fault, and not the pass's other work.
+static constexpr size_t FewChanges = 3;
+
+bool Cause::hasCulpritOf(const Cause &Other) const {
+  return Outcome == Other.Outcome && Culprit == Other.Culprit &&
+         (Culprit.empty() || Pipeline == Other.Pipeline || Lead == Other.Lead);
+}
+
+bool Cause::isToldByChanges() const {
+  return Signature.empty() && !Changes.empty() &&
+         (Size != Extent::Whole || Changes.size() <= FewChanges);
+}
+
+ArrayRef<std::string> Cause::marks() const {
+  if (isToldByChanges())
+    return Changes;
+  // Without a reduction the constructs say what the program has, not what the fault needs.
+  return Size == Extent::Whole ? ArrayRef<std::string>() : ArrayRef(Constructs);
 }
 
 /// A reducer sheds these whenever it can, so a module that keeps one has a fault of its own.
@@ -26,15 +43,66 @@ static bool isTelling(StringRef Construct) {
                       Construct);
 }
 
-bool Cause::explains(const Cause &Other, bool OtherIsMinimal) const {
-  if (!isLike(Other) || !std::ranges::includes(Other.Constructs, Constructs))
+bool Cause::explains(const Cause &Other) const {
+  if (!hasCulpritOf(Other))
     return false;
-  if (!OtherIsMinimal)
+  // One wrong edit may show as another output in this program, and as a false claim in that.
+  if (isToldByChanges() && !Other.Changes.empty())
+    return Other.Size == Extent::Minimal || !Other.Signature.empty()
+               ? Other.Changes == Changes
+               : std::ranges::includes(Other.Changes, Changes);
+  const ArrayRef<std::string> Needed =
+      Size == Extent::Whole ? ArrayRef<std::string>() : ArrayRef(Constructs);
+  if (Signature != Other.Signature || !std::ranges::includes(Other.Constructs, Needed))
+    return false;
+  if (Other.Size != Extent::Minimal)
     return true;
   // A fault that needs nothing special would otherwise swallow every other.
-  if (Constructs.empty())
+  if (Needed.empty())
     return Other.Constructs.empty();
-  return count_if(Constructs, isTelling) == count_if(Other.Constructs, isTelling);
+  return count_if(Needed, isTelling) == count_if(Other.Constructs, isTelling);
+}
+
+/// Whether \p Test holds for \p All, or for one of its smaller subsets. There is a limit, since
+/// each one tried is a chance for two hashes to agree by accident.
+static bool anySubset(const std::vector<std::string> &All,
+                      function_ref<bool(const std::vector<std::string> &)> Test) {
+  unsigned Tries = 1024;
+  for (size_t Count = 0; Count < All.size() && Tries > 0; ++Count) {
+    std::vector<char> IsMember(All.size());
+    std::fill_n(IsMember.begin(), Count, true);
+    do {
+      std::vector<std::string> Subset;
+      for (const auto &[Item, IsIn] : zip(All, IsMember))
+        if (IsIn)
+          Subset.push_back(Item);
+      if (Test(Subset))
+        return true;
+    } while (--Tries > 0 && std::ranges::prev_permutation(IsMember).found);
+  }
+  return Test(All);
+}
+
+bool Cause::isExplainedBy(StringRef Id) const {
+  if (Id.rsplit('-').first != nameOf(Outcome))
+    return false;
+  // Stored IDs may be from before causes had a culprit, or crashes in LLVM a frame of LLVM's.
+  const bool IsInLLVM = Signature.starts_with("llvm::") || Signature.starts_with("libLLVM");
+  if (Id == Cause{Outcome, Signature, Constructs}.id() ||
+      (IsInLLVM &&
+       Id == Cause{Outcome, "rmstruct::PassRunner::Workbench::run", {}, Culprit, Pipeline, Pipeline}
+                 .id()))
+    return true;
+  return any_of(std::array{Lead, Pipeline}, [&](const std::string &Way) {
+    auto IsIt = [&](const Cause &Known) { return Known.id() == Id && Known.explains(*this); };
+    return anySubset(Changes,
+                     [&](const auto &Some) {
+                       return IsIt({Outcome, "", {}, Culprit, Pipeline, Way, Some});
+                     }) ||
+           anySubset(Constructs, [&](const auto &Some) {
+             return IsIt({Outcome, Signature, Some, Culprit, Pipeline, Way});
+           });
+  });
 }
 
 std::string hashedName(StringRef Kind, StringRef Text) {
@@ -42,80 +110,35 @@ std::string hashedName(StringRef Kind, StringRef Text) {
 }
 
 std::string Cause::id() const {
-  return hashedName(nameOf(Outcome), Signature + "\n" + join(Constructs, ",") +
-                                         (Culprit.empty() ? "" : "\n" + Culprit + "\n" + Pipeline));
+  return hashedName(nameOf(Outcome), Signature + "\n" + join(marks(), ",") +
+                                         (Culprit.empty() ? "" : "\n" + Culprit + "\n" + Lead));
 }
 
 std::string Cause::title() const {
-  std::string Text = nameOf(Outcome).str();
-  if (!Signature.empty())
-    Text += ": " + Signature;
-  return Constructs.empty() ? Text : Text + " with " + join(Constructs, ", ");
+  const std::string Text = nameOf(Outcome).str() + (Signature.empty() ? "" : ": " + Signature);
+  if (isToldByChanges() && Changes.size() <= FewChanges)
+    return Text + " with a pass that " + join(Changes, ", ");
+  return Constructs.empty() || Size == Extent::Whole ? Text
+                                                     : Text + " with " + join(Constructs, ", ");
 }
 
-static bool isAllocator(StringRef Name) {
-  return Name.ends_with("alloc") || Name.starts_with("_Znw") || Name.starts_with("_Zna");
+json::Value toJSON(const Cause &Why) {
+  return json::Object{{"verdict", Why.Outcome},       {"signature", toJSONText(Why.Signature)},
+                      {"constructs", Why.Constructs}, {"culprit", Why.Culprit},
+                      {"pipeline", Why.Pipeline},     {"lead", Why.Lead},
+                      {"changes", Why.Changes},       {"size", static_cast<int>(Why.Size)}};
 }
 
-static std::string constructOfCall(const CallBase &Call) {
-  const Function *Callee = Call.getCalledFunction();
-  if (!Callee)
-    return "indirect call";
-  const StringRef Name = Callee->getName();
-  if (!Callee->isDeclaration() || Callee->isIntrinsic())
-    return "";
-  if (isAllocator(Name))
-    return "heap";
-  // Output and the end of a program show a fault, and have no part in it.
-  if (Name.starts_with("_") ||
-      is_contained({"printf", "puts", "putchar", "free", "exit", "abort"}, Name))
-    return "";
-  return "call of " + Name.str();
-}
-
-/// Loads, constant addresses, arithmetic, branches and output are in nearly every program, and
-/// say nothing about a fault.
-static std::string constructOf(const Instruction &I) {
-  if (isa<MemTransferInst>(I))
-    return "memcpy";
-  if (isa<MemSetInst>(I))
-    return "memset";
-  if (const auto *Call = dyn_cast<CallBase>(&I))
-    return constructOfCall(*Call);
-  if (const auto *Element = dyn_cast<GetElementPtrInst>(&I)) {
-    if (Element->hasAllConstantIndices())
-      return "";
-    return Element->getSourceElementType()->isIntegerTy(8) ? "byte offset" : "run-time index";
-  }
-  if (isa<InsertValueInst, ExtractValueInst>(I))
-    return "aggregate value";
-  if (isa<PtrToIntInst>(I) || (isa<ICmpInst>(I) && I.getOperand(0)->getType()->isPointerTy()))
-    return "pointer comparison";
-  if (isa<PHINode, SelectInst>(I) && I.getType()->isPointerTy())
-    return "pointer choice";
-  if (isa<LoadInst>(I) && I.getType()->isPointerTy())
-    return "stored pointer";
-  if (I.getType()->isVectorTy())
-    return "vector";
-  if (I.isShift())
-    return "shift";
-  if (isa<SExtInst>(I))
-    return "sign extension";
-  return isa<StoreInst>(I) ? "store" : "";
-}
-
-std::vector<std::string> constructsOf(const Module &M) {
-  std::set<std::string> Found;
-  for (const Function &F : M) {
-    if (!F.isDeclaration() && F.getName().starts_with("_Zn") && isAllocator(F.getName()))
-      Found.insert("own allocator");
-    if (any_of(F.args(), [](const Argument &Parameter) { return !Parameter.use_empty(); }))
-      Found.insert("argument");
-    for (const Instruction &I : instructions(F))
-      Found.insert(constructOf(I));
-  }
-  Found.erase("");
-  return {Found.begin(), Found.end()};
+bool fromJSON(const json::Value &Value, Cause &Why, json::Path Path) {
+  json::ObjectMapper Fields(Value, Path);
+  int Size = 0;
+  const bool IsComplete =
+      Fields && Fields.map("verdict", Why.Outcome) && Fields.map("signature", Why.Signature) &&
+      Fields.map("constructs", Why.Constructs) && Fields.map("culprit", Why.Culprit) &&
+      Fields.map("pipeline", Why.Pipeline) && Fields.map("lead", Why.Lead) &&
+      Fields.map("changes", Why.Changes) && Fields.map("size", Size);
+  Why.Size = static_cast<Extent>(Size);
+  return IsComplete;
 }
 
 } // namespace rmstruct

@@ -2,7 +2,13 @@
 
 #include "fuzz/triage/Checker.h"
 
+#include "driver/Files.h"
 #include "driver/Programs.h"
+#include "oracle/LLVMOptions.h"
+#include "oracle/Modules.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -12,7 +18,9 @@ Expected<Checker> Checker::create(const Subject &Tested) {
   for (StringRef Name : {"clang", "llvm-reduce"})
     if (Error Missing = findLLVMTool(Name).takeError())
       return Missing;
-  Expected<PassRunner> Passes = PassRunner::create(Tested.Plugins, Tested.Passes);
+  if (Error Problem = setLLVMOptions(Tested.LLVMOptions))
+    return Problem;
+  Expected<PassRunner> Passes = PassRunner::create(Tested.Plugins, Tested.Passes, Tested.Opt);
   if (!Passes)
     return Passes.takeError();
   Expected<LliExecutor> Lli = LliExecutor::create();
@@ -23,7 +31,7 @@ Expected<Checker> Checker::create(const Subject &Tested) {
     return Jit.takeError();
   const PassRunner Stock;
   Stock.warmUp();
-  return Checker{*Passes, Stock, *Jit, std::move(*Lli), Oracle(*Passes, *Jit)};
+  return Checker{*Passes, Stock, *Jit, std::move(*Lli), Oracle(*Passes, *Jit), Tested.Test};
 }
 
 Expected<std::optional<std::string>> Checker::prepare(StringRef IR, StringRef Pipeline) const {
@@ -60,6 +68,40 @@ Expected<Judgement> Checker::screen(const Trial &T,
   if (Result && Result->Outcome == Verdict::PassTimeout && Result->Failed)
     return Judge.compare(T, *Output, Jit, &*Reference);
   return Result;
+}
+
+/// As for llvm-reduce, \p Command gets the path of a module, and exits with 0 if that is
+/// interesting.
+static Expected<Judgement> askTest(std::vector<std::string> Command, const Trial &T) {
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = parseModule(T.Subject, Context);
+  if (!M)
+    return M.takeError();
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (!Folder)
+    return Folder.takeError();
+  Command.push_back(Folder->file("module.ll"));
+  if (Error Problem = writeFileAtomically(Command.back(), toText(**M)))
+    return Problem;
+  // It may start a sanitizer, which needs all the address space.
+  ChildSetup Setup = {T.Setup.Limit};
+  Setup.Limit.MemoryBytes = 0;
+  Expected<ChildResult> Ran = runCommand(Setup, Command);
+  if (!Ran)
+    return Ran.takeError();
+  Judgement Result;
+  Result.Outcome = Ran->succeeded()               ? Verdict::Interesting
+                   : Ran->End == Ending::TimedOut ? Verdict::Inconclusive
+                                                  : Verdict::Match;
+  Result.Signature = sys::path::filename(Command.front()).str();
+  for (const std::string &Argument : ArrayRef(Command).drop_front().drop_back())
+    Result.Signature += " " + Argument;
+  Result.Detail = "the test " + Ran->describeEnding();
+  return Result;
+}
+
+Expected<Judgement> Checker::replay(const Trial &T) const {
+  return Test.empty() ? Judge.examine(T, Lli) : askTest(Test, T);
 }
 
 bool isSameFault(const Failure &Info, const Judgement &Result) {

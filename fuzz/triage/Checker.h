@@ -16,8 +16,11 @@ struct Checker {
   JitExecutor Jit;
   LliExecutor Lli;
   Oracle Judge;
+  /// See `Subject::Test`.
+  std::vector<std::string> Test;
 
-  /// Fails if a tool or a plugin is missing, or if the pipeline does not parse.
+  /// Fails if a tool or a plugin is missing, or if the pipeline does not parse. Puts the
+  /// subject's options of LLVM in force, so only the latest checker may be used.
   static llvm::Expected<Checker> create(const Subject &Tested);
 
   /// Applies LLVM's own \p Pipeline, which may be empty, to \p IR; nothing if LLVM fails on it.
@@ -32,7 +35,7 @@ struct Checker {
   llvm::Expected<Judgement> screen(const Trial &T, const std::optional<Behaviour> &Reference) const;
 
   /// Checks \p T as `rm-struct-check` would in a repro.sh.
-  llvm::Expected<Judgement> replay(const Trial &T) const { return Judge.examine(T, Lli); }
+  llvm::Expected<Judgement> replay(const Trial &T) const;
 };
 
 /// Whether \p Result is the fault that \p Info describes, and not another.

@@ -10,9 +10,11 @@
 
 #include "fuzz/triage/FaultTest.h"
 #include "fuzz/triage/PassList.h"
+#include "fuzz/triage/Traits.h"
 #include "oracle/Modules.h"
 
 #include "llvm/IR/AttributeMask.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -49,10 +51,10 @@ static void dropUnneeded(PassList &Passes, ListTest Shows) {
     }
 }
 
-static PassList shorten(StringRef Pipeline, ListTest Shows) {
+static PassList shorten(StringRef Pipeline, const std::string &Opt, ListTest Shows) {
   PassList Passes = listPasses(Pipeline);
   // A plugin may add to what `default<O2>` stands for, and then the name has to stay.
-  const PassList Spelled = spellOut(Passes);
+  const PassList Spelled = spellOut(Passes, Opt);
   const bool IsSpelled = Spelled.size() > Passes.size() && Shows(Spelled);
   if (IsSpelled)
     Passes = Spelled;
@@ -112,14 +114,55 @@ static void dropFacts(Module &M) {
   }
 }
 
+static std::string withoutFacts(StringRef IR) {
+  LLVMContext Context;
+  const std::unique_ptr<Module> M = cantFail(parseModule(IR, Context));
+  dropFacts(*M);
+  return toBitcode(*M);
+}
+
+std::optional<Trial> trialOfCodeGenerator(const Checker &Tools, const Trial &T,
+                                          const Judgement &Result) {
+  if (Result.Outcome != Verdict::Mismatch || !Result.Signature.empty())
+    return std::nullopt;
+  const std::optional<PassResult> Flattened = expectedToOptional(Tools.Judge.flatten(T));
+  const std::optional<std::string> Original = Tools.wholeProgram(T);
+  if (!Flattened || !Original)
+    return std::nullopt;
+  Trial Alone = {expectedToOptional(Tools.prepare(Flattened->Bitcode,
+                                                  Result.Failed == Check::Optimised ? T.After : ""))
+                     .value_or(std::nullopt)
+                     .value_or("")};
+  Alone.Passes = NoPasses;
+  Alone.AnyPass = true;
+  Alone.Checks = {Check::Behaviour, Check::Codegen};
+  Alone.Setup = T.Setup;
+  if (Result.Failed == Check::Codegen)
+    return Alone;
+
+  // The passes are right if the two behave alike without the code generator's optimisations.
+  const std::optional<Behaviour> Reference = expectedToOptional(Tools.Jit.run(*Original, T.Setup));
+  if (!Reference || !Reference->finished())
+    return std::nullopt;
+  RunSetup Brief = T.Setup;
+  Brief.Limit.CpuSeconds = 0.2 + (4 * Reference->CpuSeconds);
+  const std::optional<Behaviour> Plain = expectedToOptional(Tools.Jit.run(Alone.Subject, Brief));
+  if (!Plain || firstDifference(*Reference, *Plain))
+    return std::nullopt;
+  for (const std::string &Suspect : {std::string(Alone.Subject), *Original}) {
+    Alone.Subject = withoutFacts(Suspect);
+    const std::optional<Judgement> Now = expectedToOptional(Tools.replay(Alone));
+    if (Now && Now->Failed == Check::Codegen && guardsPassedBy(Tools, Alone.Subject, T.Setup))
+      return Alone;
+  }
+  return std::nullopt;
+}
+
 static bool optimiserIsToBlame(const Checker &Tools, const Failure &Info, const Trial &T) {
   const std::optional<PassResult> Output = expectedToOptional(Tools.Judge.flatten(T));
   if (!Output || !guardsPassedBy(Tools, Output->Bitcode, T.Setup))
     return false;
-  LLVMContext Context;
-  const std::unique_ptr<Module> M = cantFail(parseModule(Output->Bitcode, Context));
-  dropFacts(*M);
-  Trial Alone = {toBitcode(*M)};
+  Trial Alone = {withoutFacts(Output->Bitcode)};
   Alone.Passes = T.After;
   Alone.AnyPass = true;
   Alone.Checks = {Check::Behaviour};
@@ -137,8 +180,50 @@ static std::string culpritName(const ListedPass &Pass, StringRef Written) {
   return Keeps ? Pass.Text : Pass.name().str();
 }
 
+/// What comes after the culprit has no part in its fault, and nor has another pass under test.
+static std::string leadTo(const ListedPass &Culprit, StringRef Written) {
+  PassList Lead;
+  for (const ListedPass &Pass : listPasses(Written)) {
+    const bool IsCulprit = Pass.Text == Culprit.Text;
+    if (IsCulprit || Pass.isRmStruct() || PassRunner::isStock(Pass.Text))
+      Lead.push_back(Pass);
+    if (IsCulprit)
+      break;
+  }
+  return kindOf(pipelineText(Lead));
+}
+
+/// What the last of \p Passes does. A plugin's `rm-struct` is held against the built-in one.
+static std::vector<std::string> changesOf(const Checker &Tools, const PassRunner &Runner,
+                                          const Trial &T, PassList Passes) {
+  auto Output = [&](const PassRunner &By, LLVMContext &Context) -> std::unique_ptr<Module> {
+    const std::optional<PassResult> Result = expectedToOptional(
+        By.run(T.Subject, Passes.empty() ? NoPasses.str() : pipelineText(Passes), T.Setup.Limit));
+    if (!Result || Result->Outcome != Verdict::Match)
+      return nullptr;
+    std::unique_ptr<Module> M = cantFail(parseModule(Result->Bitcode, Context));
+    StripDebugInfo(*M);
+    return M;
+  };
+  // In one context, the types of the second module would be renamed.
+  std::array<LLVMContext, 2> Contexts;
+  const std::unique_ptr<Module> After = Output(Runner, Contexts[0]);
+  const bool IsThePass = Passes.back().isRmStruct();
+  if (!IsThePass)
+    Passes.pop_back();
+  const std::unique_ptr<Module> Before = Output(IsThePass ? Tools.Stock : Runner, Contexts[1]);
+  return Before && After ? changesBetween(*Before, *After) : std::vector<std::string>();
+}
+
 void findCulprit(const Checker &Tools, Evidence &Case) {
   Failure &Info = Case.Info;
+  Info.Why.Pipeline = kindOf(Info.Tested.Passes);
+  Info.Why.Changes.clear();
+  Info.FaultOfLLVM = Info.Failed == Check::Codegen;
+  if (Info.FaultOfLLVM)
+    Info.Why.Culprit = Info.Why.Lead = CodeGenerator;
+  if (Info.FaultOfLLVM || !Tools.Test.empty())
+    return;
   Trial T = Case.reducedTrial();
   // Each test of a hang waits for the limit.
   if (Info.Why.Outcome == Verdict::PassTimeout)
@@ -146,8 +231,9 @@ void findCulprit(const Checker &Tools, Evidence &Case) {
   std::optional<Behaviour> Reference;
   if (Info.runs())
     Reference = expectedToOptional(Tools.Jit.run(Tools.wholeProgram(T).value_or(""), T.Setup));
+  const bool Optimising = Reference && !showsFault(Tools, Info, T, &*Reference);
   auto Shows = [&](const Trial &Other) {
-    return showsFault(Tools, Info, Other, Reference ? &*Reference : nullptr);
+    return showsFault(Tools, Info, Other, Reference ? &*Reference : nullptr, Optimising);
   };
 
   // Without the pass, a struct that is left is no fault.
@@ -159,26 +245,36 @@ void findCulprit(const Checker &Tools, Evidence &Case) {
     Other.AnyPass |= Other.Passes != T.Passes && !(HadPass && HasPass(Passes));
     return Other;
   };
-  const PassList Passes = shorten(T.Passes, [&](const PassList &L) { return Shows(Through(L)); });
+  const PassList Passes =
+      shorten(T.Passes, Info.Tested.Opt, [&](const PassList &L) { return Shows(Through(L)); });
   if (Passes.empty())
     return;
   T = Through(Passes);
   Info.Why.Culprit = culpritName(Passes.back(), Info.Tested.Passes);
-  Info.Why.Pipeline = kindOf(Info.Tested.Passes);
-  Info.FaultOfLLVM = false;
+  Info.Why.Lead = leadTo(Passes.back(), Info.Tested.Passes);
+  Info.Shortest = {T.Passes, T.After, T.AnyPass};
 
+  PassList Blamed = Passes;
   if (Info.Failed == Check::Optimised) {
-    const PassList After = shorten(T.After, [&](const PassList &L) {
+    const PassList After = shorten(T.After, "", [&](const PassList &L) {
       Trial Other = T;
       Other.After = pipelineText(L);
       return Shows(Other);
     });
     T.After = pipelineText(After);
     Info.FaultOfLLVM = !After.empty() && optimiserIsToBlame(Tools, Info, T);
-    if (Info.FaultOfLLVM)
+    Info.Shortest.After = T.After;
+    if (Info.FaultOfLLVM) {
       Info.Why.Culprit = After.back().name();
+      Info.Why.Lead = DefaultAfter;
+      Blamed = After;
+      T.Subject = expectedToOptional(Tools.Judge.flatten(T)).value_or(PassResult()).Bitcode;
+    }
   }
-  Info.Shortest = {T.Passes, T.After, T.AnyPass};
+  const bool IsBuiltIn =
+      Blamed.back().isRmStruct() && Info.Tested.Plugins.empty() && Info.Tested.Opt.empty();
+  if (Info.Why.Outcome == Verdict::Mismatch && !IsBuiltIn)
+    Info.Why.Changes = changesOf(Tools, Info.FaultOfLLVM ? Tools.Stock : Tools.Passes, T, Blamed);
 }
 
 Trial withFewestParameters(const Checker &Tools, Trial T, const Judgement &Result) {

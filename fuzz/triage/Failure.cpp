@@ -32,11 +32,21 @@ StringRef modeName(const Subject &Tested, bool LinksAfterwards) {
   return Mode->WholeProgram ? WholeProgramMode : LibraryMode;
 }
 
+Cause Failure::cause() const {
+  Cause Sized = Why;
+  Sized.Size = !showsCause()                   ? Extent::Whole
+               : Effort == Reduction::CutShort ? Extent::Reduced
+                                               : Extent::Minimal;
+  return Sized;
+}
+
 std::string Failure::shortestPipeline() const {
   return Shortest.Passes + (Failed == Check::Optimised ? "," + Shortest.After : "");
 }
 
 std::string Failure::culpritText() const {
+  if (Why.Culprit == CodeGenerator)
+    return Why.Culprit + " (LLVM's code generator)";
   return Why.Culprit.empty() ? "unknown" : Why.Culprit + (FaultOfLLVM ? " (LLVM's own)" : "");
 }
 
@@ -58,8 +68,12 @@ static Trial trialOf(const Evidence &Case, const std::string &IR, const std::str
 }
 
 Trial Evidence::originalTrial() const {
-  return trialOf(*this, Original, Bench,
-                 {Info.Tested.Passes, DefaultAfter.str(), Info.Tested.AnyPass});
+  Trial T = trialOf(*this, Original, Bench,
+                    {Info.Tested.Passes, DefaultAfter.str(), Info.Tested.AnyPass});
+  // The module that the code generator gets wrong may be the optimised one.
+  if (Info.Failed == Check::Codegen)
+    T.Checks = T.Checks.with({Check::Optimised});
+  return T;
 }
 
 Trial Evidence::reducedTrial() const {
@@ -67,16 +81,19 @@ Trial Evidence::reducedTrial() const {
 }
 
 json::Value toJSON(const Subject &Tested) {
-  return json::Object{{"passes", Tested.Passes},
-                      {"plugins", Tested.Plugins},
-                      {"timeout", Tested.Timeout},
-                      {"any_pass", Tested.AnyPass}};
+  return json::Object{{"passes", Tested.Passes},   {"plugins", Tested.Plugins},
+                      {"timeout", Tested.Timeout}, {"any_pass", Tested.AnyPass},
+                      {"opt", Tested.Opt},         {"llvm_options", Tested.LLVMOptions},
+                      {"test", Tested.Test}};
 }
 
 bool fromJSON(const json::Value &Value, Subject &Tested, json::Path Path) {
   json::ObjectMapper Fields(Value, Path);
   return Fields && Fields.map("passes", Tested.Passes) && Fields.map("plugins", Tested.Plugins) &&
-         Fields.map("timeout", Tested.Timeout) && Fields.mapOptional("any_pass", Tested.AnyPass);
+         Fields.map("timeout", Tested.Timeout) && Fields.mapOptional("any_pass", Tested.AnyPass) &&
+         Fields.mapOptional("opt", Tested.Opt) &&
+         Fields.mapOptional("llvm_options", Tested.LLVMOptions) &&
+         Fields.mapOptional("test", Tested.Test);
 }
 
 static json::Value toJSON(const PassChain &Chain) {
@@ -105,6 +122,7 @@ static StringRef followUpOf(const Failure &Info) {
 
 static json::Value toJSON(const Failure &Info, uint64_t Count) {
   return json::Object{{"format", CampaignFormat},
+                      {"id", Info.Id},
                       {"count", Count},
                       {"generator", Info.Program.Generator},
                       {"seed", Info.Program.Seed},
@@ -122,7 +140,10 @@ static json::Value toJSON(const Failure &Info, uint64_t Count) {
                       {"checks", Info.Checks.str()},
                       {"follow_up", followUpOf(Info)},
                       {"culprit", Info.Why.Culprit},
+                      {"lead", Info.Why.Lead},
+                      {"changes", Info.Why.Changes},
                       {"fault_of_llvm", Info.FaultOfLLVM},
+                      {"needs_only_llvm", Info.NeedsOnlyLLVM},
                       {"pipeline", Info.shortestPipeline()},
                       {"shortest", Info.Shortest},
                       {"commit", toJSONText(Info.Commit)},
@@ -147,7 +168,11 @@ static bool readTriage(json::ObjectMapper &Fields, Failure &Info) {
   std::string Effort = Info.Reduced ? "finished" : "none";
   Info.Family = Info.Program.Generator;
   Info.Shortest = {Info.Tested.Passes};
-  if (!Fields.map("follow_up", FollowUp) || !Fields.mapOptional("family", Info.Family) ||
+  Info.Why.Pipeline = Info.Why.Lead = kindOf(Info.Tested.Passes);
+  if (!Fields.mapOptional("id", Info.Id) || !Fields.mapOptional("lead", Info.Why.Lead) ||
+      !Fields.mapOptional("changes", Info.Why.Changes) ||
+      !Fields.mapOptional("needs_only_llvm", Info.NeedsOnlyLLVM) ||
+      !Fields.map("follow_up", FollowUp) || !Fields.mapOptional("family", Info.Family) ||
       !Fields.mapOptional("links_afterwards", Info.LinksAfterwards) ||
       !Fields.map("check", Info.Failed) || !Fields.mapOptional("checks", Checks) ||
       !Fields.mapOptional("culprit", Info.Why.Culprit) ||
@@ -163,8 +188,6 @@ static bool readTriage(json::ObjectMapper &Fields, Failure &Info) {
     Info.Checks = Info.Checks.with({*Info.Failed});
   if (const auto *Name = find(ReductionNames, Effort); Name != ReductionNames.end())
     Info.Effort = static_cast<Reduction>(Name - ReductionNames.begin());
-  if (!Info.Why.Culprit.empty())
-    Info.Why.Pipeline = kindOf(Info.Tested.Passes);
   return true;
 }
 
@@ -184,7 +207,7 @@ static bool fromJSON(const json::Value &Value, Failure &Info, json::Path Path) {
       Fields.map("lines", Info.Lines) && Fields.map("notes", Info.Notes) &&
       Fields.map("versions", Info.Versions) && readTriage(Fields, Info);
   Info.Build.Compile.OptLevel = Level;
-  if (StringRef(Info.SourceName).contains('/') || StringRef(Info.Program.Generator).contains('/')) {
+  if (StringRef(Info.SourceName + Info.Program.Generator + Info.Id).contains('/')) {
     Path.report("expected names without a slash");
     return false;
   }

@@ -18,6 +18,12 @@ struct Subject {
   double Timeout = 10;
   /// The pipeline is not meant to remove structs.
   bool AnyPass = false;
+  /// The absolute path of the `opt` that runs the pipeline; empty to run it in this process.
+  std::string Opt = {};
+  /// See `llvmOptions`.
+  std::vector<std::string> LLVMOptions = {};
+  /// A user's command that takes the place of the pipeline and the oracle; may be empty.
+  std::vector<std::string> Test = {};
 };
 
 /// One of `AllModes`; or "any-pass", or "other" for a pipeline without `rm-struct`.
@@ -29,6 +35,10 @@ struct PassChain {
   std::string After = DefaultAfter.str();
   bool AnyPass = false;
 };
+
+/// The culprit of a module that the code generator gets wrong, and the pipeline that it needs.
+inline constexpr llvm::StringLiteral CodeGenerator = "codegen";
+inline constexpr llvm::StringLiteral NoPasses = "no-op-module";
 
 enum class Reduction : uint8_t { None, CutShort, Finished };
 
@@ -52,9 +62,15 @@ struct Failure {
   std::vector<std::string> Arguments;
   std::vector<std::string> Ignore;
 
+  /// Its `Size` is not kept up; see `cause`.
   Cause Why;
-  /// The culprit is a pass of LLVM that goes wrong on a sound output of the pipeline.
+  /// That of the finding which this failure has stood for; otherwise empty. Once given, it stays.
+  std::string Id;
+  /// The culprit is a pass of LLVM that goes wrong on a sound output of the pipeline, or is its
+  /// code generator.
   bool FaultOfLLVM = false;
+  /// `opt` and `lli` alone have been seen to show the fault.
+  bool NeedsOnlyLLVM = false;
   /// The oracle's words on reduced.ll.
   std::string Description;
   /// Code has gone, and not only debug info or attributes.
@@ -71,7 +87,9 @@ struct Failure {
   bool runs() const { return Checks.has(Check::Behaviour); }
   /// The constructs say what the fault needs, and not merely what the program has.
   bool showsCause() const { return Reduced || Effort == Reduction::Finished; }
-  bool isMinimal() const { return showsCause() && Effort != Reduction::CutShort; }
+  Cause cause() const;
+  /// For a failure that stands alone.
+  std::string id() const { return Id.empty() ? cause().id() : Id; }
 
   llvm::StringRef mode() const { return modeName(Tested, LinksAfterwards); }
   /// With the passes of the optimiser, if the fault needs them.

@@ -14,25 +14,31 @@ namespace rmstruct {
 static constexpr uint8_t FirstFill = 0xA5;
 static constexpr uint8_t SecondFill = 0x00;
 
+static constexpr double OptimisingSlowdown = 5;
+
 static double enoughFor(const Behaviour &Reference) { return 0.1 + (4 * Reference.CpuSeconds); }
 
 /// How the flattened program ends, if it shows the fault.
 static std::optional<Ending> symptomOf(const Checker &Tools, const Failure &Info, Trial T,
-                                       const Behaviour &Reference) {
+                                       const Behaviour &Reference, bool Optimising) {
   const std::optional<PassResult> Output = expectedToOptional(Tools.Judge.flatten(T));
   if (!Output || Output->Outcome != Verdict::Match)
     return std::nullopt;
-  T.Setup.Limit.CpuSeconds = enoughFor(Reference);
   // Only the oracle can tell what a stop means, or that the full output would make one.
-  if (Info.Why.Outcome != Verdict::Mismatch || hasParameter(T.Passes, "kernel-only") ||
-      StringRef(Info.Why.Signature).contains("a stop")) {
+  const bool AsksOracle = Info.Why.Outcome != Verdict::Mismatch ||
+                          hasParameter(T.Passes, "kernel-only") ||
+                          StringRef(Info.Why.Signature).contains("a stop");
+  T.Setup.Limit.CpuSeconds =
+      enoughFor(Reference) * (Optimising || AsksOracle ? OptimisingSlowdown : 1);
+  if (AsksOracle) {
     const std::optional<Judgement> Result =
         expectedToOptional(Tools.Judge.compare(T, *Output, Tools.Jit, &Reference));
     return Result && isSameFault(Info, *Result) ? std::optional(Ending::Exited) : std::nullopt;
   }
 
+  const JitExecutor Runner = Optimising ? Tools.Jit.optimising() : Tools.Jit;
   auto Differs = [&](StringRef IR) -> std::optional<Ending> {
-    const std::optional<Behaviour> Seen = expectedToOptional(Tools.Jit.run(IR, T.Setup));
+    const std::optional<Behaviour> Seen = expectedToOptional(Runner.run(IR, T.Setup));
     if (!Seen || !firstDifference(Reference, *Seen) || stopOf(*Seen))
       return std::nullopt;
     // Whether a stray access crashes is a matter of luck.
@@ -57,9 +63,13 @@ static std::optional<Ending> symptomOf(const Checker &Tools, const Failure &Info
 }
 
 bool showsFault(const Checker &Tools, const Failure &Info, const Trial &T,
-                const Behaviour *Reference) {
+                const Behaviour *Reference, bool Optimising) {
   if (Info.runs())
-    return Reference && symptomOf(Tools, Info, T, *Reference);
+    return Reference && symptomOf(Tools, Info, T, *Reference, Optimising);
+  if (!Tools.Test.empty()) {
+    const std::optional<Judgement> Result = expectedToOptional(Tools.replay(T));
+    return Result && isSameFault(Info, *Result);
+  }
   const std::optional<PassResult> Output = expectedToOptional(Tools.Judge.flatten(T));
   return Output && isSameFault(Info, judgeWithoutRunning(*Output));
 }
@@ -75,12 +85,12 @@ static std::optional<Behaviour> run(const Checker &Tools, StringRef IR, const Ru
 }
 
 std::optional<GuardOptions> guardsPassedBy(const Checker &Tools, StringRef IR,
-                                           const RunSetup &Setup, StringRef Top) {
+                                           const RunSetup &Setup) {
   const std::optional<Behaviour> Plain = run(Tools, IR, Setup);
   if (!Plain)
     return std::nullopt;
   for (bool Indices : {true, false}) {
-    GuardOptions Guards = {Indices, Top.str()};
+    GuardOptions Guards = {Indices};
     if (all_of(std::array{FirstFill, SecondFill}, [&](uint8_t Fill) {
           const std::optional<Behaviour> Seen = run(Tools, IR, Setup, Guards, Fill);
           return Seen && !firstDifference(*Plain, *Seen);
@@ -108,8 +118,9 @@ FaultTest::FaultTest(const Checker &Tools, const Evidence &Case)
   // A check that the module already fails would refuse every candidate.
   ChecksCalls = hasWellFormedCalls(Whole);
   Controlled = survivesOptimiser(Whole, *Plain);
-  Guards = guardsPassedBy(Tools, Whole, Setup, modeOf(T.Passes).value_or(Options()).Top);
-  Symptom = symptomOf(Tools, Info, T, *Plain);
+  Guards = guardsPassedBy(Tools, Whole, Setup);
+  Optimising = !showsFault(Tools, Info, T, &*Plain);
+  Symptom = symptomOf(Tools, Info, T, *Plain, Optimising);
 }
 
 /// Optimising the original brings out poison and false attributes, which the guards do not see.
@@ -132,7 +143,7 @@ bool FaultTest::accepts(Trial T) {
   if (!Symptom || !Whole || (ChecksCalls && !hasWellFormedCalls(*Whole)))
     return false;
   const std::optional<Behaviour> Reference = run(Tools, *Whole, Setup, Guards, FirstFill);
-  if (!Reference || symptomOf(Tools, Info, T, *Reference) != Symptom)
+  if (!Reference || symptomOf(Tools, Info, T, *Reference, Optimising) != Symptom)
     return false;
   const std::optional<Behaviour> Again = run(Tools, *Whole, Setup, Guards, SecondFill);
   if (!Again || firstDifference(*Reference, *Again) ||

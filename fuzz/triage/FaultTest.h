@@ -10,12 +10,13 @@ namespace rmstruct {
 
 /// Whether \p T gives the verdict and signature of \p Info. Fast, and so without `lli` and without
 /// the oracle's controls. If the fault needs a run, \p Reference is how the original behaves.
+/// \p Optimising has the output compiled as `lli` does, which is slower and seldom needed.
 bool showsFault(const Checker &Tools, const Failure &Info, const Trial &T,
-                const Behaviour *Reference);
+                const Behaviour *Reference, bool Optimising = false);
 
 /// The guards under which \p IR behaves as it does without; nothing if there are none.
 std::optional<GuardOptions> guardsPassedBy(const Checker &Tools, llvm::StringRef IR,
-                                           const RunSetup &Setup, llvm::StringRef Top = "");
+                                           const RunSetup &Setup);
 
 /// As `showsFault`. For a mismatch, a candidate must also be a program without undefined behaviour,
 /// as far as the guards can tell, whose flattened form ends if and only if the first one did.
@@ -42,6 +43,7 @@ private:
   std::optional<GuardOptions> Guards;
   bool ChecksCalls = false;
   bool Controlled = false;
+  bool Optimising = false;
   std::optional<Ending> Symptom;
 };
 

@@ -143,18 +143,6 @@ static void guardPrintedStrings(IRBuilder<> &Builder, CallInst &Call) {
                {Argument, Argument, Builder.getInt64(1), Builder.getFalse()});
 }
 
-/// The wrapper of a top function relies on this.
-static void guardPorts(IRBuilder<> &Builder, Function &Top) {
-  SmallVector<Value *> Others = {ConstantPointerNull::get(Builder.getPtrTy())};
-  for (Argument &Port : Top.args()) {
-    if (Port.getType() != Builder.getPtrTy() || Port.hasByValAttr() || Port.use_empty())
-      continue;
-    for (Value *Other : Others)
-      callHost(Builder, guard::checkPort, {&Port, Other});
-    Others.push_back(&Port);
-  }
-}
-
 static void guardInstruction(Instruction &I, Value *Frame, uint8_t Fill, bool Indices) {
   IRBuilder<> Builder(&I);
   for (Use &Operand : I.operands())
@@ -200,8 +188,6 @@ static void guardFunction(Function &F, uint8_t Fill, const GuardOptions &Options
   SmallVector<Instruction *> Body(make_pointer_range(instructions(F)));
   IRBuilder<> Builder(Body.front());
   Value *Frame = callHost(Builder, guard::enterFrame);
-  if (!Options.Top.empty() && F.getName() == Options.Top)
-    guardPorts(Builder, F);
   for (Argument &Parameter : F.args()) {
     Type *Copied = Parameter.getParamByValType();
     if (!Copied)

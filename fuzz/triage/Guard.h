@@ -9,7 +9,6 @@
 #define RMSTRUCT_FUZZ_TRIAGE_GUARD_H
 
 #include <cstdint>
-#include <string>
 
 namespace llvm {
 class Module;
@@ -24,8 +23,6 @@ bool callsAreWellFormed(const llvm::Module &M);
 struct GuardOptions {
   /// Subscripts must stay in their arrays, which one into a trailing array need not.
   bool Indices = true;
-  /// The function whose pointer arguments must be non-null and distinct; may be empty.
-  std::string Top = {};
 };
 
 /// For `JitExecutor::with`. Stops the program, as if it had not loaded, at an access outside its

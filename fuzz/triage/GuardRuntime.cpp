@@ -167,10 +167,6 @@ void checkCopy(const char *To, const char *From, uint64_t Size) {
   require(To == From || To + Size <= From || From + Size <= To, "an overlapping memcpy");
 }
 
-void checkPort(const char *Port, const char *Other) {
-  require(Port != Other, "a port that is null or is another port");
-}
-
 void reachUnreachable() { require(false, "unreachable code"); }
 
 } // namespace rmstruct::guard

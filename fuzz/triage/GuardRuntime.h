@@ -36,7 +36,6 @@ void release(char *Start);
 void checkAccess(char *Base, char *Address, uint64_t Size, uint64_t Writes);
 void checkIndex(uint64_t Index, uint64_t Count);
 void checkCopy(const char *To, const char *From, uint64_t Size);
-void checkPort(const char *Port, const char *Other);
 void reachUnreachable();
 
 } // namespace rmstruct::guard

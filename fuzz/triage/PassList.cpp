@@ -3,6 +3,7 @@
 #include "fuzz/triage/PassList.h"
 
 #include "driver/Programs.h"
+#include "oracle/LLVMOptions.h"
 #include "oracle/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -62,17 +63,20 @@ std::string pipelineText(const PassList &Passes) {
 }
 
 /// What `opt` says that \p Alias stands for; nothing if it does not know.
-static std::string definitionOf(const std::string &Alias) {
-  std::optional<std::string> Opt = expectedToOptional(findLLVMTool("opt"));
-  if (!Opt)
-    return "";
-  std::optional<ChildResult> Printed = expectedToOptional(
-      runCommand({Limits::ofCpu(20)}, {*Opt, "-print-pipeline-passes", "-disable-output",
-                                       "-disable-verify", "-passes=" + Alias, "/dev/null"}));
+static std::string definitionOf(const std::string &Alias, const std::string &Opt) {
+  std::vector<std::string> Command = {
+      Opt.empty() ? expectedToOptional(findLLVMTool("opt")).value_or("") : Opt,
+      "-print-pipeline-passes",
+      "-disable-output",
+      "-disable-verify",
+      "-passes=" + Alias,
+      "/dev/null"};
+  append_range(Command, llvmOptions());
+  std::optional<ChildResult> Printed = expectedToOptional(runCommand({Limits::ofCpu(20)}, Command));
   return Printed && Printed->succeeded() ? StringRef(Printed->Stdout).trim().str() : "";
 }
 
-PassList spellOut(const PassList &Passes) {
+PassList spellOut(const PassList &Passes, const std::string &Opt) {
   unsigned NextNumber = 0;
   for (const ListedPass &Pass : Passes)
     for (unsigned Number : make_second_range(Pass.Within))
@@ -81,7 +85,7 @@ PassList spellOut(const PassList &Passes) {
   for (const ListedPass &Pass : Passes) {
     const bool IsAlias = Pass.name() == "default" || Pass.name().ends_with("lto") ||
                          Pass.name().ends_with("lto-pre-link");
-    PassList Parts = listPasses(IsAlias ? definitionOf(Pass.Text) : "", NextNumber);
+    PassList Parts = listPasses(IsAlias ? definitionOf(Pass.Text, Opt) : "", NextNumber);
     if (Parts.empty())
       All.push_back(Pass);
     for (ListedPass &Part : Parts) {

@@ -30,8 +30,9 @@ using PassList = std::vector<ListedPass>;
 PassList listPasses(llvm::StringRef Pipeline);
 std::string pipelineText(const PassList &Passes);
 
-/// \p Passes, with those of `default<O2>` and the like in place of that name.
-PassList spellOut(const PassList &Passes);
+/// \p Passes, with those of `default<O2>` and the like in place of that name, as \p Opt has them,
+/// or else the `opt` of this LLVM.
+PassList spellOut(const PassList &Passes, const std::string &Opt);
 
 /// The names of the parameters that \p Pipeline gives to `rm-struct`, sorted.
 std::vector<std::string> optionsIn(llvm::StringRef Pipeline);

@@ -3,6 +3,7 @@
 #include "fuzz/triage/Report.h"
 
 #include "driver/Programs.h"
+#include "fuzz/triage/PlainCommands.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -39,11 +40,20 @@ std::vector<std::string> pluginFlags(const Subject &Tested) {
   return Flags;
 }
 
+/// Those that say what runs the pipeline, apart from the plugins.
+static std::vector<std::string> toolFlags(const Subject &Tested) {
+  std::vector<std::string> Flags = Tested.LLVMOptions;
+  if (!Tested.Opt.empty())
+    Flags.push_back("--opt=" + Tested.Opt);
+  return Flags;
+}
+
 std::vector<std::string> flagsFor(const Subject &Tested) {
   std::vector<std::string> Flags = {"--passes=" + Tested.Passes, timeoutFlag(Tested)};
   if (Tested.AnyPass)
     Flags.emplace_back("--any-pass");
   append_range(Flags, pluginFlags(Tested));
+  append_range(Flags, toolFlags(Tested));
   return Flags;
 }
 
@@ -61,6 +71,7 @@ std::string checkArguments(const Evidence &Case, bool Reduced, const CheckSpelli
     Flags.emplace_back("--no-run");
   for (const std::string &Pattern : Info.Ignore)
     Flags.push_back("--ignore=" + Pattern);
+  append_range(Flags, toolFlags(Info.Tested));
 
   std::string Text = Spell.File(Reduced ? "reduced.ll" : "original.ll") + " " + Spell.Words(Flags);
   if (T.LinksAfterwards)
@@ -73,6 +84,14 @@ std::string checkArguments(const Evidence &Case, bool Reduced, const CheckSpelli
 }
 
 std::string renderScript(const Evidence &Case) {
+  if (Case.Info.NeedsOnlyLLVM)
+    return renderPlainScript(Case);
+  if (const std::vector<std::string> &Test = Case.Info.Tested.Test; !Test.empty())
+    return "#!/bin/sh\n# Exits with 1 while the test finds the module interesting, and else with "
+           "0.\n"
+           "[ -x " +
+           shellWords({Test.front()}) + " ] || exit 2\n! " + shellWords(Test) +
+           " \"$(dirname -- \"$0\")/reduced.ll\"\n";
   std::string Text =
       "#!/bin/sh\n"
       "# Exits with 1 while the fault is there, and with 0 once it is fixed.\n"
@@ -116,12 +135,14 @@ static std::string origin(const Failure &Info) {
   if (!Info.Build.Preparation.empty())
     Text += "then:     opt " + shellWords({"-passes=" + Info.Build.Preparation}) + "\n";
   Text += "tested:   " + Info.Tested.Passes + "\nmode:     " + Info.mode().str() + "\n";
+  if (const std::vector<std::string> Flags = toolFlags(Info.Tested); !Flags.empty())
+    Text += "with:     " + shellWords(Flags) + "\n";
   return Text + "versions: " + Info.Versions + "\n";
 }
 
 std::string renderReport(const Evidence &Case, uint64_t Count) {
   const Failure &Info = Case.Info;
-  std::string Title = Info.showsCause() ? Info.Why.title() : nameOf(Info.Why.Outcome).str();
+  std::string Title = Info.cause().title();
   std::ranges::replace(Title, '`', '\'');
   std::string Text = "# `" + Title + "`\n\n";
   Text += "Seen in " + std::to_string(Count) + (Count == 1 ? " program.\n\n" : " programs.\n\n");
@@ -135,11 +156,19 @@ std::string renderReport(const Evidence &Case, uint64_t Count) {
   Text += "## To reproduce\n\nRun `repro.sh`, or save the module as `reduced.ll` and run:\n\n";
   const CheckSpelling Spell = {[](StringRef Name) { return Name.str(); },
                                shellWords(pluginFlags(Info.Tested)), shellWords};
-  Text += fenced("sh", "rm-struct-check " + checkArguments(Case, /*Reduced=*/true, Spell));
+  const std::optional<std::string> Plain = plainCommands(Case, Spell);
+  if (!Info.Tested.Test.empty())
+    Text += fenced("sh", shellWords(Info.Tested.Test) + " reduced.ll");
+  else
+    Text += fenced(
+        "sh", Plain.value_or("rm-struct-check " + checkArguments(Case, /*Reduced=*/true, Spell)));
   Text += fenced("llvm", Case.Reduced);
   if (!Case.ReducedBench.empty())
     Text += "Its bench, `reduced-bench.ll`:\n\n" + fenced("llvm", Case.ReducedBench);
-  if (!Case.Flattened.empty() && Info.showsCause())
+  if (Plain && Info.FaultOfLLVM && !Case.Flattened.empty())
+    Text += "## The input of opt\n\nThe pipeline makes this of it. Save it as `flattened.ll`.\n\n" +
+            fenced("llvm", Case.Flattened);
+  else if (!Case.Flattened.empty() && Info.showsCause())
     Text += "## After the pipeline\n\n" + fenced("llvm", Case.Flattened);
   if (!Case.ReducedSource.empty())
     Text += "## Reduced source\n\n" + fenced("c", Case.ReducedSource);

@@ -6,8 +6,10 @@
 #include "driver/Programs.h"
 #include "fuzz/triage/Culprit.h"
 #include "fuzz/triage/FaultTest.h"
+#include "fuzz/triage/PlainCommands.h"
 #include "fuzz/triage/Reducer.h"
 #include "fuzz/triage/Report.h"
+#include "fuzz/triage/Traits.h"
 #include "oracle/Modules.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -132,6 +134,51 @@ Error recordTrial(Evidence &Case, const Trial &T) {
   return Error::success();
 }
 
+/// The module to reduce is then the one that the code generator gets wrong, and needs no pass.
+static Error adoptFaultOfCodeGenerator(const Checker &Tools, Evidence &Case, const Trial &T,
+                                       const Judgement &Result) {
+  const std::optional<Trial> Alone = trialOfCodeGenerator(Tools, T, Result);
+  const std::optional<Judgement> Now =
+      Alone ? expectedToOptional(Tools.replay(*Alone)) : std::nullopt;
+  if (!Now || Now->Failed != Check::Codegen)
+    return Error::success();
+  if (Error Problem = asText(Alone->Subject).moveInto(Case.Reduced))
+    return Problem;
+  Case.ReducedBench.clear();
+  Case.Info.Shortest = {Alone->Passes, Alone->After, Alone->AnyPass};
+  return describe(Case, *Now);
+}
+
+/// Fills `Flattened`. LLVM's own fault starts from that, so it then has the bench too.
+static Error recordOutput(const Checker &Tools, Evidence &Case) {
+  const Failure &Info = Case.Info;
+  Case.Flattened.clear();
+  if (Info.Failed == Check::Codegen || !Tools.Test.empty())
+    return Error::success();
+  Expected<PassResult> Output =
+      Info.FaultOfLLVM
+          ? Tools.Judge.flatten(Case.reducedTrial())
+          : Tools.Passes.run(Case.Reduced, Info.Shortest.Passes, Case.runSetup().Limit);
+  if (Output)
+    Case.Flattened = expectedToOptional(asText(Output->Bitcode)).value_or("");
+  return Output.takeError();
+}
+
+/// Plain commands miss some of what the oracle sees, such as files, so the script is tried first.
+static Error tryPlainScript(Evidence &Case) {
+  Failure &Info = Case.Info;
+  Info.NeedsOnlyLLVM = canDoWithLLVMAlone(Case);
+  if (!Info.NeedsOnlyLLVM || Info.Why.Outcome == Verdict::PassTimeout)
+    return Error::success();
+  Expected<TemporaryFolder> Folder = TemporaryFolder::create();
+  if (Error Problem = Folder ? writeEvidence(Folder->path(), Case) : Folder.takeError())
+    return Problem;
+  Expected<ChildResult> Ran =
+      runCommand({Limits::ofCpu(Info.Tested.Timeout)}, {"/bin/sh", Folder->file("repro.sh")});
+  Info.NeedsOnlyLLVM = Ran && Ran->End == Ending::Exited && Ran->Code == 1;
+  return Ran.takeError();
+}
+
 Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T, const Judgement &Result) {
   if (Error Problem = recordTrial(Case, T))
     return Problem;
@@ -139,6 +186,8 @@ Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T, const 
   // A bench that the pipeline never sees matters only to a run.
   Case.ReducedBench = Result.checksNeeded().has(Check::Behaviour) ? Case.Bench : "";
   if (Error Problem = describe(Case, Result))
+    return Problem;
+  if (Error Problem = adoptFaultOfCodeGenerator(Tools, Case, T, Result))
     return Problem;
   findCulprit(Tools, Case);
   return Error::success();
@@ -215,13 +264,11 @@ Error reduceFailure(const Checker &Tools, Evidence &Case, const ReductionBudget 
       return Problem;
     // A smaller module may need fewer passes.
     findCulprit(Tools, Case);
-    Expected<PassResult> Flattened =
-        Tools.Passes.run(Case.Reduced, Case.Info.Shortest.Passes, Case.runSetup().Limit);
-    if (!Flattened)
-      return Flattened.takeError();
-    if (!Flattened->Bitcode.empty())
-      Case.Flattened = expectedToOptional(asText(Flattened->Bitcode)).value_or("");
+    if (Error Problem = recordOutput(Tools, Case))
+      return Problem;
   }
+  if (Error Problem = tryPlainScript(Case))
+    return Problem;
 
   if (Budget.SourceSeconds > 0 && isSourceFile(Case.Info.SourceName))
     return reduceSource(Case, Budget.SourceSeconds);
