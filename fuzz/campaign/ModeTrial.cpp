@@ -91,8 +91,13 @@ Expected<std::optional<Judgement>> ModeTrial::screen(Trial &T, StringRef Mode, R
     if (Drawn->Guessed.empty() && Drawn->MustBeAccepted)
       T.Checks = T.Checks.with({Check::Accepted});
     Expected<Judgement> Found = Tools.screen(T, Reference);
-    if (!Found || Found->Excused != Excuse::Refused || Drawn->Guessed.empty())
+    if (!Found || Found->Excused != Excuse::Refused)
       return Found;
+    if (Drawn->Guessed.empty()) {
+      // The guesses were not the cause.
+      LeftOut.clear();
+      return Found;
+    }
     LeftOut.push_back(StringRef(Drawn->dropGuess(Found->Detail)).split('=').first.str());
   }
 }
