@@ -68,7 +68,7 @@ const ReasonText &describe(Reason Why) {
       {"unchecked-target", "a wrapper on a GPU cannot check its caller",
        "name the OpenCL kernel itself with --top"},
       {"inexact-width", "keeps more bits than its values have",
-       "make it static and not volatile, and use it only as its own type"},
+       "do not make it volatile, and use it only as its own type"},
       {"scalar-in-memory", "is a scalar that cannot be kept in a register",
        "do not make it volatile, and keep its address from code that is not inlined"},
       {"unknown-memory", "goes through a pointer that leads to no known array",
