@@ -27,17 +27,26 @@ endif()
 find_file(RMSTRUCT_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js DOC "Chart.js 3")
 if(RMSTRUCT_CHART_JS)
   # The page is compiled into the tool as one string.
-  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/dashboard)
-  set(parts page style script library)
-  set(files ${folder}/page.html ${folder}/page.css ${folder}/page.js ${RMSTRUCT_CHART_JS})
-  foreach(part file IN ZIP_LISTS parts files)
-    file(READ ${file} ${part})
+  set(files page.html page.css elements.js charts.js status.js trends.js page.js)
+  list(TRANSFORM files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/dashboard/page/)
+  foreach(file IN LISTS files)
+    cmake_path(GET file FILENAME name)
+    file(READ ${file} ${name})
   endforeach()
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
-  file(CONFIGURE OUTPUT Page.inc CONTENT "R\"page(${page})page\"\n" @ONLY)
+  file(READ ${RMSTRUCT_CHART_JS} library)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files} ${RMSTRUCT_CHART_JS})
+  file(CONFIGURE OUTPUT Page.inc CONTENT "R\"page(${page.html})page\"\n" @ONLY)
 
-  add_executable(rm-struct-dashboard rm-struct-dashboard.cpp
-    dashboard/CampaignSummary.cpp dashboard/PageData.cpp)
+  add_executable(rm-struct-dashboard
+    rm-struct-dashboard.cpp
+    dashboard/Calendar.cpp
+    dashboard/FindingCard.cpp
+    dashboard/FindingStates.cpp
+    dashboard/Judgement.cpp
+    dashboard/Observations.cpp
+    dashboard/PageData.cpp
+    dashboard/Steps.cpp
+  )
   target_include_directories(rm-struct-dashboard PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(rm-struct-dashboard PRIVATE RmStructHistory RmStructCampaign)
 else()
@@ -45,4 +54,5 @@ else()
 endif()
 
 rmstruct_add_lit_suite(bench test
-  SUBSTITUTIONS %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so)
+  SUBSTITUTIONS %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so
+  %nightly=${PROJECT_SOURCE_DIR}/ci/nightly)

@@ -61,7 +61,7 @@ add_dependencies(rm-struct-campaign built-commit)
 
 rmstruct_add_lit_suite(campaign test SUBSTITUTIONS
   %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so
-  %nightly=${PROJECT_SOURCE_DIR}/ci/nightly %planted=${PROJECT_SOURCE_DIR}/ci/planted-faults)
+  %planted=${PROJECT_SOURCE_DIR}/ci/planted-faults)
 rmstruct_add_unit_test(campaign-unit
   SOURCES test/CampaignTest.cpp test/GuardTest.cpp LINK RmStructCampaign)
 

@@ -1,73 +1,17 @@
-//===- PageData.cpp - What the dashboard shows, as JSON for its script ----===//
+//===- PageData.cpp - What the dashboard shows, as JSON for its scripts ---===//
 
 #include "bench/dashboard/PageData.h"
 
-#include "bench/dashboard/CampaignSummary.h"
-#include "bench/history/Regression.h"
+#include "bench/dashboard/FindingCard.h"
 #include "driver/Files.h"
-#include "driver/Progress.h"
-#include "driver/Tool.h"
+#include "driver/JSON.h"
+#include "fuzz/campaign/Examples.h"
 
-#include "llvm/Support/FileSystem.h"
-
-#include <set>
+#include <cmath>
 
 using namespace llvm;
 
 namespace rmstruct {
-namespace {
-
-constexpr StringLiteral FuzzRecordSuffix = ".fuzz.json";
-constexpr int64_t FuzzRecordFormat = 1;
-
-struct Sources {
-  std::vector<std::string> Campaigns;
-  std::vector<std::string> BenchRecords;
-  std::vector<std::string> FuzzRecords;
-  /// So that nothing counts twice, and a loop of links ends.
-  std::set<sys::fs::UniqueID> Seen;
-
-  void search(const std::string &Path);
-};
-
-} // namespace
-
-void Sources::search(const std::string &Path) {
-  const bool Folder = sys::fs::is_directory(Path);
-  const bool IsFuzzRecord = Path.ends_with(FuzzRecordSuffix);
-  sys::fs::UniqueID Identity;
-  if ((!Folder && !isBenchRecord(Path) && !IsFuzzRecord) || sys::fs::getUniqueID(Path, Identity) ||
-      !Seen.insert(Identity).second)
-    return;
-  if (!Folder) {
-    (IsFuzzRecord ? FuzzRecords : BenchRecords).push_back(Path);
-    return;
-  }
-  if (Campaign::existsAt(Path))
-    Campaigns.push_back(Path);
-  for (const std::string &Entry : entriesOf(Path))
-    search(Entry);
-}
-
-/// The records that ci/fuzz writes, one for each run of a family, oldest first.
-static Expected<json::Array> readFuzzRuns(ArrayRef<std::string> Files) {
-  std::map<std::pair<int64_t, std::string>, json::Value> ByTime;
-  for (const std::string &File : Files) {
-    Expected<json::Value> Run = readVersioned(File, FuzzRecordFormat);
-    if (!Run)
-      return Run.takeError();
-    json::Object &Fields = *Run->getAsObject();
-    for (const StringRef Key :
-         {"time", "seconds", "executions", "edges", "all_edges", "corpus", "crashes"})
-      if (!Fields.getInteger(Key))
-        return fileError(File, "damaged record: expected a number for \"" + Key + "\"");
-    if (!Fields.getString("family"))
-      return fileError(File, "damaged record: expected a name for \"family\"");
-    Fields["date"] = localDate(*Fields.getInteger("time"));
-    ByTime.try_emplace({*Fields.getInteger("time"), Fields.getString("family")->str()}, *Run);
-  }
-  return json::Array(make_second_range(ByTime));
-}
 
 static json::Value summarise(const Cost &Side) {
   return json::Object{{"seconds", median(Side.Seconds)},
@@ -76,7 +20,8 @@ static json::Value summarise(const Cost &Side) {
 }
 
 /// Every commit has its ratios. Only the latest result of each benchmark has the details.
-static json::Value summarise(const std::string &Machine, ArrayRef<BenchRecord> Records) {
+static json::Value summarise(const std::string &Machine, ArrayRef<BenchRecord> Records,
+                             const Observations &Seen) {
   json::Array Commits;
   json::Object Latest;
   const std::vector<Comparisons> Changes = compareWithBaselines(Records);
@@ -93,56 +38,135 @@ static json::Value summarise(const std::string &Machine, ArrayRef<BenchRecord> R
     }
     for (const auto &[Name, Change] : Judged)
       if (Change.Direction == Trend::Slower)
-        Regressions[Name] = Change.describe();
+        Regressions[Name] = StringRef(Change.describe()).ltrim('+').str();
     Commits.push_back(json::Object{{"name", Record.Commit},
                                    {"date", localDate(Record.Time)},
                                    {"ratios", std::move(Ratios)},
                                    {"regressions", std::move(Regressions)}});
   }
-  return json::Object{
-      {"name", Machine}, {"commits", std::move(Commits)}, {"latest", std::move(Latest)}};
+  return json::Object{{"name", Machine},
+                      {"time", lastTimeOf(Records)},
+                      {"retired", Seen.isRetired(lastTimeOf(Records))},
+                      {"commits", std::move(Commits)},
+                      {"latest", std::move(Latest)}};
 }
 
-Expected<json::Value> gatherPageData(ArrayRef<std::string> Folders, const KnownFindings &Accepted) {
-  // Sorted, so that the order of the arguments decides nothing.
-  std::set<std::string> Roots;
-  for (const std::string &Folder : Folders) {
-    // The replay commands must work from anywhere.
-    SmallString<128> Absolute;
-    if (const std::error_code Failure = sys::fs::real_path(Folder, Absolute))
-      return fileError(Folder, "cannot read: " + Failure.message());
-    if (!sys::fs::is_directory(Absolute))
-      return fileError(Folder, "is not a folder");
-    Roots.insert(Absolute.str().str());
-  }
-  Sources Found;
-  for (const std::string &Root : Roots)
-    Found.search(Root);
+static json::Value summarise(const Judgement &Verdict) {
+  json::Array Concerns;
+  for (const Concern &Each : Verdict.Concerns)
+    Concerns.push_back(
+        json::Object{{"text", toJSONText(Each.Text)}, {"anchor", toJSONText(Each.Anchor)}});
+  return json::Object{{"code", static_cast<int>(Verdict.code())},
+                      {"headline", Verdict.headline()},
+                      {"remark", Verdict.Remark},
+                      {"concerns", std::move(Concerns)}};
+}
 
-  CampaignSummary Summary(Accepted);
-  Progress Status;
-  for (const auto &[Index, Folder] : enumerate(Found.Campaigns)) {
-    Status.show(Index, Found.Campaigns.size(), Folder);
-    Expected<Campaign> Store = Campaign::read(Folder);
-    if (!Store)
-      return Store.takeError();
-    if (Error Failure = Summary.add(*Store))
-      return Failure;
-  }
+static json::Value summarise(const TrackedRegression &Each) {
+  const StringRef Closed = Each.Link.empty() ? "retired" : "accepted";
+  return json::Object{{"id", Each.id()},
+                      {"state", Each.isOpen() ? "open" : Closed},
+                      {"link", toJSONText(Each.Link)},
+                      {"benchmark", Each.Benchmark},
+                      {"machine", Each.Machine},
+                      {"size", Each.size()},
+                      {"failure", Each.Failure},
+                      {"last_good", Each.LastGood},
+                      {"first_bad", Each.FirstBad},
+                      {"since", Each.Since}};
+}
 
-  std::vector<BenchRecord> Unsorted;
-  for (const std::string &Path : Found.BenchRecords)
-    if (Error Failure = readBenchRecord(Path).moveInto(Unsorted.emplace_back()))
-      return Failure;
+static std::string endOfLog(const Step &Each) {
+  constexpr size_t MostBytes = 3000;
+  const auto Log = expectedToOptional(readFile(Each.log()));
+  const StringRef Text = Log ? (*Log)->getBuffer() : "";
+  return (Text.size() > MostBytes ? Text.take_back(MostBytes).split('\n').second : Text)
+      .trim()
+      .str();
+}
+
+static json::Value summarise(ArrayRef<Step> Steps) {
+  json::Array All;
+  for (const Step &Each : Steps) {
+    const bool WentWrong = is_contained(
+        {StepOutcome::Failed, StepOutcome::Broken, StepOutcome::Interrupted}, Each.Outcome);
+    All.push_back(json::Object{{"name", Each.Name},
+                               {"outcome", nameOf(Each.Outcome)},
+                               {"began", Each.Began},
+                               {"time", Each.Time},
+                               {"log", toJSONText(Each.log())},
+                               {"tail", toJSONText(WentWrong ? endOfLog(Each) : "")}});
+  }
+  return All;
+}
+
+static json::Value summarise(const std::string &Date, const Totals &Sum) {
+  return json::Object{{"date", Date},
+                      {"programs", Sum.Programs},
+                      {"checked", Sum.Checked},
+                      {"judged", Sum.Judged},
+                      {"verdicts", toObject(Sum.Verdicts)},
+                      {"modes", toObject(Sum.Modes)},
+                      {"outcomes", toObject(Sum.Statistics.Outcomes)},
+                      {"reasons", toObject(Sum.Statistics.Reasons)}};
+}
+
+/// Why programs and modules of the last date were not judged, the commonest cause first.
+static json::Array lastCauses(const Observations &Seen) {
+  if (Seen.Dates.nights().empty())
+    return {};
+  const Totals &Last = Seen.Dates.nights().rbegin()->second;
+  std::vector<std::pair<Unjudged, uint64_t>> Causes(Last.Causes.begin(), Last.Causes.end());
+  sort(Causes, [](const auto &A, const auto &B) {
+    return std::tie(B.second, A.first) < std::tie(A.second, B.first);
+  });
+  json::Array All;
+  for (const auto &[Why, Count] : Causes) {
+    std::optional<Example> Kept;
+    for (const Digest &Store : reverse(Seen.Campaigns))
+      if (!Kept && Store.Sum.LastTime >= Last.FirstTime)
+        Kept = readExample(Store.Folder, Why);
+    All.push_back(json::Object{
+        {"cause", toJSONText(Why.Kind + (Why.Cause.empty() ? "" : ": ") + Why.Cause)},
+        {"unit", Why.Kind == "set-aside" ? "program" : "module"},
+        {"count", Count},
+        {"message", toJSONText(Kept ? StringRef(Kept->Message).trim().take_front(300) : "")},
+        {"example", toJSONText(Kept ? Kept->Folder : "")}});
+  }
+  return All;
+}
+
+json::Value pageData(const Observations &Seen, const Judgement &Verdict, int64_t Now) {
+  json::Array Jobs;
+  for (const NightlyJob &Job : Seen.Jobs)
+    Jobs.push_back(json::Object{{"folder", toJSONText(Job.Folder)},
+                                {"night", toJSONText(Job.Steps.front().Night)},
+                                {"retired", Seen.isRetired(Job.LastTime)},
+                                {"steps", summarise(Job.Steps)},
+                                {"earlier", summarise(Job.Earlier)}});
+  json::Array Regressions;
+  for (const TrackedRegression &Each : Seen.Regressions)
+    Regressions.push_back(summarise(Each));
+  json::Array Nights;
+  for (const auto &[Date, Sum] : Seen.Dates.nights())
+    Nights.push_back(summarise(Date, Sum));
   json::Array Machines;
-  for (const auto &[Machine, Records] : toHistory(std::move(Unsorted)))
-    Machines.push_back(summarise(Machine, Records));
-  Expected<json::Array> FuzzRuns = readFuzzRuns(Found.FuzzRecords);
-  if (!FuzzRuns)
-    return FuzzRuns.takeError();
-  return json::Object{{"version", versionString()},      {"written", std::time(nullptr)},
-                      {"nights", Summary.nights()},      {"findings", Summary.findings()},
-                      {"fuzzing", std::move(*FuzzRuns)}, {"machines", std::move(Machines)}};
+  for (const auto &[Machine, Records] : Seen.Benchmarks)
+    Machines.push_back(summarise(Machine, Records, Seen));
+
+  const std::optional<int64_t> Deadline = deadlineOf(Seen);
+  return json::Object{{"version", versionString()},
+                      {"written", Now},
+                      {"judgement", summarise(Verdict)},
+                      {"expires", Deadline.value_or(0)},
+                      {"later", Deadline ? summarise(judge(Seen, *Deadline + 1)) : nullptr},
+                      {"findings", json::Array(map_range(Seen.Findings, findingCard))},
+                      {"regressions", std::move(Regressions)},
+                      {"jobs", std::move(Jobs)},
+                      {"nights", std::move(Nights)},
+                      {"causes", lastCauses(Seen)},
+                      {"fuzzing", json::Array(Seen.FuzzRuns)},
+                      {"machines", std::move(Machines)}};
 }
 
 } // namespace rmstruct

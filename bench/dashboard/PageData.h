@@ -1,19 +1,14 @@
-//===- PageData.h - What the dashboard shows, as JSON for its script ------===//
+//===- PageData.h - What the dashboard shows, as JSON for its scripts -----===//
 
 #ifndef RMSTRUCT_BENCH_DASHBOARD_PAGEDATA_H
 #define RMSTRUCT_BENCH_DASHBOARD_PAGEDATA_H
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/Support/JSON.h"
+#include "bench/dashboard/Judgement.h"
 
 namespace rmstruct {
 
-class KnownFindings;
-
-/// Gathers the campaigns, fuzzer runs and benchmark records in and below \p Folders into `nights`,
-/// `findings`, `fuzzing` and `machines`. A source that cannot be read is an error.
-llvm::Expected<llvm::json::Value> gatherPageData(llvm::ArrayRef<std::string> Folders,
-                                                 const KnownFindings &Accepted);
+/// page/types.js describes the result. \p Verdict is the judgement at the time \p Now.
+llvm::json::Value pageData(const Observations &Seen, const Judgement &Verdict, int64_t Now);
 
 } // namespace rmstruct
 
