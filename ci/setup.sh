@@ -35,7 +35,7 @@ tool_packages=(
 )
 # For the benchmarks and the dashboard.
 bench_packages=(git libbenchmark-dev libjs-chart.js)
-lint_packages=("clang-format-$llvm" "clang-tidy-$llvm" git shellcheck)
+lint_packages=("clang-format-$llvm" "clang-tidy-$llvm" git shellcheck eslint node-typescript flake8)
 test_packages=(
   "llvm-$llvm-tools" "mlir-$llvm-tools" "lld-$llvm" libgtest-dev libgmock-dev gdb chromium dpkg-dev file
   slurmctld slurmd slurm-client munge iproute2
