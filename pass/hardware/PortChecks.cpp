@@ -27,38 +27,48 @@ void emitEarlyCheck(IRBuilderBase &Builder, StringRef Name, ArrayRef<Value *> Ar
   forEachCaller(In, [](auto &Holder) { allowSimulation(Holder); });
 }
 
-struct Demands {
-  explicit Demands(Function &F) : Assumptions(F), Tree(F), Bits(F, Assumptions, Tree) {}
-  AssumptionCache Assumptions;
-  DominatorTree Tree;
-  DemandedBits Bits;
+/// Tells which accesses of the kernel need a check. It analyses each function once, so it must be
+/// asked before any check is added.
+class WidthUses {
+public:
+  explicit WidthUses(const Kernel &K) : K(K), Assignments(K.M) {}
+
+  /// The kernel's stores to \p Port, and those of its loads whose upper bits matter.
+  std::vector<ElementAccess> of(const Memory &Port) {
+    std::vector<ElementAccess> Accesses = *accessesOf(*Port.Storage);
+    std::erase_if(Accesses, [&](const ElementAccess &Access) {
+      return !K.isInside(*Access.At, Port) ||
+             (isa<LoadInst>(Access.At) && !needsUpperBits(*Access.At, Port.Code));
+    });
+    return Accesses;
+  }
+
+private:
+  struct Demands {
+    explicit Demands(Function &F) : Assumptions(F), Tree(F), Bits(F, Assumptions, Tree) {}
+    AssumptionCache Assumptions;
+    DominatorTree Tree;
+    DemandedBits Bits;
+  };
+
+  bool needsUpperBits(Instruction &Load, const Encoding &Code) {
+    // Assigning a struct copies its values, and a `bool` that was never set has none.
+    if (!Code.IsClass && Assignments.contains(Load))
+      return false;
+    Function &F = *Load.getFunction();
+    DemandedBits &Bits = Known.try_emplace(&F, F).first->second.Bits;
+    return !Bits.isInstructionDead(&Load) &&
+           Bits.getDemandedBits(&Load).getActiveBits() > Code.Wires.front().Width;
+  }
+
+  const Kernel &K;
+  const StructAssignments Assignments;
+  std::map<Function *, Demands> Known;
 };
 
-/// The kernel's stores to \p Port, and those of its loads whose upper bits matter.
-SmallVector<ElementAccess, 0> accessesToCheck(const Kernel &K, const Memory &Port,
-                                              ArrayRef<ElementAccess> Accesses) {
-  const StructAssignments Assignments(K.M);
-  std::map<Function *, Demands> Known;
-  return to_vector<0>(make_filter_range(Accesses, [&](const ElementAccess &Access) {
-    Instruction &I = *Access.At;
-    if (!K.isInside(I, Port) || isa<StoreInst>(I))
-      return K.isInside(I, Port);
-    // Assigning a struct copies its values, and a `bool` that was never set has none.
-    if (!Port.Code.IsClass && Assignments.contains(I))
-      return false;
-    DemandedBits &Bits = Known.try_emplace(I.getFunction(), *I.getFunction()).first->second.Bits;
-    return !Bits.isInstructionDead(&I) &&
-           Bits.getDemandedBits(&I).getActiveBits() > Port.Code.Wires.front().Width;
-  }));
-}
-
-} // namespace
-
-void checkWidth(Kernel &K, const Memory &Port, ArrayRef<ElementAccess> Accesses) {
+void checkWidth(Kernel &K, const Memory &Port, ArrayRef<ElementAccess> Inside) {
   assert(Port.Code.Wires.size() == 1 && Port.Code.Wires.front().Low == 0);
-  if (K.Opts.KernelOnly || isForGPU(K.M))
-    return;
-  const SmallVector<ElementAccess, 0> Inside = accessesToCheck(K, Port, Accesses);
+  const std::vector<ElementAccess> Accesses = *accessesOf(*Port.Storage);
   auto IsCopiedBack = [&](const ElementAccess &Access) {
     return isa<LoadInst>(Access.At) && !K.isInside(*Access.At, Port);
   };
@@ -101,6 +111,20 @@ void checkWidth(Kernel &K, const Memory &Port, ArrayRef<ElementAccess> Accesses)
                    {Builder.getInt32(Number), Builder.CreateMul(Element, Bytes), Bytes,
                     Builder.getInt1(isa<StoreInst>(Access.At))});
   }
+}
+
+} // namespace
+
+void checkWidths(Kernel &K, ArrayRef<const Memory *> Narrowed) {
+  if (K.Opts.KernelOnly || isForGPU(K.M))
+    return;
+  WidthUses Uses(K);
+  std::vector<std::pair<const Memory *, std::vector<ElementAccess>>> Ports;
+  for (const Memory *Own : Narrowed)
+    if (Own->isPort() && Own->Is != Memory::Role::Result)
+      Ports.emplace_back(Own, Uses.of(*Own));
+  for (const auto &[Port, Inside] : Ports)
+    checkWidth(K, *Port, Inside);
 }
 
 void checkRelation(Kernel &K, Instruction &Relation, const ComparedPlace &Left,

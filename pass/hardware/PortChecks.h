@@ -13,9 +13,10 @@
 
 namespace rmstruct {
 
-/// \p Port is about to lose the bits above its one wire. The simulation stops if the kernel reads
-/// an element in which they matter, and gives them back for an element that it has not written.
-void checkWidth(Kernel &K, const Memory &Port, llvm::ArrayRef<ElementAccess> Accesses);
+/// \p Narrowed are about to lose the bits above their wires. For a port, the simulation stops if
+/// the kernel reads an element in which they matter, and gives them back for an element that it has
+/// not written.
+void checkWidths(Kernel &K, llvm::ArrayRef<const Memory *> Narrowed);
 
 /// One case of a side of a comparison.
 struct ComparedPlace {

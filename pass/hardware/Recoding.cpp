@@ -2,7 +2,6 @@
 
 #include "hardware/Recoding.h"
 
-#include "hardware/PortChecks.h"
 #include "hardware/Wiring.h"
 #include "support/Loops.h"
 #include "support/Types.h"
@@ -80,8 +79,6 @@ std::optional<std::vector<ElementAccess>> changeableAccesses(const Memory &Own) 
 
 void splitMemory(Kernel &K, Memory &Old) {
   const std::vector<ElementAccess> Accesses = *accessesOf(*Old.Storage);
-  if (Old.Code.Form != Encoding::Kind::BitFields && Old.isPort() && Old.Is != Memory::Role::Result)
-    checkWidth(K, Old, Accesses);
   auto *Whole = cast<IntegerType>(stripArrays(Old.Type));
   IRBuilder<> Builder(K.M.getContext());
   SmallVector<Memory *, 8> Parts;

@@ -2,6 +2,7 @@
 
 #include "hardware/Widths.h"
 
+#include "hardware/PortChecks.h"
 #include "hardware/Recoding.h"
 #include "hardware/Wiring.h"
 #include "support/Types.h"
@@ -76,6 +77,10 @@ public:
         }
     for (Candidate &C : Candidates)
       withdraw(C);
+    SmallVector<const Memory *, 0> Proved;
+    for (const Candidate &C : make_filter_range(Candidates, std::mem_fn(&Candidate::Holds)))
+      Proved.push_back(C.Own);
+    checkWidths(K, Proved);
     for (const Candidate &C : Candidates)
       if (C.Holds)
         splitMemory(K, *C.Own);

@@ -61,19 +61,20 @@ public:
         for (const Address *At : {&A.Where, &A.Source})
           if (At->Node != NoNode)
             noteAccess(A, *At);
-    // Only the host calls an entry point, and with the pieces themselves.
-    if (isEntryPoint(*Top.Flat))
-      return std::move(Found);
     for (const Comparison &C : Graph.Comparisons)
       noteComparison(C);
-    for (const Object &Own : Points.latestObjects())
-      noteRetained(Own);
-    const Blame Observer = findObserver();
+    // Only the host calls an entry point, and with the pieces themselves.
+    Blame Observer;
+    if (!isEntryPoint(*Top.Flat)) {
+      for (const Object &Own : Points.latestObjects())
+        noteRetained(Own);
+      Observer = findObserver();
+    }
     for (auto [Port, Use] : zip_equal(Top.Ports, Found.Ports)) {
       if (Observer && !Port.IsPrivate)
         expose(&Use, Observer);
       Variable &Var = *Vars.find(Port.StandIn);
-      if (Var.isTracked() && (Use.Exposed || Use.Volatile))
+      if (Var.isTracked() && (Use.Exposed || (Use.Volatile && !isEntryPoint(*Top.Flat))))
         Var.pack(Use.Exposed ? Use.Exposed : Blame{Reason::WatchedPort, Use.Volatile});
     }
     return std::move(Found);
@@ -161,7 +162,8 @@ private:
         if (Others.size() == Others.count(Use) && !Points[Sides[1 - Side]].MayBeRaw)
           continue;
         Use->IsCompared = true;
-        C.At->setMetadata(BetweenPorts, MDNode::get(C.At->getContext(), {}));
+        if (!isEntryPoint(*Top.Flat))
+          C.At->setMetadata(BetweenPorts, MDNode::get(C.At->getContext(), {}));
         if (MarksPlace && !Others.contains(Use))
           expose(Use, {Reason::ComparedPort, C.At});
       }

@@ -369,8 +369,11 @@ done:
 
 } // namespace
 
-void linkRuntime(Module &M, TableRows Rows) {
-  if (none_of(M, [](const Function &F) { return F.getName().starts_with(RuntimePrefix); }))
+void linkRuntime(Function &Wrapper, TableRows Rows) {
+  Module &M = *Wrapper.getParent();
+  if (none_of(M, [](const Function &F) {
+        return F.isDeclaration() && F.getName().starts_with(RuntimePrefix);
+      }))
     return;
   const Triple Target(M.getTargetTriple());
   const StringMap<std::string> Blanks = {
@@ -391,10 +394,14 @@ void linkRuntime(Module &M, TableRows Rows) {
   assert(Runtime && "the run time parses for every size of pointers");
   Runtime->setTargetTriple(M.getTargetTriple());
   [[maybe_unused]] const bool Failed = Linker::linkModules(
-      M, std::move(Runtime), Linker::LinkOnlyNeeded, [](Module &Whole, const StringSet<> &Added) {
+      M, std::move(Runtime), Linker::LinkOnlyNeeded, [&](Module &Whole, const StringSet<> &Added) {
         for (const StringRef Name : Added.keys())
-          if (GlobalValue *Symbol = Whole.getNamedValue(Name); Symbol && isSimulationCode(*Symbol))
+          if (GlobalValue *Symbol = Whole.getNamedValue(Name);
+              Symbol && isSimulationCode(*Symbol)) {
             Symbol->setLinkage(GlobalValue::InternalLinkage);
+            // Another kernel of this module would have other rows.
+            Symbol->setName(Name + "." + Wrapper.getName());
+          }
       });
   assert(!Failed && "the run time defines only symbols that the module declares");
 }

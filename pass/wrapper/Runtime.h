@@ -19,8 +19,8 @@ struct TableRows {
 
 inline constexpr unsigned CellsInRow = 4;
 
-/// Defines, as internal functions, those that \p M calls through `emitRuntimeCall`.
-void linkRuntime(llvm::Module &M, TableRows Rows);
+/// Defines, as internal functions, those that `emitRuntimeCall` has declared for \p Wrapper.
+void linkRuntime(llvm::Function &Wrapper, TableRows Rows);
 
 } // namespace rmstruct
 

@@ -334,7 +334,7 @@ void Wrapper::finish(const Options &Opts) {
     for (Instruction &I : instructions(F))
       if (isa<ICmpInst, BinaryOperator>(I))
         I.setMetadata(BetweenPorts, nullptr);
-  linkRuntime(P.M, Rows);
+  linkRuntime(*Outer, Rows);
 }
 
 } // namespace rmstruct

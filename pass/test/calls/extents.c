@@ -2,6 +2,10 @@
 // RUN: each-top %s
 // RUN: each-top %s --hardware
 // RUN: each-top %s -O2
+
+// Each of two kernels in one module has checks of its own.
+// RUN: rm-struct %s --top=by_walk -o %t.one.bc && rm-struct %t.one.bc --top=by_helper --port=a=3 --port=b=3 -o %t.two.bc
+// RUN: not --crash lli %t.two.bc 2>&1 | grep "port 'a' of 'by_walk' is used outside"
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
