@@ -41,6 +41,20 @@ bool usesScalableVectors(const Function *F) {
   });
 }
 
+/// Nothing could set such a variable in the kernel alone.
+Error checkStuckVariables(Kernel &K, ArrayRef<StuckVariable> Stuck) {
+  const ReasonText &Text = describe(Reason::SharedState);
+  for (const auto &[Name, Guard] : Stuck) {
+    if (!Guard.empty() && !K.M.getNamedGlobal(Guard))
+      continue;
+    if (K.Opts.KernelOnly)
+      return createStringError("--kernel-only cannot apply: '" + Name + "' " + Text.Cause + "; " +
+                               Text.Advice);
+    K.addObstacle(Reason::SharedState, "'" + Name + "'", lineOf(K.Top));
+  }
+  return Error::success();
+}
+
 /// Lists the pieces of each variable as they are now. Of the variables that inlining has made of
 /// one, that which has changed most stands for all.
 void updateVariables(const Kernel &K, Report &Done) {
@@ -120,16 +134,11 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   Kernel K(Top, Outer, Opts, Streams.encodings());
   if (any_of(K.functions(), usesScalableVectors))
     return createStringError("--hardware cannot apply: a scalable vector has no fixed width");
-  for (const std::string &Name : P.Top.StuckState) {
-    if (Opts.KernelOnly)
-      return createStringError("--kernel-only cannot apply: '" + Name + "' " +
-                               describe(Reason::SharedState).Cause + "; " +
-                               describe(Reason::SharedState).Advice);
-    K.addObstacle(Reason::SharedState, "'" + Name + "'", lineOf(&Top));
-  }
   describeVariables(K, P, Pieces);
   dropCleanups(K);
   evaluateInitialisers(K, Streams);
+  if (Error Failure = checkStuckVariables(K, P.Top.Stuck))
+    return Failure;
   inlineHelpers(K, [&](const Memory &Own) {
     return (isInexact(Own) && !Own.Code.IsClass) || requestFor(Opts, Own);
   });

@@ -21,12 +21,24 @@ namespace {
 
 using FunctionSet = SetVector<Function *>;
 
+constexpr StringLiteral GuardPrefix = "_ZGV";
+
+/// The flag that says whether the static local \p Global has been initialised; or null.
+GlobalVariable *guardOf(GlobalVariable &Global) {
+  StringRef Name = Global.getName();
+  return Name.consume_front("_ZZ")
+             ? Global.getParent()->getNamedGlobal((GuardPrefix + "Z" + Name).str())
+             : nullptr;
+}
+
 std::string variableNameOf(GlobalVariable &Global) {
   if (const DIVariable *Source = sourceVariableOf(Global); Source && !Source->getName().empty())
     return Source->getName().str();
   const std::string Full = demangle(Global.getName());
   const size_t Scope = Full.find_last_of(":.");
-  return Scope == std::string::npos || isDigit(Full[Scope + 1]) ? Full : Full.substr(Scope + 1);
+  const bool IsPlain = Scope == std::string::npos || isDigit(Full[Scope + 1]);
+  return (IsPlain ? Full : Full.substr(Scope + 1)) +
+         (Global.getName().starts_with(GuardPrefix) ? "_initialised" : "");
 }
 
 /// The ways in which `--state` can name \p Global; the first is the one to suggest.
@@ -46,15 +58,14 @@ bool belongsToImplementation(const GlobalVariable &Global) {
                 [&](StringRef Prefix) { return Name.starts_with(Prefix); });
 }
 
-/// Whether the kernel can have a copy of its own, since the value is settled before it first runs.
+/// Whether nothing but its own initialisation writes \p Global.
 bool isSettled(GlobalVariable &Global) {
   if (!Global.hasDefinitiveInitializer())
     return false;
   const DIVariable *Source = sourceVariableOf(Global);
   GlobalStatus Uses;
   return Global.isConstant() ||
-         (Source && hasQualifier(Source->getType(), dwarf::DW_TAG_const_type) &&
-          !isa_and_nonnull<DILocalScope>(Source->getScope())) ||
+         (Source && hasQualifier(Source->getType(), dwarf::DW_TAG_const_type)) ||
          (Global.hasLocalLinkage() && !GlobalStatus::analyzeGlobal(&Global, Uses) &&
           Uses.StoredType <= GlobalStatus::InitializerStored);
 }
@@ -188,23 +199,32 @@ Expected<SharedState> passSharedState(Function &Flat, const Options &Opts,
   const SymbolSet OfStreams = symbolsReachedFrom(Simulators);
   SharedState Made = {&Flat, {}, {}};
   MapVector<Function *, SmallVector<GlobalVariable *, 2>> Needs;
+  auto Pass = [&](GlobalVariable &Global) {
+    const bool IsPlain = !Global.isThreadLocal() && Global.getAddressSpace() == 0 &&
+                         !Global.hasExternalWeakLinkage() && !OfStreams.contains(&Global);
+    const std::optional<FunctionSet> Route =
+        IsPlain ? routeOf(Global, Flat, Kernel, Bench) : std::nullopt;
+    if (!Route)
+      return Made.Stuck.push_back({variableNameOf(Global)});
+    assert(Route->contains(&Flat) && "only calls lead from the kernel to its own functions");
+    Made.Passed.push_back(&Global);
+    for (Function *F : *Route)
+      Needs[F].push_back(&Global);
+  };
   for (GlobalVariable *Global : Variables) {
     Global->removeDeadConstantUsers();
     const DIVariable *Source = sourceVariableOf(*Global);
-    if (!Bench.contains(Global) || isSettled(*Global) || (Source && IsFifo(Source->getType())))
+    if (!Bench.contains(Global) || (Source && IsFifo(Source->getType())))
       continue;
-    const bool IsPlain = !Global->isThreadLocal() && Global->getAddressSpace() == 0 &&
-                         !Global->hasExternalWeakLinkage() && !OfStreams.contains(Global);
-    const std::optional<FunctionSet> Route =
-        IsPlain ? routeOf(*Global, Flat, Kernel, Bench) : std::nullopt;
-    if (!Route) {
-      Made.Stuck.push_back(variableNameOf(*Global));
-      continue;
+    GlobalVariable *Guard = guardOf(*Global);
+    Guard = Kernel.contains(Guard) ? Guard : nullptr;
+    if (!isSettled(*Global)) {
+      Pass(*Global);
+      if (Guard)
+        Pass(*Guard);
+    } else if (Guard) {
+      Made.Stuck.push_back({variableNameOf(*Global), Guard->getName().str()});
     }
-    assert(Route->contains(&Flat) && "only calls lead from the kernel to its own functions");
-    Made.Passed.push_back(Global);
-    for (Function *F : *Route)
-      Needs[F].push_back(Global);
   }
 
   DenseMap<std::pair<Function *, Value *>, Argument *> Parameters;

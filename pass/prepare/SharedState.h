@@ -19,12 +19,18 @@
 
 namespace rmstruct {
 
+/// A variable that code outside the kernel may use, and that cannot become a port.
+struct StuckVariable {
+  std::string Name;
+  /// For a constant local: the symbol of its guard. If that goes, the value depended on no caller.
+  std::string Guard = {};
+};
+
 struct SharedState {
   /// The kernel, with one more parameter for each of `Passed`.
   llvm::Function *Flat;
   std::vector<llvm::GlobalVariable *> Passed;
-  /// The names of those that the kernel also reaches by a route that no parameter can take.
-  std::vector<std::string> Stuck;
+  std::vector<StuckVariable> Stuck;
 };
 
 /// \p Flat has its own copy of each function that it calls, and no caller yet. A variable that

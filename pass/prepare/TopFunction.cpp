@@ -5,7 +5,6 @@
 #include "prepare/Aggregates.h"
 #include "prepare/Copies.h"
 #include "prepare/PortFinder.h"
-#include "prepare/SharedState.h"
 #include "support/AddressSpaces.h"
 #include "support/Callers.h"
 #include "support/DeclaredExtents.h"
@@ -259,7 +258,7 @@ Expected<TopFunction> separateTop(Function &Top, const Value *ResultSlot, const 
     if (Error Failure = passSharedState(*Made.Flat, Opts, IsFifo).moveInto(Shared))
       return std::move(Failure);
   Made.Flat = Shared.Flat;
-  Made.StuckState = std::move(Shared.Stuck);
+  Made.Stuck = std::move(Shared.Stuck);
   for (auto [Global, Param] :
        zip_equal(Shared.Passed, drop_begin(Made.Flat->args(), Top.arg_size())))
     Finder.addShared(*Global, Param);

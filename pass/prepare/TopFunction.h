@@ -5,6 +5,7 @@
 
 #include "RmStruct/RmStruct.h"
 #include "layout/SourceParts.h"
+#include "prepare/SharedState.h"
 
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/ValueHandle.h"
@@ -59,8 +60,7 @@ struct TopFunction {
   /// A held pointer follows the port that holds it.
   std::vector<TopPort> Ports;
   std::vector<UnfollowedPointer> Unfollowed;
-  /// Variables that code outside the kernel may use, and that cannot become ports.
-  std::vector<std::string> StuckState;
+  std::vector<StuckVariable> Stuck;
   /// The wrapper's own. Its body lacks the copies until the rewrite is done, so it is weak until
   /// then: no analysis may read off that body what a call does.
   llvm::GlobalValue::LinkageTypes Linkage = llvm::GlobalValue::ExternalLinkage;
