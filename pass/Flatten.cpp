@@ -13,6 +13,7 @@
 #include "rewrite/Rewriter.h"
 #include "support/AddressSpaces.h"
 #include "support/LLVMCompat.h"
+#include "support/StructAssignments.h"
 #include "support/Types.h"
 #include "verify/StructCensus.h"
 #include "wrapper/EntryPoint.h"
@@ -186,6 +187,7 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
       return std::move(Failure);
   shieldPaddedSlots(M);
   markTypedUses(M, Types);
+  StructAssignments::removeFrom(M);
   return Result;
 }
 

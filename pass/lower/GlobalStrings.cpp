@@ -57,7 +57,7 @@ public:
       : R(R), Own(Own), Address(Address), Buffer(makeBuffer()) {
     R.CreateMemCpy(Buffer, {}, Address, {}, R.number(Own.Size));
     auto GatherRest = [&] { copy(Buffer, Address, Own.Size, Own.Extent); };
-    if (Own.Block.Writes || Own.Block.Size)
+    if (Own.Block.Writes || !Own.Block.EndsAtNull)
       GatherRest();
     else
       R.when(R.CreateNot(hasEnd()), GatherRest);

@@ -34,10 +34,12 @@ void addFormatted(const CallBase &Call, unsigned First, bool Scans, LibraryCall 
       continue;
     auto *Same = find_if(Known.Blocks, [&](auto &B) { return B.Index == First + C.Argument; });
     if (Same == Known.Blocks.end()) {
-      Known.Blocks.push_back({First + C.Argument, C.Writes, C.MaxBytes});
+      Known.Blocks.push_back(
+          {First + C.Argument, C.Writes, C.MaxBytes, nullptr, nullptr, !C.Writes});
       continue;
     }
     Same->Writes |= C.Writes;
+    Same->EndsAtNull &= !C.Writes;
     Same->MaxBytes = std::max(Same->MaxBytes, C.MaxBytes);
   }
 }
@@ -106,10 +108,11 @@ LibraryCall libraryCallOf(const CallBase &Call) {
     const bool IsFormat = Does == Role::PrintFormat || Does == Role::ScanFormat;
     if (Does == Role::ReadsString || Does == Role::WritesString || IsFormat ||
         (Does == Role::ParsesString && isa<ConstantPointerNull>(Call.getArgOperand(Index + 1))))
-      Known.Blocks.push_back({Index, Does == Role::WritesString});
-    else if (Does == Role::ReadsBlock || Does == Role::WritesBlock)
       Known.Blocks.push_back(
-          {Index, Does == Role::WritesBlock, Interval::Infinity, Size, ArgumentFor(Role::Count)});
+          {.Index = Index, .Writes = Does == Role::WritesString, .EndsAtNull = true});
+    else if (is_contained({Role::ReadsBlock, Role::WritesBlock, Role::ReadsBoundedString}, Does))
+      Known.Blocks.push_back({Index, Does == Role::WritesBlock, Interval::Infinity, Size,
+                              ArgumentFor(Role::Count), Does == Role::ReadsBoundedString});
     else if (Does == Role::WritesScalar)
       Known.Blocks.push_back({Index, true, Callee->ScalarBytes});
     if (IsFormat)

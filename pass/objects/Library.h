@@ -38,6 +38,8 @@ struct BlockArgument {
   /// Values whose product bounds the bytes too, or null.
   llvm::Value *Size = nullptr;
   llvm::Value *Count = nullptr;
+  /// A null character ends it, even within those bounds.
+  bool EndsAtNull = false;
 };
 
 struct LibraryCall {

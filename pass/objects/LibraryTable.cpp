@@ -40,10 +40,11 @@ private:
     add("strlen strdup atoi atol atoll atof remove getenv", {.Parameters = {ReadsString}});
     add("strcmp strcasecmp strcoll strspn strcspn fopen",
         {.Parameters = {ReadsString, ReadsString}});
-    add("strnlen strndup", {.Parameters = {ReadsBlock, Size}});
-    add("strncmp strncasecmp", {.Parameters = {ReadsBlock, ReadsBlock, Size}});
+    add("strnlen strndup", {.Parameters = {ReadsBoundedString, Size}});
+    add("strncmp strncasecmp", {.Parameters = {ReadsBoundedString, ReadsBoundedString, Size}});
     add("strcpy stpcpy strcat", {.Parameters = {WritesString, ReadsString}, .Returns = IntoFirst});
-    add("strncat", {.Parameters = {WritesString, ReadsBlock, Size}, .Returns = IntoFirst});
+    add("strncat", {.Parameters = {WritesString, ReadsBoundedString, Size}, .Returns = IntoFirst});
+    add("strncpy", {.Parameters = {WritesBlock, ReadsBoundedString, Size}, .Returns = IntoFirst});
     add("strchr strrchr", {.Parameters = {ReadsString, Number}, .Returns = IntoFirst});
     add("strstr strpbrk", {.Parameters = {ReadsString, ReadsString}, .Returns = IntoFirst});
     add("strtol strtoul strtoll strtoull", {.Parameters = {ParsesString, OtherPointer, Number}});
@@ -59,8 +60,7 @@ private:
     add("memcmp bcmp", {.Parameters = {ReadsBlock, ReadsBlock, Size}, .Gathers = Method::Compare});
     add("memchr", {.Parameters = {ReadsBlock, Number, Size}, .Returns = IntoFirst});
     add("memset", {.Parameters = {WritesBlock, Number, Size}, .Returns = IntoFirst});
-    add("memcpy memmove strncpy",
-        {.Parameters = {WritesBlock, ReadsBlock, Size}, .Returns = IntoFirst});
+    add("memcpy memmove", {.Parameters = {WritesBlock, ReadsBlock, Size}, .Returns = IntoFirst});
     add("bzero", {.Parameters = {WritesBlock, Size}});
     add("qsort", {.Parameters = {WritesBlock, Count, Size, Comparator}, .Gathers = Method::Sort});
     add("bsearch", {.Parameters = {OtherPointer, ReadsBlock, Count, Size, Comparator},

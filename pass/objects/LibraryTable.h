@@ -25,6 +25,8 @@ enum class Role : uint8_t {
   /// Of `Size` bytes, times `Count` if there is one.
   ReadsBlock,
   WritesBlock,
+  /// At most `Size` bytes, and none after a null character.
+  ReadsBoundedString,
   Size,
   /// An `int` in the place of `Size`.
   IntSize,

@@ -40,6 +40,9 @@ Error PortFinder::checkRequests() const {
 void PortFinder::setSize(TopPort &Port, ArrayRef<std::string> Names) {
   append_range(Candidates, Names);
   Port.ElementBytes = Port.Target ? Port.Target->getSizeInBits() / 8 : 0;
+  if (const uint64_t Bytes = declaredElementBytesOf(Top).lookup(Port.Name);
+      Port.ElementBytes == 0 && !Port.IsShared && Bytes < static_cast<uint64_t>(Offset::Limit))
+    Port.ElementBytes = Bytes;
   const auto *Name = find_if(Names, [&](const auto &N) { return Opts.PortExtents.contains(N); });
   if (Name == Names.end())
     return;

@@ -1,7 +1,8 @@
 //===- DeclaredExtents.h - The sizes that array parameters are declared with =//
 //
-// Neither IR nor debug info keeps the 64 of `Pixel in[64]`. Whoever has the
-// source notes it on the function: "rm-struct-extents"="in=64,out=64".
+// Neither IR nor debug info keeps the 64 of `Pixel in[64]`, and only debug info the
+// size of a `Pixel`. Whoever has the source notes both on the function, with 0 for
+// what is not declared: "rm-struct-extents"="in=64x8,out=0x8".
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,13 +17,24 @@ namespace rmstruct {
 
 inline constexpr llvm::StringLiteral DeclaredExtentsAttribute = "rm-struct-extents";
 
-inline llvm::StringMap<uint64_t> declaredExtentsOf(const llvm::Function &F) {
-  llvm::StringMap<uint64_t> Extents;
+/// For each parameter with an entry, the number before or after its `x`, unless that is 0.
+inline llvm::StringMap<uint64_t> declaredNumbersOf(const llvm::Function &F, bool OfBytes) {
+  llvm::StringMap<uint64_t> Numbers;
   for (const llvm::StringRef Entry :
-       llvm::split(F.getFnAttribute(DeclaredExtentsAttribute).getValueAsString(), ','))
-    if (uint64_t Extent = 0; !Entry.split('=').second.getAsInteger(10, Extent))
-      Extents[Entry.split('=').first] = Extent;
-  return Extents;
+       llvm::split(F.getFnAttribute(DeclaredExtentsAttribute).getValueAsString(), ',')) {
+    const auto [Count, Bytes] = Entry.split('=').second.split('x');
+    if (uint64_t Number = 0; !(OfBytes ? Bytes : Count).getAsInteger(10, Number) && Number > 0)
+      Numbers[Entry.split('=').first] = Number;
+  }
+  return Numbers;
+}
+
+inline llvm::StringMap<uint64_t> declaredExtentsOf(const llvm::Function &F) {
+  return declaredNumbersOf(F, false);
+}
+
+inline llvm::StringMap<uint64_t> declaredElementBytesOf(const llvm::Function &F) {
+  return declaredNumbersOf(F, true);
 }
 
 } // namespace rmstruct

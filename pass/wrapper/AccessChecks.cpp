@@ -149,7 +149,7 @@ private:
       Most = Builder.CreateZExtOrTrunc(Block.Size, Size);
     if (Block.Count)
       Most = Builder.CreateMul(Most, Builder.CreateZExtOrTrunc(Block.Count, Size));
-    if (Most && (Block.Size || Block.Writes))
+    if (Most && (!Block.EndsAtNull || Block.Writes))
       return access(Pointer, Most, Use);
     access(Pointer,
            Most ? Builder.CreateZExt(Builder.CreateIsNotNull(Most), Size)

@@ -4,6 +4,7 @@
 
 #include "driver/Decays.h"
 #include "support/DeclaredExtents.h"
+#include "support/StructAssignments.h"
 #include "support/Unoptimised.h"
 
 #include "clang/AST/ASTContext.h"
@@ -12,9 +13,12 @@
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Frontend/TextDiagnosticPrinter.h"
+#include "clang/Lex/Preprocessor.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Tooling/Tooling.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TargetSelect.h"
@@ -41,15 +45,73 @@ bool isNamed(const llvm::Function &F, const FunctionDecl &Source, StringRef Name
 
 void noteDeclaredSizes(llvm::Function &F, const FunctionDecl &Definition) {
   std::vector<std::string> Entries;
-  for (const ParmVarDecl *Param : Definition.parameters()) {
-    const ConstantArrayType *Array =
-        Definition.getASTContext().getAsConstantArrayType(Param->getOriginalType());
-    if (Array && !Array->isZeroSize() && !Param->getName().empty())
-      Entries.push_back((Param->getName() + "=" + Twine(Array->getZExtSize())).str());
-  }
+  const ASTContext &Context = Definition.getASTContext();
+  auto Note = [&](StringRef Name, QualType Passed, QualType Written) {
+    const QualType Element = Passed->getPointeeType();
+    if (Name.empty() || !(Passed->isPointerType() || Passed->isReferenceType()) ||
+        !Element->isObjectType() || Element->isIncompleteType() || !Element->isConstantSizeType())
+      return;
+    const ConstantArrayType *Array = Context.getAsConstantArrayType(Written);
+    Entries.push_back((Name + "=" + Twine(Array ? Array->getZExtSize() : 0) + "x" +
+                       Twine(Context.getTypeSizeInChars(Element).getQuantity()))
+                          .str());
+  };
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(&Definition);
+      Method && Method->isImplicitObjectMemberFunction())
+    Note("this", Method->getThisType(), Method->getThisType());
+  for (const ParmVarDecl *Param : Definition.parameters())
+    Note(Param->getName(), Param->getType(), Param->getOriginalType());
   if (!Entries.empty())
     F.addFnAttr(DeclaredExtentsAttribute, llvm::join(Entries, ","));
 }
+
+/// Tells the copies and fills that the source calls for by name from those that clang makes up.
+/// It reads tokens, since those are the same for all instances of a template and all uses of a
+/// macro.
+class WrittenCalls {
+public:
+  void watch(Preprocessor &Tokens) {
+    Tokens.setTokenWatcher([this, &Tokens](const Token &Next) { see(Next, Tokens); });
+  }
+
+  void listAssignments(llvm::Module &M) const {
+    for (llvm::Function &F : M)
+      for (llvm::Instruction &I : llvm::instructions(F))
+        if (auto *Block = dyn_cast<llvm::MemIntrinsic>(&I);
+            Block && I.getDebugLoc() &&
+            !Places.contains({I.getDebugLoc().getLine(), I.getDebugLoc().getCol()}))
+          StructAssignments::add(*Block);
+  }
+
+private:
+  /// A call has the place of its first token, which may come before the name: `(::std::memcpy)(`.
+  void see(const Token &Next, const Preprocessor &Tokens) {
+    if (!Next.isOneOf(tok::identifier, tok::coloncolon, tok::l_paren, tok::star, tok::amp) &&
+        !Next.is(tok::kw___builtin_bit_cast))
+      return Run.clear();
+    Run.push_back(Next.getLocation());
+    const StringRef Name = Next.getIdentifierInfo() ? Next.getIdentifierInfo()->getName() : "";
+    if (!Name.starts_with("__builtin_") &&
+        !llvm::is_contained({"memcpy", "mempcpy", "memmove", "memset", "bzero", "bcopy"}, Name))
+      return;
+    for (const SourceLocation At : std::exchange(Run, {}))
+      if (const PresumedLoc Place = Tokens.getSourceManager().getPresumedLoc(At); Place.isValid())
+        Places.insert({Place.getLine(), Place.getColumn()});
+  }
+
+  SmallVector<SourceLocation> Run;
+  /// Without the file, so this errs only towards taking an assignment for a call.
+  llvm::DenseSet<std::pair<unsigned, unsigned>> Places;
+};
+
+struct AssignmentLister : llvm::PassInfoMixin<AssignmentLister> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &) const {
+    Calls.listAssignments(M);
+    return llvm::PreservedAnalyses::all();
+  }
+
+  const WrittenCalls &Calls;
+};
 
 /// All that is asked of the preprocessor or the syntax tree hangs on this one action.
 class CompileAction : public EmitLLVMOnlyAction {
@@ -85,11 +147,28 @@ private:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef File) override {
+    // The tokens of a precompiled header or of clang's modules do not come by.
+    if (!Top.empty() && Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty() &&
+        !Compiler.getLangOpts().Modules)
+      watchCalls(Compiler);
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     if (!IsOptimised)
       Consumers.push_back(createDecayKeeper());
     Consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(Compiler, File));
     return Consumers.back() ? std::make_unique<MultiplexConsumer>(std::move(Consumers)) : nullptr;
+  }
+
+  void watchCalls(CompilerInstance &Compiler) {
+    WrittenCalls &Seen = Calls.emplace();
+    Seen.watch(Compiler.getPreprocessor());
+    if (IsOptimised)
+      Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+          [&Seen](llvm::PassBuilder &Builder) {
+            Builder.registerPipelineStartEPCallback(
+                [&Seen](llvm::ModulePassManager &Passes, llvm::OptimizationLevel) {
+                  Passes.addPass(AssignmentLister{{}, Seen});
+                });
+          });
   }
 
   void EndSourceFileAction() override {
@@ -101,6 +180,8 @@ private:
     if (!IsOptimised && getCompilerInstance().hasASTConsumer()) {
       removeIdentities(*M);
       showUnoptimised(*M);
+      if (Calls)
+        Calls->listAssignments(*M);
     }
     if (!Top.empty() && getCompilerInstance().hasASTConsumer())
       noteSizesOfTop(*M);
@@ -121,6 +202,7 @@ private:
   raw_ostream &Log;
   std::string &Bitcode;
   bool IsOptimised = false;
+  std::optional<WrittenCalls> Calls;
 };
 
 } // namespace

@@ -1,7 +1,8 @@
 //===- FrontEnd.h - Compile source with clang as a library ----------------===//
 //
 // The result is what the clang program would write, and what only the syntax tree
-// knows: the sizes of array parameters, and where an array in a global decays.
+// knows: the sizes of array parameters, where an array in a global decays, and which
+// copies are assignments.
 //
 //===----------------------------------------------------------------------===//
 
