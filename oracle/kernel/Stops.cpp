@@ -44,11 +44,11 @@ static bool givesCause(StringRef Code, const KernelPort &Port, const PortUse &Us
     return true;
   const int64_t Stated = statedBytes(Port, Mode);
   const int64_t Element = std::max<int64_t>(Port.ElementBytes, 1);
+  if (Code == "outside-extent")
+    return Use.High > std::max(Stated, Element);
   const int64_t Most = std::max<int64_t>({Stated, Element, int64_t(alignTo(Use.High, Element))});
   // What lies beyond the caller's object differs from run to run.
-  if (Most > Use.Room)
-    return true;
-  return Code == "overlap" ? Most > Use.Clear : Use.High > std::max(Stated, Element);
+  return Most > std::min(Use.Room, Use.Clear);
 }
 
 /// Errs on the side of the wrapper wherever the measurement cannot tell.
