@@ -102,6 +102,8 @@ bool Variable::isPacked() const {
 Beyond Variable::after() const {
   if (!IsOpen)
     return Beyond::Nothing;
+  if (HasLongTail)
+    return Beyond::Tail;
   // A new-expression makes whole objects.
   const auto *Call = dyn_cast<CallBase>(Storage);
   if (!Call || !Current || Call->hasFnAttr(Attribute::Builtin))

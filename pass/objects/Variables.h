@@ -51,6 +51,8 @@ struct Variable {
   bool IsStruct = false;
   /// For a kernel's port: the source declares it as bytes or numbers.
   bool IsOfNumbers = false;
+  /// For a port: its extent is room for a trailing array that is longer than its type says.
+  bool HasLongTail = false;
   /// For a port: the offsets of the pointers in it that the wrapper sets.
   llvm::SmallVector<int64_t, 0> Linked;
   Blame Packed;

@@ -74,6 +74,10 @@ public:
       if (Observer && !Port.IsPrivate)
         expose(&Use, Observer);
       Variable &Var = *Vars.find(Port.StandIn);
+      // No subscript of the port shows that it is an array, so the rest may be the first one's
+      // tail.
+      Var.HasLongTail =
+          Port.Extent > 1 && Use.Reach && Use.Reach->Max <= static_cast<int64_t>(Port.ElementBytes);
       if (Var.isTracked() && (Use.Exposed || (Use.Volatile && !isEntryPoint(*Top.Flat))))
         Var.pack(Use.Exposed ? Use.Exposed : Blame{Reason::WatchedPort, Use.Volatile});
     }

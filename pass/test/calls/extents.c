@@ -7,6 +7,7 @@
 // RUN: rm-struct %s --top=by_walk -o %t.one.bc && rm-struct %t.one.bc --top=by_helper --port=a=3 --port=b=3 -o %t.two.bc
 // RUN: not --crash lli %t.two.bc 2>&1 | grep "port 'a' of 'by_walk' is used outside"
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #define KERNEL __attribute__((noinline))
@@ -26,6 +27,12 @@ KERNEL void by_walk(struct P a[4]) { for (struct P *at = a; at->x != 6; at++) at
 // TOP: by_helper => stops outside-extent
 KERNEL static void bump(struct P *at, int i) { at[i].y += at->x; }
 KERNEL void by_helper(struct P a[2], struct P b[3], int i) { bump(b + 1, 1), bump(a, i); }
+
+// A trailing array may be longer than its type says.
+struct Block { int count; struct P items[3]; };
+// TOP: long_tail => stops outside-extent
+// TOP: long_tail --port=block=4 => bytes-observed
+KERNEL void long_tail(struct Block *block) { for (int i = 0; i < block->count; i++) block->items[i].y = i + 1; }
 
 // TOP: optional => stops null-port
 KERNEL int optional(int x, struct P *stats) { if (stats) stats->x++, stats->y += x; return x * 2; }
@@ -50,6 +57,11 @@ int main(int argc, char **argv) {
   by_walk(a);
   by_helper(a, b, argc + 1);
   printf("%d %d %d %d\n", optional(argc, NULL), ignored(NULL, a), a[2].y + a[4].y, b[1].x + b[5].x);
+
+  struct Block *block = calloc(4, sizeof *block);
+  block->count = argc + 7;
+  long_tail(block);
+  printf("%d\n", block->items[argc + 4].y);
 
   char *pages = mmap(0, 1 << 18, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages + (1 << 17), 1 << 17, PROT_NONE);
