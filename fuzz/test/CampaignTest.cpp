@@ -3,6 +3,7 @@
 #include "fuzz/campaign/Campaign.h"
 
 #include "driver/Files.h"
+#include "fuzz/campaign/Digest.h"
 #include "fuzz/campaign/Summaries.h"
 #include "fuzz/generate/Modes.h"
 #include "fuzz/triage/PassList.h"
@@ -13,6 +14,8 @@
 #include "gtest/gtest.h"
 
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <random>
 #include <set>
 
@@ -139,6 +142,63 @@ TEST(Findings, OnlyASampleOfACommonFaultIsReduced) {
   EXPECT_EQ(worthOfReducing(groupFailures(Failures), Other, noneAccepted), Worth::Always);
 }
 
+Cause edit(std::vector<std::string> Changes, std::vector<std::string> Constructs = {}) {
+  return {Verdict::Mismatch, "",    std::move(Constructs), "gvn",
+          "gvn,dce",         "gvn", std::move(Changes)};
+}
+
+TEST(Findings, AnIdStandsForAllThatItsCauseExplains) {
+  std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed): the test must repeat.
+  auto Some = [&](std::vector<std::string> All) {
+    erase_if(All, [&](const std::string &) { return Random() % 2; });
+    return All;
+  };
+  auto Draw = [&] {
+    Cause Why = edit(Some({"adds zext", "changes call", "removes store"}),
+                     Some({"heap", "memcpy", "store"}));
+    Why.Size = static_cast<Extent>(Random() % 3);
+    return Why;
+  };
+  unsigned Explained = 0;
+  for (unsigned Round = 0; Round < 2000; ++Round) {
+    const Cause Known = Draw();
+    const Cause Fresh = Draw();
+    // An ID holds the changes or the constructs, not both.
+    if (Known.Changes.empty() || !Fresh.Changes.empty()) {
+      ASSERT_EQ(Fresh.isExplainedBy(Known.id()), Known.explains(Fresh)) << Round;
+      Explained += Known.explains(Fresh);
+    }
+  }
+  EXPECT_GT(Explained, 200U);
+}
+
+TEST(Findings, KeepTheIdThatTheyWereGiven) {
+  std::vector<Failure> Failures = {failure(1, mismatch({"memcpy"}), 20),
+                                   failure(2, mismatch({"memcpy", "store"}), 30),
+                                   failure(3, mismatch({"shift"}), 30)};
+  Failures[0].Id = Failures[2].cause().id();
+  Failures[1].Id = "mismatch-222222";
+  const std::vector<Finding> Findings = groupFailures(Failures);
+  ASSERT_EQ(Findings.size(), 2U);
+  EXPECT_EQ(Findings[0].id(), Failures[0].Id);
+  EXPECT_TRUE(Findings[0].Who.answersTo("mismatch-222222"));
+  EXPECT_NE(Findings[1].id(), Findings[0].id());
+  EXPECT_FALSE(Findings[1].Who.isSameAs(Findings[0].Who));
+}
+
+TEST(Findings, WhatMayHideBehindAnAcceptedOneIsReduced) {
+  std::vector<Failure> Failures;
+  for (uint64_t Seed = 0; Seed < 10; ++Seed)
+    Failures.push_back(failure(Seed, edit({"removes store"}), 20));
+  const std::vector<Finding> Known = groupFailures(Failures);
+  auto AllAccepted = [](const Finding &) { return true; };
+  const Failure Same = failure(10, edit({"removes store"}), 900, false);
+  const Failure More = failure(10, edit({"changes call", "removes store"}), 900, false);
+  EXPECT_EQ(worthOfReducing(Known, Same, AllAccepted), Worth::No);
+  EXPECT_EQ(worthOfReducing(Known, More, noneAccepted), Worth::No);
+  EXPECT_EQ(worthOfReducing(Known, More, AllAccepted), Worth::IfThereIsTime);
+}
+
 Record passed(uint64_t Seed) { return {{"csmith", Seed}, 0, 1, "", {{"O0", Verdict::Match, {}}}}; }
 
 TEST(Journal, SurvivesAFullDisk) {
@@ -164,6 +224,29 @@ TEST(Journal, SurvivesAFullDisk) {
   for (uint64_t Seed = 0; Seed < 20; ++Seed)
     cantFail(Store.append(passed(Seed)));
   EXPECT_EQ(cantFail(Campaign::read(Folder.path())).totals().Programs, 20U);
+}
+
+TEST(Digest, HasTheSumsWithoutTheRecordsUntilTheyChange) {
+  TemporaryFolder Folder = cantFail(TemporaryFolder::create());
+  Campaign Store = cantFail(Campaign::lock(Folder.path()));
+  for (uint64_t Seed = 0; Seed < 150; ++Seed) {
+    Record Result = passed(Seed);
+    Result.Time = Seed < 100 ? 1000 : 90000;
+    Result.SetAside = Seed % 10 ? "" : "too-slow";
+    Result.Modules.front().Top = "f";
+    cantFail(Store.append(Result));
+  }
+  EXPECT_EQ(cantFail(Digest::read(Folder.path())).Sittings.size(), 2U);
+
+  // Spoil the records in a way that only reading them would show.
+  const std::string Journal = Campaign::journalIn(Folder.path());
+  const auto Written = std::filesystem::last_write_time(Journal);
+  std::fstream(Journal) << "spoilt";
+  std::filesystem::last_write_time(Journal, Written);
+  EXPECT_EQ(toJSON(cantFail(Digest::read(Folder.path())).Sum), toJSON(Store.totals()));
+
+  cantFail(Store.append(passed(150)));
+  EXPECT_EQ(cantFail(Digest::read(Folder.path())).Sum.SetAside["too-slow"], 14U);
 }
 
 TEST(Report, KeepsTextAsText) {

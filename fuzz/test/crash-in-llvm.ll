@@ -7,6 +7,8 @@
 ; RUN:   | FileCheck %s --implicit-check-not=rmstruct
 ; CHECK: llvm::ScalarizerPass::run
 ; CHECK: pass-crash: {{libLLVM.*\+0x[0-9A-F]+}}; 1 program
+; RUN: not grep rm-struct c/findings/*/repro.sh && exits 1 c/findings/*/repro.sh
+; RUN: c/findings/*/repro.sh --passes=verify
 
 define i1 @autogen_SD1() {
 BB:

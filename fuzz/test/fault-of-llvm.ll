@@ -11,6 +11,8 @@
 ; RUN: exits 1 any/findings/*/repro.sh
 ; RUN: exits 1 rm-struct-campaign reduce %S/Inputs/handed-on.c --reduce-time=0 --out=after \
 ; RUN:   | grep "culprit ipsccp (LLVM's own) in rm-struct<whole-program>,.*ipsccp$"
+; RUN: for found in any after; do not grep rm-struct $found/findings/*/repro.sh && \
+; RUN:   exits 1 $found/findings/*/repro.sh && grep '^opt .*ipsccp' $found/findings/*/report.md || exit; done
 
 @depth = global i32 2
 @sum = global i32 0
