@@ -207,8 +207,11 @@ struct PassRunner::Workbench {
       : Machine(createTargetMachine(M)), Builder(Machine.get(), Tuning, std::nullopt, &Callbacks) {
     HonourOptNone.registerCallbacks(Callbacks);
     Callbacks.registerAfterPassCallback(
-        [this](StringRef Name, Any Unit, const PreservedAnalyses &) {
-          if (VerifiesEach && !isSpecialPass(Name, {"PassManager", "FunctionPassAdaptor"}))
+        [this](StringRef Name, Any Unit, const PreservedAnalyses &Kept) {
+          // Verifying the function for each of its loops is dear, and their adaptor follows.
+          const bool IsIdleOnLoop = Kept.areAllPreserved() && any_cast<const Loop *>(&Unit);
+          if (VerifiesEach && !IsIdleOnLoop &&
+              !isSpecialPass(Name, {"PassManager", "FunctionPassAdaptor"}))
             verifyAfter(Name, Unit);
         });
     Runner.registerPasses(Builder);

@@ -11,6 +11,10 @@ bool Identity::isSameAs(const Identity &Other) const {
   if (cause().Culprit.empty() || Other.cause().Culprit.empty())
     return cause().Pipeline == Other.cause().Pipeline &&
            (answersTo(Other.Id) || Other.answersTo(Id));
+  // The signature of a crash in LLVM has not always been the same.
+  if (cause().Outcome == Verdict::PassCrash && cause().hasCulpritOf(Other.cause()) &&
+      (answersTo(Other.Id) || Other.answersTo(Id)))
+    return true;
   return Id == Other.Id || any_of(Causes, [&](const Cause &Own) {
            return any_of(Other.Causes, [&](const Cause &Theirs) {
              return Own.explains(Theirs) || Theirs.explains(Own);

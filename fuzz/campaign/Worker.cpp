@@ -136,11 +136,15 @@ Error ProgramCheck::countUnprepared(Trial T) {
 }
 
 Error ProgramCheck::compile(StringRef Source, const CompileOptions &Options, std::string &IR) {
-  Expected<std::optional<std::string>> Made = compileSource(Program.SourceName, Source, Options);
+  std::string Complaint;
+  Expected<std::optional<std::string>> Made =
+      compileSource(Program.SourceName, Source, Options, &Complaint);
   if (!Made)
     return Made.takeError();
   if (!*Made)
-    return setAside("not-compiled", "clang refuses it\nflags: " + shellWords(Options.Flags));
+    return setAside("not-compiled", "it does not compile\n" +
+                                        StringRef(Complaint).take_front(4000) +
+                                        "\nflags: " + shellWords(Options.Flags));
   IR = std::move(**Made);
   return Error::success();
 }

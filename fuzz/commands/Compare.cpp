@@ -36,13 +36,12 @@ static bool isExplained(const Identity &Fresh, const std::vector<std::string> &P
         Seen != Last.ById.end() &&
         (Seen->second.State == ReplayState::Fixed || Seen->second.CameBack))
       return false;
-    // For a finding that an older release has stored, only a replay can tell the cause.
+    // Without a culprit, only a replay can tell the cause.
     const bool IsOld = Old.cause().Culprit.empty();
     if (IsOld ? Old.cause().Outcome != Fresh.cause().Outcome : !Old.Who.isSameAs(Fresh))
       return false;
     const std::optional<Failure> Now = asItFailsNow(Earlier, Old, Plugins);
-    return Now && (IsOld ? identityOf(*Now).isSameAs(Fresh)
-                         : Now->Why.Signature == Old.best().Why.Signature);
+    return Now && (!IsOld || identityOf(*Now).isSameAs(Fresh));
   });
 }
 

@@ -272,23 +272,28 @@ std::vector<Recipe> recipesFor(const ProgramId &Program) {
 
 /// As the tools do, which also ask clang for the declared sizes of ports and where arrays decay.
 static Expected<std::optional<std::string>> loadAsToolsDo(const TemporaryFolder &Folder,
-                                                          StringRef Name, CompileOptions Options) {
+                                                          StringRef Name, CompileOptions Options,
+                                                          std::string *Complaint) {
   Options.Flags.emplace_back("-fdebug-compilation-dir=.");
   Expected<ChildResult> Result = runForked({Limits::ofCpu(60), Folder.path()}, [&] {
     LLVMContext Context;
-    std::optional<std::unique_ptr<Module>> M =
-        expectedToOptional(loadInputs({Name.str()}, Options, Context));
+    Expected<std::unique_ptr<Module>> M = loadInputs({Name.str()}, Options, Context);
     if (M)
       reply(toBitcode(**M));
+    else
+      errs() << toString(M.takeError());
     return M ? 0 : 1;
   });
   if (!Result)
     return Result.takeError();
+  if (Complaint)
+    *Complaint = Result->Stderr;
   return Result->succeeded() ? std::optional(std::move(Result->Reply)) : std::nullopt;
 }
 
 Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Source,
-                                                   const CompileOptions &Options) {
+                                                   const CompileOptions &Options,
+                                                   std::string *Complaint) {
   Expected<TemporaryFolder> Folder = TemporaryFolder::create();
   if (!Folder)
     return Folder.takeError();
@@ -297,7 +302,7 @@ Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Sou
   // Clang would make IR for another target its own. Source without debug info stands for the IR
   // that users bring from their own builds.
   if (!Options.Kernel.Top.empty() || !isSourceFile(Name) || !is_contained(Options.Flags, "-g0"))
-    return loadAsToolsDo(*Folder, Name, Options);
+    return loadAsToolsDo(*Folder, Name, Options, Complaint);
   // Through stdout, a full disk cannot pass for a program that does not compile.
   Expected<std::vector<std::string>> Command = compileCommand(Name, "-", Options);
   if (!Command)
@@ -305,6 +310,8 @@ Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Sou
   Expected<ChildResult> Result = runCommand({Limits::ofCpu(60), Folder->path()}, *Command);
   if (!Result)
     return Result.takeError();
+  if (Complaint)
+    *Complaint = Result->Stderr;
   if (!Result->succeeded())
     return std::nullopt;
   return std::move(Result->Stdout);

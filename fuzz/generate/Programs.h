@@ -80,9 +80,12 @@ struct Recipe {
 /// run of clang's front end. A program with one top gets one of them for each seed, in turn.
 std::vector<Recipe> recipesFor(const ProgramId &Program);
 
-/// Compiles \p Source, as if from a file called \p Name, into bitcode; nothing if clang refuses.
-llvm::Expected<std::optional<std::string>>
-compileSource(llvm::StringRef Name, llvm::StringRef Source, const CompileOptions &Options);
+/// Compiles \p Source, as if from a file called \p Name, into bitcode; nothing if clang refuses,
+/// and then \p Complaint gets its words.
+llvm::Expected<std::optional<std::string>> compileSource(llvm::StringRef Name,
+                                                         llvm::StringRef Source,
+                                                         const CompileOptions &Options,
+                                                         std::string *Complaint = nullptr);
 
 /// \p Flags with the folder of each `-I` made absolute, since `compileSource` works in another.
 std::vector<std::string> withAbsoluteIncludes(std::vector<std::string> Flags);

@@ -172,6 +172,14 @@ TEST(Findings, AnIdStandsForAllThatItsCauseExplains) {
   EXPECT_GT(Explained, 200U);
 }
 
+TEST(Findings, ACommonCauseHidesNoRarerOneUnlessItWasStoredSo) {
+  Cause Rarer = mismatch({"memcpy", "store"});
+  EXPECT_TRUE(mismatch({"argument", "store"}).isExplainedBy(mismatch({"store"}).id()));
+  EXPECT_FALSE(Rarer.isExplainedBy(mismatch({"store"}).id()));
+  Rarer.GroupsLoosely = true;
+  EXPECT_TRUE(Rarer.isExplainedBy(mismatch({"store"}).id()));
+}
+
 TEST(Findings, KeepTheIdThatTheyWereGiven) {
   std::vector<Failure> Failures = {failure(1, mismatch({"memcpy"}), 20),
                                    failure(2, mismatch({"memcpy", "store"}), 30),
@@ -183,7 +191,6 @@ TEST(Findings, KeepTheIdThatTheyWereGiven) {
   EXPECT_EQ(Findings[0].id(), Failures[0].Id);
   EXPECT_TRUE(Findings[0].Who.answersTo("mismatch-222222"));
   EXPECT_NE(Findings[1].id(), Findings[0].id());
-  EXPECT_FALSE(Findings[1].Who.isSameAs(Findings[0].Who));
 }
 
 TEST(Findings, WhatMayHideBehindAnAcceptedOneIsReduced) {

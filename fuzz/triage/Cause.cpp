@@ -36,11 +36,16 @@ ArrayRef<std::string> Cause::marks() const {
   return Size == Extent::Whole ? ArrayRef<std::string>() : ArrayRef(Constructs);
 }
 
-/// A reducer sheds these whenever it can, so a module that keeps one has a fault of its own.
-static bool isTelling(StringRef Construct) {
-  return Construct.starts_with("call of ") ||
-         is_contained({"byte offset", "heap", "optimisation afterwards", "own allocator"},
-                      Construct);
+/// Whether a minimal module that keeps \p Construct, beside all that some fault needs, has a fault
+/// of its own. The others are often left over.
+static bool isTelling(StringRef Construct, bool Loosely) {
+  if (Loosely)
+    return Construct.starts_with("call of ") ||
+           is_contained({"byte offset", "heap", "optimisation afterwards", "own allocator"},
+                        Construct);
+  return !is_contained(
+      {"argument", "run-time index", "shift", "sign extension", "store", "stored pointer"},
+      Construct);
 }
 
 bool Cause::explains(const Cause &Other) const {
@@ -60,7 +65,11 @@ bool Cause::explains(const Cause &Other) const {
   // A fault that needs nothing special would otherwise swallow every other.
   if (Needed.empty())
     return Other.Constructs.empty();
-  return count_if(Needed, isTelling) == count_if(Other.Constructs, isTelling);
+  // Where changes are known, only a finding of such a release is held against the constructs.
+  auto IsTelling = [&](StringRef Construct) {
+    return isTelling(Construct, Other.GroupsLoosely || !Other.Changes.empty());
+  };
+  return count_if(Needed, IsTelling) == count_if(Other.Constructs, IsTelling);
 }
 
 /// Whether \p Test holds for \p All, or for one of its smaller subsets. There is a limit, since
@@ -126,7 +135,8 @@ json::Value toJSON(const Cause &Why) {
   return json::Object{{"verdict", Why.Outcome},       {"signature", toJSONText(Why.Signature)},
                       {"constructs", Why.Constructs}, {"culprit", Why.Culprit},
                       {"pipeline", Why.Pipeline},     {"lead", Why.Lead},
-                      {"changes", Why.Changes},       {"size", static_cast<int>(Why.Size)}};
+                      {"changes", Why.Changes},       {"size", static_cast<int>(Why.Size)},
+                      {"loose", Why.GroupsLoosely}};
 }
 
 bool fromJSON(const json::Value &Value, Cause &Why, json::Path Path) {
@@ -136,7 +146,8 @@ bool fromJSON(const json::Value &Value, Cause &Why, json::Path Path) {
       Fields && Fields.map("verdict", Why.Outcome) && Fields.map("signature", Why.Signature) &&
       Fields.map("constructs", Why.Constructs) && Fields.map("culprit", Why.Culprit) &&
       Fields.map("pipeline", Why.Pipeline) && Fields.map("lead", Why.Lead) &&
-      Fields.map("changes", Why.Changes) && Fields.map("size", Size);
+      Fields.map("changes", Why.Changes) && Fields.map("size", Size) &&
+      Fields.map("loose", Why.GroupsLoosely);
   Why.Size = static_cast<Extent>(Size);
   return IsComplete;
 }

@@ -34,6 +34,8 @@ struct Cause {
   /// Unlike the constructs, these leave out all that merely makes the fault visible.
   std::vector<std::string> Changes = {};
   Extent Size = Extent::Minimal;
+  /// A release that grouped more constructs together has stored it. It must stay in its finding.
+  bool GroupsLoosely = false;
 
   bool operator==(const Cause &) const = default;
   /// Whether the verdict, the culprit and the way to it are the same.
@@ -45,7 +47,7 @@ struct Cause {
   bool isExplainedBy(llvm::StringRef Id) const;
   /// As in "mismatch-3fa2c1".
   std::string id() const;
-  /// As in "mismatch with memcpy, store" or "mismatch: gvn removes load".
+  /// As in "mismatch with memcpy, store" or "mismatch with a pass that removes load".
   std::string title() const;
 
 private:

@@ -141,6 +141,7 @@ static json::Value toJSON(const Failure &Info, uint64_t Count) {
                       {"follow_up", followUpOf(Info)},
                       {"culprit", Info.Why.Culprit},
                       {"lead", Info.Why.Lead},
+                      {"loose", Info.Why.GroupsLoosely},
                       {"changes", Info.Why.Changes},
                       {"fault_of_llvm", Info.FaultOfLLVM},
                       {"needs_only_llvm", Info.NeedsOnlyLLVM},
@@ -169,7 +170,9 @@ static bool readTriage(json::ObjectMapper &Fields, Failure &Info) {
   Info.Family = Info.Program.Generator;
   Info.Shortest = {Info.Tested.Passes};
   Info.Why.Pipeline = Info.Why.Lead = kindOf(Info.Tested.Passes);
-  if (!Fields.mapOptional("id", Info.Id) || !Fields.mapOptional("lead", Info.Why.Lead) ||
+  Info.Why.GroupsLoosely = true;
+  if (!Fields.mapOptional("id", Info.Id) || !Fields.mapOptional("loose", Info.Why.GroupsLoosely) ||
+      !Fields.mapOptional("lead", Info.Why.Lead) ||
       !Fields.mapOptional("changes", Info.Why.Changes) ||
       !Fields.mapOptional("needs_only_llvm", Info.NeedsOnlyLLVM) ||
       !Fields.map("follow_up", FollowUp) || !Fields.mapOptional("family", Info.Family) ||
