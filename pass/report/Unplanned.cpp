@@ -70,13 +70,15 @@ Variable &addEntry(std::deque<Variable> &All, Variable::Kind Home, Value &Storag
 /// Follows the flows between the pointers that may be raw. It does not look through raw memory.
 class RawFlows {
 public:
-  explicit RawFlows(Plan &P)
-      : P(P), Graph(P.Graph), Points(P.round().Points), IsUnknown(Points.size()),
-        IsVisited(Points.size()) {
+  RawFlows(Plan &P, function_ref<bool(Value &)> IsCovered)
+      : P(P), IsCovered(IsCovered), Graph(P.Graph), Points(P.round().Points),
+        IsUnknown(Points.size()), IsVisited(Points.size()) {
     auto IsRaw = [&](NodeId Node) { return Node != NoNode && Points[Node].MayBeRaw; };
     const auto Flows =
         to_vector(make_filter_range(seq<unsigned>(Graph.Flows.size()), [&](unsigned Index) {
-          return IsRaw(Graph.Flows[Index].From.Node);
+          const Flow &F = Graph.Flows[Index];
+          // What the bench passes to a function that it shares with the kernel is its own.
+          return IsRaw(F.From.Node) && !(isa_and_nonnull<CallBase>(F.At) && !IsCovered(*F.At));
         }));
     Into = Buckets(Points.size(), Flows,
                    [&](unsigned Index) { return Points.leader(Graph.Flows[Index].To); });
@@ -115,7 +117,7 @@ public:
         Mark(F.To);
   }
 
-  RawStructs run(ArrayRef<TypedUse> Uses, function_ref<bool(Value &)> IsCovered) {
+  RawStructs run(ArrayRef<TypedUse> Uses) {
     std::vector<std::pair<const TypedUse *, Value *>> Raw;
     for (const TypedUse &Use : Uses)
       if (Value *Base = P.Routes.addressOf(Use.Pointer).Base;
@@ -231,6 +233,7 @@ private:
   }
 
   Plan &P;
+  const function_ref<bool(Value &)> IsCovered;
   const FlowGraph &Graph;
   const PointsTo &Points;
   /// By the leader of a class of nodes.
@@ -254,7 +257,7 @@ bool assumes(const Target &T, const AccessPath &Steps, const Offset &Length) {
 } // namespace
 
 RawStructs findRawStructs(Plan &P, ArrayRef<TypedUse> Uses, function_ref<bool(Value &)> IsCovered) {
-  return RawFlows(P).run(Uses, IsCovered);
+  return RawFlows(P, IsCovered).run(Uses);
 }
 
 DenseSet<const Variable *> findAssuming(Plan &P) {
