@@ -2,7 +2,6 @@
 
 #include "hardware/Effects.h"
 
-#include "hardware/Kernel.h"
 #include "interface/Directions.h"
 #include "prepare/Copies.h"
 
@@ -46,7 +45,7 @@ bool isOfLibrary(const GlobalValue &Symbol) {
          TargetLibraryInfoImpl(Triple(F->getParent()->getTargetTriple())).getLibFunc(Name, Which);
 }
 
-std::vector<GlobalVariable *> variablesIn(const Reach &Code) {
+std::vector<GlobalVariable *> variablesIn(const SymbolSet &Code) {
   std::vector<GlobalVariable *> Found;
   for (GlobalValue *Symbol : Code)
     if (auto *Global = dyn_cast<GlobalVariable>(Symbol);
@@ -55,7 +54,7 @@ std::vector<GlobalVariable *> variablesIn(const Reach &Code) {
   return Found;
 }
 
-bool callsUnseenCode(const Reach &Code) {
+bool callsUnseenCode(const SymbolSet &Code) {
   return any_of(Code, [](GlobalValue *Symbol) {
     auto *F = dyn_cast<Function>(Symbol);
     if (!F || isOfLibrary(*F))
@@ -68,7 +67,7 @@ bool callsUnseenCode(const Reach &Code) {
 
 bool mayJumpOut(Function &F) {
   static constexpr StringRef Fatal[] = {"abort", "__assert_fail", "_ZSt9terminatev", "llvm.trap"};
-  Reach Code = symbolsReachedFrom(F);
+  SymbolSet Code = symbolsReachedFrom(F);
   Code.remove_if([](GlobalValue *Symbol) { return is_contained(Fatal, Symbol->getName()); });
   return callsUnseenCode(Code) || any_of(Code, [](GlobalValue *Symbol) {
            auto *Callee = dyn_cast<Function>(Symbol);
@@ -77,7 +76,7 @@ bool mayJumpOut(Function &F) {
          });
 }
 
-bool mayWrite(const Reach &Code, GlobalVariable &Global) {
+bool mayWrite(const SymbolSet &Code, GlobalVariable &Global) {
   for (SmallVector<Value *, 8> Addresses = {&Global}; !Addresses.empty();)
     for (Use &U : Addresses.pop_back_val()->uses()) {
       if (auto *I = dyn_cast<Instruction>(U.getUser())) {

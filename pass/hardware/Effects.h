@@ -3,29 +3,27 @@
 #ifndef RMSTRUCT_HARDWARE_EFFECTS_H
 #define RMSTRUCT_HARDWARE_EFFECTS_H
 
-#include "llvm/ADT/SetVector.h"
+#include "support/Reach.h"
+
 #include "llvm/IR/Module.h"
 
 namespace rmstruct {
-
-/// Functions and globals, with all that they refer to: see `symbolsReachedFrom`.
-using Reach = llvm::SetVector<llvm::GlobalValue *>;
 
 /// Whether \p Symbol is the C or C++ library's or the pass's own. Such code runs no function of the
 /// program's that it has not been handed.
 bool isOfLibrary(const llvm::GlobalValue &Symbol);
 
 /// The variables of the program's in \p Code that are no constants.
-std::vector<llvm::GlobalVariable *> variablesIn(const Reach &Code);
+std::vector<llvm::GlobalVariable *> variablesIn(const SymbolSet &Code);
 
 /// Whether \p Code may run a function of the program's that the module does not show.
-bool callsUnseenCode(const Reach &Code);
+bool callsUnseenCode(const SymbolSet &Code);
 
 /// Whether the program may go on after a call of \p F, other than by its one return.
 bool mayJumpOut(llvm::Function &F);
 
 /// Whether \p Code may write \p Global, or let its address go to code that does.
-bool mayWrite(const Reach &Code, llvm::GlobalVariable &Global);
+bool mayWrite(const SymbolSet &Code, llvm::GlobalVariable &Global);
 
 } // namespace rmstruct
 

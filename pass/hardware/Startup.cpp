@@ -67,7 +67,7 @@ bool isDeclaredConstant(const Memory *Own) {
 }
 
 /// What other modules can get at while the program starts, by any name for which \p Counts holds.
-Reach visibleSymbols(Module &M, function_ref<bool(const GlobalValue &)> Counts) {
+SymbolSet visibleSymbols(Module &M, function_ref<bool(const GlobalValue &)> Counts) {
   SmallVector<GlobalValue *, 16> Roots;
   for (GlobalValue &Symbol : M.global_values())
     if (!Symbol.hasLocalLinkage() && !Symbol.isDeclaration() && !isMain(Symbol) &&
@@ -80,16 +80,16 @@ void evaluateBeforeMain(Kernel &K) {
   const std::vector<StartupStep> Steps = startupStepsOf(K.M);
   if (Steps.empty())
     return;
-  const Reach Needed = symbolsReachedFrom(*K.Top);
-  const Reach Visible = visibleSymbols(K.M, [](const GlobalValue &) { return true; });
+  const SymbolSet Needed = symbolsReachedFrom(*K.Top);
+  const SymbolSet Visible = visibleSymbols(K.M, [](const GlobalValue &) { return true; });
   // Other files may start first. If they call the kernel, C++ lets it see either value.
-  const Reach Beside = visibleSymbols(K.M, [&](const GlobalValue &Symbol) {
+  const SymbolSet Beside = visibleSymbols(K.M, [&](const GlobalValue &Symbol) {
     return &Symbol != K.Top && &Symbol != &K.Outer.function();
   });
   // What may have run before the step at hand.
-  Reach Earlier;
+  SymbolSet Earlier;
   auto HasRun = [&](Function &Code) {
-    const Reach Own = symbolsReachedFrom(Code);
+    const SymbolSet Own = symbolsReachedFrom(Code);
     Earlier.set_union(Own);
     if (callsUnseenCode(Own))
       Earlier.set_union(Visible);
@@ -265,7 +265,7 @@ void evaluateGuarded(Kernel &K, GlobalVariable &Guard) {
   };
   if (Sites.empty() || !Guard.getInitializer()->isNullValue() || !all_of(Guard.users(), IsOfSite))
     return;
-  Reach All;
+  SymbolSet All;
   for (GlobalValue &Symbol : K.M.global_values())
     All.insert(&Symbol);
   std::optional<Evaluated> Agreed;
@@ -381,7 +381,7 @@ std::vector<GlobalVariable *> globalsSetAtStart(Module &M) {
   GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors");
   if (!List)
     return {};
-  const Reach Started = symbolsReachedFrom(*List);
+  const SymbolSet Started = symbolsReachedFrom(*List);
   std::vector<GlobalVariable *> Set = variablesIn(Started);
   erase_if(Set, [&](GlobalVariable *Global) {
     return Global->isDeclaration() || !mayWrite(Started, *Global);

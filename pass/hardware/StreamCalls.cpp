@@ -7,8 +7,10 @@
 #include "prepare/Aggregates.h"
 #include "rewrite/Draft.h"
 #include "support/Loops.h"
+#include "support/PointerUses.h"
 #include "support/SourceNames.h"
 #include "support/Stop.h"
+#include "support/StructAssignments.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/BinaryFormat/Dwarf.h"
@@ -38,6 +40,26 @@ Argument *elementOf(Function &Member) {
     return Member.getArg(0);
   return Member.arg_size() > 1 && Member.getArg(1)->getType()->isPointerTy() ? Member.getArg(1)
                                                                              : nullptr;
+}
+
+/// Whether a member of \p Class moves its element as bytes. An assignment gives padding no value.
+bool copiesBytes(const StreamClass &Class) {
+  if (Class.isKnown() || Class.Members.empty())
+    return false;
+  const StructAssignments Assignments(*Class.Members.front().first->getParent());
+  bool Found = false;
+  for (auto [F, Kind] : Class.Members)
+    if (Kind > StreamMember::Read && Kind <= StreamMember::TryWrite && elementOf(*F) &&
+        pointeeOf(F->getSubprogram() ? F->getSubprogram()->getType()->getTypeArray()[2] : nullptr))
+      forEachPlainUse(*elementOf(*F), [&](Use &U) {
+        const auto *Step = dyn_cast<GetElementPtrInst>(U.getUser());
+        Found |= Step ? Step->getPointerOperand() == elementOf(*F) &&
+                            !Step->hasAllConstantIndices() &&
+                            Step->getSourceElementType()->isIntegerTy()
+                      : isa<MemTransferInst>(U.getUser()) &&
+                            !Assignments.contains(*cast<Instruction>(U.getUser()));
+      });
+  return Found;
 }
 
 } // namespace
@@ -179,7 +201,8 @@ bool StreamCalls::prepare(StreamClass &Class) {
     }
     Element = Named;
   }
-  if (Error Failure = streamFieldsOf(Element, Types, Codes).moveInto(Class.Fields)) {
+  if (Error Failure =
+          streamFieldsOf(Element, Types, Codes, copiesBytes(Class)).moveInto(Class.Fields)) {
     const std::string Cause = toString(std::move(Failure));
     refuse(Class, Element ? Cause : "it has no member to read or write with");
     return false;
@@ -362,7 +385,26 @@ Function *StreamCalls::defineTransfer(StreamClass &Class, Function &Old, Member 
     Arguments.insert(Arguments.begin() + elementOf(Old)->getArgNo(), Class.Buffer);
   else if (Kind != Member::Read)
     append_range(Arguments, Registers->load(Builder, Class.Buffer));
+  // The known classes promise nothing of the variable after a failed read.
+  const bool MustKeep = Kind == Member::TryRead && !Class.isKnown();
+  const uint64_t Size = Types.of(Class.Element)->Size;
+  Value *Unread = Builder.getInt8(0xA5);
+  if (MustKeep)
+    Builder.CreateMemSet(Class.Buffer, Unread, Size, BufferAlignment);
   Value *Result = callReal(Builder, Old, Arguments);
+  if (MustKeep)
+    emitIf(Builder, Builder.CreateIsNull(Result), [&] {
+      emitLoop(Builder, Builder.getInt64(Size), [&](Value *Index) {
+        Value *Byte =
+            Builder.CreateLoad(Unread->getType(), Builder.CreatePtrAdd(Class.Buffer, Index));
+        emitIf(Builder, Builder.CreateICmpNE(Byte, Unread), [&] {
+          emitStop(Builder,
+                   "'" + demangle(Old.getName()) +
+                       "' has failed but changed its argument, which an empty FIFO cannot do",
+                   "stream-refused");
+        });
+      });
+    });
   if (Registers && Kind == Member::Read)
     Registers->store(Builder, Result, Class.Buffer);
   finishBody(Builder, Kind == Member::TryRead || Kind == Member::TryWrite

@@ -5,7 +5,9 @@
 #include "hardware/Wiring.h"
 #include "support/Loops.h"
 #include "support/Types.h"
+
 #include "wrapper/Wrapper.h"
+#include "llvm/ADT/BitVector.h"
 
 using namespace llvm;
 
@@ -17,6 +19,21 @@ constexpr uint64_t MaxUnrolledBeats = 16;
 
 Type *indexTypeOf(IRBuilderBase &Builder) {
   return Builder.GetInsertBlock()->getDataLayout().getIndexType(Builder.getContext(), 0);
+}
+
+/// The runs of the \p Width bits that none of \p Wires has.
+SmallVector<Wire, 1> gapsBetween(ArrayRef<Wire> Wires, unsigned Width) {
+  BitVector Spare(Width, true);
+  for (const Wire &Own : Wires)
+    Spare.reset(Own.Low, Own.Low + Own.Width);
+  SmallVector<Wire, 1> Gaps;
+  for (const unsigned Bit : Spare.set_bits())
+    if (!Gaps.empty() && Gaps.back().Low + Gaps.back().Width == Bit)
+      ++Gaps.back().Width;
+    else
+      Gaps.push_back(
+          {Wires.back().Path + ".spare" + (Gaps.empty() ? "" : std::to_string(Bit)), Bit, 1});
+  return Gaps;
 }
 
 } // namespace
@@ -120,7 +137,7 @@ void StreamField::store(IRBuilderBase &Builder, Value *Element, ArrayRef<Value *
 }
 
 Expected<std::vector<StreamField>> streamFieldsOf(const DIType *Element, TypeShapes &Types,
-                                                  const Encodings &Codes) {
+                                                  const Encodings &Codes, bool WithSpare) {
   const Shape *Whole = Types.of(Element);
   if (!Whole || Whole->NumLeaves > Shape::MaxLeaves || Whole->IsPadding)
     return createStringError("the fields of its elements are not known");
@@ -128,9 +145,10 @@ Expected<std::vector<StreamField>> streamFieldsOf(const DIType *Element, TypeSha
     return createStringError("its elements hold pointers");
   std::vector<StreamField> Fields;
   for (auto [Number, Part] : enumerate(Whole->leaves())) {
-    if (Part.Node->IsPadding)
+    if (Part.Node->IsPadding && !WithSpare)
       continue;
     StreamField Made;
+    Made.IsSpare = Part.Node->IsPadding;
     const Encoding Code = Made.Code = Codes.of(Element, Part);
     Made.Path = Code.Path;
     Made.Carried = Made.Word = stripArrays(Part.Node->Type);
@@ -142,12 +160,16 @@ Expected<std::vector<StreamField>> streamFieldsOf(const DIType *Element, TypeSha
       Made.NumWords *= Made.Dimensions.pop_back_val();
     if (Code.Wires.empty())
       Fields.push_back(Made);
-    for (const Wire &Own : Code.Wires) {
+    auto AddWire = [&](const Wire &Own) {
       Made.Path = Code.Path + Own.Path;
       Made.Carried = IntegerType::get(Made.Word->getContext(), Own.Width);
       Made.Code.Wires = {Own};
       Fields.push_back(Made);
-    }
+    };
+    for_each(Code.Wires, AddWire);
+    Made.IsSpare = true;
+    if (WithSpare && Code.Form == Encoding::Kind::BitFields)
+      for_each(gapsBetween(Code.Wires, Made.NumWords * Made.Word->getIntegerBitWidth()), AddWire);
   }
   return Fields;
 }

@@ -23,6 +23,8 @@ struct StreamField {
   llvm::Type *Word;
   uint64_t NumWords;
   Encoding Code;
+  /// It is padding, or the bits between bit-fields.
+  bool IsSpare = false;
 
   /// How many scalars it has.
   uint64_t beats() const;
@@ -47,9 +49,10 @@ private:
   uint64_t positionOf(uint64_t Number) const;
 };
 
-/// Fails unless \p Element is made of numbers.
+/// Fails unless \p Element is made of numbers. The bits of no field count \p WithSpare.
 llvm::Expected<std::vector<StreamField>> streamFieldsOf(const llvm::DIType *Element,
-                                                        TypeShapes &Types, const Encodings &Codes);
+                                                        TypeShapes &Types, const Encodings &Codes,
+                                                        bool WithSpare = false);
 
 } // namespace rmstruct
 

@@ -38,8 +38,8 @@ private:
   llvm::Module &M;
   TypeShapes &Types;
   const Encodings &Codes;
-  const Reach OfMembers;
-  const Reach OfKernel;
+  const SymbolSet OfMembers;
+  const SymbolSet OfKernel;
   FunctionPasses Passes;
 };
 

@@ -31,7 +31,8 @@ std::optional<StreamRegisters> StreamRegisters::find(const Module &M, ArrayRef<S
   }
   SmallVector<std::pair<uint64_t, uint64_t>, 8> Spans;
   for (const StreamField &Field : Fields)
-    append_range(Spans, Field.spans(DL));
+    if (!Field.IsSpare)
+      append_range(Spans, Field.spans(DL));
   sort(Spans);
 
   // As a rule, the registers are an image of the memory.

@@ -18,7 +18,15 @@
 // RUN: %{refused} --top=by_constant --kernel-only 2>&1 | grep "'constant' may start with elements"
 // RUN: %{refused} --top=by_default --kernel-only 2>&1 | grep "one that the kernel constructs may start with"
 // RUN: rm-struct %{flags} --top=starts_empty --strict --kernel-only -o %t.ll
+
+// A class that copies bytes carries the padding too. One that assigns does not.
+// RUN: %{check} --stream=Bytes --top=raw --strict
+// RUN: %{check} --stream=Bytes --top=raw --aggregate=bytes
+// RUN: rm-struct %{flags} --stream=Bytes --top=raw --list | grep -F 'fifo i5 bytes.bits.spare,'
+// RUN: rm-struct %{flags} --top=picky --list | not grep -E 'spare|pad'
+// RUN: exits 3 rm-struct-check %{flags} --stream=Bytes --top=clearing --link=before 2>&1 | grep -F '[stream-refused]'
 #include <cstdio>
+#include <cstring>
 #include <utility>
 
 static int moved;
@@ -37,7 +45,7 @@ template <class T, int Kind = 0> struct Fifo {
   bool write_nb(const T &v) { return tail - head < room && v.key != 1 && (write(v), true); }
 };
 
-struct Item { int key; short wide[20]; };
+struct Item { int key; short wide[21]; };
 int picky(Fifo<Item> &out) {
   int sent = 0;
   for (int i = 0; i < 6; i++) sent = 2 * sent + out.write_nb({i, {short(i + 1)}});
@@ -85,7 +93,20 @@ int starts_empty(int x) {
   return lanes[0].empty();
 }
 
+struct Sparse { unsigned char bits : 3; int value; };
+struct Bytes {
+  unsigned char held[sizeof(Sparse)];
+  void read(Sparse &v) { std::memcpy(&v, held, sizeof v); }
+  void write(const Sparse &v) { std::memcpy(held, &v, sizeof v); }
+  bool read_nb(Sparse &v) { return v = {}, false; }
+};
+void raw(Bytes &bytes) { Sparse v; bytes.read(v); v.value++; bytes.write(v); }
+int clearing(Bytes &bytes) { Sparse v = {1, 2}; bytes.read_nb(v); return v.value; }
+
 int main() {
+  Bytes bytes = {{0xff, 2, 3, 4, 5}};
+  raw(bytes);
+  std::printf("%d %d %d %d\n", bytes.held[0], bytes.held[2], bytes.held[4], clearing(bytes));
   Fifo<Item> items;
   std::printf("%d\n", picky(items));
   std::printf("%d\n", late(1) + late(2));
