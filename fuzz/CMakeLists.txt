@@ -55,6 +55,8 @@ add_executable(rm-struct-campaign
   commands/Submit.cpp
   commands/rm-struct-campaign.cpp
 )
+# Its subcommands and options have the names of the library's types.
+set_source_files_properties(commands/rm-struct-campaign.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(rm-struct-campaign PRIVATE RmStructCampaign)
 target_include_directories(rm-struct-campaign PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_dependencies(rm-struct-campaign built-commit)
