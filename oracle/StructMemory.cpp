@@ -94,9 +94,13 @@ static Value *declaredBlockOf(const DbgVariableRecord &Record) {
              : nullptr;
 }
 
-static bool isUsed(const Value &Storage) {
-  return any_of(Storage.users(), [](const User *U) {
-    return isa<Instruction>(U) ? !isa<LifetimeIntrinsic>(U) : isa<GlobalValue>(U) || isUsed(*U);
+/// Whether code in \p Scope names \p Storage. What only a pointer leads to may be listed by its
+/// type.
+static bool isUsed(Value &Storage, const Symbols &Scope) {
+  return any_of(Storage.users(), [&](User *U) {
+    auto *I = dyn_cast<Instruction>(U);
+    return I ? !isa<LifetimeIntrinsic>(I) && Scope.contains(I->getFunction())
+             : !isa<GlobalValue>(U) && isUsed(*U, Scope);
   });
 }
 
@@ -170,7 +174,8 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
       AlwaysUsed.insert(cast<Argument>(Root));
   };
   for (GlobalValue *Symbol : Scope) {
-    if (isa<GlobalVariable>(Symbol) && hasSeveralFields(Symbol->getValueType()) && isUsed(*Symbol))
+    if (isa<GlobalVariable>(Symbol) && hasSeveralFields(Symbol->getValueType()) &&
+        isUsed(*Symbol, Scope))
       Used.insert(Symbol);
     auto *F = dyn_cast<Function>(Symbol);
     if (!F || F->isDeclaration() || IsOfStream(*F))
@@ -178,7 +183,7 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
     Covered.push_back(F->getName().str());
     for (Instruction &I : instructions(F)) {
       if (isa<AllocaInst>(I) && hasSeveralFields(cast<AllocaInst>(I).getAllocatedType()) &&
-          isUsed(I))
+          isUsed(I, Scope))
         Used.insert(&I);
       if (Value *Base = structBaseOf(I)) {
         SelectsMembers = true;
