@@ -160,6 +160,10 @@ private:
                              ConstantInt::get(Beat->getType(), Ranges[Field].Low));
   }
 
+  void checkWidth(const StreamField &Field, ArrayRef<Value *> Indices) {
+    Field.checkWidth(Builder, Class.Buffer, Indices, "port '" + Object.Owner + Field.Path + "'");
+  }
+
   Value *simulateWord(StreamOp Does, Function &F) {
     if (Does == StreamOp::Get)
       Builder.CreateCall(Real[StreamOp::Fetch], F.getArg(0));
@@ -170,6 +174,8 @@ private:
       Class.Fields[Number].forEachBeat(Builder, [&](ArrayRef<Value *> Indices, Value *Beat) {
         const StreamField &Field = Class.Fields[Number];
         Value *Before = Builder.CreateLoad(Word, All);
+        if (Does == StreamOp::Get)
+          checkWidth(Field, Indices);
         if (Does == StreamOp::Get)
           Builder.CreateStore(
               insertBits(Builder, Before, positionOf(Number, Beat),
@@ -204,6 +210,7 @@ private:
     if (Does == StreamOp::Get) {
       if (Lane == 0)
         CallAt(0, StreamOp::Fetch);
+      checkWidth(Field, Field.subscriptsOf(Builder, Beat));
       return Field.load(Builder, Class.Buffer, Field.subscriptsOf(Builder, Beat));
     }
     Field.store(Builder, Class.Buffer, Field.subscriptsOf(Builder, Beat), F.getArg(1));

@@ -157,10 +157,11 @@ void checkRelation(Kernel &K, Instruction &Relation, const ComparedPlace &Left,
   if (IsEquality)
     IsWrong = Builder.CreateAnd(
         IsWrong, Builder.CreateOr(IsOutside(Left, *First), IsOutside(Right, *Second)));
-  if (IsWrong != Builder.getFalse())
-    emitEarlyCheck(Builder, "relate",
-                   {Builder.CreateFreeze(IsWrong), K.Outer.caller().nameOf(Ports[0]->Name),
-                    K.Outer.caller().nameOf(Ports[1]->Name)});
+  emitStopIf(Builder, IsWrong,
+             "the places of port '" + Ports[0]->Name + "' and port '" + Ports[1]->Name +
+                 "' are compared",
+             "compared-ports");
+  forEachCaller(Relation.getFunction(), [](auto &Holder) { allowSimulation(Holder); });
 }
 
 void announceChecks(Kernel &K) {

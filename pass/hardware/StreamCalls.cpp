@@ -485,6 +485,10 @@ Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member
       Class.Fields[Number].forEachBeat(Builder, [&](ArrayRef<Value *> Indices, Value *Beat) {
         const StreamField &Field = Class.Fields[Number];
         Function *Op = pending(Class, Reads ? StreamOp::Get : StreamOp::Put, Number);
+        if (!Reads && !IsKernelOnly)
+          Field.checkWidth(Builder, Element, Indices,
+                           "field '" + StringRef(Field.Path).ltrim('.') +
+                               "' of a port or FIFO of type '" + Class.Source->getName() + "'");
         if (Reads)
           Field.store(Builder, Element, Indices, Builder.CreateCall(Op, {Object, Beat}));
         else

@@ -3,10 +3,12 @@
 #include "hardware/StreamFields.h"
 
 #include "hardware/Wiring.h"
+#include "support/AddressSpaces.h"
 #include "support/Loops.h"
+#include "support/Stop.h"
 #include "support/Types.h"
-
 #include "wrapper/Wrapper.h"
+
 #include "llvm/ADT/BitVector.h"
 
 using namespace llvm;
@@ -118,6 +120,18 @@ Value *StreamField::load(IRBuilderBase &Builder, Value *Element, ArrayRef<Value 
     return Builder.CreateAlignedLoad(Carried, addressOf(Builder, Element, Indices, 0), Align(1));
   return extractBits(Builder, loadWords(Builder, Element, Indices), Code.Wires.front().Low,
                      Carried);
+}
+
+void StreamField::checkWidth(IRBuilderBase &Builder, Value *Element, ArrayRef<Value *> Indices,
+                             const Twine &Stream) const {
+  // No operation of a known class sets such bits, so there they belong to a field that is not set.
+  if (!Code.IsClass || Code.IsKnownClass || isForGPU(*Builder.GetInsertBlock()->getModule()))
+    return;
+  Value *Given = loadWords(Builder, Element, Indices);
+  Value *Kept = Builder.CreateIntCast(Builder.CreateTrunc(Given, Carried), Given->getType(),
+                                      Code.Form == Encoding::Kind::Signed);
+  emitStopIf(Builder, Builder.CreateICmpNE(Given, Kept),
+             Stream + " is given a value that exceeds its width", "too-wide");
 }
 
 void StreamField::store(IRBuilderBase &Builder, Value *Element, ArrayRef<Value *> Indices,

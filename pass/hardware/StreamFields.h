@@ -38,6 +38,9 @@ struct StreamField {
   llvm::SmallVector<std::pair<uint64_t, uint64_t>, 2> spans(const llvm::DataLayout &DL) const;
   llvm::Value *load(llvm::IRBuilderBase &Builder, llvm::Value *Element,
                     llvm::ArrayRef<llvm::Value *> Indices) const;
+  /// Stops the simulation if that scalar has bits above its width, which \p Stream cannot carry.
+  void checkWidth(llvm::IRBuilderBase &Builder, llvm::Value *Element,
+                  llvm::ArrayRef<llvm::Value *> Indices, const llvm::Twine &Stream) const;
   void store(llvm::IRBuilderBase &Builder, llvm::Value *Element,
              llvm::ArrayRef<llvm::Value *> Indices, llvm::Value *New) const;
 

@@ -78,7 +78,8 @@ public:
         to_vector(make_filter_range(seq<unsigned>(Graph.Flows.size()), [&](unsigned Index) {
           const Flow &F = Graph.Flows[Index];
           // What the bench passes to a function that it shares with the kernel is its own.
-          return IsRaw(F.From.Node) && !(isa_and_nonnull<CallBase>(F.At) && !IsCovered(*F.At));
+          return IsRaw(F.From.Node) &&
+                 !(isa_and_nonnull<CallBase>(F.At) && F.At != P.Top.Call && !IsCovered(*F.At));
         }));
     Into = Buckets(Points.size(), Flows,
                    [&](unsigned Index) { return Points.leader(Graph.Flows[Index].To); });

@@ -40,6 +40,17 @@ inline void emitStop(llvm::IRBuilderBase &Builder, const llvm::Twine &Message,
   emitRuntimeCall(Builder, "stop", emitText(Builder, Message + " [" + Code + "]"));
 }
 
+/// The same, only if \p Condition holds. Other passes need not take it for an access of any memory.
+inline void emitStopIf(llvm::IRBuilderBase &Builder, llvm::Value *Condition,
+                       const llvm::Twine &Message, llvm::StringRef Code) {
+  if (Condition != Builder.getFalse())
+    emitRuntimeCall(
+        Builder, "stopIf",
+        {Builder.CreateFreeze(Condition), emitText(Builder, Message + " [" + Code + "]")})
+        ->getCalledFunction()
+        ->setOnlyAccessesInaccessibleMemory();
+}
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_SUPPORT_STOP_H

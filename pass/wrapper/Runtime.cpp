@@ -51,6 +51,15 @@ define void @$OWN$stop(ptr %message) nounwind {
   unreachable
 }
 
+define void @$OWN$stopIf(i1 %bad, ptr %message) nounwind {
+  br i1 %bad, label %stop, label %done
+stop:
+  call void @$OWN$stop(ptr %message)
+  unreachable
+done:
+  ret void
+}
+
 define ptr @$OWN$cell(ptr %table, i32 %row, i32 %column) nounwind {
   %at = getelementptr [4 x ptr], ptr %table, i32 %row, i32 %column
   %content = load ptr, ptr %at
@@ -222,16 +231,6 @@ copy:
 stop:
   %name = call ptr @$OWN$cell(ptr %table, i32 %row, i32 2)
   %otherName = call ptr @$OWN$cell(ptr %table, i32 %other, i32 2)
-  call void @$OWN$fail(ptr @$OWN$unrelated, ptr %name, ptr %otherName)
-  unreachable
-done:
-  ret void
-}
-
-; Stops if %apart says that the sides of such a comparison are in two ports.
-define void @$OWN$relate(i1 %apart, ptr %name, ptr %otherName) nounwind {
-  br i1 %apart, label %stop, label %done
-stop:
   call void @$OWN$fail(ptr @$OWN$unrelated, ptr %name, ptr %otherName)
   unreachable
 done:

@@ -19,7 +19,24 @@ KERNEL int masks(const Item in[4]) { return in[3].level.value & 0xff; }
 // TOP: fills_part --aggregate=out => split
 KERNEL void fills_part(Item out[4], int n) { for (int i = 0; i < n; i++) out[i].level.value = 0xaaa, out[i].hit = false; }
 
+struct Fifo {
+  Item held;
+  Item read() { return held; }
+  void write(const Item &item) { held = item; }
+};
+// TOP: takes --stream=Fifo => stops too-wide
+// TOP: takes --stream=Fifo --aggregate=in => stops too-wide
+KERNEL int takes(Fifo &in) { return in.read().level.value; }
+// TOP: gives --stream=Fifo => stops too-wide
+KERNEL void gives(Fifo &out, unsigned short level) { out.write({{level}, true}); }
+// TOP: passes --stream=Fifo => split
+KERNEL void passes(Fifo &in, Fifo &out) { out.write(in.read()); }
+
 int main() {
+  Fifo wide, narrow = {{{7}, true}}, last;
+  gives(wide, 5000);
+  passes(narrow, last);
+  std::printf("%d %d\n", takes(wide), last.held.level.value);
   Item items[4];
   std::memset(items, 0xaa, sizeof items);
   fills_part(items, 2);
