@@ -60,12 +60,12 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
     const uint64_t Proved =
         Steps ? provedExtent(Param, Use, std::max<int64_t>(Var.Current->Size, 1)) : 1;
     if (Port.Extent == 0 && Steps) {
-      Port.IsUnbounded = Proved == 0;
+      Port.Extent = Proved > 0 ? Proved : Port.IsReference;
+      Port.IsUnbounded = Port.Extent == 0;
       if (Port.IsUnbounded && !isEntryPoint(*Top.Flat))
         return createStringError("port '" + Port.Name + "' of '" + Opts.Top +
                                  "' is used as an array of unknown extent; give --port=" +
                                  Port.Name + (Port.ElementBytes ? "=EXTENT" : "=COUNTxBYTES"));
-      Port.Extent = Proved;
     }
     Port.IsArray = Port.Extent > 1 || (Port.Extent == 1 && Proved != 1);
   }
