@@ -5,7 +5,6 @@
 #include "driver/Files.h"
 #include "driver/Outputs.h"
 #include "driver/Tool.h"
-#include "fuzz/campaign/Known.h"
 
 #include <ctime>
 
@@ -49,10 +48,7 @@ int main(int Argc, char **Argv) {
                    .Examples = "rm-struct-dashboard campaigns history -o dashboard.html"});
   if (Error Clash = checkOutputs({KnownFile}, {{"-o", Output}, {"--judge", Judge ? "-" : ""}}))
     return reportError(std::move(Clash));
-  Expected<KnownFindings> Accepted = KnownFindings::read(KnownFile);
-  if (!Accepted)
-    return reportError(Accepted.takeError());
-  Expected<Observations> Seen = observe(Folders, *Accepted);
+  Expected<Observations> Seen = observe(Folders, KnownFile);
   if (!Seen)
     return reportError(Seen.takeError());
   const int64_t Now = std::time(nullptr);

@@ -104,6 +104,19 @@ static std::string smallestFailure(ArrayRef<Sighting> Sightings) {
   return Smallest.second;
 }
 
+/// When a fault that was fixed in every campaign showed again, or zero.
+static int64_t returnOf(ArrayRef<Sighting> Unfixed, bool IsNewAfterAFix) {
+  // A night's campaign meets it before the same night's replay does.
+  constexpr int64_t NightSeconds = 24 * 3600;
+  const auto *Replayed = find_if(Unfixed, [](const Sighting &Each) { return Each.CameBack != 0; });
+  if (Replayed == Unfixed.end())
+    return IsNewAfterAFix ? Unfixed.front().Found->FirstTime : 0;
+  const bool WasGone = all_of(Unfixed, [&](const Sighting &Each) {
+    return Each.CameBack || Each.Found->FirstTime > Replayed->CameBack - NightSeconds;
+  });
+  return WasGone ? Replayed->CameBack : 0;
+}
+
 static TrackedFinding track(ArrayRef<Sighting> All, const Observations &Seen,
                             const KnownFindings &Accepted) {
   TrackedFinding Fault;
@@ -122,18 +135,22 @@ static TrackedFinding track(ArrayRef<Sighting> All, const Observations &Seen,
       Programs.insert(Date + Name);
     Fault.Nights.insert(Date);
     Fault.Nights.insert(Seen.Dates.dateOf(*Each.Store, Each.Found->LastTime));
-    if (Each.IsFixed)
-      continue;
-    Fault.CameBack |= Each.CameBack || Distinct.front().IsFixed;
-    Unfixed.push_back(Each);
+    if (!Each.IsFixed)
+      Unfixed.push_back(Each);
   }
   Fault.Programs = Programs.size();
   Fault.Folder = smallestFailure(Unfixed.empty() ? Distinct : Unfixed);
-  if (Unfixed.empty())
+  if (Unfixed.empty()) {
     Fault.State = FindingState::Fixed;
-  else if (!Fault.Link.empty())
+    return Fault;
+  }
+  const bool IsNew = all_of(Unfixed, [&](const Sighting &Each) { return isNew(Each, Seen); });
+  const int64_t Return = returnOf(Unfixed, IsNew && Distinct.front().IsFixed);
+  Fault.CameBack = Return != 0;
+  // A line that was left in the file after the fix does not accept the fault's return.
+  if (!Fault.Link.empty() && Seen.AcceptedTime >= Return)
     Fault.State = FindingState::Accepted;
-  else if (all_of(Unfixed, [&](const Sighting &Each) { return isNew(Each, Seen); }))
+  else if (IsNew)
     Fault.State = FindingState::New;
   return Fault;
 }

@@ -148,11 +148,18 @@ std::vector<const Digest *> Observations::lastCampaigns() const {
   return Last;
 }
 
-Expected<Observations> observe(ArrayRef<std::string> Folders, const KnownFindings &Accepted) {
+Expected<Observations> observe(ArrayRef<std::string> Folders, StringRef KnownFile) {
+  KnownFindings Accepted;
+  if (Error Failure = KnownFindings::read(KnownFile).moveInto(Accepted))
+    return Failure;
   Expected<Sources> Found = findSources(Folders);
   if (!Found)
     return Found.takeError();
   Observations Seen;
+  sys::fs::file_status Saved;
+  Seen.AcceptedTime = sys::fs::status(KnownFile, Saved)
+                          ? std::time(nullptr)
+                          : sys::toTimeT(Saved.getLastModificationTime());
   Error Refusal = Error::success();
   const auto ReadEach = [&](ArrayRef<std::string> Paths, auto Read) {
     std::vector<typename decltype(Read(Paths.front()))::value_type> All;

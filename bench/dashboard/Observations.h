@@ -36,6 +36,8 @@ struct Observations {
   std::vector<std::string> Unreadable;
   /// When anything last ran.
   int64_t LastTime = 0;
+  /// When the known file was last saved.
+  int64_t AcceptedTime = 0;
 
   /// Whether a machine or a job that last ran at \p Time has stopped while others went on.
   bool isRetired(int64_t Time) const;
@@ -51,8 +53,9 @@ struct Observations {
 int64_t lastTimeOf(llvm::ArrayRef<BenchRecord> Records);
 
 /// Reads what is in and below \p Folders. A damaged source is noted, and does not hide the others.
+/// \p KnownFile may be empty.
 llvm::Expected<Observations> observe(llvm::ArrayRef<std::string> Folders,
-                                     const KnownFindings &Accepted);
+                                     llvm::StringRef KnownFile);
 
 } // namespace rmstruct
 

@@ -63,7 +63,8 @@ function findingCard(finding) {
       block('What the pipeline changes', finding.diff && diffListing(finding.diff)),
       block('To reproduce it', finding.reproducer && reproducer(finding)),
       finding.files.map(([title, text]) => text && fold(title, listing(text))),
-      urgent && block('To accept it, add to the known file', linesToAccept([finding])));
+      urgent && (finding.link ? block('To accept it again', note('Check its link in the known file, and save that.'))
+                              : block('To accept it, add to the known file', linesToAccept([finding]))));
 }
 
 /** @param {Finding[]} all */
