@@ -85,13 +85,15 @@ public:
   }
 
 private:
-  /// Memory that wants a hint is followed whatever its shape.
+  /// Memory that wants a hint is followed whatever its shape. It needs one, or the solver would
+  /// pass over the pointers that are stored in it.
   void solve(ShapeTable &Table) {
-    SmallVector<std::pair<Variable *, Blame>, 8> Before;
+    SmallVector<std::tuple<Variable *, Blame, const Shape *>, 8> Before;
     for (auto [Number, Port] : enumerate(Top.Ports)) {
       Variable *Var = Vars.find(Port.StandIn);
       NumberOf[Var] = Number;
-      Before.emplace_back(Var, Var->Packed);
+      Before.emplace_back(Var, Var->Packed, Var->Current);
+      Var->Current = Var->Current ? Var->Current : Table.opaque(1);
       if (is_contained({Reason::Requested, Reason::UnknownLayout}, Var->Packed.Why))
         Var->Packed = {};
       Found.Ports[Number].Exposed = Var->Packed;
@@ -101,7 +103,8 @@ private:
     for (const Object &Own : Points.latestObjects())
       if (Own.Escaped)
         expose(useOf(Own), Own.Escaped);
-    for (auto [Var, Packed] : Before) {
+    for (auto [Var, Packed, Current] : Before) {
+      Var->Current = Current;
       Var->Packed = Packed;
       Var->WantsHint = false;
     }
