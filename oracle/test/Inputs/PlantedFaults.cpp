@@ -191,6 +191,13 @@ static void hideExport(Instruction &I) {
     __builtin_trap();
 }
 
+/// State that outlives a module goes wrong on the second program of one process.
+static void crashOnSecondProgram(Instruction &I) {
+  static unsigned Programs = 0;
+  if (isa<ReturnInst>(I) && I.getFunction()->getName() == "main" && ++Programs == 2)
+    __builtin_trap();
+}
+
 /// A worklist never drains once it holds a 16-bit store.
 static void hangOnStore(Instruction &I) {
   auto *Store = dyn_cast<StoreInst>(&I);
@@ -240,6 +247,7 @@ static bool parsePlant(StringRef Name, ModulePassManager &Passes,
       {"written-input", writeInput},
       {"hidden-export", hideExport},
       {"crash", crashOnMemset},
+      {"late-crash", crashOnSecondProgram},
       {"hang", hangOnStore}};
   if (Name == "crash-workers") {
     pthread_atfork(crashWorker, nullptr, nullptr);
