@@ -5,7 +5,7 @@
 #include "driver/Files.h"
 #include "driver/JSON.h"
 #include "driver/Programs.h"
-#include "fuzz/triage/Report.h"
+#include "fuzz/triage/PlainCommands.h"
 #include "oracle/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -50,6 +50,8 @@ static std::string commandsToWrite(const std::string &Path, StringRef Bytes) {
 
 /// A script that holds its input, and needs no path of this machine.
 static Expected<std::string> portableScript(const std::string &Folder, const Evidence &Case) {
+  if (!Case.Info.Tested.Test.empty())
+    return createStringError("It takes a test of your own. Run repro.sh in the folder.");
   std::string Script =
       "#!/bin/sh\n"
       "# Exits with 1 while the fault is there. Arguments go to rm-struct-check.\n";
@@ -112,7 +114,11 @@ static void addEvidence(json::Object &Card, const std::string &Folder, const Evi
     AddFact("No script", toString(std::move(Failure)));
   Card["reproducer"] = toJSONText(Script);
 
+  const std::optional<std::string> Plain =
+      plainCommands(Case, {[](StringRef Name) { return Name.str(); },
+                           shellWords(pluginFlags(Info.Tested)), shellWords});
   Card["files"] = json::Array{
+      json::Array{"With opt and lli alone, in the folder", excerpt(Plain.value_or(""))},
       json::Array{"IR before, " + utostr(Info.Lines) + " lines" + Info.reductionText().str(),
                   excerpt(Case.Reduced)},
       json::Array{"IR after", excerpt(Case.Flattened)},
