@@ -141,7 +141,8 @@ private:
         continue;
       Value *Copy = Call->getArgOperand(Port.getArgNo());
       uint64_t Size = 0;
-      if (!isa<AllocaInst, CallInst>(Copy) || count(Call->args(), Copy) > 1 ||
+      if (!isa<AllocaInst, CallInst>(Copy->stripInBoundsConstantOffsets()) ||
+          count(Call->args(), Copy) > 1 ||
           !getObjectSize(Copy, Size, Kernel.getDataLayout(), &Library))
         continue;
       IRBuilder<> Builder(Call);

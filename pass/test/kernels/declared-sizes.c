@@ -4,8 +4,8 @@
 // RUN: rm-struct-check %s --flattened=%t.ll
 // CHECK: (in i8 a.x[6], in i32 a.y[6], out i8 b.x[3], out i32 b.y[3], unused i8 c.x[5], in i32 c.y[5], in i32 n[2], unused i32 spare)
 
-// RUN: exits 2 rm-struct %s --top=kernel --port=a=7 --list 2>&1 | FileCheck %s --check-prefix=BEYOND
-// BEYOND: --port=a=7 is beyond the declared size of 6
+// RUN: rm-struct %s --top=kernel --port=a=7 --list | FileCheck %s --check-prefix=BEYOND
+// BEYOND: (in i8 a.x[7], in i32 a.y[7],
 #include <stdio.h>
 #define N 3
 struct point { char x; int y; };

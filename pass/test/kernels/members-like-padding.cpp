@@ -18,9 +18,9 @@
 // RUN: %{check} --top=assign_row --port=to=1 --port=from=1 | FileCheck %s
 // RUN: rm-struct-check %s --top=assign | FileCheck %s
 
-// Padding needs no port if subscripts show the type, or if the kernel leaves it alone.
-// RUN: rm-struct %s --cflags=-g0 --top=plain --list -o %t | FileCheck %s --check-prefix=PLAIN
-// PLAIN: function plain.flat(out i8 to.0[4], out i32 to.1[4], in i8 from.0[4], in i32 from.1[4])
+// Padding needs no port if debug info shows that it is padding, or if the kernel leaves it alone.
+// RUN: rm-struct %s --top=plain --list -o %t | FileCheck %s --check-prefix=PLAIN
+// PLAIN: function plain.flat(out i8 to.{{[a-z]+}}[4], out i32 to.{{[a-z]+}}[4], in i8 from.{{[a-z]+}}[4], in i32 from.{{[a-z]+}}[4])
 // RUN: rm-struct %s --cflags=-g0 --top=count --list -o %t | FileCheck %s --check-prefix=COUNT
 // COUNT: function count.flat(
 // COUNT-NOT: pad
