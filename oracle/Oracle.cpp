@@ -69,6 +69,7 @@ private:
 void TrialRuns::mismatch(Check Failed, const Twine &Detail, StringRef Signature) {
   Result.Outcome = Verdict::Mismatch;
   Result.Failed = Failed;
+  Result.Excused = Excuse::None;
   Result.Detail = Detail.str();
   Result.Signature = Signature;
 }
@@ -315,9 +316,10 @@ Error TrialRuns::runAll(const Behaviour *Known) {
     // What the caller expects of the original is only a guess once something differs.
     if (Error Failure = compareBehaviour(Known && !Known->finished() ? Known : nullptr))
       return Failure;
-    // The quick runs differ, yet these agree: the code generator may get both modules wrong.
+    // The code generator may get both modules wrong, and in the same way.
     const bool IsSuspect = T.AnyPass && Runner.isForSpeed() && Known && Known->finished() &&
-                           !isFinding(Result.Outcome) && Result.Excused == Excuse::None;
+                           !isFinding(Result.Outcome) && Result.Original &&
+                           !behavesAs(*Known, *Result.Original);
     if (Error Failure = IsSuspect ? checkCodegen() : Error::success())
       return Failure;
   }
