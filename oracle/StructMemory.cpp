@@ -95,11 +95,13 @@ static Value *declaredBlockOf(const DbgVariableRecord &Record) {
 }
 
 /// Whether code in \p Scope names \p Storage. What only a pointer leads to may be listed by its
-/// type.
+/// type, and an address that is only stored may never be loaded.
 static bool isUsed(Value &Storage, const Symbols &Scope) {
   return any_of(Storage.users(), [&](User *U) {
     auto *I = dyn_cast<Instruction>(U);
-    return I ? !isa<LifetimeIntrinsic>(I) && Scope.contains(I->getFunction())
+    const bool IsOnlyStored =
+        isa<Constant>(Storage) && isa<StoreInst>(U) && U->getOperand(1) != &Storage;
+    return I ? !isa<LifetimeIntrinsic>(I) && !IsOnlyStored && Scope.contains(I->getFunction())
              : !isa<GlobalValue>(U) && isUsed(*U, Scope);
   });
 }
