@@ -3,7 +3,9 @@
 #include "oracle/Oracle.h"
 
 #include "oracle/Claims.h"
+#include "oracle/Modules.h"
 #include "oracle/StructMemory.h"
+#include "oracle/kernel/Alone.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
@@ -338,9 +340,25 @@ Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
     Trial Checked = T;
     Checked.Passes = withParameters(T.Passes, {}, {"kernel-only"});
     Checked.Checks = {Check::Behaviour};
-    if (Expected<Judgement> Full = examine(Checked, Runner, Known);
-        !Full || Full->Outcome != Verdict::Match)
+    Expected<PassResult> Output = flatten(Checked);
+    if (!Output)
+      return Output.takeError();
+    Expected<Judgement> Full = compare(Checked, *Output, Runner, Known);
+    if (!Full || Full->Outcome != Verdict::Match)
       return Full;
+    // Nor does it get a bench that needs the checks to keep bits for which there is no wire.
+    LLVMContext Context;
+    Expected<std::unique_ptr<Module>> Program = parseModule(Output->Bitcode, Context);
+    if (!Program)
+      return Program.takeError();
+    if (ignoreChecksOfKernel(**Program)) {
+      Output->Bitcode = toBitcode(**Program);
+      Full = TrialRuns(*this, Checked, *Output, Runner).run(Known);
+      if (Full && Full->Outcome == Verdict::Mismatch)
+        Full->excuse(Flattened, Excuse::NotRun, "the bench reads bits that a port lacks");
+      if (!Full || Full->Outcome != Verdict::Match)
+        return Full;
+    }
   }
   Expected<Judgement> Result = TrialRuns(*this, T, Flattened, Runner).run(Known);
   if (Error Failure = Result ? judgeStop(T, Flattened, *Result) : Error::success())

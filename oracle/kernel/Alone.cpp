@@ -4,6 +4,7 @@
 
 #include "driver/Input.h"
 #include "oracle/Bench.h"
+#include "support/Stop.h"
 
 using namespace llvm;
 
@@ -44,6 +45,17 @@ Error replaceKernel(Module &Full, std::unique_ptr<Module> Alone) {
   for (GlobalAlias &Alias : Alone->aliases())
     Alias.setLinkage(GlobalValue::InternalLinkage);
   return linkInto(Full, std::move(Alone));
+}
+
+bool ignoreChecksOfKernel(Module &Full) {
+  bool Found = false;
+  for (Function &F : Full)
+    if (F.getName().starts_with((RuntimePrefix + "entered").str()))
+      for (User *Call : F.users()) {
+        Call->replaceAllUsesWith(ConstantInt::getFalse(Full.getContext()));
+        Found = true;
+      }
+  return Found;
 }
 
 } // namespace rmstruct

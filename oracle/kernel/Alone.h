@@ -13,6 +13,11 @@ namespace rmstruct {
 /// in hardware. Fails if the two do not fit together.
 llvm::Error replaceKernel(llvm::Module &Full, std::unique_ptr<llvm::Module> Alone);
 
+/// Makes the wrapper in \p Full act as it does around a kernel without checks: it does not know
+/// which elements the kernel has written, so all lose the bits that their ports lack. Returns
+/// whether there are such ports.
+bool ignoreChecksOfKernel(llvm::Module &Full);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_ORACLE_KERNEL_ALONE_H
