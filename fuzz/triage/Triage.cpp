@@ -6,6 +6,7 @@
 #include "driver/Programs.h"
 #include "fuzz/triage/Culprit.h"
 #include "fuzz/triage/FaultTest.h"
+#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/PlainCommands.h"
 #include "fuzz/triage/Reducer.h"
 #include "fuzz/triage/Report.h"
@@ -149,6 +150,28 @@ static Error adoptFaultOfCodeGenerator(const Checker &Tools, Evidence &Case, con
   return describe(Case, *Now);
 }
 
+/// A hang is told by its constructs, so the module to reduce is the one that the culprit gets.
+static Error adoptInputOfHang(const Checker &Tools, Evidence &Case, const Judgement &Result) {
+  PassList Earlier = listPasses(Case.Info.Shortest.Passes);
+  if (Result.Outcome != Verdict::PassTimeout || Earlier.size() < 2)
+    return Error::success();
+  const ListedPass Culprit = Earlier.back();
+  Earlier.pop_back();
+  const std::optional<PassResult> Input = expectedToOptional(
+      Tools.Passes.run(Case.Reduced, pipelineText(Earlier), Case.runSetup().Limit));
+  if (!Input || Input->Outcome != Verdict::Match)
+    return Error::success();
+  Evidence Alone = Case;
+  Alone.Info.Shortest.Passes = pipelineText({Culprit});
+  Alone.Info.Shortest.AnyPass |= !Culprit.isRmStruct();
+  if (Error Problem = asText(Input->Bitcode, /*KeepUseOrder=*/true).moveInto(Alone.Reduced))
+    return Problem;
+  if (!FaultTest(Tools, Alone).accepts(Alone.reducedTrial()))
+    return Error::success();
+  Case = std::move(Alone);
+  return describe(Case, Result);
+}
+
 /// Fills `Flattened`. LLVM's own fault starts from that, so it then has the bench too.
 static Error recordOutput(const Checker &Tools, Evidence &Case) {
   const Failure &Info = Case.Info;
@@ -190,7 +213,7 @@ Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T, const 
   if (Error Problem = adoptFaultOfCodeGenerator(Tools, Case, T, Result))
     return Problem;
   findCulprit(Tools, Case);
-  return Error::success();
+  return adoptInputOfHang(Tools, Case, Result);
 }
 
 Expected<Verdict> refreshCause(const Checker &Tools, Evidence &Case) {
