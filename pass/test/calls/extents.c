@@ -30,7 +30,7 @@ KERNEL void by_helper(struct P a[2], struct P b[3], int i) { bump(b + 1, 1), bum
 
 // A trailing array may be longer than its type says.
 struct Block { int count; struct P items[3]; };
-// TOP: long_tail => stops outside-extent
+// TOP: long_tail --port=block=1 => stops outside-extent
 // TOP: long_tail --port=block=4 => split
 KERNEL void long_tail(struct Block *block) { for (int i = 0; i < block->count; i++) block->items[i].y = i + 1; }
 
