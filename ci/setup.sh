@@ -31,7 +31,7 @@ user_state=${XDG_STATE_HOME:-~/.local/state}/rm-struct
 # Enough to build and use the tools.
 tool_packages=(
   cmake ninja-build "clang-$llvm" "llvm-$llvm-dev" "libclang-rt-$llvm-dev"
-  "libclang-$llvm-dev" "libclang-cpp$llvm-dev" csmith libcsmith-dev
+  "libclang-$llvm-dev" "libclang-cpp$llvm-dev" csmith libcsmith-dev libz3-dev
 )
 # For the benchmarks and the dashboard.
 bench_packages=(git libbenchmark-dev libjs-chart.js)

@@ -65,7 +65,7 @@ rmstruct_add_lit_suite(campaign test SUBSTITUTIONS
   %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so
   %planted=${PROJECT_SOURCE_DIR}/ci/planted-faults)
 rmstruct_add_unit_test(campaign-unit
-  SOURCES test/CampaignTest.cpp test/GuardTest.cpp LINK RmStructCampaign)
+  SOURCES test/CampaignTest.cpp test/GuardTest.cpp test/ProverTest.cpp LINK RmStructCampaign)
 
 # The counters live in a shared mapping (%c in LLVM_PROFILE_FILE), since the pass runs in forked
 # children that never reach an exit handler. See ci/coverage.

@@ -1,3 +1,6 @@
+find_path(RMSTRUCT_Z3_HEADERS z3.h REQUIRED)
+find_library(RMSTRUCT_Z3_LIBRARY z3 REQUIRED)
+
 add_library(RmStructOracle STATIC
   Behaviour.cpp
   Bench.cpp
@@ -29,9 +32,29 @@ add_library(RmStructOracle STATIC
   kernel/Measure.cpp
   kernel/Ports.cpp
   kernel/Stops.cpp
+  prove/Accesses.cpp
+  prove/Calls.cpp
+  prove/Claims.cpp
+  prove/Control.cpp
+  prove/Experiment.cpp
+  prove/Fields.cpp
+  prove/Interface.cpp
+  prove/Memory.cpp
+  prove/NormalForm.cpp
+  prove/Operations.cpp
+  prove/ProofCheck.cpp
+  prove/Proofs.cpp
+  prove/Prover.cpp
+  prove/Refinement.cpp
+  prove/Replay.cpp
+  prove/Sample.cpp
+  prove/Solver.cpp
+  prove/Term.cpp
 )
 target_include_directories(RmStructOracle PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(RmStructOracle PUBLIC RmStructDriver RmStructLib ${CMAKE_DL_LIBS})
+target_link_libraries(RmStructOracle PRIVATE ${RMSTRUCT_Z3_LIBRARY})
+target_include_directories(RmStructOracle SYSTEM PRIVATE ${RMSTRUCT_Z3_HEADERS})
 
 add_executable(rm-struct-check rm-struct-check.cpp)
 target_link_libraries(rm-struct-check PRIVATE RmStructOracle RmStructFlags)
@@ -48,4 +71,4 @@ target_link_libraries(RmStructFaults PRIVATE RmStructSettings LLVM)
 rmstruct_add_lit_suite(oracle test
   SUBSTITUTIONS %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so
     %impostor=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructImpostor.so)
-rmstruct_add_unit_test(oracle-unit SOURCES test/OracleTest.cpp LINK RmStructOracle)
+rmstruct_add_unit_test(oracle-unit SOURCES test/OracleTest.cpp test/TermTest.cpp LINK RmStructOracle)

@@ -32,6 +32,24 @@ enum class Excuse : uint8_t {
 /// As in "refused"; empty for none.
 llvm::StringRef nameOf(Excuse Why);
 
+inline constexpr llvm::StringLiteral ProvedLabel = "proved";
+inline constexpr llvm::StringLiteral RefutedLabel = "refuted";
+
+/// What `Check::Proof` has given. Short of a finding, it leaves the verdict as it is.
+struct ProofReport {
+  /// What is proved; empty unless all is.
+  std::string Proved;
+  /// Why not all is.
+  std::string Open;
+  /// By one of the two labels, or by the cause for which there is no proof.
+  Tally Functions;
+  /// Of a counterexample: as in "in[3].x = 7", and as textual IR.
+  std::vector<std::string> Inputs;
+  std::string Bench;
+  /// The number of samples for which the prover has said what the original prints.
+  uint64_t Predicted = 0;
+};
+
 struct Judgement {
   Verdict Outcome = Verdict::Match;
   /// The reason for the verdict, for a reader.
@@ -50,6 +68,7 @@ struct Judgement {
   /// What else a reader should know, such as a check that had to be left out.
   std::vector<std::string> Notes;
   SplitStatistics Statistics;
+  ProofReport Proof;
   /// Each is set if that module was run.
   std::optional<Behaviour> Original;
   std::optional<Behaviour> Flattened;

@@ -377,6 +377,8 @@ Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
     Result->Cause = "the pipeline does not change the module";
     Result->Notes.push_back(Result->Cause);
   }
+  if (Error Failure = prove(T, Flattened, Runner, *Result))
+    return Failure;
   return Result;
 }
 

@@ -56,6 +56,9 @@ private:
   /// A mismatch whose program a wrapper has stopped remains one only if the output so far is wrong,
   /// or if a measured run of the original shows that the stop has no cause.
   llvm::Error judgeStop(const Trial &T, const PassResult &Flattened, Judgement &Result) const;
+  /// Makes `Check::Proof`, unless there is a finding already.
+  llvm::Error prove(const Trial &T, const PassResult &Flattened, const Executor &Runner,
+                    Judgement &Result) const;
   /// Excuses a finding for which LLVM or the program is to blame, and notes a stray subscript.
   llvm::Error explain(const Trial &T, const PassResult &Flattened, const Executor &Runner,
                       Judgement &Result) const;

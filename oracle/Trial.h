@@ -15,6 +15,8 @@
 namespace rmstruct {
 
 inline constexpr llvm::StringLiteral DefaultAfter = "default<O2>";
+/// The processor time of a proof with an executor that `isForSpeed`.
+inline constexpr double QuickProofSeconds = 0.5;
 
 struct Trial {
   /// Bitcode or textual IR.
@@ -41,6 +43,8 @@ struct Trial {
   /// Gives the whole program as the front end made it at -O0, where subscripts are still to be
   /// seen. Without it, `Subject` must do. Called only to look for a broken assumption.
   std::function<llvm::Expected<std::string>()> Unoptimised = {};
+  /// For `Check::Proof`: the most turns of any loop.
+  std::optional<unsigned> Unroll = {};
 
   bool runs() const { return Checks.has(Check::Behaviour); }
   /// Whether `Subject` is the original as it stands.

@@ -46,6 +46,8 @@ enum class Check : uint8_t {
   Accepted,
   /// The output behaves the same with and without the optimisations of the code generator.
   Codegen,
+  /// The output refines the top function, or else each changed function, for all inputs.
+  Proof,
 };
 
 /// As in "second-run".

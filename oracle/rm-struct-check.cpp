@@ -13,6 +13,7 @@
 #include "oracle/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 using namespace rmstruct;
@@ -45,7 +46,7 @@ static cl::opt<bool> AnyPass("any-pass", cl::desc("The pipeline is not meant to 
 static cl::opt<std::string>
     Checks("checks", cl::value_desc("names"), cl::init(CheckSet::all().str()),
            cl::desc("Of behaviour, optimised, alignment, ports, report, "
-                    "second-run, subscripts and codegen (default: all but codegen)"),
+                    "second-run, subscripts, codegen and proof (default: all but the last two)"),
            cl::cat(toolCategory()));
 static cl::opt<std::string> Skipped("skip", cl::value_desc("names"), cl::init("none"),
                                     cl::desc("Checks to leave out"), cl::cat(toolCategory()));
@@ -82,6 +83,16 @@ static cl::opt<unsigned> MaxOutput("max-output", cl::value_desc("MiB"), cl::init
                                    cl::cat(toolCategory()));
 static cl::opt<bool> NoRun("no-run", cl::desc("Make only the checks that run no program"),
                            cl::cat(toolCategory()));
+static cl::opt<bool> Prove("prove", cl::desc("Compare for all inputs; needs --top or --any-pass"),
+                           cl::cat(toolCategory()));
+static cl::opt<unsigned>
+    Unroll("unroll", cl::value_desc("turns"),
+           cl::desc("For --prove, the most turns of a loop (default: 64 where inputs decide them)"),
+           cl::cat(toolCategory()));
+static cl::opt<std::string>
+    CounterexampleFile("counterexample", cl::value_desc("file"),
+                       cl::desc("Where --prove writes its bench (default: a new temporary file)"),
+                       cl::cat(toolCategory()));
 static cl::opt<bool> AsJSON("json", cl::desc("Print the result as JSON"), cl::cat(toolCategory()));
 
 static Expected<RunSetup> readSetup(ArrayRef<std::string> Arguments) {
@@ -137,9 +148,16 @@ static Expected<Trial> readTrial(ArrayRef<std::string> Arguments) {
                                  CheckSet::parse(Skipped).moveInto(Less)))
     return Failure;
   // Each of these is a run, and needs the behaviour to compare with.
-  if (T.Checks.without({Check::Report, Check::SecondRun, Check::Accepted}) != CheckSet())
+  if (T.Checks.without({Check::Report, Check::SecondRun, Check::Accepted, Check::Proof}) !=
+      CheckSet())
     T.Checks = T.Checks.with({Check::Behaviour});
   T.Checks = T.Checks.without(Less).without(NoRun ? CheckSet{Check::Behaviour} : CheckSet());
+  if (Prove)
+    T.Checks = T.Checks.with({Check::Proof});
+  if (!T.Checks.has(Check::Proof) && (Unroll.getNumOccurrences() || !CounterexampleFile.empty()))
+    return createStringError("--unroll and --counterexample need --prove");
+  if (Unroll.getNumOccurrences())
+    T.Unroll = Unroll;
   if (After.empty())
     T.Checks = T.Checks.without({Check::Optimised});
   if (Error Failure = readSetup(Arguments).moveInto(T.Setup))
@@ -218,6 +236,11 @@ static Error loadModules(Trial &T) {
   // A kernel alone runs only with a bench, and with the wrapper that the pipeline makes for it.
   if (Mode && Mode->KernelOnly && (!FlattenedFile.empty() || !whyNotRunnable(Entry).empty()))
     T.Checks = T.Checks.without({Check::Behaviour});
+  if (T.Checks.has(Check::Proof) && (Mode ? Mode->Top.empty() : !T.AnyPass))
+    return createStringError("--prove needs --top, or --any-pass and a pipeline without rm-struct");
+  // A proof needs no bench.
+  if (T.Checks.has(Check::Proof) && !whyNotRunnable(Entry).empty())
+    T.Checks = T.Checks.without({Check::Behaviour});
   if (std::string Why = whyNotRunnable(Entry); T.runs() && !Why.empty())
     return cannotRun(Why + "; --no-run checks the pass alone");
   if (Main == Parts.end() && Benches.empty() && !Link.getNumOccurrences())
@@ -268,6 +291,10 @@ static Expected<Judgement> examineEachWay(const Oracle &Judge, Trial T, const Ex
   // The options may name a variable of the bench.
   if (Apart->Excused == Excuse::Refused && (T.Bench.empty() || !Mode->Pack.empty())) {
     Together->Notes.push_back("it cannot be " + Way + ": " + Apart->Detail);
+  } else if (Apart->Outcome == Verdict::Match && !Apart->Proof.Open.empty() &&
+             Together->Proof.Open.empty()) {
+    Together->Notes.push_back("when " + Way +
+                              ", it matches, and has no proof: " + Apart->Proof.Open);
   } else if (Apart->Outcome == Verdict::Match) {
     Together->Notes.push_back("so it is when " + Way);
   } else {
@@ -295,7 +322,7 @@ static Expected<Judgement> check(ArrayRef<std::string> Arguments) {
   if (!Jit)
     return Jit.takeError();
   std::optional<LliExecutor> Lli;
-  if (T->runs())
+  if (T->runs() || T->Checks.has(Check::Proof))
     if (Error Failure = LliExecutor::create().moveInto(Lli))
       return Failure;
   const Executor &Runner = Lli ? static_cast<const Executor &>(*Lli) : *Jit;
@@ -317,6 +344,31 @@ static Expected<Judgement> check(ArrayRef<std::string> Arguments) {
   return Result;
 }
 
+static Expected<std::string> writeCounterexample(StringRef Bench) {
+  SmallString<128> Path(CounterexampleFile);
+  if (Path.empty())
+    if (const std::error_code Failure = sys::fs::createTemporaryFile("counterexample", "ll", Path))
+      return createStringError(Failure, "cannot make a temporary file: " + Failure.message());
+  if (Error Failure = writeFileAtomically(Path, Bench))
+    return Failure;
+  return Path.str().str();
+}
+
+/// Makes the proof the verdict, and what the runs have shown a note. Returns whether it is one.
+static bool adoptProof(Judgement &Result) {
+  const ProofReport &Proof = Result.Proof;
+  if (isFinding(Result.Outcome) || (Proof.Proved.empty() && Proof.Open.empty()))
+    return false;
+  if (Result.Original || Result.Outcome == Verdict::Inconclusive)
+    Result.Notes.insert(Result.Notes.begin(),
+                        "with the bench, " + nameOf(Result.Outcome).str() + ": " + Result.Detail);
+  Result.Outcome = Proof.Open.empty() ? Verdict::Match : Verdict::Inconclusive;
+  Result.Detail = Proof.Open.empty() ? Proof.Proved : Proof.Open;
+  Result.Excused = Excuse::None;
+  Result.FirstDifference.reset();
+  return Proof.Open.empty();
+}
+
 int main(int argc, char **argv) {
   Tool Self(argc, argv,
             {"Runs a program before and after flattening under lli, and compares stdout,\n"
@@ -326,6 +378,7 @@ int main(int argc, char **argv) {
              "rm-struct-check kernel.c testbench.c -O2\n"
              "rm-struct-check app.bc --ignore='^elapsed' --copy=input.pgm -- input.pgm\n"
              "rm-struct-check kernel.c testbench.c --top=shade --port=pixels=500\n"
+             "rm-struct-check kernel.c --top=shade --hardware --prove\n"
              "rm-struct-check app.c --any-pass --passes='sroa,gvn'\n"
              "rm-struct-check before.ll --flattened=after.ll --json",
              /*TakesProgramArguments=*/true});
@@ -334,7 +387,24 @@ int main(int argc, char **argv) {
   if (!Result)
     return reportError(Result.takeError());
 
-  outs() << (AsJSON ? toIndented(*Result) : Result->describe());
+  const bool IsProved = adoptProof(*Result);
+  json::Object Summary = std::move(*toJSON(*Result).getAsObject());
+  std::string Text = Result->describe();
+  if (IsProved) {
+    Summary["verdict"] = ProvedLabel;
+    Text.replace(0, nameOf(Result->Outcome).size(), ProvedLabel);
+  }
+  if (!Result->Proof.Bench.empty()) {
+    Expected<std::string> Path = writeCounterexample(Result->Proof.Bench);
+    if (!Path)
+      return reportError(Path.takeError());
+    Summary["bench"] = toJSONText(*Path);
+    Summary["inputs"] = json::Array(map_range(Result->Proof.Inputs, toJSONText));
+    Text += "bench: " + *Path + "\n";
+  }
+  if (!Result->Proof.Functions.empty())
+    Summary["proofs"] = toObject(Result->Proof.Functions);
+  outs() << (AsJSON ? toIndented(std::move(Summary)) : Text);
   if (uint64_t Variables = Result->Statistics.variables(); Variables && !AsJSON)
     outs() << "struct variables split: " << Result->Statistics.split() << " of " << Variables
            << "\n";

@@ -107,6 +107,7 @@ static json::Value summarise(const std::string &Date, const Totals &Sum) {
                       {"judged", Sum.Judged},
                       {"verdicts", toObject(Sum.Verdicts)},
                       {"modes", toObject(Sum.Modes)},
+                      {"proofs", toObject(Sum.Proofs)},
                       {"outcomes", toObject(Sum.Statistics.Outcomes)},
                       {"reasons", toObject(Sum.Statistics.Reasons)}};
 }

@@ -39,6 +39,7 @@ static json::Value toJSON(const ModuleResult &Result) {
                       {"excuse", Result.Excuse},
                       {"top", toJSONText(Result.Top)},
                       {"called", Result.IsTopCalled},
+                      {"proofs", toObject(Result.Proofs)},
                       {"cause", toJSONText(Result.Cause)}};
 }
 
@@ -48,7 +49,9 @@ static bool fromJSON(const json::Value &Value, ModuleResult &Result, json::Path 
          Fields.map("variables", Result.Statistics) && Fields.mapOptional("mode", Result.Mode) &&
          Fields.mapOptional("options", Result.Options) &&
          Fields.mapOptional("excuse", Result.Excuse) && Fields.mapOptional("cause", Result.Cause) &&
-         Fields.mapOptional("top", Result.Top) && Fields.mapOptional("called", Result.IsTopCalled);
+         Fields.mapOptional("top", Result.Top) &&
+         Fields.mapOptional("called", Result.IsTopCalled) &&
+         Fields.mapOptional("proofs", Result.Proofs);
 }
 
 json::Value toJSON(const Record &Result) {
@@ -56,6 +59,7 @@ json::Value toJSON(const Record &Result) {
                       {"seed", Result.Program.Seed},
                       {"time", Result.Time},
                       {"elapsed", Result.Elapsed},
+                      {"proof_seconds", Result.ProofSeconds},
                       {"set_aside", Result.SetAside},
                       {"message", toJSONText(Result.Message)},
                       {"modules", Result.Modules},
@@ -73,7 +77,8 @@ static bool fromJSON(const json::Value &Value, Record &Result, json::Path Path) 
          Fields.map("modules", Result.Modules) && Fields.mapOptional("family", Result.Family) &&
          Fields.mapOptional("has_structs", Result.HasStructs) &&
          Fields.mapOptional("left_out", Result.LeftOut) &&
-         Fields.mapOptional("message", Result.Message);
+         Fields.mapOptional("message", Result.Message) &&
+         Fields.mapOptional("proof_seconds", Result.ProofSeconds);
 }
 
 Expected<Record> parseRecord(StringRef Line) { return json::parse<Record>(Line, "record"); }
@@ -114,6 +119,7 @@ void Totals::add(const Record &Result) {
       ++Excuses[M.Excuse];
     if (!M.Top.empty())
       Kernels[is_contained(M.Options, "hardware") ? "hardware" : "kernels"].add(M);
+    addTally(Proofs, M.Proofs);
     Statistics += M.Statistics;
     StatisticsByRecipe[M.Name] += M.Statistics;
   }

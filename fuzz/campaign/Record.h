@@ -35,6 +35,8 @@ struct ModuleResult {
   /// The top function, if any, and whether the program calls it.
   std::string Top = {};
   bool IsTopCalled = false;
+  /// As in `ProofReport::Functions`; empty if no proof was tried.
+  Tally Proofs = {};
 
   /// Nothing for a match or a finding.
   std::optional<Unjudged> unjudged() const;
@@ -58,6 +60,8 @@ struct Record {
   std::vector<std::string> LeftOut = {};
   /// One line on why it is set aside.
   std::string Message = {};
+  /// The wall time of its proofs.
+  double ProofSeconds = 0;
 
   /// Nothing unless it is set aside.
   std::optional<Unjudged> unjudged() const;
@@ -88,6 +92,8 @@ struct Totals {
   Tally Modes;
   Tally Options;
   Tally Excuses;
+  /// This counts functions, as `ModuleResult::Proofs` does.
+  Tally Proofs;
   /// Programs that were set aside, and modules of the others.
   std::map<Unjudged, uint64_t> Causes;
   /// Those with a top function, by "kernels" and "hardware".

@@ -64,6 +64,8 @@ std::vector<std::pair<std::string, std::string>> statusLines(const Campaign &Sto
   Lines.emplace_back("verdicts", listCounts(Sum.Verdicts));
   for (const auto &[Label, Counts] : reverse(Sum.Kernels))
     Lines.emplace_back(Label, Counts.str());
+  if (!Sum.Proofs.empty())
+    Lines.emplace_back("proofs", listCounts(Sum.Proofs));
   if (Store.plan() && Store.plan()->Tested.AnyPass)
     return Lines;
   std::string Split = formatv("{0:P1} of {1} struct variables", splitShare(Sum.Statistics),
@@ -162,6 +164,7 @@ json::Value statusJSON(const Campaign &Store, const KnownFindings &Known) {
                       {"left_out", toObject(Sum.LeftOut)},
                       {"excused", toObject(Sum.Excuses)},
                       {"tops", std::move(Tops)},
+                      {"proofs", toObject(Sum.Proofs)},
                       {"seconds", Sum.Seconds},
                       {"modules_per_second", Sum.modulesPerSecond()},
                       {"first_time", Sum.FirstTime},

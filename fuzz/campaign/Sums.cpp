@@ -22,6 +22,7 @@ static void forEachSum(std::type_identity<Totals>, auto Visit) {
   Visit("modes", &Totals::Modes);
   Visit("options", &Totals::Options);
   Visit("excused", &Totals::Excuses);
+  Visit("proofs", &Totals::Proofs);
   Visit("tops", &Totals::Kernels);
   Visit("variables", &Totals::Statistics);
   Visit("variables_by_module", &Totals::StatisticsByRecipe);
@@ -62,7 +63,9 @@ template <typename Value> static json::Value sumToJSON(const Value &Sum) {
 template <typename Value> static bool readSums(json::ObjectMapper &Fields, Value &Sum) {
   bool IsComplete = static_cast<bool>(Fields);
   forEachSum(std::type_identity<Value>(), [&](StringLiteral Name, auto Field) {
-    IsComplete = IsComplete && Fields.map(Name, Sum.*Field);
+    // Sums that were stored before there were proofs lack them.
+    IsComplete = IsComplete && (Name == "proofs" ? Fields.mapOptional(Name, Sum.*Field)
+                                                 : Fields.map(Name, Sum.*Field));
   });
   return IsComplete;
 }

@@ -70,6 +70,7 @@ private:
   uint64_t Failures = 0;
   /// What the workers of failing programs took.
   double TriageSeconds = 0;
+  double ProofSeconds = 0;
   double LastRecorded = 0;
   std::map<pid_t, Job> Jobs;
   sigset_t Awaited = {};
@@ -134,6 +135,8 @@ void Supervisor::work(const ProgramId &Program, pid_t Parent, int Pipe) {
     Policy.Budget.SourceSeconds = std::min(Policy.Budget.SourceSeconds, Left);
     Policy.HasTime = TriageSeconds < secondsRun() * Options.Jobs / 3;
   }
+  // Each worker may be about to start one, and on a busy machine that takes longer.
+  Policy.MayProve = ProofSeconds / Options.Jobs + QuickProofSeconds < secondsRun() / 11;
   Expected<Record> Result = checkProgram(Tools, Store, Work, Policy, Program, Scratch);
   int Status = Result ? ExitSuccess : ExitBadInput;
   std::string Text = Result ? toLine(*Result) : toString(Result.takeError());
@@ -203,6 +206,7 @@ Error Supervisor::collect(pid_t Worker, int Status) {
 
   if (WIFEXITED(Status) && WEXITSTATUS(Status) == ExitSuccess) {
     Expected<Record> Result = parseRecord(Text);
+    ProofSeconds += Result ? Result->ProofSeconds : 0;
     if (Result && Result->failed())
       TriageSeconds += secondsRun() - Finished.Began;
     return Result ? record(std::move(*Result)) : Result.takeError();

@@ -17,6 +17,8 @@
 #include "oracle/Modules.h"
 #include "verify/StructCensus.h"
 
+#include <chrono>
+
 using namespace llvm;
 
 namespace rmstruct {
@@ -43,6 +45,7 @@ private:
   Error compile(StringRef Source, const CompileOptions &Options, std::string &IR);
   Error runReference();
   Error checkModule(StringRef Mode);
+  Error prove(Trial &T, Judgement &Found);
   Error triage(Trial T, Judgement Found);
 
   const Checker &Tools;
@@ -200,6 +203,33 @@ Error ProgramCheck::triage(Trial T, Judgement Found) {
   return writeEvidence(Store.failureFolder(Result.Program), Case);
 }
 
+/// Tries at most one small module of a program. A refutation replaces \p T and \p Found.
+Error ProgramCheck::prove(Trial &T, Judgement &Found) {
+  constexpr size_t MaxBitcodeBytes = 48 << 10;
+  const std::optional<Options> Mode = modeOf(T.Passes);
+  const bool Suits = Found.Outcome == Verdict::Match && Found.Excused != Excuse::Unchanged &&
+                     (Mode ? !Mode->Top.empty() : T.AnyPass) && T.Subject.size() <= MaxBitcodeBytes;
+  // Otherwise it would nearly always be the module at -O0.
+  const bool IsItsTurn = Result.Modules.size() >= Result.Program.Seed % 4;
+  if (!Policy.MayProve || Result.ProofSeconds > 0 || !Suits || !IsItsTurn)
+    return Error::success();
+  Trial Alone = T;
+  Alone.Checks = {Check::Proof};
+  const auto Began = std::chrono::steady_clock::now();
+  Expected<Judgement> Tried = Tools.Judge.compare(Alone, PassResult(), Tools.Jit);
+  Result.ProofSeconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - Began).count();
+  if (!Tried)
+    return Tried.takeError();
+  Found.Proof = Tried->Proof;
+  if (isFinding(Tried->Outcome)) {
+    Tried->Statistics = Found.Statistics;
+    T = std::move(Alone);
+    Found = std::move(*Tried);
+  }
+  return Error::success();
+}
+
 /// Without a \p Mode, the pipeline runs as it is written.
 Error ProgramCheck::checkModule(StringRef Mode) {
   Trial T = Case.originalTrial();
@@ -228,8 +258,11 @@ Error ProgramCheck::checkModule(StringRef Mode) {
   if (Found->Outcome == Verdict::Inconclusive && Found->Excused == Excuse::None &&
       T.Before.empty() && Case.Info.Build.Compile.OptLevel == 0)
     return setAside("unrepeatable", Found->describe(), &T);
+  if (Error Problem = prove(T, *Found))
+    return Problem;
   if (Error Problem = count(T, *Found))
     return Problem;
+  Result.Modules.back().Proofs = Found->Proof.Functions;
   Result.Modules.back().Top = InMode.Top;
   Result.Modules.back().IsTopCalled = InMode.IsTopCalled;
   append_range(Result.LeftOut, InMode.LeftOut);

@@ -15,6 +15,8 @@ struct TriagePolicy {
   bool ReduceAll = false;
   /// Triage has not yet had its share of the run.
   bool HasTime = true;
+  /// Nor have proofs.
+  bool MayProve = false;
   KnownFindings Accepted;
 };
 

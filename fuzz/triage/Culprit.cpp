@@ -123,7 +123,8 @@ static std::string withoutFacts(StringRef IR) {
 
 std::optional<Trial> trialOfCodeGenerator(const Checker &Tools, const Trial &T,
                                           const Judgement &Result) {
-  if (Result.Outcome != Verdict::Mismatch || !Result.Signature.empty())
+  if (Result.Outcome != Verdict::Mismatch || !Result.Signature.empty() ||
+      Result.Failed == Check::Proof)
     return std::nullopt;
   const std::optional<PassResult> Flattened = expectedToOptional(Tools.Judge.flatten(T));
   const std::optional<std::string> Original = Tools.wholeProgram(T);

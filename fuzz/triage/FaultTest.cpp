@@ -66,8 +66,9 @@ bool showsFault(const Checker &Tools, const Failure &Info, const Trial &T,
                 const Behaviour *Reference, bool Optimising) {
   if (Info.runs())
     return Reference && symptomOf(Tools, Info, T, *Reference, Optimising);
-  if (!Tools.Test.empty()) {
-    const std::optional<Judgement> Result = expectedToOptional(Tools.replay(T));
+  if (!Tools.Test.empty() || Info.Failed == Check::Proof) {
+    const std::optional<Judgement> Result =
+        expectedToOptional(Tools.Test.empty() ? Tools.screen(T, std::nullopt) : Tools.replay(T));
     return Result && isSameFault(Info, *Result);
   }
   const std::optional<PassResult> Output = expectedToOptional(Tools.Judge.flatten(T));

@@ -159,6 +159,12 @@ function campaigns(nights) {
       stacked('Verdicts per night, by module', [verdicts('match', palette[1]), verdicts('inconclusive', grey), ...faults]),
       stacked('Modules per night, by mode',
               modes.map((mode, index) => perNight(mode, night => night.modes[mode] ?? null, colourOf(index)))),
+      stacked('Proofs per night, by function', [
+        perNight('proved', night => night.proofs.proved ?? null, palette[1]),
+        perNight('refuted', night => night.proofs.refuted ?? null, red),
+        perNight('inconclusive', night => sum(Object.values(night.proofs)) - (night.proofs.proved ?? 0) -
+                                              (night.proofs.refuted ?? 0) || null, grey),
+      ]),
       // Beside thousands of matches, one failure would be invisible.
       stacked('Failures per night', faults),
       chart({

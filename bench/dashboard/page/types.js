@@ -62,6 +62,7 @@
  * @property {number} judged
  * @property {Tally} verdicts
  * @property {Tally} modes
+ * @property {Tally} proofs
  * @property {Tally} outcomes
  * @property {Tally} reasons
  *

@@ -185,6 +185,45 @@ static void hideExport(Instruction &I) {
     F.setLinkage(GlobalValue::InternalLinkage);
 }
 
+static bool isInWrapper(const Instruction &I) {
+  const Function &F = *I.getFunction();
+  return F.getName().starts_with("rm_struct.") ||
+         F.getParent()->getFunction((F.getName() + ".flat").str());
+}
+
+/// A 32-bit value is stored one too high if its low 24 bits have one pattern.
+static void breakOneValue(Instruction &I) {
+  auto *Store = dyn_cast<StoreInst>(&I);
+  Value *Stored = Store ? Store->getValueOperand() : nullptr;
+  if (!Stored || !Stored->getType()->isIntegerTy(32) || isInWrapper(I))
+    return;
+  IRBuilder<> Builder(Store);
+  Value *IsIt = Builder.CreateICmpEQ(Builder.CreateAnd(Stored, 0xffffff), Builder.getInt32(0x5a3c96));
+  Store->setOperand(0, Builder.CreateAdd(Stored, Builder.CreateZExt(IsIt, Stored->getType())));
+}
+
+/// A sum that may wrap has the `nsw` of another.
+static void keepNoSignedWrap(Instruction &I) {
+  if (I.getOpcode() == Instruction::Add && !isInWrapper(I))
+    I.setHasNoSignedWrap();
+}
+
+/// `a && b` becomes `a & b`, which is poison whenever `b` is.
+static void selectToAnd(Instruction &I) {
+  Value *First = nullptr;
+  Value *Second = nullptr;
+  if (isa<SelectInst>(I) && match(&I, m_LogicalAnd(m_Value(First), m_Value(Second)))) {
+    I.replaceAllUsesWith(BinaryOperator::CreateAnd(First, Second, "", I.getIterator()));
+    I.eraseFromParent();
+  }
+}
+
+/// A volatile load whose value nothing needs is taken for dead.
+static void dropVolatileLoad(Instruction &I) {
+  if (isa<LoadInst>(I) && I.isVolatile() && I.use_empty())
+    I.eraseFromParent();
+}
+
 /// A `memset` reaches a case that was thought impossible.
 [[gnu::noinline]] static void crashOnMemset(Instruction &I) {
   if (isa<MemSetInst>(I))
@@ -246,6 +285,10 @@ static bool parsePlant(StringRef Name, ModulePassManager &Passes,
       {"stale-noalias", keepStaleNoAlias},
       {"written-input", writeInput},
       {"hidden-export", hideExport},
+      {"one-value", breakOneValue},
+      {"kept-nsw", keepNoSignedWrap},
+      {"select-to-and", selectToAnd},
+      {"dropped-volatile-load", dropVolatileLoad},
       {"crash", crashOnMemset},
       {"late-crash", crashOnSecondProgram},
       {"hang", hangOnStore}};
