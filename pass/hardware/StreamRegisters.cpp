@@ -46,7 +46,7 @@ std::optional<StreamRegisters> StreamRegisters::find(const Module &M, ArrayRef<S
     }
     End += DL.getTypeAllocSize(Whole);
   }
-  const Triple Target(M.getTargetTriple());
+  const Triple Target = Triple(M.getTargetTriple());
   if (Target.getArch() == Triple::x86_64 && End <= 8 && !Spans.empty() &&
       Spans.front().first >= 8) {
     // A first half without data gets no register.

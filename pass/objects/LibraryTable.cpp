@@ -173,7 +173,7 @@ const LibraryFunction *libraryFunctionOf(const CallBase &Call) {
 }
 
 int64_t sizeOf(LibraryFunction::Struct Kind, const Module &M) {
-  const Triple Target(M.getTargetTriple());
+  const Triple Target = Triple(M.getTargetTriple());
   const int64_t Long = M.getDataLayout().getPointerSize();
   // The older 32-bit targets call other symbols when their time has 64 bits.
   const int64_t Time = Target.isRISCV() || Target.isWasm() || Target.isX32() ? 8 : Long;

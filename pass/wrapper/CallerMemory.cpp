@@ -21,7 +21,7 @@ uint8_t conflictsOf(uint8_t Use) {
 
 /// Elsewhere there may be no pipes, or no protection.
 bool canProbeMemory(const Module &M) {
-  const Triple Target(M.getTargetTriple());
+  const Triple Target = Triple(M.getTargetTriple());
   return Target.str().empty() || Target.isOSLinux() || Target.isOSDarwin();
 }
 

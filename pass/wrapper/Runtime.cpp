@@ -374,7 +374,7 @@ void linkRuntime(Function &Wrapper, TableRows Rows) {
         return F.isDeclaration() && F.getName().starts_with(RuntimePrefix);
       }))
     return;
-  const Triple Target(M.getTargetTriple());
+  const Triple Target = Triple(M.getTargetTriple());
   const StringMap<std::string> Blanks = {
       {"OWN", RuntimePrefix.str()},
       {"SIZE", "i" + utostr(M.getDataLayout().getIndexSizeInBits(0))},
