@@ -18,7 +18,8 @@ static bool isOneWith(const GlobalObject &Own, const GlobalObject &Twin) {
   if (const auto *F = dyn_cast<Function>(&Own))
     return isFlatKernel(*F) || F->hasAddressTaken();
   const auto *Variable = dyn_cast<GlobalVariable>(&Twin);
-  return Variable && Variable->isConstant();
+  // The text of an annotation is not emitted, so it has no address.
+  return Variable && Variable->isConstant() && Variable->getSection() != "llvm.metadata";
 }
 
 Error replaceKernel(Module &Full, std::unique_ptr<Module> Alone) {
