@@ -16,6 +16,7 @@
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/TargetParser/Triple.h"
@@ -224,6 +225,12 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
   }
 }
 
+/// A variable that has become a port is reported without its namespace or function.
+static std::string unqualified(StringRef Symbol) {
+  const std::string Full = demangle(Symbol);
+  return Full.substr(Full.find_last_of(":.") + 1);
+}
+
 Objection StructMemory::omission(StringRef Storage, const Twine &What) {
   return {Verdict::StructsLeft, Check::Report, ("unreported " + Storage + " memory").str(),
           ("the report leaves out " + What + ", which the input uses as a struct").str()};
@@ -245,7 +252,7 @@ void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
   };
   for (const Variable &Var : Variables)
     if (!(Var.MayBeOverride && !Output.getFunction(Var.Function)) && !Take(Var.SourceName) &&
-        !Take(Var.Name))
+        !Take(Var.Name) && !(Var.Storage == "global" && Take(unqualified(Var.Name))))
       return Result.object(
           omission(Var.Storage, "'" + (Var.SourceName.empty() ? Var.Name : Var.SourceName) + "'" +
                                     (Var.Function.empty() ? "" : " in '" + Var.Function + "'")));
