@@ -404,7 +404,7 @@ int main(int argc, char **argv) {
   }
   if (!Result->Proof.Functions.empty())
     Summary["proofs"] = toObject(Result->Proof.Functions);
-  outs() << (AsJSON ? toIndented(std::move(Summary)) : Text);
+  outs() << (AsJSON ? toIndented(json::Value(std::move(Summary))) : Text);
   if (uint64_t Variables = Result->Statistics.variables(); Variables && !AsJSON)
     outs() << "struct variables split: " << Result->Statistics.split() << " of " << Variables
            << "\n";
