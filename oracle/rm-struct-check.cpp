@@ -388,7 +388,8 @@ int main(int argc, char **argv) {
     return reportError(Result.takeError());
 
   const bool IsProved = adoptProof(*Result);
-  json::Object Summary = std::move(*toJSON(*Result).getAsObject());
+  json::Value Whole = toJSON(*Result);
+  json::Object &Summary = *Whole.getAsObject();
   std::string Text = Result->describe();
   if (IsProved) {
     Summary["verdict"] = ProvedLabel;
@@ -404,7 +405,7 @@ int main(int argc, char **argv) {
   }
   if (!Result->Proof.Functions.empty())
     Summary["proofs"] = toObject(Result->Proof.Functions);
-  outs() << (AsJSON ? toIndented(json::Value(std::move(Summary))) : Text);
+  outs() << (AsJSON ? toIndented(Whole) : Text);
   if (uint64_t Variables = Result->Statistics.variables(); Variables && !AsJSON)
     outs() << "struct variables split: " << Result->Statistics.split() << " of " << Variables
            << "\n";
