@@ -146,6 +146,7 @@ void StructMemory::add(Value &Root) {
 StructMemory::StructMemory(Module &Input, const Options &Mode) {
   IsPooled = Mode.PoolNodes > 0;
   IsStrict = Mode.Strict;
+  GlobalsMayBePorts = Mode.Hardware;
   // An aggregate or a FIFO keeps its name, and stays one port.
   const bool PortsMayStay = Mode.Hardware;
 
@@ -225,10 +226,12 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
   }
 }
 
-/// A variable that has become a port is reported without its namespace or function.
-static std::string unqualified(StringRef Symbol) {
+/// A global that has become a port is reported without its namespace or function, and with a
+/// number if another value has that name.
+static bool namesPortOf(StringRef Entry, StringRef Symbol) {
   const std::string Full = demangle(Symbol);
-  return Full.substr(Full.find_last_of(":.") + 1);
+  return Entry.consume_front(StringRef(Full).substr(Full.find_last_of(":.") + 1)) &&
+         Entry.ltrim("0123456789").empty();
 }
 
 Objection StructMemory::omission(StringRef Storage, const Twine &What) {
@@ -250,9 +253,13 @@ void StructMemory::compare(ArrayRef<std::string> Reported, const Module &Output,
     const auto Found = Entries.find(Name);
     return Found != Entries.end() && (Entries.erase(Found), true);
   };
+  auto TakePort = [&](StringRef Symbol) {
+    const auto Found = find_if(Entries, [&](StringRef Own) { return namesPortOf(Own, Symbol); });
+    return Found != Entries.end() && Take(*Found);
+  };
   for (const Variable &Var : Variables)
     if (!(Var.MayBeOverride && !Output.getFunction(Var.Function)) && !Take(Var.SourceName) &&
-        !Take(Var.Name) && !(Var.Storage == "global" && Take(unqualified(Var.Name))))
+        !Take(Var.Name) && !(Var.Storage == "global" && GlobalsMayBePorts && TakePort(Var.Name)))
       return Result.object(
           omission(Var.Storage, "'" + (Var.SourceName.empty() ? Var.Name : Var.SourceName) + "'" +
                                     (Var.Function.empty() ? "" : " in '" + Var.Function + "'")));

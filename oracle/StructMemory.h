@@ -55,6 +55,7 @@ private:
   bool MayAllocateUnions = false;
   /// A pool is one entry for all the nodes of a type.
   bool IsPooled = false;
+  bool GlobalsMayBePorts = false;
   bool IsStrict = false;
 };
 
