@@ -1,8 +1,8 @@
 //===- Blame.cpp - Findings that are not the fault of the pass ------------===//
 
 #include "oracle/Oracle.h"
-#include "oracle/PipelineText.h"
-#include "oracle/Subscripts.h"
+#include "oracle/checks/Subscripts.h"
+#include "oracle/pipeline/PipelineText.h"
 
 using namespace llvm;
 

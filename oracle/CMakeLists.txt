@@ -2,36 +2,29 @@ find_path(RMSTRUCT_Z3_HEADERS z3.h REQUIRED)
 find_library(RMSTRUCT_Z3_LIBRARY z3 REQUIRED)
 
 add_library(RmStructOracle STATIC
-  Behaviour.cpp
   Bench.cpp
   Blame.cpp
-  Census.cpp
-  Claims.cpp
-  CrashStack.cpp
-  Executor.cpp
-  ExitHandlers.cpp
   Flattening.cpp
-  HostCalls.cpp
-  JitExecutor.cpp
   Judgement.cpp
-  LLVMOptions.cpp
-  MemoryAccess.cpp
-  Misalign.cpp
   Modules.cpp
-  OptBinary.cpp
   Oracle.cpp
-  PassRunner.cpp
-  Pipeline.cpp
-  PipelineText.cpp
-  PointerRoots.cpp
-  Process.cpp
-  StructMemory.cpp
-  Subscripts.cpp
   Verdict.cpp
+  checks/Census.cpp
+  checks/Claims.cpp
+  checks/MemoryAccess.cpp
+  checks/Misalign.cpp
+  checks/PointerRoots.cpp
+  checks/StructMemory.cpp
+  checks/Subscripts.cpp
   kernel/Alone.cpp
   kernel/Measure.cpp
   kernel/Ports.cpp
   kernel/Stops.cpp
+  pipeline/LLVMOptions.cpp
+  pipeline/OptBinary.cpp
+  pipeline/PassRunner.cpp
+  pipeline/Pipeline.cpp
+  pipeline/PipelineText.cpp
   prove/Accesses.cpp
   prove/Calls.cpp
   prove/Claims.cpp
@@ -50,6 +43,13 @@ add_library(RmStructOracle STATIC
   prove/Sample.cpp
   prove/Solver.cpp
   prove/Term.cpp
+  run/Behaviour.cpp
+  run/CrashStack.cpp
+  run/Executor.cpp
+  run/ExitHandlers.cpp
+  run/HostCalls.cpp
+  run/JitExecutor.cpp
+  run/Process.cpp
 )
 target_include_directories(RmStructOracle PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(RmStructOracle PUBLIC RmStructDriver RmStructLib ${CMAKE_DL_LIBS})

@@ -2,12 +2,12 @@
 
 #include "driver/Input.h"
 #include "oracle/Bench.h"
-#include "oracle/Census.h"
 #include "oracle/Modules.h"
 #include "oracle/Oracle.h"
-#include "oracle/PipelineText.h"
-#include "oracle/StructMemory.h"
+#include "oracle/checks/Census.h"
+#include "oracle/checks/StructMemory.h"
 #include "oracle/kernel/Alone.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/StructuralHash.h"

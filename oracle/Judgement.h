@@ -7,8 +7,8 @@
 #ifndef RMSTRUCT_ORACLE_JUDGEMENT_H
 #define RMSTRUCT_ORACLE_JUDGEMENT_H
 
-#include "oracle/Executor.h"
-#include "oracle/PassRunner.h"
+#include "oracle/pipeline/PassRunner.h"
+#include "oracle/run/Executor.h"
 
 namespace rmstruct {
 

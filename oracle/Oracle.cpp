@@ -2,9 +2,9 @@
 
 #include "oracle/Oracle.h"
 
-#include "oracle/Claims.h"
 #include "oracle/Modules.h"
-#include "oracle/StructMemory.h"
+#include "oracle/checks/Claims.h"
+#include "oracle/checks/StructMemory.h"
 #include "oracle/kernel/Alone.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -8,9 +8,9 @@
 #ifndef RMSTRUCT_ORACLE_TRIAL_H
 #define RMSTRUCT_ORACLE_TRIAL_H
 
-#include "oracle/Executor.h"
-#include "oracle/PassRunner.h"
-#include "oracle/PipelineText.h"
+#include "oracle/pipeline/PassRunner.h"
+#include "oracle/pipeline/PipelineText.h"
+#include "oracle/run/Executor.h"
 
 namespace rmstruct {
 

@@ -4,7 +4,7 @@
 #define RMSTRUCT_ORACLE_VERDICT_H
 
 #include "driver/JSON.h"
-#include "oracle/Process.h"
+#include "oracle/run/Process.h"
 
 #include <map>
 #include <optional>

@@ -16,42 +16,42 @@ add_library(RmStructLib STATIC
   prepare/Copies.cpp
   prepare/LargeValues.cpp
   prepare/Normalise.cpp
-  prepare/PortFinder.cpp
   prepare/Prototypes.cpp
-  prepare/SharedState.cpp
   prepare/Subscripts.cpp
-  prepare/TopFunction.cpp
-  objects/Formats.cpp
-  objects/Library.cpp
-  objects/LibraryTable.cpp
-  objects/Observers.cpp
-  objects/Reason.cpp
-  objects/Survey.cpp
-  objects/Variables.cpp
-  graph/Addresses.cpp
-  graph/Calls.cpp
-  graph/Collect.cpp
-  graph/GraphBuilder.cpp
-  graph/IndexRanges.cpp
-  graph/IntegerAddresses.cpp
-  graph/Region.cpp
-  pointsto/Facts.cpp
-  pointsto/Hints.cpp
-  pointsto/HolderUse.cpp
-  pointsto/Lattice.cpp
-  pointsto/Narrowing.cpp
-  pointsto/Object.cpp
-  pointsto/PointsTo.cpp
-  representation/Forms.cpp
-  representation/Origins.cpp
-  representation/Projection.cpp
-  representation/Records.cpp
-  representation/StackPools.cpp
-  representation/View.cpp
-  interface/Directions.cpp
-  interface/Signatures.cpp
-  liveness/Padding.cpp
-  liveness/Usage.cpp
+  kernel/PortFinder.cpp
+  kernel/SharedState.cpp
+  kernel/TopFunction.cpp
+  analysis/objects/Formats.cpp
+  analysis/objects/Library.cpp
+  analysis/objects/LibraryTable.cpp
+  analysis/objects/Observers.cpp
+  analysis/objects/Reason.cpp
+  analysis/objects/Survey.cpp
+  analysis/objects/Variables.cpp
+  analysis/graph/Addresses.cpp
+  analysis/graph/Calls.cpp
+  analysis/graph/Collect.cpp
+  analysis/graph/GraphBuilder.cpp
+  analysis/graph/IndexRanges.cpp
+  analysis/graph/IntegerAddresses.cpp
+  analysis/graph/Region.cpp
+  analysis/pointsto/Facts.cpp
+  analysis/pointsto/Hints.cpp
+  analysis/pointsto/HolderUse.cpp
+  analysis/pointsto/Lattice.cpp
+  analysis/pointsto/Narrowing.cpp
+  analysis/pointsto/Object.cpp
+  analysis/pointsto/PointsTo.cpp
+  analysis/representation/Forms.cpp
+  analysis/representation/Origins.cpp
+  analysis/representation/Projection.cpp
+  analysis/representation/Records.cpp
+  analysis/representation/StackPools.cpp
+  analysis/representation/View.cpp
+  analysis/interface/Directions.cpp
+  analysis/interface/Signatures.cpp
+  analysis/liveness/Padding.cpp
+  analysis/liveness/Usage.cpp
   plan/Cloning.cpp
   plan/Extents.cpp
   plan/Phases.cpp
@@ -100,35 +100,35 @@ add_library(RmStructLib STATIC
   wrapper/Runtime.cpp
   wrapper/Unwinding.cpp
   wrapper/Wrapper.cpp
-  hardware/Aggregation.cpp
-  hardware/BlockCalls.cpp
-  hardware/Choices.cpp
-  hardware/Effects.cpp
-  hardware/Elements.cpp
-  hardware/Encoding.cpp
-  hardware/Evaluation.cpp
-  hardware/Fifos.cpp
   hardware/Hardware.cpp
   hardware/Helpers.cpp
   hardware/Inlining.cpp
   hardware/Kernel.cpp
-  hardware/Memories.cpp
   hardware/Obstacles.cpp
   hardware/Passes.cpp
-  hardware/PortChecks.cpp
-  hardware/Ports.cpp
-  hardware/Recoding.cpp
-  hardware/Restore.cpp
-  hardware/Startup.cpp
-  hardware/StreamCalls.cpp
-  hardware/StreamFields.cpp
-  hardware/StreamProofs.cpp
-  hardware/StreamRegisters.cpp
-  hardware/Subscripts.cpp
   hardware/Tuples.cpp
-  hardware/WholePorts.cpp
-  hardware/Widths.cpp
-  hardware/Wiring.cpp
+  hardware/fifos/Fifos.cpp
+  hardware/fifos/StreamCalls.cpp
+  hardware/fifos/StreamFields.cpp
+  hardware/fifos/StreamProofs.cpp
+  hardware/fifos/StreamRegisters.cpp
+  hardware/memories/BlockCalls.cpp
+  hardware/memories/Choices.cpp
+  hardware/memories/Elements.cpp
+  hardware/memories/Memories.cpp
+  hardware/memories/Subscripts.cpp
+  hardware/ports/PortChecks.cpp
+  hardware/ports/Ports.cpp
+  hardware/ports/Restore.cpp
+  hardware/ports/WholePorts.cpp
+  hardware/startup/Effects.cpp
+  hardware/startup/Evaluation.cpp
+  hardware/startup/Startup.cpp
+  hardware/widths/Aggregation.cpp
+  hardware/widths/Encoding.cpp
+  hardware/widths/Recoding.cpp
+  hardware/widths/Widths.cpp
+  hardware/widths/Wiring.cpp
   Flatten.cpp
   Parameters.cpp
   Pipeline.cpp

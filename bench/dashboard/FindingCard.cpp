@@ -6,7 +6,7 @@
 #include "driver/JSON.h"
 #include "driver/Programs.h"
 #include "fuzz/triage/PlainCommands.h"
-#include "oracle/Process.h"
+#include "oracle/run/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Base64.h"

@@ -5,7 +5,7 @@
 #include "driver/Programs.h"
 #include "driver/ReadIR.h"
 #include "oracle/Modules.h"
-#include "oracle/Process.h"
+#include "oracle/run/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"

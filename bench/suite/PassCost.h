@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_BENCH_SUITE_PASSCOST_H
 #define RMSTRUCT_BENCH_SUITE_PASSCOST_H
 
-#include "oracle/PassRunner.h"
+#include "oracle/pipeline/PassRunner.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 

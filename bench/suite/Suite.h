@@ -6,7 +6,7 @@
 #include "bench/history/History.h"
 #include "bench/suite/NativeKernel.h"
 #include "bench/suite/Workloads.h"
-#include "oracle/PassRunner.h"
+#include "oracle/pipeline/PassRunner.h"
 
 #include "llvm/ADT/StringSet.h"
 

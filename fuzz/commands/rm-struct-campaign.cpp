@@ -3,7 +3,7 @@
 #include "driver/Outputs.h"
 #include "fuzz/commands/Commands.h"
 #include "fuzz/generate/Modes.h"
-#include "oracle/LLVMOptions.h"
+#include "oracle/pipeline/LLVMOptions.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

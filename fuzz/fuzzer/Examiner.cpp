@@ -4,7 +4,7 @@
 
 #include "fuzz/fuzzer/Recovery.h"
 #include "oracle/Modules.h"
-#include "oracle/PipelineText.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/Support/BuryPointer.h"
 

@@ -4,7 +4,7 @@
 #include "fuzz/fuzzer/Examiner.h"
 #include "fuzz/fuzzer/mutate/Mutator.h"
 #include "fuzz/triage/Report.h"
-#include "oracle/PipelineText.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Signals.h"

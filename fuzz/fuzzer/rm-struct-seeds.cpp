@@ -8,7 +8,7 @@
 #include "fuzz/generate/Programs.h"
 #include "fuzz/structs/Families.h"
 #include "oracle/Modules.h"
-#include "oracle/PassRunner.h"
+#include "oracle/pipeline/PassRunner.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"

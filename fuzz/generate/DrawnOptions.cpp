@@ -4,7 +4,7 @@
 
 #include "Parameters.h"
 #include "oracle/Bench.h"
-#include "oracle/PipelineText.h"
+#include "oracle/pipeline/PipelineText.h"
 #include "prepare/Copies.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"

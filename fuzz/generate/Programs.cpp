@@ -8,7 +8,7 @@
 #include "fuzz/structs/Families.h"
 #include "fuzz/structs/StructsGenerator.h"
 #include "oracle/Modules.h"
-#include "oracle/Process.h"
+#include "oracle/run/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

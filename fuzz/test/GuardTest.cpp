@@ -2,8 +2,8 @@
 
 #include "fuzz/triage/Guard.h"
 
-#include "oracle/Executor.h"
 #include "oracle/Modules.h"
+#include "oracle/run/Executor.h"
 
 #include "llvm/IR/Module.h"
 

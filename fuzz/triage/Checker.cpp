@@ -4,8 +4,8 @@
 
 #include "driver/Files.h"
 #include "driver/Programs.h"
-#include "oracle/LLVMOptions.h"
 #include "oracle/Modules.h"
+#include "oracle/pipeline/LLVMOptions.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Path.h"

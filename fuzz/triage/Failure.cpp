@@ -7,7 +7,7 @@
 #include "fuzz/generate/Modes.h"
 #include "fuzz/triage/PassList.h"
 #include "fuzz/triage/Report.h"
-#include "oracle/PipelineText.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

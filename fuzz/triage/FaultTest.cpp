@@ -2,10 +2,10 @@
 
 #include "fuzz/triage/FaultTest.h"
 
-#include "oracle/Claims.h"
 #include "oracle/Modules.h"
-#include "oracle/PipelineText.h"
+#include "oracle/checks/Claims.h"
 #include "oracle/kernel/Stops.h"
+#include "oracle/pipeline/PipelineText.h"
 
 using namespace llvm;
 

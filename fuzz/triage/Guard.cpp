@@ -3,8 +3,8 @@
 #include "fuzz/triage/Guard.h"
 
 #include "fuzz/triage/GuardRuntime.h"
-#include "oracle/HostCalls.h"
-#include "oracle/MemoryAccess.h"
+#include "oracle/checks/MemoryAccess.h"
+#include "oracle/run/HostCalls.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"

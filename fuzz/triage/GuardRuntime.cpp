@@ -2,7 +2,7 @@
 
 #include "fuzz/triage/GuardRuntime.h"
 
-#include "oracle/Process.h"
+#include "oracle/run/Process.h"
 
 #include "llvm/Support/MathExtras.h"
 

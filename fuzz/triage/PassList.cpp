@@ -3,8 +3,8 @@
 #include "fuzz/triage/PassList.h"
 
 #include "driver/Programs.h"
-#include "oracle/LLVMOptions.h"
-#include "oracle/Process.h"
+#include "oracle/pipeline/LLVMOptions.h"
+#include "oracle/run/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -14,8 +14,8 @@
 #include "oracle/kernel/Measure.h"
 
 #include "oracle/Bench.h"
-#include "oracle/HostCalls.h"
-#include "oracle/MemoryAccess.h"
+#include "oracle/checks/MemoryAccess.h"
+#include "oracle/run/HostCalls.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"

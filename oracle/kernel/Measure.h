@@ -3,8 +3,8 @@
 #ifndef RMSTRUCT_ORACLE_KERNEL_MEASURE_H
 #define RMSTRUCT_ORACLE_KERNEL_MEASURE_H
 
-#include "oracle/Executor.h"
 #include "oracle/kernel/Ports.h"
+#include "oracle/run/Executor.h"
 
 namespace rmstruct {
 

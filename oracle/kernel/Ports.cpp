@@ -4,7 +4,7 @@
 
 #include "layout/SourceParts.h"
 #include "layout/TypeShapes.h"
-#include "oracle/PointerRoots.h"
+#include "oracle/checks/PointerRoots.h"
 #include "support/DeclaredExtents.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_ORACLE_KERNEL_STOPS_H
 #define RMSTRUCT_ORACLE_KERNEL_STOPS_H
 
-#include "oracle/Behaviour.h"
+#include "oracle/run/Behaviour.h"
 
 namespace rmstruct {
 

@@ -3,8 +3,8 @@
 #ifndef RMSTRUCT_ORACLE_PROVE_PROOFS_H
 #define RMSTRUCT_ORACLE_PROVE_PROOFS_H
 
-#include "oracle/Process.h"
 #include "oracle/prove/Prover.h"
+#include "oracle/run/Process.h"
 
 namespace rmstruct::prove {
 

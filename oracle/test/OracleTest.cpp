@@ -2,7 +2,7 @@
 
 #include "oracle/Oracle.h"
 #include "oracle/Modules.h"
-#include "oracle/PipelineText.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/IR/Module.h"
 

@@ -8,7 +8,7 @@
 #ifndef RMSTRUCT_HARDWARE_HARDWARE_H
 #define RMSTRUCT_HARDWARE_HARDWARE_H
 
-#include "hardware/StreamCalls.h"
+#include "hardware/fifos/StreamCalls.h"
 #include "wrapper/Wrapper.h"
 
 namespace rmstruct {

@@ -2,9 +2,9 @@
 
 #include "hardware/Helpers.h"
 
-#include "hardware/Choices.h"
 #include "hardware/Inlining.h"
-#include "hardware/Subscripts.h"
+#include "hardware/memories/Choices.h"
+#include "hardware/memories/Subscripts.h"
 #include "prepare/Copies.h"
 #include "rewrite/Cleanup.h"
 #include "support/Loops.h"

@@ -2,7 +2,7 @@
 
 #include "hardware/Inlining.h"
 
-#include "graph/LoopFacts.h"
+#include "analysis/graph/LoopFacts.h"
 #include "layout/SourceParts.h"
 #include "layout/TypeShapes.h"
 #include "prepare/Copies.h"

@@ -2,9 +2,9 @@
 
 #include "hardware/Kernel.h"
 
-#include "hardware/Aggregation.h"
-#include "hardware/Elements.h"
-#include "hardware/Wiring.h"
+#include "hardware/memories/Elements.h"
+#include "hardware/widths/Aggregation.h"
+#include "hardware/widths/Wiring.h"
 #include "support/Successor.h"
 #include "support/Types.h"
 

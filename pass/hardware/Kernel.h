@@ -4,8 +4,8 @@
 #define RMSTRUCT_HARDWARE_KERNEL_H
 
 #include "RmStruct/RmStruct.h"
-#include "hardware/Memories.h"
 #include "hardware/Passes.h"
+#include "hardware/memories/Memories.h"
 #include "support/Reach.h"
 #include "wrapper/Wrapper.h"
 

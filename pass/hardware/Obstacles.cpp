@@ -2,8 +2,8 @@
 
 #include "hardware/Obstacles.h"
 
-#include "hardware/Subscripts.h"
-#include "hardware/Widths.h"
+#include "hardware/memories/Subscripts.h"
+#include "hardware/widths/Widths.h"
 #include "support/LLVMCompat.h"
 #include "support/Types.h"
 

@@ -2,10 +2,10 @@
 
 #include "lower/GlobalStrings.h"
 
+#include "analysis/objects/Library.h"
 #include "layout/Location.h"
 #include "lower/Reentry.h"
 #include "lower/Routine.h"
-#include "objects/Library.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"

@@ -9,9 +9,9 @@
 #ifndef RMSTRUCT_LOWER_GLOBALSTRINGS_H
 #define RMSTRUCT_LOWER_GLOBALSTRINGS_H
 
+#include "analysis/objects/Survey.h"
 #include "layout/Shape.h"
 #include "lower/Substitution.h"
-#include "objects/Survey.h"
 
 namespace rmstruct {
 

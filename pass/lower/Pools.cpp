@@ -2,9 +2,9 @@
 
 #include "lower/Pools.h"
 
+#include "analysis/objects/Library.h"
+#include "analysis/objects/Marks.h"
 #include "lower/Routine.h"
-#include "objects/Library.h"
-#include "objects/Marks.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"

@@ -2,8 +2,8 @@
 
 #include "lower/Probe.h"
 
-#include "graph/Collect.h"
-#include "pointsto/Hints.h"
+#include "analysis/graph/Collect.h"
+#include "analysis/pointsto/Hints.h"
 
 using namespace llvm;
 

@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_LOWER_PROBE_H
 #define RMSTRUCT_LOWER_PROBE_H
 
-#include "representation/View.h"
+#include "analysis/representation/View.h"
 
 namespace rmstruct {
 

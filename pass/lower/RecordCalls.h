@@ -10,8 +10,8 @@
 #ifndef RMSTRUCT_LOWER_RECORDCALLS_H
 #define RMSTRUCT_LOWER_RECORDCALLS_H
 
+#include "analysis/objects/Variables.h"
 #include "lower/Substitution.h"
-#include "objects/Variables.h"
 
 namespace rmstruct {
 

@@ -9,7 +9,7 @@
 #ifndef RMSTRUCT_LOWER_REENTRY_H
 #define RMSTRUCT_LOWER_REENTRY_H
 
-#include "objects/LibraryTable.h"
+#include "analysis/objects/LibraryTable.h"
 
 namespace rmstruct {
 

@@ -9,7 +9,7 @@
 #ifndef RMSTRUCT_LOWER_REHEARSAL_H
 #define RMSTRUCT_LOWER_REHEARSAL_H
 
-#include "objects/Survey.h"
+#include "analysis/objects/Survey.h"
 
 namespace rmstruct {
 

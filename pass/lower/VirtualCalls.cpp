@@ -2,9 +2,9 @@
 
 #include "lower/VirtualCalls.h"
 
+#include "analysis/objects/Marks.h"
 #include "lower/Probe.h"
 #include "lower/VirtualTables.h"
-#include "objects/Marks.h"
 #include "plan/Cloning.h"
 #include "support/AddressSpaces.h"
 

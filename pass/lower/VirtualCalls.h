@@ -18,7 +18,7 @@
 #ifndef RMSTRUCT_LOWER_VIRTUALCALLS_H
 #define RMSTRUCT_LOWER_VIRTUALCALLS_H
 
-#include "objects/Variables.h"
+#include "analysis/objects/Variables.h"
 
 namespace rmstruct {
 

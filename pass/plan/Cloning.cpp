@@ -2,8 +2,8 @@
 
 #include "plan/Cloning.h"
 
-#include "objects/Library.h"
-#include "pointsto/Lattice.h"
+#include "analysis/objects/Library.h"
+#include "analysis/pointsto/Lattice.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/IR/InstIterator.h"

@@ -3,8 +3,8 @@
 #ifndef RMSTRUCT_PLAN_CLONING_H
 #define RMSTRUCT_PLAN_CLONING_H
 
+#include "analysis/representation/View.h"
 #include "prepare/Copies.h"
-#include "representation/View.h"
 
 namespace rmstruct {
 

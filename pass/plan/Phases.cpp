@@ -2,8 +2,8 @@
 
 #include "plan/Phases.h"
 
-#include "graph/Collect.h"
-#include "pointsto/Hints.h"
+#include "analysis/graph/Collect.h"
+#include "analysis/pointsto/Hints.h"
 
 #include "llvm/IR/Module.h"
 

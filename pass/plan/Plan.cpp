@@ -2,13 +2,13 @@
 
 #include "plan/Plan.h"
 
-#include "graph/Collect.h"
-#include "liveness/Padding.h"
+#include "analysis/graph/Collect.h"
+#include "analysis/liveness/Padding.h"
+#include "analysis/pointsto/Hints.h"
+#include "analysis/representation/StackPools.h"
 #include "plan/PortPadding.h"
 #include "plan/PortShapes.h"
 #include "plan/Slice.h"
-#include "pointsto/Hints.h"
-#include "representation/StackPools.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TimeProfiler.h"

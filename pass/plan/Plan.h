@@ -3,8 +3,8 @@
 #ifndef RMSTRUCT_PLAN_PLAN_H
 #define RMSTRUCT_PLAN_PLAN_H
 
-#include "interface/Signatures.h"
-#include "liveness/Usage.h"
+#include "analysis/interface/Signatures.h"
+#include "analysis/liveness/Usage.h"
 #include "plan/Cloning.h"
 #include "plan/PortUses.h"
 

@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_PLAN_PORTREACH_H
 #define RMSTRUCT_PLAN_PORTREACH_H
 
-#include "graph/LoopFacts.h"
+#include "analysis/graph/LoopFacts.h"
 
 namespace rmstruct {
 

@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_PLAN_PORTSHAPES_H
 #define RMSTRUCT_PLAN_PORTSHAPES_H
 
-#include "objects/Variables.h"
+#include "analysis/objects/Variables.h"
 
 namespace rmstruct {
 

@@ -2,11 +2,11 @@
 
 #include "plan/PortUses.h"
 
-#include "graph/LoopFacts.h"
-#include "objects/Library.h"
-#include "objects/Observers.h"
-#include "pointsto/PointsTo.h"
-#include "representation/Origins.h"
+#include "analysis/graph/LoopFacts.h"
+#include "analysis/objects/Library.h"
+#include "analysis/objects/Observers.h"
+#include "analysis/pointsto/PointsTo.h"
+#include "analysis/representation/Origins.h"
 #include "support/AddressSpaces.h"
 #include "support/StructAssignments.h"
 

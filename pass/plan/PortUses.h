@@ -10,7 +10,7 @@
 #ifndef RMSTRUCT_PLAN_PORTUSES_H
 #define RMSTRUCT_PLAN_PORTUSES_H
 
-#include "graph/FlowGraph.h"
+#include "analysis/graph/FlowGraph.h"
 
 namespace rmstruct {
 

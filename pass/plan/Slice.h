@@ -9,7 +9,7 @@
 #ifndef RMSTRUCT_PLAN_SLICE_H
 #define RMSTRUCT_PLAN_SLICE_H
 
-#include "pointsto/PointsTo.h"
+#include "analysis/pointsto/PointsTo.h"
 
 #include "llvm/ADT/BitVector.h"
 

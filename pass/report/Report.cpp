@@ -2,7 +2,7 @@
 
 #include "report/Report.h"
 
-#include "interface/Directions.h"
+#include "analysis/interface/Directions.h"
 #include "plan/Plan.h"
 #include "report/Arenas.h"
 #include "report/Unplanned.h"

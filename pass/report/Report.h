@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_REPORT_REPORT_H
 #define RMSTRUCT_REPORT_REPORT_H
 
-#include "objects/Reason.h"
+#include "analysis/objects/Reason.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/IR/ValueHandle.h"

@@ -2,7 +2,7 @@
 
 #include "report/Unplanned.h"
 
-#include "objects/Library.h"
+#include "analysis/objects/Library.h"
 #include "report/Arenas.h"
 #include "support/Indices.h"
 #include "support/SourceNames.h"

@@ -2,7 +2,7 @@
 
 #include "rewrite/Accesses.h"
 
-#include "liveness/Usage.h"
+#include "analysis/liveness/Usage.h"
 #include "support/LLVMCompat.h"
 #include "support/Loops.h"
 #include "support/Types.h"

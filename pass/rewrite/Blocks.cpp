@@ -2,7 +2,7 @@
 
 #include "rewrite/Blocks.h"
 
-#include "objects/Library.h"
+#include "analysis/objects/Library.h"
 #include "rewrite/Draft.h"
 
 #include "llvm/IR/Module.h"

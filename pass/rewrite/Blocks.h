@@ -14,7 +14,7 @@
 #ifndef RMSTRUCT_REWRITE_BLOCKS_H
 #define RMSTRUCT_REWRITE_BLOCKS_H
 
-#include "representation/View.h"
+#include "analysis/representation/View.h"
 
 #include "llvm/IR/IRBuilder.h"
 

@@ -9,8 +9,8 @@
 #ifndef RMSTRUCT_REWRITE_DRAFT_H
 #define RMSTRUCT_REWRITE_DRAFT_H
 
+#include "analysis/representation/Projection.h"
 #include "plan/Plan.h"
-#include "representation/Projection.h"
 #include "rewrite/Facts.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -2,7 +2,7 @@
 
 #include "rewrite/Heap.h"
 
-#include "objects/Library.h"
+#include "analysis/objects/Library.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
 

@@ -2,9 +2,9 @@
 
 #include "rewrite/Pointers.h"
 
-#include "graph/IntegerAddresses.h"
-#include "liveness/Usage.h"
-#include "objects/Marks.h"
+#include "analysis/graph/IntegerAddresses.h"
+#include "analysis/liveness/Usage.h"
+#include "analysis/objects/Marks.h"
 #include "rewrite/Annotations.h"
 #include "support/AddressSpaces.h"
 

@@ -2,12 +2,12 @@
 
 #include "wrapper/AccessChecks.h"
 
-#include "graph/IntegerAddresses.h"
-#include "objects/Library.h"
-#include "objects/Observers.h"
+#include "analysis/graph/IntegerAddresses.h"
+#include "analysis/objects/Library.h"
+#include "analysis/objects/Observers.h"
+#include "analysis/representation/View.h"
 #include "plan/PortReach.h"
 #include "plan/PortUses.h"
-#include "representation/View.h"
 #include "support/AddressSpaces.h"
 #include "support/Callers.h"
 #include "support/Stop.h"

@@ -2,7 +2,7 @@
 
 #include "wrapper/Provenance.h"
 
-#include "interface/Directions.h"
+#include "analysis/interface/Directions.h"
 #include "support/Reach.h"
 #include "support/Stop.h"
 

@@ -8,7 +8,7 @@
 
 #include "wrapper/Runtime.h"
 
-#include "representation/View.h"
+#include "analysis/representation/View.h"
 #include "support/Stop.h"
 
 #include "llvm/ADT/StringExtras.h"

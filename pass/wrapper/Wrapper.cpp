@@ -2,7 +2,7 @@
 
 #include "wrapper/Wrapper.h"
 
-#include "interface/Directions.h"
+#include "analysis/interface/Directions.h"
 #include "rewrite/Cleanup.h"
 #include "rewrite/Draft.h"
 #include "support/AddressSpaces.h"

@@ -7,7 +7,7 @@
 #include "fuzz/fuzzer/mutate/Mutation.h"
 #include "fuzz/generate/DrawnOptions.h"
 #include "oracle/Modules.h"
-#include "oracle/PipelineText.h"
+#include "oracle/pipeline/PipelineText.h"
 
 using namespace llvm;
 

@@ -9,7 +9,7 @@
 #include "fuzz/fuzzer/mutate/Site.h"
 #include "fuzz/generate/Programs.h"
 #include "oracle/Modules.h"
-#include "oracle/PassRunner.h"
+#include "oracle/pipeline/PassRunner.h"
 #include "support/TargetAttributes.h"
 
 #include "llvm/Analysis/Utils/Local.h"

@@ -4,10 +4,10 @@
 #include "Parameters.h"
 #include "fuzz/fuzzer/Recovery.h"
 #include "fuzz/generate/Programs.h"
-#include "oracle/Executor.h"
 #include "oracle/Modules.h"
-#include "oracle/PassRunner.h"
-#include "oracle/PipelineText.h"
+#include "oracle/pipeline/PassRunner.h"
+#include "oracle/pipeline/PipelineText.h"
+#include "oracle/run/Executor.h"
 
 #include <gtest/gtest.h>
 

@@ -6,7 +6,7 @@
 #include "driver/Programs.h"
 #include "fuzz/structs/Families.h"
 #include "fuzz/structs/Types.h"
-#include "oracle/Process.h"
+#include "oracle/run/Process.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/xxhash.h"

@@ -1,0 +1,106 @@
+//===- Executor.h - Run a module as a program -----------------------------===//
+
+#ifndef RMSTRUCT_ORACLE_RUN_EXECUTOR_H
+#define RMSTRUCT_ORACLE_RUN_EXECUTOR_H
+
+#include "oracle/run/Behaviour.h"
+
+#include <memory>
+
+namespace llvm {
+class Module;
+namespace orc {
+class LLJIT;
+} // namespace orc
+} // namespace llvm
+
+namespace rmstruct {
+
+struct RunSetup {
+  Limits Limit;
+  std::vector<std::string> Arguments = {};
+  std::string Stdin = {};
+  /// Files and folders to copy into the working folder first.
+  std::vector<std::string> Copies = {};
+  /// Regular expressions for the lines to leave out of the behaviour.
+  std::vector<std::string> Ignore = {};
+};
+
+class Executor {
+public:
+  virtual ~Executor() = default;
+
+  /// Runs \p IR, which is bitcode or text, in a limited child with a new working folder. An error
+  /// is a failure of the machine, never of the program.
+  llvm::Expected<Behaviour> run(llvm::StringRef IR, const RunSetup &Setup) const;
+
+  /// Whether the oracle may fold several checks into one run, and leave out runs that it knows.
+  virtual bool isForSpeed() const { return false; }
+
+protected:
+  /// `argv[0]`, and where lli finds the module: the same in every run, and outside the working
+  /// folder.
+  static constexpr llvm::StringLiteral ProgramName = "../program";
+
+private:
+  virtual llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
+                                          llvm::ArrayRef<std::string> Arguments) const = 0;
+};
+
+/// The real `lli`, which has the last word.
+class LliExecutor final : public Executor {
+public:
+  static llvm::Expected<LliExecutor> create();
+
+private:
+  explicit LliExecutor(std::string Lli) : Lli(std::move(Lli)) {}
+  llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
+                                  llvm::ArrayRef<std::string> Arguments) const override;
+
+  std::string Lli;
+};
+
+/// Compiles in a fork of this process. Unless it is `optimising`, its code generator does not
+/// optimise, which makes it several times faster than `lli`.
+class JitExecutor final : public Executor {
+public:
+  /// Changes a module in the child, just before it loses its debug info and is compiled.
+  using Transform = std::function<void(llvm::Module &)>;
+
+  static llvm::Expected<JitExecutor> create();
+
+  /// An executor that shares this one's JIT and transforms, and then applies \p Next.
+  JitExecutor with(Transform Next) const {
+    JitExecutor Made = *this;
+    Made.Transforms.push_back(std::move(Next));
+    return Made;
+  }
+
+  /// This executor, with the code generator of `lli`.
+  JitExecutor optimising() const {
+    JitExecutor Made = *this;
+    Made.Jit = OptimisingJit;
+    return Made;
+  }
+
+  bool isForSpeed() const override { return true; }
+
+private:
+  JitExecutor() = default;
+  llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
+                                  llvm::ArrayRef<std::string> Arguments) const override;
+  /// Returns only if the program cannot be started.
+  llvm::Error runMain(llvm::StringRef IR, llvm::ArrayRef<std::string> Arguments) const;
+
+  /// Set up once, and used only by children, each of which has a fresh copy.
+  std::shared_ptr<llvm::orc::LLJIT> Jit;
+  std::shared_ptr<llvm::orc::LLJIT> OptimisingJit;
+  std::vector<Transform> Transforms;
+};
+
+/// Within a run of `JitExecutor`, adds to the `Observations` of its behaviour.
+void observe(Check By, const llvm::Twine &Text);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_ORACLE_RUN_EXECUTOR_H

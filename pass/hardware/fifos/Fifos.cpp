@@ -1,0 +1,491 @@
+//===- Fifos.cpp - Make one FIFO for each field of a stream ---------------===//
+
+#include "hardware/fifos/Fifos.h"
+
+#include "hardware/memories/Subscripts.h"
+#include "hardware/widths/Aggregation.h"
+#include "hardware/widths/Wiring.h"
+#include "rewrite/Draft.h"
+#include "support/Loops.h"
+#include "support/Types.h"
+
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+constexpr StringLiteral Prefix = "rm_struct.fifo.";
+constexpr std::array<StringLiteral, 8> OpNames = {"read", "write", "empty", "full",
+                                                  "size", "holds", "open",  "close"};
+
+using Operations = SmallVector<std::pair<CallInst *, PendingOp>, 8>;
+
+/// The function by which a kernel does \p Does on a FIFO of \p Carried.
+Function *fifoFunction(Module &M, StreamOp Does, Type *Carried) {
+  std::string Name = (Prefix + OpNames[static_cast<size_t>(Does)]).str();
+  FunctionType *Signature = typeOf(Does, M.getContext());
+  if (Does <= StreamOp::Put) {
+    raw_string_ostream(Name) << '.' << *Carried;
+    Type *Pointer = Signature->getParamType(0);
+    Signature = Does == StreamOp::Get
+                    ? FunctionType::get(Carried, Pointer, false)
+                    : FunctionType::get(Signature->getReturnType(), {Pointer, Carried}, false);
+  }
+  auto *F = cast<Function>(M.getOrInsertFunction(Name, Signature).getCallee());
+  F->setDoesNotThrow();
+  F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() |
+                      MemoryEffects::argMemOnly(ModRefInfo::Ref));
+  return F;
+}
+
+/// Goes to the real object and its class's buffer.
+void callDirectly(CallInst &Call, const PendingOp &Op) {
+  IRBuilder<> Builder(&Call);
+  Value *Result = nullptr;
+  const StreamField &Field = Op.Class->Fields[Op.Field];
+  if (Op.Real)
+    Result = Builder.CreateCall(
+        Op.Real, to_vector_of<Value *>(drop_begin(Call.args(), Op.Does == StreamOp::Simulate)));
+  else if (Op.Does == StreamOp::Get)
+    Result =
+        Field.load(Builder, Op.Class->Buffer, Field.subscriptsOf(Builder, Call.getArgOperand(1)));
+  else if (Op.Does == StreamOp::Put)
+    Field.store(Builder, Op.Class->Buffer, Field.subscriptsOf(Builder, Call.getArgOperand(1)),
+                Call.getArgOperand(2));
+  if (!Call.use_empty())
+    Call.replaceAllUsesWith(Result);
+  Call.eraseFromParent();
+}
+
+/// The FIFOs of one stream, or of one array of streams.
+class Stream {
+public:
+  Stream(Kernel &K, StreamCalls &Streams, Memory &Object, const Operations &Ops)
+      : K(K), Streams(Streams), Object(Object), Ops(Ops), Class(*Ops.front().second.Class),
+        Builder(K.M.getContext()), Size(Class.Source->getSizeInBits() / 8),
+        Request(requestFor(K.Opts, Object)) {
+    const DIType *Declared = Object.Declared;
+    Dimensions = consumeDimensions(Declared);
+    IsStream = StreamCalls::isStream(Declared, Class) && Declared->getSizeInBits() == 8 * Size;
+    IsOneArray = !Dimensions.empty() && Object.Passed && Object.Passed->IsReference;
+    if (Object.Passed && Object.Passed->Extent > 1)
+      Dimensions.insert(Dimensions.begin(), Object.Passed->Extent);
+    for (const auto &[Call, Op] : Ops)
+      if (Op.Real && Op.Does != StreamOp::Simulate)
+        IsStream &= Real.try_emplace(Op.Does, Op.Real).first->second == Op.Real;
+  }
+
+  /// Whether the kernel does nothing with the object but these operations.
+  bool isSeparate() {
+    const auto *Slot = dyn_cast<AllocaInst>(Object.Storage);
+    if (!IsStream || (Object.isPort() && !Object.Passed) || is_contained(Dimensions, 0) ||
+        (Slot && Kernel::isRecursive(*Slot->getFunction())))
+      return false;
+    for (const auto &[Call, Op] : Ops) {
+      const uint64_t Step = bytePlaceOf(Call->getArgOperand(0), K.DL).Bytes.divisor();
+      if (Op.Class != &Class || Step % Size != 0 ||
+          (Step > 0 && Object.Passed && Object.Passed->Extent <= 1 && !IsOneArray))
+        return false;
+    }
+    const std::vector<Function *> Inside = K.functions();
+    SmallVector<User *, 8> Users(Object.Storage->users());
+    while (!Users.empty()) {
+      User *U = Users.pop_back_val();
+      auto *Fill = dyn_cast<MemSetInst>(U);
+      if (isa<GEPOperator>(U))
+        append_range(Users, U->users());
+      // Opening clears the object too.
+      else if (Fill && Fill->getValue() == Builder.getInt8(0) && Real.contains(StreamOp::Open) &&
+               Object.Is != Memory::Role::Reference && !isRealGlobal())
+        Cleared.insert(Fill);
+      else if (!is_contained(make_first_range(Ops), U) && isa<Instruction>(U) &&
+               is_contained(Inside, cast<Instruction>(U)->getFunction()))
+        return false;
+    }
+    return true;
+  }
+
+  Error run() {
+    if (Error Failure = layOut())
+      return Failure;
+    makeMemories();
+    std::map<Function *, Subscripter> Subscripts;
+    for (const auto &[Call, Op] : Ops)
+      replace(*Call, Op,
+              Subscripts
+                  .try_emplace(Call->getFunction(), *Call->getFunction(), K.Walkers,
+                               K.Opts.AssumeSubscripts)
+                  .first->second);
+    for (Instruction *I : Cleared)
+      I->eraseFromParent();
+    if (isRealGlobal()) {
+      K.Known.forget(Object);
+      return Error::success();
+    }
+    Object.Storage->replaceUsesWithIf(PoisonValue::get(Object.Storage->getType()),
+                                      [](Use &U) { return isa<Instruction>(U.getUser()); });
+    K.Known.retire(Object);
+    return Error::success();
+  }
+
+private:
+  bool isRealGlobal() const {
+    return Object.Is == Memory::Role::Own && isa<GlobalVariable>(Object.Storage);
+  }
+
+  Error layOut() {
+    uint64_t Width = 0;
+    for (const StreamField &Field : Class.Fields) {
+      const uint64_t Bits = Field.Carried->getPrimitiveSizeInBits();
+      if (!Request)
+        continue;
+      Ranges.push_back({StringRef(Field.Path).ltrim('.').str(), Width,
+                        (Field.beats() - 1) * Request->roomFor(Bits) + Bits});
+      Width += Field.beats() * Request->roomFor(Bits);
+      if (Width > MaxWordWidth)
+        return Request->refuse("an element has more than " + Twine(MaxWordWidth) + " bits");
+    }
+    Word = Request ? Builder.getIntNTy(Width) : nullptr;
+    return Error::success();
+  }
+
+  uint64_t beatsOf(size_t Lane) const { return Word ? 1 : Class.Fields[Lane].beats(); }
+
+  Value *positionOf(unsigned Field, Value *Beat) {
+    const uint64_t Room = Request->roomFor(Class.Fields[Field].Carried->getPrimitiveSizeInBits());
+    return Builder.CreateAdd(Builder.CreateMul(Beat, ConstantInt::get(Beat->getType(), Room)),
+                             ConstantInt::get(Beat->getType(), Ranges[Field].Low));
+  }
+
+  void checkWidth(const StreamField &Field, ArrayRef<Value *> Indices) {
+    Field.checkWidth(Builder, Class.Buffer, Indices, "port '" + Object.Owner + Field.Path + "'");
+  }
+
+  Value *simulateWord(StreamOp Does, Function &F) {
+    if (Does == StreamOp::Get)
+      Builder.CreateCall(Real[StreamOp::Fetch], F.getArg(0));
+    AllocaInst *All = K.addSlot(F, Word);
+    Builder.CreateStore(
+        Does == StreamOp::Get ? cast<Value>(Constant::getNullValue(Word)) : F.getArg(1), All);
+    for (const unsigned Number : seq<unsigned>(Class.Fields.size()))
+      Class.Fields[Number].forEachBeat(Builder, [&](ArrayRef<Value *> Indices, Value *Beat) {
+        const StreamField &Field = Class.Fields[Number];
+        Value *Before = Builder.CreateLoad(Word, All);
+        if (Does == StreamOp::Get)
+          checkWidth(Field, Indices);
+        if (Does == StreamOp::Get)
+          Builder.CreateStore(
+              insertBits(Builder, Before, positionOf(Number, Beat),
+                         Builder.CreateFreeze(Field.load(Builder, Class.Buffer, Indices))),
+              All);
+        else
+          Field.store(Builder, Class.Buffer, Indices,
+                      extractBits(Builder, Before, positionOf(Number, Beat), Field.Carried));
+      });
+    if (Does == StreamOp::Put)
+      Builder.CreateCall(Real[StreamOp::Send], F.getArg(0));
+    return Builder.CreateLoad(Word, All);
+  }
+
+  /// A kernel moves the scalars of an element in order, with no other operation between them.
+  Value *simulateField(StreamOp Does, size_t Lane, Function &F) {
+    const StreamField &Field = Class.Fields[Lane];
+    Type *Index = K.DL.getIndexType(K.M.getContext(), 0);
+    Value *Beat = ConstantInt::get(Index, 0);
+    if (Field.beats() > 1) {
+      auto *Counter = new GlobalVariable(K.M, Index, false, GlobalValue::InternalLinkage,
+                                         cast<Constant>(Beat), "rm_struct.stream.beat");
+      Beat = Builder.CreateLoad(Index, Counter);
+      Builder.CreateStore(Builder.CreateURem(Builder.CreateAdd(Beat, ConstantInt::get(Index, 1)),
+                                             ConstantInt::get(Index, Field.beats())),
+                          Counter);
+    }
+    auto CallAt = [&](uint64_t Number, StreamOp Whole) {
+      emitIf(Builder, Builder.CreateICmpEQ(Beat, ConstantInt::get(Index, Number)),
+             [&] { Builder.CreateCall(Real[Whole], F.getArg(0)); });
+    };
+    if (Does == StreamOp::Get) {
+      if (Lane == 0)
+        CallAt(0, StreamOp::Fetch);
+      checkWidth(Field, Field.subscriptsOf(Builder, Beat));
+      return Field.load(Builder, Class.Buffer, Field.subscriptsOf(Builder, Beat));
+    }
+    Field.store(Builder, Class.Buffer, Field.subscriptsOf(Builder, Beat), F.getArg(1));
+    if (Lane + 1 == Class.Fields.size())
+      CallAt(Field.beats() - 1, StreamOp::Send);
+    return nullptr;
+  }
+
+  Constant *simulate(StreamOp Does, size_t Lane, Type *Carried) {
+    const bool IsTest = Does > StreamOp::Put && Does < StreamOp::Open;
+    if (!Real.contains(Does == StreamOp::Get   ? StreamOp::Fetch
+                       : Does == StreamOp::Put ? StreamOp::Send
+                                               : Does) ||
+        (IsTest && Lane > 0))
+      return Constant::getNullValue(Builder.getPtrTy());
+    Function *F = Function::Create(fifoFunction(K.M, Does, Carried)->getFunctionType(),
+                                   GlobalValue::InternalLinkage,
+                                   "rm_struct.stream." + OpNames[static_cast<size_t>(Does)], K.M);
+    Builder.SetInsertPoint(BasicBlock::Create(K.M.getContext(), "entry", F));
+    Builder.SetCurrentDebugLocation({});
+    Instruction *End = Builder.CreateUnreachable();
+    Builder.SetInsertPoint(End);
+    // The kernel of `--kernel-only` can be linked with this, and has not asked for it.
+    for (const PendingOp &Op : make_second_range(Ops))
+      if (Class.Constructors.contains(Op.Real))
+        Builder.CreateCall(Op.Real);
+    Value *Result = nullptr;
+    if (Does <= StreamOp::Put) {
+      Result = Word ? simulateWord(Does, *F) : simulateField(Does, Lane, *F);
+    } else if (Lane == 0) {
+      SmallVector<Value *, 2> Arguments(make_pointer_range(F->args()));
+      if (Does == StreamOp::Holds)
+        Arguments[1] = Builder.CreateUDiv(Arguments[1], Builder.getInt64(beatsOf(0)));
+      Result = Builder.CreateCall(Real[Does], Arguments);
+      Result =
+          Does == StreamOp::Size ? Builder.CreateMul(Result, Builder.getInt64(beatsOf(0))) : Result;
+    }
+    Builder.CreateRet(F->getReturnType()->isVoidTy() ? nullptr : Result);
+    End->eraseFromParent();
+    return F;
+  }
+
+  Constant *handlesOf(Type *Whole, Constant *First, Constant *Table, uint64_t &Number) {
+    if (!Whole->isArrayTy())
+      return ConstantVector::get(
+          {cast<Constant>(Builder.CreateConstGEP1_64(Builder.getInt8Ty(), First, Number++ * Size)),
+           Table});
+    SmallVector<Constant *, 8> Rows;
+    while (Rows.size() < Whole->getArrayNumElements())
+      Rows.push_back(handlesOf(Whole->getArrayElementType(), First, Table, Number));
+    return ConstantArray::get(cast<ArrayType>(Whole), Rows);
+  }
+
+  void connectPort(const Memory &Fifo, Constant *Table) {
+    Builder.SetInsertPoint(&K.Outer.call());
+    Value *First = K.Outer.caller().outsideOf(*Object.Passed);
+    emitLoops(Builder, Dimensions, [&](ArrayRef<Value *> Indices) {
+      Value *Handle = elementAt(Builder, Fifo.Type, Fifo.Storage, Indices);
+      Builder.CreateStore(elementAt(Builder,
+                                    arrayOf(Dimensions, ArrayType::get(Builder.getInt8Ty(), Size)),
+                                    First, Indices),
+                          Handle);
+      Builder.CreateStore(Table, Builder.CreateConstGEP1_64(Builder.getPtrTy(), Handle, 1));
+    });
+  }
+
+  void makeMemories() {
+    auto *Objects = isRealGlobal() ? cast<GlobalVariable>(Object.Storage) : nullptr;
+    if (!Objects && !Object.isPort()) {
+      Objects = new GlobalVariable(K.M, Object.Type, false, GlobalValue::InternalLinkage,
+                                   Constant::getNullValue(Object.Type), Object.Owner + ".object");
+      Objects->setAlignment(Object.Storage->getPointerAlignment(K.DL));
+    }
+    for (const size_t Lane : seq(Word ? size_t(1) : Class.Fields.size())) {
+      Memory Made = Object;
+      Made.Type = arrayOf(Dimensions, FixedVectorType::get(Builder.getPtrTy(), 2));
+      Made.Is = Objects ? Memory::Role::Own : Memory::Role::Reference;
+      Made.Code = {Encoding::Kind::Exact, Word ? "" : Class.Fields[Lane].Path, {}};
+      Made.Position = Lane;
+      Made.Passed = nullptr;
+      Made.Carried = Word ? Word : Class.Fields[Lane].Carried;
+      Made.CarriedUse = (Real.contains(StreamOp::Fetch) ? UseRead : 0) |
+                        (Real.contains(StreamOp::Send) ? UseWrite : 0) |
+                        (Real.empty() ? 0 : UseAddress);
+      Made.Fields = Ranges;
+      SmallVector<Constant *, 8> Entries;
+      for (const size_t Op : seq(OpNames.size()))
+        Entries.push_back(simulate(static_cast<StreamOp>(Op), Lane, Made.Carried));
+      Constant *List =
+          ConstantArray::get(ArrayType::get(Builder.getPtrTy(), Entries.size()), Entries);
+      auto *Table = new GlobalVariable(K.M, List->getType(), true, GlobalValue::InternalLinkage,
+                                       List, Made.name() + ".simulation");
+      // It is defined last, so that the kernel does not seem to reach the real class.
+      auto *Handles = Objects
+                          ? new GlobalVariable(K.M, Made.Type, true, GlobalValue::ExternalLinkage,
+                                               nullptr, Made.name())
+                          : nullptr;
+      Memory &Fifo = *Fifos.emplace_back(&K.Known.add(std::move(Made), Handles));
+      uint64_t Number = 0;
+      if (Handles)
+        K.LocalFifos.emplace_back(Handles, handlesOf(Fifo.Type, Objects, Table, Number));
+      else
+        connectPort(Fifo, Table);
+    }
+  }
+
+  /// The kernel must not seem to reach the real class, so it calls a declaration for now.
+  void hide(CallInst &Call, Function &Simulation) {
+    if (!K.Opts.KernelOnly) {
+      Function *&Hidden = Streams.Hidden[&Simulation];
+      if (!Hidden) {
+        Hidden = Function::Create(Simulation.getFunctionType(), GlobalValue::ExternalLinkage,
+                                  "rm_struct.stream.hidden", K.M);
+        Hidden->setDoesNotThrow();
+        Hidden->setOnlyAccessesInaccessibleMemory();
+      }
+      Builder.CreateCall(Hidden, to_vector_of<Value *>(drop_begin(Call.args())));
+    }
+    Call.eraseFromParent();
+  }
+
+  void replace(CallInst &Call, const PendingOp &Op, Subscripter &Subscripts) {
+    Builder.SetInsertPoint(&Call);
+    if (Op.Does == StreamOp::Simulate)
+      return hide(Call, *Op.Real);
+    Type *Index = K.DL.getIndexType(K.M.getContext(), 0);
+    const LinearSum Bytes = bytePlaceOf(Call.getArgOperand(0), K.DL).Bytes;
+    LinearSum Flat = {Bytes.Constant / static_cast<int64_t>(Size), {}};
+    for (auto [Term, Factor] : Bytes.Terms)
+      Flat.add(Term, Factor / static_cast<int64_t>(Size), Index, false);
+    const SmallVector<Value *, 4> Indices = Subscripts.split(Builder, Index, Flat, Dimensions);
+    auto Do = [&](StreamOp Does, size_t Lane, ArrayRef<Value *> Given = {}) -> Value * {
+      SmallVector<Value *, 2> Arguments = {
+          elementAt(Builder, Fifos[Lane]->Type, Fifos[Lane]->Storage, Indices)};
+      append_range(Arguments, Given);
+      return Builder.CreateCall(fifoFunction(K.M, Does, Fifos[Lane]->Carried), Arguments);
+    };
+    AllocaInst *&All = Words[Call.getFunction()];
+    if (Word && !All)
+      All = K.addSlot(*Call.getFunction(), Word);
+    Value *Result = nullptr;
+    if (Op.Does == StreamOp::Get && Word) {
+      Result = extractBits(Builder, Builder.CreateLoad(Word, All),
+                           positionOf(Op.Field, Call.getArgOperand(1)), Call.getType());
+    } else if (Op.Does == StreamOp::Put && Word) {
+      Value *Part =
+          Builder.CreateZExt(bitsOf(Builder, Builder.CreateFreeze(Call.getArgOperand(2))),
+                             Builder.getIntNTy(Request->roomFor(
+                                 Call.getArgOperand(2)->getType()->getPrimitiveSizeInBits())));
+      Builder.CreateStore(insertBits(Builder, Builder.CreateLoad(Word, All),
+                                     positionOf(Op.Field, Call.getArgOperand(1)), Part),
+                          All);
+    } else if (Op.Does == StreamOp::Fetch && Word) {
+      Builder.CreateStore(Do(StreamOp::Get, 0), All);
+    } else if (Op.Does == StreamOp::Send && Word) {
+      Do(StreamOp::Put, 0, Builder.CreateLoad(Word, All));
+    } else if (Op.Does <= StreamOp::Put) {
+      Result = Do(Op.Does, Op.Field, to_vector_of<Value *>(drop_begin(Call.args(), 2)));
+    } else if (Op.Does == StreamOp::Holds) {
+      Result =
+          Do(Op.Does, 0, Builder.CreateMul(Call.getArgOperand(1), Builder.getInt64(beatsOf(0))));
+    } else if (Op.Does < StreamOp::Open) {
+      Result = Do(Op.Does, 0);
+      Result = Op.Does == StreamOp::Size ? Builder.CreateUDiv(Result, Builder.getInt64(beatsOf(0)))
+                                         : Result;
+    } else if (Op.Does <= StreamOp::Close) {
+      for (const size_t Lane : seq(Fifos.size()))
+        Do(Op.Does, Lane);
+    }
+    if (!Call.use_empty())
+      Call.replaceAllUsesWith(Result);
+    Call.eraseFromParent();
+  }
+
+  Kernel &K;
+  StreamCalls &Streams;
+  Memory &Object;
+  const Operations &Ops;
+  const StreamClass &Class;
+  IRBuilder<> Builder;
+  const uint64_t Size;
+  SmallVector<uint64_t, 4> Dimensions;
+  bool IsStream;
+  /// It is a port that refers to a whole array.
+  bool IsOneArray;
+  std::map<StreamOp, Function *> Real;
+  SmallSetVector<Instruction *, 2> Cleared;
+  SmallVector<Memory *, 8> Fifos;
+  /// For an aggregate: its type and fields, and in each function the element on its way.
+  const std::optional<AggregateRequest> Request;
+  Type *Word = nullptr;
+  std::vector<BitRange> Ranges;
+  DenseMap<Function *, AllocaInst *> Words;
+};
+
+} // namespace
+
+Error makeFifos(Kernel &K, StreamCalls &Streams) {
+  MapVector<Memory *, Operations> ByObject;
+  for (Function *F : K.functions())
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallInst>(&I))
+        if (const PendingOp *Op = Streams.pendingOf(Call->getCalledFunction()))
+          ByObject[K.Known.find(bytePlaceOf(Call->getArgOperand(0), K.DL).Root)].emplace_back(Call,
+                                                                                              *Op);
+  SmallSetVector<Function *, 2> Offering;
+  for (const auto &[Object, Ops] : ByObject) {
+    for (const auto &[Call, Op] : Ops)
+      if (Op.Does == StreamOp::Simulate && Call->arg_size() > 1 &&
+          !isa<Constant>(Call->getArgOperand(1)))
+        Offering.insert(Call->getFunction());
+    std::optional<Stream> Made;
+    if (Object && Made.emplace(K, Streams, *Object, Ops).isSeparate()) {
+      if (Error Failure = Made->run())
+        return Failure;
+      continue;
+    }
+    K.addObstacle(Reason::OpaqueStream, Object ? "'" + Object->Owner + "'" : "a stream",
+                  K.userLineOf(*Ops.front().first));
+    for (const auto &[Call, Op] : Ops)
+      callDirectly(*Call, Op);
+  }
+  // What was offered to the simulation may have left a loop.
+  if (K.Opts.KernelOnly)
+    for (Function *F : Offering)
+      K.run("adce,loop(loop-deletion),simplifycfg", *F);
+  // Once its members have been inlined, a stream has no operations, and would pass for a memory.
+  for (Memory *Own : K.Known.live()) {
+    const DIType *Class = Own->Declared;
+    consumeDimensions(Class);
+    if (Own->Carried || !Class || !isStreamClass(*Class, K.Opts) || !K.uses(*Own))
+      continue;
+    if (const auto Request = requestFor(K.Opts, *Own))
+      return Request->refuse("it does not become FIFOs");
+    if (!ByObject.contains(Own))
+      K.addObstacle(Reason::OpaqueStream, "'" + Own->Owner + "'", Own->Line);
+  }
+  return Error::success();
+}
+
+void finishFifos(Kernel &K, StreamCalls &Streams) {
+  for (auto [Simulation, Hidden] : Streams.Hidden) {
+    Hidden->replaceAllUsesWith(Simulation);
+    Hidden->eraseFromParent();
+  }
+  for (Value *Symbol : reverse(Streams.Added))
+    if (auto *Own = cast_or_null<GlobalObject>(Symbol); Own && Own->use_empty())
+      Own->eraseFromParent();
+    else if (Own && !Own->isDeclaration())
+      Own->setLinkage(GlobalValue::InternalLinkage);
+  if (K.Opts.KernelOnly)
+    return;
+  for (auto [Handles, Initial] : K.LocalFifos) {
+    Handles->setInitializer(Initial);
+    Handles->setLinkage(GlobalValue::InternalLinkage);
+  }
+  for (Function &F : K.M) {
+    StringRef Name = F.getName();
+    if (!F.isDeclaration() || !Name.consume_front(Prefix))
+      continue;
+    F.setAttributes({});
+    F.setLinkage(GlobalValue::InternalLinkage);
+    IRBuilder<> Builder(BasicBlock::Create(K.M.getContext(), "simulation", &F));
+    Type *Pointer = Builder.getPtrTy();
+    auto Entry = [&](Value *Table, uint64_t Count, uint64_t Number) {
+      return Builder.CreateLoad(Pointer, Builder.CreateConstInBoundsGEP2_64(
+                                             ArrayType::get(Pointer, Count), Table, 0, Number));
+    };
+    SmallVector<Value *, 2> Arguments(make_pointer_range(F.args()));
+    Value *Callee = Entry(Entry(Arguments[0], 2, 1), OpNames.size(),
+                          find(OpNames, Name.split('.').first) - OpNames.begin());
+    Arguments[0] = Entry(Arguments[0], 2, 0);
+    Value *Result = Builder.CreateCall(F.getFunctionType(), Callee, Arguments);
+    Builder.CreateRet(F.getReturnType()->isVoidTy() ? nullptr : Result);
+  }
+}
+
+} // namespace rmstruct

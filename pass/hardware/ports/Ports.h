@@ -1,0 +1,19 @@
+//===- Ports.h - Make a memory of each port -------------------------------===//
+
+#ifndef RMSTRUCT_HARDWARE_PORTS_PORTS_H
+#define RMSTRUCT_HARDWARE_PORTS_PORTS_H
+
+#include "hardware/Kernel.h"
+
+namespace rmstruct {
+
+/// Describes the globals and slots that the kernel reaches. \p Pieces are those of \p P.
+void describeVariables(Kernel &K, const Plan &P, const MadePieces &Pieces);
+
+/// Leaves the top function without parameters and result: it and the wrapper share memories
+/// instead. \p Entry has its ports so far. Returns whether it returned a value.
+bool detachPorts(Kernel &K, const Plan &P, const FunctionReport &Entry);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_HARDWARE_PORTS_PORTS_H

@@ -1,0 +1,42 @@
+//===- Evaluation.h - Work out at compile time what a function does -------===//
+
+#ifndef RMSTRUCT_HARDWARE_STARTUP_EVALUATION_H
+#define RMSTRUCT_HARDWARE_STARTUP_EVALUATION_H
+
+#include "hardware/Passes.h"
+
+#include "llvm/IR/InstrTypes.h"
+
+namespace rmstruct {
+
+struct FunctionEraser {
+  void operator()(llvm::Function *F) const { F->eraseFromParent(); }
+};
+/// A function to try things on.
+using Scratch = std::unique_ptr<llvm::Function, FunctionEraser>;
+
+/// It has one block, which is empty.
+Scratch makeScratch(llvm::Module &M, llvm::FunctionType *Type);
+
+/// Inlines all that \p F calls and unrolls its loops, as far as a limit on its size allows. A call
+/// for which \p Replace returns true has been dealt with by that.
+void straighten(FunctionPasses &Passes, llvm::Function &F,
+                llvm::function_ref<bool(llvm::CallBase &)> Replace = nullptr);
+
+bool hasSideEffects(const llvm::Function &F);
+
+struct Evaluated {
+  /// Null if it returns nothing.
+  llvm::Constant *Result = nullptr;
+  llvm::DenseMap<llvm::GlobalVariable *, llvm::Constant *> Written;
+
+  bool operator==(const Evaluated &) const = default;
+};
+
+/// What the straight function \p F does if each variable still has its initial value. The module
+/// does not change.
+std::optional<Evaluated> evaluate(llvm::Function &F);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_HARDWARE_STARTUP_EVALUATION_H

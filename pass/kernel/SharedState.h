@@ -1,0 +1,43 @@
+//===- SharedState.h - Make parameters of a kernel's shared variables -----===//
+//
+// Hardware shares no memory with its bench, so a variable that both use must be
+// a port. The kernel gets its address as one more parameter, and from then on
+// it is a port like any other:
+//
+//   define i32 @kernel.flat(i32 %x)      define i32 @kernel.flat(i32 %x, ptr %gain)
+//     %g = load i32, ptr @gain             %g = load i32, ptr %gain
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_KERNEL_SHAREDSTATE_H
+#define RMSTRUCT_KERNEL_SHAREDSTATE_H
+
+#include "RmStruct/RmStruct.h"
+
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Error.h"
+
+namespace rmstruct {
+
+/// A variable that code outside the kernel may use, and that cannot become a port.
+struct StuckVariable {
+  std::string Name;
+  /// For a constant local: the symbol of its guard. If that goes, the value depended on no caller.
+  std::string Guard = {};
+};
+
+struct SharedState {
+  /// The kernel, with one more parameter for each of `Passed`.
+  llvm::Function *Flat;
+  std::vector<llvm::GlobalVariable *> Passed;
+  std::vector<StuckVariable> Stuck;
+};
+
+/// \p Flat has its own copy of each function that it calls, and no caller yet. A variable that
+/// \p IsFifo accepts is left alone. Fails if a `--state` names no variable that the kernel defines.
+llvm::Expected<SharedState> passSharedState(llvm::Function &Flat, const Options &Opts,
+                                            llvm::function_ref<bool(const llvm::DIType *)> IsFifo);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_KERNEL_SHAREDSTATE_H
