@@ -1,5 +1,6 @@
 # In the order of the data. A folder includes only those above it, which ci/lint checks.
 add_library(RmStructLib STATIC
+  support/Pragmas.cpp
   support/Reach.cpp
   support/SourceNames.cpp
   verify/StructCensus.cpp
