@@ -2,6 +2,7 @@
 add_library(RmStructLib STATIC
   support/Pragmas.cpp
   support/Reach.cpp
+  support/SourceLine.cpp
   support/SourceNames.cpp
   verify/StructCensus.cpp
   layout/Cutter.cpp
@@ -55,6 +56,7 @@ add_library(RmStructLib STATIC
   analysis/liveness/Usage.cpp
   plan/Cloning.cpp
   plan/Extents.cpp
+  plan/KernelInterface.cpp
   plan/Phases.cpp
   plan/Plan.cpp
   plan/PortPadding.cpp
@@ -63,6 +65,7 @@ add_library(RmStructLib STATIC
   plan/PortUses.cpp
   plan/Slice.cpp
   report/Arenas.cpp
+  report/KernelReport.cpp
   report/Print.cpp
   report/Report.cpp
   report/TypedUses.cpp

@@ -6,6 +6,7 @@
 #include "lower/Lowering.h"
 #include "plan/Extents.h"
 #include "prepare/Normalise.h"
+#include "report/KernelReport.h"
 #include "report/TypedUses.h"
 #include "rewrite/Cleanup.h"
 #include "rewrite/KeptResults.h"
@@ -99,21 +100,20 @@ Expected<TopFunction> prepare(Module &M, Function *Top, const Options &Opts, Typ
 }
 
 Error finishKernel(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, StreamCalls *Streams,
-                   const Options &Opts, Report &Done) {
-  if (Error Failure = Outer.connect(Pieces, Done))
+                   const Options &Opts) {
+  if (Error Failure = Outer.connect(Pieces))
     return Failure;
   if (isEntryPoint(Outer.function())) {
-    makeEntryPoint(Outer, Done);
+    makeEntryPoint(Outer);
     return Error::success();
   }
   if (!Streams)
     Outer.copyAll();
-  else if (Error Failure = makeHardware(P, Pieces, Outer, *Streams, Opts, Done))
+  else if (Error Failure = makeHardware(P, Pieces, Outer, *Streams, Opts))
     return Failure;
   Outer.finish(Opts);
-  if (Streams)
-    emitRemarks(Done, *P.M.getFunction(Done.Top));
-  return Opts.KernelOnly ? keepOnlyKernel(*P.M.getFunction(Done.Top)) : Error::success();
+  return Opts.KernelOnly ? keepOnlyKernel(*P.M.getFunction(Outer.Interface.Top.Symbol))
+                         : Error::success();
 }
 
 } // namespace
@@ -182,9 +182,12 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   }
   const TimeTraceScope Phase("rm-struct:pack");
   retypeKeptResults(M, Remains.packSymbols(M), Opts.WholeProgram);
-  if (Outer)
-    if (Error Failure = finishKernel(Planned, Pieces, *Outer, Streams.get(), Opts, Result.Done))
+  if (Outer) {
+    if (Error Failure = finishKernel(Planned, Pieces, *Outer, Streams.get(), Opts))
       return std::move(Failure);
+    Result.Kernel = std::move(Outer->Interface);
+    describeKernel(Result.Done, *Result.Kernel, M);
+  }
   shieldPaddedSlots(M);
   markTypedUses(M, Types);
   StructAssignments::removeFrom(M);

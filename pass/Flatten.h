@@ -11,6 +11,8 @@ namespace rmstruct {
 struct Flattened {
   Report Done;
   bool Changed = false;
+  /// With a top function that an earlier run has not flattened.
+  std::optional<KernelInterface> Kernel = {};
 };
 
 /// Fails only if the options do not fit \p M, or if it is beyond the limits. `Strict` is left to

@@ -55,61 +55,29 @@ Error checkStuckVariables(Kernel &K, ArrayRef<StuckVariable> Stuck) {
   return Error::success();
 }
 
-/// Lists the pieces of each variable as they are now. Of the variables that inlining has made of
-/// one, that which has changed most stands for all.
-void updateVariables(const Kernel &K, Report &Done) {
-  DenseMap<const Variable *, std::map<unsigned, std::vector<const Memory *>>> Instances;
-  for (const Memory &Own : K.Known.all())
-    if (Own.Planned)
-      Instances[Own.Planned][Own.Instance].push_back(&Own);
-  erase_if(Done.Variables, [&](VariableReport &Var) {
-    if (Var.Why == Reason::HeldPointer)
-      return any_of(K.Known.all(), [&](const Memory &Own) {
-        return Own.Carried && Own.isPort() && Var.Name.starts_with(Own.Owner + ".");
-      });
-    const auto Found = Instances.find(Var.Planned);
-    if (Found == Instances.end())
-      return false;
-    std::vector<const Memory *> Fields =
-        max_element(Found->second, [](const auto &A, const auto &B) {
-          return A.second.size() < B.second.size();
-        })->second;
-    erase_if(Fields,
-             [](const Memory *Own) { return Own->IsReplaced || (Own->Spare && !Own->IsUsed); });
-    sort(Fields, [](const Memory *A, const Memory *B) { return A->Position < B->Position; });
-    const bool IsStream = !Fields.empty() && Fields.front()->Carried;
-    if (IsStream) {
-      Var.Result = Outcome::Split;
-      Var.Why = Reason::None;
-    }
-    if (Var.Result != Outcome::Packed) {
-      Var.Pieces.clear();
-      append_range(Var.Pieces, map_range(Fields, std::mem_fn(&Memory::describe)));
-    }
-    return IsStream && Fields.front()->isPort();
-  });
+void nameTop(Kernel &K) {
+  const std::string Name = sourceNameOf(K.Outer.function()) + ".flat";
+  if (GlobalValue *Namesake = K.M.getNamedValue(Name);
+      Namesake && Namesake != K.Top && Namesake->hasLocalLinkage())
+    Namesake->setName(Name + ".helper");
+  K.Top->setName(Name);
 }
 
-void updateFunctions(Kernel &K, std::vector<FunctionReport> Changed, Report &Done) {
-  const std::string Old = K.Top->getName().str();
-  const std::string New = sourceNameOf(K.Outer.function()) + ".flat";
-  if (GlobalValue *Namesake = K.M.getNamedValue(New);
-      Namesake && Namesake != K.Top && Namesake->hasLocalLinkage())
-    Namesake->setName(New + ".helper");
-  K.Top->setName(New);
-  Done.Top = K.Top->getName();
-  std::ranges::reverse(Changed);
-  for (FunctionReport &F : Done.Functions)
-    if (none_of(Changed, [&](const FunctionReport &Other) { return Other.Name == F.Name; }))
-      Changed.push_back(std::move(F));
-  for (FunctionReport &F : Changed)
-    F.Name = F.Name == Old ? Done.Top : F.Name;
-  const SetVector<GlobalValue *> Reached = symbolsReachedFrom(*K.Top);
-  erase_if(Changed,
-           [&](const FunctionReport &F) { return !Reached.contains(K.M.getFunction(F.Name)); });
-  Done.Functions = std::move(Changed);
-  for (VariableReport &Var : Done.Variables)
-    Var.Function = Var.Function == Old ? Done.Top : Var.Function;
+/// \p Restored has callees before their callers.
+void completeInterface(Kernel &K, std::vector<FunctionInterface> Restored) {
+  KernelInterface &Made = K.Outer.Interface;
+  const std::string Before = K.Top->getName().str();
+  nameTop(K);
+  Made.IsHardware = true;
+  for (const Function *F : K.functions())
+    Made.Functions.insert(F->getName());
+  for (FunctionInterface &Own : reverse(Restored))
+    if (Own.Symbol == Before)
+      Made.Top = {K.Top->getName().str(), std::move(Own.Ports)};
+    else if (Made.Functions.contains(Own.Symbol))
+      Made.Helpers.push_back(std::move(Own));
+  Made.Memories = K.Known.describe();
+  Made.Obstacles = std::move(K.Obstacles);
 }
 
 } // namespace
@@ -128,7 +96,7 @@ Error checkHardwareOptions(const Options &Opts) {
 }
 
 Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, StreamCalls &Streams,
-                   const Options &Opts, Report &Done) {
+                   const Options &Opts) {
   Function &Top = *Outer.call().getCalledFunction();
   separateRecursion(Top, Outer.call());
   Kernel K(Top, Outer, Opts, Streams.encodings());
@@ -143,7 +111,7 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
     return (isInexact(Own) && !Own.Code.IsClass) || requestFor(Opts, Own);
   });
   removeFreedTuples(K.M);
-  const bool Returns = detachPorts(K, P, *Done.topFunction());
+  const bool Returns = detachPorts(K, P);
   const std::vector<HelperFamily> Families = specialiseHelpers(K);
   if (Error Failure = makeFifos(K, Streams))
     return Failure;
@@ -158,15 +126,13 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   checkMemories(K);
   for (Memory *Own : K.Known.live())
     Own->IsUsed = K.uses(*Own);
-  std::vector<FunctionReport> Changed = restoreParameters(K, Returns);
+  std::vector<FunctionInterface> Restored = restoreParameters(K, Returns);
   removeFreedTuples(K.M);
   checkRegisters(K);
   announceChecks(K);
   K.Known.finish();
   mergeHelpers(K.M, Families);
-  updateFunctions(K, std::move(Changed), Done);
-  updateVariables(K, Done);
-  Done.Obstacles = std::move(K.Obstacles);
+  completeInterface(K, std::move(Restored));
   finishFifos(K, Streams);
   return Error::success();
 }

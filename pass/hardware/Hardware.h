@@ -16,9 +16,9 @@ namespace rmstruct {
 /// Fails if an option needs another that is not given.
 llvm::Error checkHardwareOptions(const Options &Opts);
 
-/// \p Outer is connected, and gets its copies here. Brings \p Done up to date.
+/// \p Outer is connected, and gets its copies here. Brings its interface up to date.
 llvm::Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer,
-                         StreamCalls &Streams, const Options &Opts, Report &Done);
+                         StreamCalls &Streams, const Options &Opts);
 
 /// Removes all that \p Top does not reach. Fails if that would lose the value of a global.
 llvm::Error keepOnlyKernel(llvm::Function &Top);

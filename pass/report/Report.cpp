@@ -2,7 +2,6 @@
 
 #include "report/Report.h"
 
-#include "analysis/interface/Directions.h"
 #include "plan/Plan.h"
 #include "report/Arenas.h"
 #include "report/Unplanned.h"
@@ -20,32 +19,28 @@ using namespace llvm;
 
 namespace rmstruct {
 
-ScalarReport describeScalar(const std::string &Name, StringRef Path, Type *Whole) {
-  ScalarReport Made = {Name, Path.ltrim('.').str(), "", {}};
-  for (; Whole->isArrayTy(); Whole = Whole->getArrayElementType())
-    Made.Dimensions.push_back(Whole->getArrayNumElements());
-  raw_string_ostream(Made.Type) << *Whole;
-  Made.Width = Whole->getPrimitiveSizeInBits().getKnownMinValue();
+ScalarReport describeScalar(const FlatField &Field) {
+  ScalarReport Made = {Field.Name, StringRef(Field.Path).ltrim('.').str(), "", Field.Dimensions};
+  raw_string_ostream(Made.Type) << *Field.Scalar;
+  Made.Width = Field.width();
+  Made.IsFifo = Field.IsFifo;
+  Made.Fields = Field.Fields;
   return Made;
 }
 
-SourceLine lineOf(const Value *V) {
-  if (const auto *I = dyn_cast_or_null<Instruction>(V)) {
-    // Code that the compiler made up has no line; the next that has one is near.
-    unsigned Left = 64;
-    for (const Instruction *Near = I; Near && Left-- > 0; Near = Near->getNextNode())
-      if (const DILocation *At = Near->getDebugLoc(); At && At->getLine() > 0)
-        return {At->getFilename().str(), At->getLine(), At->getColumn()};
-    V = I->getFunction();
-  }
-  if (const auto *Param = dyn_cast_or_null<Argument>(V))
-    V = Param->getParent();
-  if (const auto *F = dyn_cast_or_null<Function>(V); F && F->getSubprogram())
-    return {F->getSubprogram()->getFilename().str(), F->getSubprogram()->getLine()};
-  if (const auto *Global = dyn_cast_or_null<GlobalVariable>(V))
-    if (const DIVariable *Source = sourceVariableOf(const_cast<GlobalVariable &>(*Global)))
-      return {Source->getFilename().str(), Source->getLine()};
-  return {};
+ScalarReport describeScalar(const std::string &Name, StringRef Path, Type *Whole) {
+  FlatField Field = {Name, "", Path.str()};
+  Field.setType(Whole);
+  return describeScalar(Field);
+}
+
+FunctionReport describeFunction(const FunctionInterface &Interface) {
+  static constexpr StringRef Directions[] = {"in", "out", "inout"};
+  FunctionReport Made = {Interface.Symbol, {}};
+  for (const FlatPort &Port : Interface.Ports)
+    Made.Ports.push_back({describeScalar(Port), Port.Owner, Port.IsPointer,
+                          Directions[static_cast<size_t>(Port.Flow)], Port.IsUsed});
+  return Made;
 }
 
 namespace {
@@ -172,27 +167,6 @@ void emitRemark(const Plan &P, const Variable &Var, const VariableReport &Made) 
     emitRemark(At, Made);
 }
 
-PortReport describePort(const NamedPort &Own, TypeShapes &Types) {
-  PortReport Made;
-  Made.IsPointer = Own.Type->isPointerTy() && !Own.IsLoaded && !Own.IsResult;
-  Type *Carried = Made.IsPointer && Own.Source ? Own.Source->Pointee : Own.Type;
-  std::string Path = Own.Path;
-  if (Made.IsPointer && !Own.Source && Own.From) {
-    const Shape *Pointee = Types.of(pointerParameterOf(*Own.From).Target);
-    const bool IsKnown = Pointee && Pointee->isLeaf() && Own.From->getType()->isPointerTy();
-    Carried = IsKnown ? Pointee->Type : Carried;
-    Path = IsKnown ? Pointee->Suffix : Path;
-  }
-  static_cast<ScalarReport &>(Made) = describeScalar(Own.Name, Path, Carried);
-  if (Own.IsTrailing && Made.IsPointer)
-    Made.Dimensions.front() = 0;
-  Made.Parameter = StringRef(Own.Name).drop_back(Own.Path.size());
-  if (Own.Steps && Made.IsPointer)
-    Made.Dimensions.insert(Made.Dimensions.begin(), 0);
-  Made.Direction = directionOf(Own.IsResult ? UseWrite : Made.IsPointer ? Own.Use : UseRead);
-  return Made;
-}
-
 } // namespace
 
 void reconcile(Report &Made, const Module &M, const MadePieces &Pieces) {
@@ -284,9 +258,7 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
     for (Function *F : S.Members) {
       if (!IsCovered(F) || (F != P.Top.Flat && !changes(P.round(), S)))
         continue;
-      FunctionReport &Entry = Made.Functions.emplace_back(FunctionReport{F->getName().str(), {}});
-      for (const NamedPort &Own : namedPortsOf(P.round(), S, *F))
-        Entry.Ports.push_back(describePort(Own, P.Types));
+      Made.Functions.push_back(describeFunction(plannedInterfaceOf(P, S, *F)));
     }
   return Made;
 }

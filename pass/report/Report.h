@@ -3,32 +3,16 @@
 #ifndef RMSTRUCT_REPORT_REPORT_H
 #define RMSTRUCT_REPORT_REPORT_H
 
-#include "analysis/objects/Reason.h"
+#include "plan/KernelInterface.h"
+#include "plan/MadePieces.h"
 
 #include "llvm/IR/Module.h"
-#include "llvm/IR/ValueHandle.h"
 #include "llvm/Support/JSON.h"
 
 #include <string>
 #include <vector>
 
 namespace rmstruct {
-
-class Plan;
-struct Variable;
-
-struct SourceLine {
-  std::string File;
-  /// 0 if unknown.
-  unsigned Line = 0;
-  unsigned Column = 0;
-};
-
-struct BitRange {
-  std::string Field;
-  uint64_t Low;
-  uint64_t Width;
-};
 
 /// A piece or a port.
 struct ScalarReport {
@@ -46,8 +30,7 @@ struct ScalarReport {
 };
 
 ScalarReport describeScalar(const std::string &Name, llvm::StringRef Path, llvm::Type *Whole);
-/// The place of an instruction, a function or a global.
-SourceLine lineOf(const llvm::Value *V);
+ScalarReport describeScalar(const FlatField &Field);
 
 enum class Outcome : uint8_t { Split, Merged, Packed };
 
@@ -90,13 +73,7 @@ struct FunctionReport {
   std::vector<PortReport> Ports;
 };
 
-/// Something in a kernel that a synthesis tool cannot map to registers and memories.
-struct Obstacle {
-  Reason Why;
-  /// Such as "'table'" or "the call of 'memcmp'".
-  std::string Subject;
-  SourceLine At;
-};
+FunctionReport describeFunction(const FunctionInterface &Interface);
 
 /// With a top function, only what that reaches.
 struct Report {
@@ -126,9 +103,6 @@ enum class Detail : uint8_t { Remarks, Outcomes, Full };
 /// Unless the outcomes are final, the remarks are left to `emitRemarks`.
 Report describePlan(Plan &P, Detail Wanted, bool IsFinal = true);
 void emitRemarks(const Report &Done, const llvm::Function &Anchor);
-
-/// The globals and stack slots that a variable's lanes became; null where one was removed.
-using MadePieces = llvm::DenseMap<const Variable *, llvm::SmallVector<llvm::WeakVH, 0>>;
 
 /// Leaves out the pieces and functions that the rewrite removed, and takes the names it gave.
 void reconcile(Report &Made, const llvm::Module &M, const MadePieces &Pieces);

@@ -94,12 +94,12 @@ Metadata *describeArgument(StringRef Kind, const MDNode &Old, Argument &Param, c
 
 } // namespace
 
-void makeEntryPoint(Wrapper &Outer, Report &Done) {
+void makeEntryPoint(Wrapper &Outer) {
   Function &Old = Outer.function();
   CallInst &Call = Outer.call();
   Function &Flat = *Call.getCalledFunction();
   SmallVector<Origin, 16> Origins;
-  for (auto [Param, Entry] : zip(Flat.args(), Done.topFunction()->Ports)) {
+  for (auto [Param, Entry] : zip(Flat.args(), Outer.Interface.Top.Ports)) {
     Value *Passed = Call.getArgOperand(Param.getArgNo());
     keepByValue(Param, Origins.emplace_back(originOf(Passed, Outer)));
     if (any_of(Outer.Pieces, [&](const PortPiece &Piece) {

@@ -14,7 +14,7 @@ namespace rmstruct {
 
 /// Comes in the place of the copies and of `finish`. Gives `F.flat` the metadata by which an OpenCL
 /// run time knows its parameters.
-void makeEntryPoint(Wrapper &Outer, Report &Done);
+void makeEntryPoint(Wrapper &Outer);
 
 } // namespace rmstruct
 

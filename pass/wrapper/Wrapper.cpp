@@ -45,7 +45,10 @@ void addStrides(const Shape *Node, unsigned Leaf, const DataLayout &DL,
     Strides.push_back(static_cast<int64_t>(DL.getTypeAllocSize(T->getArrayElementType())));
 }
 
-Wrapper::Wrapper(const Plan &P) : P(P), Name(P.Top.Call->getFunction()->getName()) {
+Wrapper::Wrapper(const Plan &P)
+    : Interface{plannedKernelInterface(P), P.Top.Call->getFunction()->getName().str(),
+                P.Top.Flat->getName().str()},
+      P(P) {
   for (const TopPort &Port : P.Top.Ports)
     StandIns.emplace_back(Port.StandIn);
 }
@@ -143,8 +146,9 @@ Error Wrapper::passByValue(const TopPort &Held) {
   return Error::success();
 }
 
-Error Wrapper::connect(const MadePieces &Made, Report &Done) {
-  Outer = P.M.getFunction(Name);
+Error Wrapper::connect(const MadePieces &Made) {
+  // The rewrite may have given the function a successor.
+  Outer = P.M.getFunction(Interface.WrapperSymbol);
   Caller.emplace(P, *Outer);
   for (const TopPort &Port : P.Top.Ports)
     findPieces(Port, Made);
@@ -155,63 +159,55 @@ Error Wrapper::connect(const MadePieces &Made, Report &Done) {
   for (PortPiece &Piece : Pieces)
     Piece.Use &= useOfMemory(*Piece.Storage);
   for (const UnfollowedPointer &Held : P.Top.Unfollowed)
-    reportUnfollowed(Held, Done);
-  describePorts(Done);
+    if (isFollowed(Held))
+      Interface.HeldPointers.push_back(Held.Name);
+  completePorts();
   return Error::success();
 }
 
-void Wrapper::reportUnfollowed(const UnfollowedPointer &Held, Report &Done) const {
-  for (const PortPiece &Piece : Pieces)
-    if (Piece.Port->Parameter == Held.Parameter && !Piece.Port->HeldAt &&
-        Piece.Start == Held.Offset && !(useOfMemory(*Piece.Storage, 1) & (UseRead | UseWrite)))
-      return;
-  VariableReport &Var = Done.Variables.emplace_back();
-  Var.Name = Held.Name;
-  Var.Function = Outer->getName();
-  Var.Storage = "port";
-  Var.Result = Outcome::Packed;
-  Var.Pieces = {
-      describeScalar(Held.Name, "", ArrayType::get(Type::getInt8Ty(P.M.getContext()), 0))};
-  Var.Declared = Var.Used = lineOf(call().getCalledFunction());
-  Var.Why = Reason::HeldPointer;
+bool Wrapper::isFollowed(const UnfollowedPointer &Held) const {
+  return none_of(Pieces, [&](const PortPiece &Piece) {
+    return Piece.Port->Parameter == Held.Parameter && !Piece.Port->HeldAt &&
+           Piece.Start == Held.Offset && !(useOfMemory(*Piece.Storage, 1) & (UseRead | UseWrite));
+  });
 }
 
-void Wrapper::describePorts(Report &Done) const {
+/// The plan knows neither the extents, nor what the kernel does with one port of several that
+/// share a helper.
+void Wrapper::completePorts() {
+  DenseMap<const Value *, const PortPiece *> PieceAt;
+  for (const PortPiece &Piece : Pieces)
+    PieceAt[Piece.Storage] = &Piece;
   const CallInst &Call = call();
-  Function &Flat = *Call.getCalledFunction();
-  Done.Top = Flat.getName();
-  for (auto [Param, Entry] : zip(Flat.args(), Done.topFunction()->Ports)) {
-    if (!Entry.IsPointer && Entry.Direction == "out")
+  for (auto [Param, Entry] : zip(Call.getCalledFunction()->args(), Interface.Top.Ports)) {
+    if (Entry.isResult())
       continue;
     Value *Passed = getUnderlyingObject(Call.getArgOperand(Param.getArgNo()));
-    const auto Piece = find_if(Pieces, [&](const PortPiece &Own) { return Own.Storage == Passed; });
-    const TopPort *Port = Piece != Pieces.end() ? Piece->Port : portPassedAs(Passed);
+    const PortPiece *Piece = PieceAt.lookup(Passed);
+    const TopPort *Port = Piece ? Piece->Port : portPassedAs(Passed);
     if (!Port || !Param.getType()->isPointerTy()) {
       Entry.IsUsed = isValueUsed(Param);
       continue;
     }
     uint8_t Use = useOfMemory(Param);
-    if (!Port->HeldAt)
-      Use &= Entry.Direction == "in" ? ~UseWrite : Entry.Direction == "out" ? ~UseRead : ~0;
+    if (!Port->HeldAt && Entry.Flow != Direction::InOut)
+      Use &= Entry.Flow == Direction::In ? ~UseWrite : ~UseRead;
     Entry.IsPointer = true;
     Entry.IsUsed = Use != 0;
-    Entry.Direction = directionOf(Use);
+    Entry.Flow = directionOf(Use);
     // The kernel may see no more of the port than one array in it.
-    if (Piece != Pieces.end()) {
-      Param.setName(Port->Name + Piece->Path);
-      Entry.Name = Port->Name + Piece->Path;
-      Entry.Parameter = Port->Name;
-      Entry.Field = StringRef(Piece->Path).ltrim('.');
+    if (Piece) {
+      Entry.Owner = Port->Name;
+      Entry.Path = Piece->Path;
+      Param.setName(Entry.Name = Port->Name + Piece->Path);
     }
     const Shape *Known = P.Vars.find(Port->StandIn)->Current;
-    Type *Whole = Piece != Pieces.end() ? Piece->Type : Known ? Known->Type : nullptr;
-    if (!Whole) {
-      Entry.Dimensions.assign(Port->Extent > 0 ? 1 : 0, Port->Extent);
-      continue;
-    }
-    if (Piece == Pieces.end() ? Port->Extent > 0 : Port->Extent == 1 && !Whole->isArrayTy())
-      Whole = ArrayType::get(Whole, Port->Extent);
-    static_cast<ScalarReport &>(Entry) = describeScalar(Entry.Name, Entry.Field, Whole);
+    if (Type *Whole = Piece ? Piece->Type : Known ? Known->Type : nullptr)
+      Entry.setType(Whole);
+    else
+      Entry.Dimensions.clear();
+    if (Piece ? Port->Extent == 1 && Entry.Dimensions.empty() : Port->Extent > 0)
+      Entry.Dimensions.insert(Entry.Dimensions.begin(), Port->Extent);
   }
 }
 
@@ -308,7 +304,8 @@ void Wrapper::moveLargeSlotsToHeap() {
   for (Instruction *Block : Allocated) {
     Builder.SetInsertPoint(Block->getNextNode());
     emitIf(Builder, Builder.CreateIsNull(Block), [&] {
-      emitStop(Builder, "there is no memory to copy the ports of '" + Name + "'", "no-memory");
+      emitStop(Builder, "there is no memory to copy the ports of '" + Outer->getName() + "'",
+               "no-memory");
     });
   }
 }

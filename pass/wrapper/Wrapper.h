@@ -8,8 +8,8 @@
 #ifndef RMSTRUCT_WRAPPER_WRAPPER_H
 #define RMSTRUCT_WRAPPER_WRAPPER_H
 
-#include "plan/Plan.h"
-#include "report/Report.h"
+#include "plan/KernelInterface.h"
+#include "plan/MadePieces.h"
 #include "wrapper/CallerMemory.h"
 
 namespace rmstruct {
@@ -39,8 +39,8 @@ public:
   explicit Wrapper(const Plan &P);
 
   /// After the rewrite: finds the pieces, hands held pointers to the kernel as ports of their own,
-  /// and completes \p Done. Fails if the kernel changes such a pointer.
-  llvm::Error connect(const MadePieces &Made, Report &Done);
+  /// and completes the interface. Fails if the kernel changes such a pointer.
+  llvm::Error connect(const MadePieces &Made);
   /// Copies \p Piece in before all else, and back at the end, as far as its use requires.
   void copy(const PortPiece &Piece);
   /// Without the form for hardware: the kernel gets the pieces as they are.
@@ -55,18 +55,17 @@ public:
   const TopPort *portPassedAs(llvm::Value *Argument) const;
 
   std::vector<PortPiece> Pieces;
+  KernelInterface Interface;
 
 private:
   void findPieces(const TopPort &Port, const MadePieces &Made);
   llvm::Error passByValue(const TopPort &Held);
-  void reportUnfollowed(const UnfollowedPointer &Held, Report &Done) const;
-  void describePorts(Report &Done) const;
+  bool isFollowed(const UnfollowedPointer &Held) const;
+  void completePorts();
   void passCallersMemory();
   void moveLargeSlotsToHeap();
 
   const Plan &P;
-  /// The rewrite may give the function a successor.
-  const std::string Name;
   llvm::Function *Outer = nullptr;
   std::optional<CallerMemory> Caller;
   /// For each port. The rewrite removes those that it replaces by pieces.

@@ -125,8 +125,4 @@ bool isValueUsed(Value &Scalar) {
   return false;
 }
 
-StringRef directionOf(uint8_t Use) {
-  return !(Use & UseWrite) ? "in" : (Use & UseRead) ? "inout" : "out";
-}
-
 } // namespace rmstruct

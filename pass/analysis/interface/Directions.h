@@ -23,9 +23,6 @@ bool isLostFromSight(llvm::Value &Pointer);
 /// Whether anything depends on \p Scalar, other than unread variables and unused parameters.
 bool isValueUsed(llvm::Value &Scalar);
 
-/// "in", "out" or "inout".
-llvm::StringRef directionOf(uint8_t Use);
-
 } // namespace rmstruct
 
 #endif // RMSTRUCT_ANALYSIS_INTERFACE_DIRECTIONS_H

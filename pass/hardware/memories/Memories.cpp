@@ -28,11 +28,11 @@ Align alignmentFor(Type *T, const DataLayout &DL) {
 
 } // namespace
 
-ScalarReport Memory::describe() const {
-  ScalarReport Made = describeScalar(name(), Code.Path,
-                                     Carried   ? arrayOf(dimensionsOf(Type), Carried)
-                                     : Pointee ? Pointee
-                                               : Type);
+FlatField Memory::describe() const {
+  FlatField Made = {name(), Owner, Code.Path};
+  Made.setType(Pointee ? Pointee : Type);
+  Made.Scalar = Carried ? Carried : Made.Scalar;
+  Made.IsSigned = Code.IsSigned;
   Made.IsFifo = Carried;
   Made.Fields = Fields;
   return Made;
@@ -207,6 +207,26 @@ void Memories::finish() {
     if (!Global || Global->hasLocalLinkage())
       Own->Storage->setName(Own->name());
   }
+}
+
+std::vector<KernelMemory> Memories::describe() const {
+  std::map<unsigned, std::vector<const Memory *>> Instances;
+  for (const Memory &Own : All)
+    Instances[Own.Instance].push_back(&Own);
+  // Of the variables that inlining has made of one, that which has changed most stands for all.
+  DenseMap<const Variable *, std::pair<size_t, unsigned>> Chosen;
+  for (const auto &[Instance, Fields] : Instances)
+    if (auto &Best = Chosen[Fields.front()->Planned]; Fields.size() > Best.first)
+      Best = {Fields.size(), Instance};
+  std::vector<KernelMemory> Described;
+  for (auto &[Instance, Fields] : Instances) {
+    sort(Fields, [](const Memory *A, const Memory *B) { return A->Position < B->Position; });
+    for (const Memory *Own : Fields)
+      if (!Own->IsReplaced && (!Own->Spare || Own->IsUsed))
+        Described.push_back({Own->describe(), Own->Storage, Own->isPort(),
+                             Chosen[Own->Planned].second == Instance ? Own->Planned : nullptr});
+  }
+  return Described;
 }
 
 std::vector<Memory *> Memories::live() {

@@ -10,7 +10,7 @@
 #define RMSTRUCT_HARDWARE_MEMORIES_MEMORIES_H
 
 #include "hardware/widths/Encoding.h"
-#include "report/Report.h"
+#include "plan/KernelInterface.h"
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -79,7 +79,7 @@ struct Memory {
   bool isPort() const { return Is >= Role::Reference; }
   std::string name() const { return Owner + Code.Path; }
   llvm::Align elementAlignment() const;
-  ScalarReport describe() const;
+  FlatField describe() const;
 };
 
 /// A load or a store of one element.
@@ -121,6 +121,8 @@ public:
   void finish();
 
   unsigned newInstance() { return NumInstances++; }
+  /// Those that have not been replaced.
+  std::vector<KernelMemory> describe() const;
   /// Those that have storage now.
   std::vector<Memory *> live();
   const std::deque<Memory> &all() const { return All; }

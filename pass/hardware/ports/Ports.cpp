@@ -41,22 +41,12 @@ Memory fieldOf(Kernel &K, Memory Variable, const Leaf &Part) {
 class Detacher {
 public:
   Detacher(Kernel &K, const Plan &P)
-      : K(K), P(P), Call(K.Outer.call()), Old(*K.Top), Inside(K.M.getContext()), Outside(&Call) {
-    for (Instruction &I : instructions(Old))
-      for (DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
-        if (Record.getVariable()->isParameter() &&
-            Record.getVariable()->getScope() == Old.getSubprogram())
-          Declared[Record.getVariable()->getName()] = Record.getVariable()->getType();
-    if (Old.getSubprogram())
-      for (const DINode *Node : Old.getSubprogram()->getRetainedNodes())
-        if (const auto *Param = dyn_cast<DILocalVariable>(Node); Param && Param->isParameter())
-          Declared[Param->getName()] = Param->getType();
-  }
+      : K(K), P(P), Call(K.Outer.call()), Old(*K.Top), Inside(K.M.getContext()), Outside(&Call) {}
 
-  void run(ArrayRef<PortReport> Entries) {
-    for (const PortReport &Entry : Entries)
-      if (const Leaf *Part = leafOf(Entry))
-        Covered[{Entry.Parameter, Part}] += divideCeil(Entry.Width, 8);
+  void run(ArrayRef<FlatPort> Entries) {
+    for (const FlatPort &Entry : Entries)
+      if (Entry.Part && !Entry.IsPointer)
+        Covered[{Entry.Owner, Entry.Part}] += divideCeil(Entry.width(), 8);
     // Each port is judged while the others are still parameters.
     for (Argument &Param : Old.args())
       if (const TopPort *Port = K.Outer.portPassedAs(Call.getArgOperand(Param.getArgNo())))
@@ -77,30 +67,7 @@ public:
   }
 
 private:
-  static bool isResult(const PortReport &Entry) {
-    return !Entry.IsPointer && Entry.Direction == "out";
-  }
-
-  const DIType *declaredTypeOf(const PortReport &Entry) const {
-    return isResult(Entry) ? resultTypeOf(Old) : Declared.lookup(Entry.Parameter);
-  }
-
-  /// The field that a value is, or is an element or a word of.
-  const Leaf *leafOf(const PortReport &Entry) const {
-    const Shape *Whole = Entry.IsPointer ? nullptr : P.Types.of(declaredTypeOf(Entry));
-    if (!Whole || Whole->NumLeaves > Shape::MaxLeaves)
-      return nullptr;
-    const std::string Path = Entry.Field.empty() ? "" : "." + Entry.Field;
-    SmallVector<const Leaf *, 1> Found;
-    for (const Leaf &Part : Whole->leaves())
-      if (StringRef Rest = Path; Rest.consume_front(Part.Path) &&
-                                 Rest.ltrim(".0123456789").empty() &&
-                                 (Rest.empty() || Rest.front() == '.'))
-        Found.push_back(&Part);
-    return Found.size() == 1 ? Found.front() : nullptr;
-  }
-
-  Value *detach(Argument &Param, const PortReport &Entry) {
+  Value *detach(Argument &Param, const FlatPort &Entry) {
     Value *Passed = Call.getArgOperand(Param.getArgNo());
     auto *Load = dyn_cast<LoadInst>(Passed);
     const BytePlace At = bytePlaceOf(Load ? Load->getPointerOperand() : Passed, K.DL);
@@ -112,8 +79,8 @@ private:
         return Load ? Inside.CreateAlignedLoad(Load->getType(), Address, Align(1)) : Address;
       }
     if (const TopPort *Port = K.Outer.portPassedAs(Passed); Port && Wholes[&Param].Row)
-      return addWhole(Param, *Port, Wholes[&Param], Entry.Direction != "in");
-    if (isResult(Entry)) {
+      return addWhole(Param, *Port, Wholes[&Param], Entry.Flow != Direction::In);
+    if (Entry.isResult()) {
       auto *Home = cast<AllocaInst>(Passed);
       Value *Address = placeOf(Entry, Home->getAllocatedType());
       Home->replaceAllUsesWith(Address);
@@ -125,7 +92,7 @@ private:
     return Inside.CreateAlignedLoad(Param.getType(), Address, Align(1));
   }
 
-  void detachResult(const PortReport &Entry) {
+  void detachResult(const FlatPort &Entry) {
     Value *Address = placeOf(Entry, Call.getType());
     for (BasicBlock &Block : Old)
       if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator())) {
@@ -149,14 +116,14 @@ private:
   }
 
   /// Where a value travels. The words that an ABI makes of one narrow field share a memory.
-  Value *placeOf(const PortReport &Entry, Type *Scalar) {
-    Memory Made = parameterOf(Entry.Parameter, declaredTypeOf(Entry), nullptr,
-                              isResult(Entry) ? Memory::Role::Result : Memory::Role::Value);
-    const Leaf *Part = leafOf(Entry);
+  Value *placeOf(const FlatPort &Entry, Type *Scalar) {
+    Memory Made = parameterOf(Entry.Owner, Entry.Declared, nullptr,
+                              Entry.isResult() ? Memory::Role::Result : Memory::Role::Value);
+    const Leaf *Part = Entry.IsPointer ? nullptr : Entry.Part;
     Made.Code = Part ? K.Codes.of(Made.Declared, *Part) : Encoding();
     Made.Position = ++NumValues * PositionsInField;
     Made.OuterRank = 0;
-    const std::pair Key(Entry.Parameter, Part);
+    const std::pair Key(Entry.Owner, Part);
     if (!Made.Code.Wires.empty() && Covered[Key] == K.DL.getTypeAllocSize(Part->pieceType()) &&
         (Scalar->getPrimitiveSizeInBits() % 8 == 0 ||
          Covered[Key] > K.DL.getTypeStoreSize(Scalar))) {
@@ -168,11 +135,11 @@ private:
           Inside.getInt8Ty(), Storage,
           std::exchange(Filled, Filled + K.DL.getTypeStoreSize(Scalar)));
     }
-    const StringRef Path = StringRef(Entry.Name).drop_front(Entry.Parameter.size());
+    const StringRef Path = StringRef(Entry.Name).drop_front(Entry.Owner.size());
     Made.Code.Path = Part ? Made.Code.Path + Path.drop_front(Part->Path.size()).str() : Path.str();
     if (Part && (!Scalar->isIntegerTy() || Covered[Key] > K.DL.getTypeStoreSize(Scalar) ||
                  Made.Code.WordRank > 0 || any_of(Made.Code.Wires, [&](const Wire &W) {
-                   return W.Low + W.Width > Entry.Width;
+                   return W.Low + W.Width > Entry.width();
                  }))) {
       if (!Made.Code.Wires.empty())
         K.addObstacle(Reason::InexactWidth, "'" + Made.name() + "'", Made.Line);
@@ -282,7 +249,6 @@ private:
   Function &Old;
   IRBuilder<> Inside;
   IRBuilder<> Outside;
-  StringMap<const DIType *> Declared;
   DenseMap<const Argument *, WholePort> Wholes;
   std::map<std::pair<std::string, Memory::Role>, Memory> Parameters;
   /// For each field of a parameter, the bytes that travel as values.
@@ -338,9 +304,9 @@ void describeVariables(Kernel &K, const Plan &P, const MadePieces &Pieces) {
   }
 }
 
-bool detachPorts(Kernel &K, const Plan &P, const FunctionReport &Entry) {
+bool detachPorts(Kernel &K, const Plan &P) {
   const bool Returns = !K.Top->getReturnType()->isVoidTy();
-  Detacher(K, P).run(Entry.Ports);
+  Detacher(K, P).run(K.Outer.Interface.Top.Ports);
   return Returns;
 }
 

@@ -11,8 +11,8 @@ namespace rmstruct {
 void describeVariables(Kernel &K, const Plan &P, const MadePieces &Pieces);
 
 /// Leaves the top function without parameters and result: it and the wrapper share memories
-/// instead. \p Entry has its ports so far. Returns whether it returned a value.
-bool detachPorts(Kernel &K, const Plan &P, const FunctionReport &Entry);
+/// instead. Returns whether it returned a value.
+bool detachPorts(Kernel &K, const Plan &P);
 
 } // namespace rmstruct
 

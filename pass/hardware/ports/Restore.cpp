@@ -59,14 +59,8 @@ bool isJumpTarget(const Function *F) {
          });
 }
 
-PortReport portFor(const ScalarReport &Scalar, StringRef Parameter, bool IsPointer, uint8_t Use) {
-  PortReport Made;
-  static_cast<ScalarReport &>(Made) = Scalar;
-  Made.Parameter = Parameter;
-  Made.IsPointer = IsPointer;
-  Made.Direction = directionOf(Use);
-  Made.IsUsed = Use != 0;
-  return Made;
+FlatPort valuePort(StringRef Name, Type *Scalar, Direction Flow) {
+  return {{Name.str(), Name.str(), "", Scalar}, false, Flow};
 }
 
 class Restorer {
@@ -89,7 +83,7 @@ public:
     sort(StandIns, [&](const Memory *A, const Memory *B) { return Order(A) < Order(B); });
   }
 
-  std::vector<FunctionReport> run() {
+  std::vector<FunctionInterface> run() {
     for (Function *F : K.functions())
       restore(*F);
     Function &Outer = K.Outer.function();
@@ -106,7 +100,7 @@ public:
                                Bytes > 0 ? Bytes : maxIntN(K.DL.getIndexSizeInBits(0)));
       eraseMemory(*Own->Storage);
     }
-    return std::move(Reports);
+    return std::move(Interfaces);
   }
 
 private:
@@ -226,13 +220,12 @@ private:
         Types.push_back(Next.IsValue ? Next.Own->Type : Next.Own->Storage->getType());
     Function *New = moveBody(Old, FunctionType::get(Result, Types, false));
     K.Top = IsTop ? New : K.Top;
-    std::vector<PortReport> &Ports =
-        Reports.emplace_back(FunctionReport{New->getName().str(), {}}).Ports;
+    std::vector<FlatPort> &Ports =
+        Interfaces.emplace_back(FunctionInterface{New->getName().str(), {}}).Ports;
     Argument *Param = New->arg_begin();
     for (Argument &Kept : Old.args()) {
       Param->takeName(&Kept);
-      Ports.push_back(portFor(describeScalar(Param->getName().str(), "", Param->getType()),
-                              Param->getName(), false, UseRead));
+      Ports.push_back(valuePort(Param->getName(), Param->getType(), Direction::In));
       Kept.replaceAllUsesWith(Param++);
     }
     for (const auto &[Own, ValueIn, IsValue, IsReturned] : Passed) {
@@ -255,12 +248,11 @@ private:
           isa_and_nonnull<Instruction, BasicBlock>(Namesake))
         Namesake->setName(Own->name() + ".local");
       (Param++)->setName(Own->name());
-      Ports.push_back(portFor(Own->describe(), Own->Owner, !IsValue || Own->Pointee, Use));
+      Ports.push_back({Own->describe(), !IsValue || Own->Pointee, directionOf(Use), Use != 0});
     }
     if (!Result->isVoidTy())
-      Ports.push_back(
-          portFor(IsTop ? Passed.back().Own->describe() : describeScalar("result", "", Result),
-                  "result", false, UseWrite));
+      Ports.push_back(IsTop ? FlatPort{Passed.back().Own->describe(), false, Direction::Out}
+                            : valuePort("result", Result, Direction::Out));
     while (!Old.use_empty())
       redirect(*cast<CallInst>(Old.user_back()), *New, Passed);
     Old.eraseFromParent();
@@ -300,12 +292,12 @@ private:
   std::vector<Memory *> StandIns;
   /// Those whose address goes nowhere but into plain loads and stores.
   SmallPtrSet<const Memory *, 16> Plain;
-  std::vector<FunctionReport> Reports;
+  std::vector<FunctionInterface> Interfaces;
 };
 
 } // namespace
 
-std::vector<FunctionReport> restoreParameters(Kernel &K, bool Returns) {
+std::vector<FunctionInterface> restoreParameters(Kernel &K, bool Returns) {
   return Restorer(K, Returns).run();
 }
 

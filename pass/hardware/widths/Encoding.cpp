@@ -62,15 +62,20 @@ std::optional<bool> isSigned(const DIType *Class) {
   return Stated ? !Stated->isZero() : Word->getSignedness() == DIBasicType::Signedness::Signed;
 }
 
+bool isSignedNumber(const DIType *Type) {
+  const auto *Number = dyn_cast_or_null<DIBasicType>(stripQualifiers(Type));
+  return Number && Number->getSignedness() == DIBasicType::Signedness::Signed;
+}
+
 void describeNumber(const DIBasicType &Type, Encoding &Made) {
+  Made.IsSigned = isSignedNumber(&Type);
   unsigned Width = Type.getEncoding() == dwarf::DW_ATE_boolean ? 1 : 0;
   StringRef Digits = Type.getName().split("_BitInt(").second;
   Digits.consumeInteger(10, Width);
   if (Width == 0 || Width > Type.getSizeInBits())
     return;
-  Made.Form = Type.getSignedness() == DIBasicType::Signedness::Signed ? Encoding::Kind::Signed
-                                                                      : Encoding::Kind::Unsigned;
-  Made.Wires = {{"", 0, Width}};
+  Made.Form = Made.IsSigned ? Encoding::Kind::Signed : Encoding::Kind::Unsigned;
+  Made.Wires = {{"", 0, Width, Made.IsSigned}};
 }
 
 } // namespace
@@ -157,8 +162,9 @@ bool Encodings::describe(const DIType *Type, uint64_t At, uint64_t Bits, unsigne
   Made.WordRank = Rank -= Crossed;
   if (const auto Class = Classes.find(Type); Class != Classes.end() && At == 0) {
     const uint64_t Width = argumentOf(*cast<DICompositeType>(Type), false)->getLimitedValue();
-    Made.Form = *isSigned(Type) ? Encoding::Kind::Signed : Encoding::Kind::Unsigned;
-    Made.Wires = {{"", 0, static_cast<unsigned>(Width)}};
+    Made.IsSigned = *isSigned(Type);
+    Made.Form = Made.IsSigned ? Encoding::Kind::Signed : Encoding::Kind::Unsigned;
+    Made.Wires = {{"", 0, static_cast<unsigned>(Width), Made.IsSigned}};
     Made.IsClass = true;
     Made.IsKnownClass = Class->second;
     return Width > 0 && Width <= Bits;
@@ -193,7 +199,8 @@ bool Encodings::describe(const DIType *Type, uint64_t At, uint64_t Bits, unsigne
     const uint64_t Low = DL->isBigEndian() ? At + Bits - Start - Size : Start - At;
     if (!Member->getName().empty())
       Made.Wires.insert(Made.Wires.begin(),
-                        {PathOf(Member), static_cast<unsigned>(Low), static_cast<unsigned>(Size)});
+                        {PathOf(Member), static_cast<unsigned>(Low), static_cast<unsigned>(Size),
+                         isSignedNumber(Member->getBaseType())});
   }
   Made.Form = Encoding::Kind::BitFields;
   return !Made.Wires.empty();

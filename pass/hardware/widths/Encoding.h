@@ -17,6 +17,7 @@ struct Wire {
   std::string Path;
   unsigned Low;
   unsigned Width;
+  bool IsSigned = false;
 };
 
 struct Encoding {
@@ -42,6 +43,8 @@ struct Encoding {
   bool IsClass = false;
   /// That class is known to leave no other bits set between two of its operations.
   bool IsKnownClass = false;
+  /// The source declares it as a signed integer, whatever its form.
+  bool IsSigned = false;
 };
 
 /// The name of \p Type without template arguments, and with its scopes if \p IsQualified.

@@ -90,6 +90,7 @@ void splitMemory(Kernel &K, Memory &Old) {
   APInt Spare = Whole->getMask();
   for (const Wire &Own : Old.Code.Wires) {
     AddPart(Builder.getIntNTy(Own.Width), Own.Path);
+    Parts.back()->Code.IsSigned = Own.IsSigned;
     Spare &= ~APInt::getBitsSet(Whole->getBitWidth(), Own.Low, Own.Low + Own.Width);
   }
   if (Old.Code.Form == Encoding::Kind::BitFields && !Spare.isZero()) {
