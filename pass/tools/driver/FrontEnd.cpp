@@ -116,8 +116,8 @@ struct AssignmentLister : llvm::PassInfoMixin<AssignmentLister> {
 /// All that is asked of the preprocessor or the syntax tree hangs on this one action.
 class CompileAction : public EmitLLVMOnlyAction {
 public:
-  CompileAction(StringRef Top, raw_ostream &Log, std::string &Bitcode)
-      : Top(Top), Log(Log), Bitcode(Bitcode) {}
+  CompileAction(StringRef Top, bool IsPlain, raw_ostream &Log, std::string &Bitcode)
+      : Top(Top), IsPlain(IsPlain), Log(Log), Bitcode(Bitcode) {}
 
 private:
   bool BeginInvocation(CompilerInstance &Compiler) override {
@@ -152,7 +152,7 @@ private:
         !Compiler.getLangOpts().Modules)
       watchCalls(Compiler);
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
-    if (!IsOptimised)
+    if (!IsOptimised && !IsPlain)
       Consumers.push_back(createDecayKeeper());
     Consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(Compiler, File));
     return Consumers.back() ? std::make_unique<MultiplexConsumer>(std::move(Consumers)) : nullptr;
@@ -177,7 +177,7 @@ private:
     if (!M)
       return;
     // Clang also takes IR, if a flag says so.
-    if (!IsOptimised && getCompilerInstance().hasASTConsumer()) {
+    if (!IsOptimised && !IsPlain && getCompilerInstance().hasASTConsumer()) {
       removeIdentities(*M);
       showUnoptimised(*M);
       if (Calls)
@@ -199,6 +199,7 @@ private:
   }
 
   const StringRef Top;
+  const bool IsPlain;
   raw_ostream &Log;
   std::string &Bitcode;
   bool IsOptimised = false;
@@ -207,7 +208,8 @@ private:
 
 } // namespace
 
-llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, StringRef Top) {
+static llvm::Expected<std::string> runClang(std::vector<std::string> Command, StringRef Top,
+                                            bool IsPlain) {
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmParsers();
@@ -221,11 +223,19 @@ llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, String
   TextDiagnosticPrinter Printer = makePrinter(Log);
   const auto Files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
   tooling::ToolInvocation Invocation(
-      std::move(Command), std::make_unique<CompileAction>(Top, Log, Bitcode), Files.get());
+      std::move(Command), std::make_unique<CompileAction>(Top, IsPlain, Log, Bitcode), Files.get());
   Invocation.setDiagnosticConsumer(&Printer);
   if (!Invocation.run() || Printer.getNumErrors() > 0 || Bitcode.empty())
     return llvm::createStringError("does not compile:\n" + StringRef(Messages).rtrim());
   return Bitcode;
+}
+
+llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, StringRef Top) {
+  return runClang(std::move(Command), Top, /*IsPlain=*/false);
+}
+
+llvm::Expected<std::string> runPlainFrontEnd(std::vector<std::string> Command) {
+  return runClang(std::move(Command), "", /*IsPlain=*/true);
 }
 
 } // namespace rmstruct

@@ -22,6 +22,9 @@ namespace rmstruct {
 /// messages.
 llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, llvm::StringRef Top);
 
+/// The same, with nothing added to what the clang program would write.
+llvm::Expected<std::string> runPlainFrontEnd(std::vector<std::string> Command);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_DRIVER_FRONTEND_H
