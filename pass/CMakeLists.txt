@@ -37,13 +37,13 @@ add_library(RmStructLib STATIC
   analysis/graph/IndexRanges.cpp
   analysis/graph/IntegerAddresses.cpp
   analysis/graph/Region.cpp
-  analysis/pointsto/Facts.cpp
   analysis/pointsto/Hints.cpp
   analysis/pointsto/HolderUse.cpp
   analysis/pointsto/Lattice.cpp
   analysis/pointsto/Narrowing.cpp
   analysis/pointsto/Object.cpp
   analysis/pointsto/PointsTo.cpp
+  analysis/pointsto/Propagation.cpp
   analysis/representation/Forms.cpp
   analysis/representation/Origins.cpp
   analysis/representation/Projection.cpp
@@ -64,22 +64,14 @@ add_library(RmStructLib STATIC
   plan/PortShapes.cpp
   plan/PortUses.cpp
   plan/Slice.cpp
-  report/Arenas.cpp
-  report/KernelReport.cpp
-  report/Print.cpp
-  report/Report.cpp
-  report/TypedUses.cpp
-  report/Unplanned.cpp
   lower/GlobalStrings.cpp
   lower/Lowering.cpp
+  lower/Neighbourhood.cpp
   lower/Pools.cpp
-  lower/Probe.cpp
   lower/RecordCalls.cpp
   lower/Reentry.cpp
-  lower/Rehearsal.cpp
   lower/Routine.cpp
   lower/Sorting.cpp
-  lower/Substitution.cpp
   lower/VirtualCalls.cpp
   lower/VirtualTables.cpp
   rewrite/Accesses.cpp
@@ -133,6 +125,12 @@ add_library(RmStructLib STATIC
   hardware/widths/Recoding.cpp
   hardware/widths/Widths.cpp
   hardware/widths/Wiring.cpp
+  report/Arenas.cpp
+  report/KernelReport.cpp
+  report/Print.cpp
+  report/Report.cpp
+  report/TypedUses.cpp
+  report/Unplanned.cpp
   Flatten.cpp
   Parameters.cpp
   Pipeline.cpp

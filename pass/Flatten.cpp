@@ -4,7 +4,9 @@
 
 #include "hardware/Hardware.h"
 #include "lower/Lowering.h"
+#include "lower/VirtualCalls.h"
 #include "plan/Extents.h"
+#include "prepare/Aliases.h"
 #include "prepare/Normalise.h"
 #include "report/KernelReport.h"
 #include "report/TypedUses.h"
@@ -89,7 +91,6 @@ Expected<TopFunction> separateKernel(Function &Top, const Value *ResultSlot, con
 /// All that comes between the early lowerings and the plan. \p Top may be null.
 Expected<TopFunction> prepare(Module &M, Function *Top, const Options &Opts, TypeShapes &Types,
                               Survey &Walk, std::unique_ptr<StreamCalls> &Streams) {
-  const TimeTraceScope Phase("rm-struct:normalise");
   const WeakVH ResultSlot = Top ? findResultSlot(*Top) : nullptr;
   if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
     return std::move(Failure);
@@ -99,22 +100,129 @@ Expected<TopFunction> prepare(Module &M, Function *Top, const Options &Opts, Typ
   return separateKernel(*Top, ResultSlot, Opts, Types, Streams);
 }
 
-Error finishKernel(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, StreamCalls *Streams,
-                   const Options &Opts) {
-  if (Error Failure = Outer.connect(Pieces))
-    return Failure;
-  if (isEntryPoint(Outer.function())) {
-    makeEntryPoint(Outer);
+/// One run of the pass. Each step reads what those before it have made.
+class Flattening {
+public:
+  Flattening(Module &M, Function *Top, const Options &Opts, Detail Wanted)
+      : M(M), Top(Top), Opts(Opts), Wanted(Top ? Detail::Full : Wanted),
+        Table(M.getContext(), M.getDataLayout()), Types(Table, isSPIR(M)) {}
+
+  /// A module without structs is left alone.
+  Expected<bool> hasWork() {
+    if (Top || hasStructs(M))
+      return true;
+    const Variables Existing(M, Types, Opts, {});
+    if (Error Failure = Existing.checkRequests())
+      return std::move(Failure);
+    return hasCoercedPorts(M, Types, Existing) ||
+           (Opts.WholeProgram && hasOwnTuples(M, Existing)) || hasNewTypedUses(M, Types);
+  }
+
+  Error lowerClasses() {
+    bypassAliases(M, Opts.WholeProgram);
+    HasClassTags = lowerVirtualCalls(M, Opts, [&](Module &Copy, TypeShapes &OwnTypes) {
+      Survey OwnWalk;
+      std::unique_ptr<StreamCalls> OwnStreams;
+      return prepare(Copy, Top ? Copy.getFunction(Top->getName()) : nullptr, Opts, OwnTypes,
+                     OwnWalk, OwnStreams);
+    });
     return Error::success();
   }
-  if (!Streams)
-    Outer.copyAll();
-  else if (Error Failure = makeHardware(P, Pieces, Outer, *Streams, Opts))
-    return Failure;
-  Outer.finish(Opts);
-  return Opts.KernelOnly ? keepOnlyKernel(*P.M.getFunction(Outer.Interface.Top.Symbol))
-                         : Error::success();
-}
+
+  Error normalise() { return prepare(M, Top, Opts, Types, Walk, Streams).moveInto(Kernel); }
+
+  Error plan() {
+    Lowered = lowerCallsAndNodes(M, Types, Opts, Kernel, Walk);
+    Plan &P = *Lowered.Planned;
+    P.settle();
+    refineReasons(P, Opts);
+    return joinErrors(P.Vars.checkRequests(), settleExtents(P, Kernel, Opts));
+  }
+
+  /// The plan refers to instructions that the rewrite removes.
+  Error describe() {
+    Result = {describePlan(*Lowered.Planned, Lowered.Pools, Wanted, !Streams), true};
+    return Error::success();
+  }
+
+  Error split() {
+    Plan &P = *Lowered.Planned;
+    if (Kernel.Flat)
+      Outer.emplace(P);
+    retypeSingleLeaves(P);
+    Pieces = rewrite(P, Remains, /*NotesPieces=*/Wanted == Detail::Full);
+    if (HasClassTags || !Lowered.Pools.empty())
+      removeClassMarks(M);
+    reconcile(Result.Done, M, Pieces);
+    return Error::success();
+  }
+
+  Error pack() {
+    retypeKeptResults(M, Remains.packSymbols(M), Opts.WholeProgram);
+    return Error::success();
+  }
+
+  Error finishKernel() {
+    if (!Outer)
+      return Error::success();
+    if (Error Failure = Outer->connect(Pieces))
+      return Failure;
+    if (isEntryPoint(Outer->function())) {
+      makeEntryPoint(*Outer);
+      return Error::success();
+    }
+    if (!Streams)
+      Outer->copyAll();
+    else if (Error Failure = makeHardware(*Lowered.Planned, Pieces, *Outer, *Streams, Opts))
+      return Failure;
+    Outer->finish(Opts);
+    return Opts.KernelOnly ? keepOnlyKernel(*M.getFunction(Outer->Interface.Top.Symbol))
+                           : Error::success();
+  }
+
+  Error finish() {
+    if (Outer) {
+      Result.Kernel = std::move(Outer->Interface);
+      describeKernel(Result.Done, *Result.Kernel, M);
+    }
+    shieldPaddedSlots(M);
+    markTypedUses(M, Types);
+    StructAssignments::removeFrom(M);
+    return Error::success();
+  }
+
+  Flattened Result;
+
+private:
+  Module &M;
+  /// Null without a kernel.
+  Function *const Top;
+  const Options &Opts;
+  const Detail Wanted;
+  ShapeTable Table;
+  TypeShapes Types;
+
+  bool HasClassTags = false;
+  Survey Walk;
+  TopFunction Kernel;
+  std::unique_ptr<StreamCalls> Streams;
+  LoweredModule Lowered;
+  std::optional<Wrapper> Outer;
+  Packer Remains;
+  MadePieces Pieces;
+};
+
+/// With the names that they have in a time trace.
+constexpr std::pair<StringLiteral, Error (Flattening::*)()> FlatteningSteps[] = {
+    {"rm-struct:classes", &Flattening::lowerClasses}, // Virtual calls become direct ones.
+    {"rm-struct:normalise", &Flattening::normalise},  // One form of IR; `F.flat` and its wrapper.
+    {"rm-struct:plan", &Flattening::plan},            // Everything is decided.
+    {"rm-struct:report", &Flattening::describe},      // The user is told.
+    {"rm-struct:rewrite", &Flattening::split},        // Variables become pieces.
+    {"rm-struct:pack", &Flattening::pack},            // What is left loses its struct types.
+    {"rm-struct:kernel", &Flattening::finishKernel},  // The form for hardware; copies and checks.
+    {"rm-struct:finish", &Flattening::finish},        // The pass's own marks go.
+};
 
 } // namespace
 
@@ -127,71 +235,26 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
     return Top.takeError();
   if (M.getDataLayoutStr().empty() && (*Top || hasStructs(M)))
     adoptTargetLayout(M);
-  ShapeTable Table(M.getContext(), M.getDataLayout());
-  TypeShapes Types(Table, isSPIR(M));
-  Flattened Result;
   // The kernel has its wrapper already if this is a second run.
   std::optional<KeptABI> Wrapped;
   if (*Top && isWrapper(**Top))
     Wrapped.emplace(*std::exchange(*Top, nullptr));
   // The form for hardware is final. Its simplifications may have freed code outside the kernel.
   if (Wrapped && Opts.Hardware)
-    return Result;
-  if (!*Top && !hasStructs(M)) {
-    const Variables Existing(M, Types, Opts, {});
-    if (Error Failure = Existing.checkRequests())
-      return std::move(Failure);
-    if (!hasCoercedPorts(M, Types, Existing) && !(Opts.WholeProgram && hasOwnTuples(M, Existing)) &&
-        !hasNewTypedUses(M, Types))
-      return Result;
-  }
+    return Flattened();
 
-  TopFunction Kernel;
-  std::unique_ptr<StreamCalls> Streams;
-  Survey Walk;
-  Lowering Lowered(M, Types, Opts, [&](Module &Copy, TypeShapes &OwnTypes) {
-    Survey OwnWalk;
-    std::unique_ptr<StreamCalls> OwnStreams;
-    return prepare(Copy, *Top ? Copy.getFunction((*Top)->getName()) : nullptr, Opts, OwnTypes,
-                   OwnWalk, OwnStreams);
-  });
-  if (Error Failure = prepare(M, *Top, Opts, Types, Walk, Streams).moveInto(Kernel))
-    return std::move(Failure);
-  if (Kernel.Flat)
-    Wanted = Detail::Full;
-  Plan &Planned = Lowered.plan(Kernel, std::move(Walk));
-  if (Error Failure =
-          joinErrors(Planned.Vars.checkRequests(), settleExtents(Planned, Kernel, Opts)))
-    return std::move(Failure);
-  {
-    const TimeTraceScope Phase("rm-struct:report");
-    Result = {describePlan(Planned, Wanted, !Streams), true};
-    Lowered.describePools(Result.Done);
-  }
-  std::optional<Wrapper> Outer;
-  if (Kernel.Flat)
-    Outer.emplace(Planned);
-  Packer Remains;
-  MadePieces Pieces;
-  {
-    const TimeTraceScope Phase("rm-struct:rewrite");
-    retypeSingleLeaves(Planned);
-    Pieces = rewrite(Planned, Remains, Wanted);
-    Lowered.finish(Result.Done, Pieces);
-    reconcile(Result.Done, M, Pieces);
-  }
-  const TimeTraceScope Phase("rm-struct:pack");
-  retypeKeptResults(M, Remains.packSymbols(M), Opts.WholeProgram);
-  if (Outer) {
-    if (Error Failure = finishKernel(Planned, Pieces, *Outer, Streams.get(), Opts))
+  Flattening Run(M, *Top, Opts, Wanted);
+  Expected<bool> HasWork = Run.hasWork();
+  if (!HasWork)
+    return HasWork.takeError();
+  if (!*HasWork)
+    return Flattened();
+  for (const auto &[Name, Step] : FlatteningSteps) {
+    const TimeTraceScope Phase(Name);
+    if (Error Failure = (Run.*Step)())
       return std::move(Failure);
-    Result.Kernel = std::move(Outer->Interface);
-    describeKernel(Result.Done, *Result.Kernel, M);
   }
-  shieldPaddedSlots(M);
-  markTypedUses(M, Types);
-  StructAssignments::removeFrom(M);
-  return Result;
+  return std::move(Run.Result);
 }
 
 } // namespace rmstruct

@@ -27,15 +27,15 @@ struct Member {
   int64_t Extent;
 };
 
-std::optional<Member> memberAt(const CallBase &Call, const BlockArgument &Block,
-                               const GlobalShapes &Globals) {
+std::optional<Member> memberAt(const CallBase &Call, const BlockArgument &Block, const Plan &Seen) {
   const DataLayout &DL = Call.getDataLayout();
   auto *Address = dyn_cast<Constant>(Call.getArgOperand(Block.Index));
   if (!Address || Address->getType()->getPointerAddressSpace() != 0)
     return std::nullopt;
   APInt Start(DL.getIndexSizeInBits(0), 0);
   Value *Base = Address->stripAndAccumulateConstantOffsets(DL, Start, /*AllowNonInbounds=*/true);
-  const Shape *Whole = Globals.lookup(Base);
+  const Object *Own = Seen.round().Points.objectAt(Seen.Graph.nodeOrRaw(Base));
+  const Shape *Whole = Own ? Own->Var->Declared : nullptr;
   if (!Whole || Start.uge(Whole->Size))
     return std::nullopt;
   const Location At = Location(Whole, Start.getSExtValue()).part(0, 1);
@@ -165,23 +165,21 @@ Function &emitSubstitute(CallBase &Call, ArrayRef<Member> Members, bool ReturnsI
 
 } // namespace
 
-std::vector<Substitution> lowerGlobalStrings(Module &M, const GlobalShapes &Globals,
-                                             const Survey::Symbols &Omitted, bool IsWholeProgram) {
-  std::vector<Substitution> Made;
-  if (Globals.empty())
-    return Made;
-  SmallVector<CallBase *, 16> Calls;
-  for (Function &F : M)
-    if (!Omitted.contains(&F))
-      for (Instruction &I : instructions(F))
-        if (auto *Call = dyn_cast<CallBase>(&I))
-          Calls.push_back(Call);
-  const Reentry Risks(M, IsWholeProgram);
+bool lowerGlobalStrings(const Plan &Seen, bool IsWholeProgram) {
+  SmallSetVector<CallBase *, 16> Calls;
+  for (const Flow &F : Seen.Graph.Flows)
+    if (Seen.Graph.Nodes[F.To].Pinned && isa_and_nonnull<CallBase>(F.At) &&
+        isa<GlobalVariable>(F.From.Base) && Seen.round().Points.objectAt(F.From.Node))
+      Calls.insert(cast<CallBase>(F.At));
+  if (Calls.empty())
+    return false;
+  bool Changed = false;
+  const Reentry Risks(Seen.M, IsWholeProgram);
   for (CallBase *Call : Calls) {
     const LibraryCall Known = libraryCallOf(*Call);
     SmallVector<Member, 1> Members;
     for (const BlockArgument &Block : Known.Blocks)
-      if (const std::optional<Member> Found = memberAt(*Call, Block, Globals);
+      if (const std::optional<Member> Found = memberAt(*Call, Block, Seen);
           Found && Risks.allowsCopy(*libraryFunctionOf(*Call), *Found->Owner, Block.Writes))
         Members.push_back(*Found);
     if (Members.empty() || Known.Comparator ||
@@ -189,12 +187,10 @@ std::vector<Substitution> lowerGlobalStrings(Module &M, const GlobalShapes &Glob
         Call->getCallingConv() != CallingConv::C || Call->getType()->isAggregateType() ||
         any_of(Call->args(), [](Value *Given) { return Given->getType()->isAggregateType(); }))
       continue;
-    Substitution &One = Made.emplace_back();
-    for (const Member &Own : Members)
-      One.Served.push_back(Own.Owner);
-    One.redirect(*Call, One.own(emitSubstitute(*Call, Members, Known.ReturnsIntoFirst)));
+    redirect(*Call, emitSubstitute(*Call, Members, Known.ReturnsIntoFirst));
+    Changed = true;
   }
-  return Made;
+  return Changed;
 }
 
 } // namespace rmstruct

@@ -9,17 +9,13 @@
 #ifndef RMSTRUCT_LOWER_GLOBALSTRINGS_H
 #define RMSTRUCT_LOWER_GLOBALSTRINGS_H
 
-#include "analysis/objects/Survey.h"
-#include "layout/Shape.h"
-#include "lower/Substitution.h"
+#include "plan/Plan.h"
 
 namespace rmstruct {
 
-using GlobalShapes = llvm::DenseMap<const llvm::Value *, const Shape *>;
-
-/// One substitution for each call of the C library that is given such a member of \p Globals.
-std::vector<Substitution> lowerGlobalStrings(llvm::Module &M, const GlobalShapes &Globals,
-                                             const Survey::Symbols &Omitted, bool IsWholeProgram);
+/// Lowers each call of the C library that is given such a member of a global which \p Seen follows.
+/// Returns whether there was any.
+bool lowerGlobalStrings(const Plan &Seen, bool IsWholeProgram);
 
 } // namespace rmstruct
 

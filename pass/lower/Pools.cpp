@@ -112,15 +112,15 @@ private:
 /// Sorts the heap variables into those that are freed in one place.
 class Candidates {
 public:
-  explicit Candidates(Probe &Known) {
-    for (const Object &Own : Known.Solved.Points.objects())
+  explicit Candidates(const Plan &Known) {
+    for (const Object &Own : Known.round().Points.objects())
       if (!Own.Escaped && Own.Var->Home == Variable::Kind::Heap) {
         Together.insert(Own.Var);
         All.push_back(Own.Var);
       }
     for (const Access &A : Known.Graph.Accesses)
       if (A.Does == Access::Kind::Release)
-        addRelease(*cast<CallBase>(A.At), Known.Solved.Points[A.Where.Node]);
+        addRelease(*cast<CallBase>(A.At), Known.round().Points[A.Where.Node]);
     for (const Variable *Var : All)
       if (!isOneNode(*Var, Known.Vars))
         Unfit.push_back(Var);
@@ -168,10 +168,9 @@ private:
 /// list of their own, so that no field is put to a second use. It counts from 1.
 class PoolEmitter {
 public:
-  PoolEmitter(const Variable &First, const Shape *Node, TypeShapes &Types, uint64_t Capacity,
-              Substitution &Calls)
-      : M(*First.function()->getParent()), Calls(Calls), Size(Node->Size), Capacity(Capacity),
-        Word(Type::getInt32Ty(M.getContext())) {
+  PoolEmitter(const Variable &First, const Shape *Node, TypeShapes &Types, uint64_t Capacity)
+      : M(*First.function()->getParent()), Size(Node->Size), Capacity(Capacity),
+        Word(Type::getInt32Ty(M.getContext())), FirstAllocation(cast<CallBase>(First.Storage)) {
     Nodes = &addGlobal(ArrayType::get(Types.typeFor(Node), Capacity), First.Name + ".pool");
     Nodes->setAlignment(NodeAlignment);
     markNumbered(*Nodes);
@@ -180,13 +179,13 @@ public:
     Used = &addGlobal(Word, Nodes->getName() + ".handed_out");
   }
 
-  Pool describe() const { return {Nodes, Allocations, 4 * (Capacity + 2)}; }
+  Pool describe() const { return {Nodes, FirstAllocation, Capacity, 4 * (Capacity + 2)}; }
 
   void takeOver(CallBase &Allocation) {
     Function *&Substitute = Allocators[Allocation.getCalledFunction()];
     if (!Substitute)
-      Substitute = &Calls.own(emitAllocator(Allocation));
-    Calls.redirect(*Allocations.emplace_back(&Allocation), *Substitute);
+      Substitute = &emitAllocator(Allocation);
+    redirect(Allocation, *Substitute);
   }
 
   /// Returns if \p Node is in this pool, which it is for certain if \p IsLast.
@@ -208,8 +207,8 @@ public:
 
 private:
   GlobalVariable &addGlobal(Type *T, const Twine &Name) {
-    return Calls.own(*new GlobalVariable(M, T, false, GlobalValue::InternalLinkage,
-                                         Constant::getNullValue(T), Name));
+    return *new GlobalVariable(M, T, false, GlobalValue::InternalLinkage, Constant::getNullValue(T),
+                               Name);
   }
 
   static Value *elementOf(Routine &R, GlobalVariable *Array, Value *Index) {
@@ -255,12 +254,11 @@ private:
   }
 
   Module &M;
-  Substitution &Calls;
   const uint64_t Size;
   const uint64_t Capacity;
   IntegerType *Word;
   GlobalVariable *Nodes, *Next, *Head, *Used;
-  SmallVector<CallBase *, 2> Allocations;
+  CallBase *FirstAllocation;
   SmallDenseMap<Function *, Function *> Allocators;
 };
 
@@ -275,12 +273,10 @@ Function &emitDeallocator(CallBase &Old, ArrayRef<PoolEmitter *> Pools) {
   return R.finish();
 }
 
-SmallVector<const Variable *, 16> findUnnumbered(Round &R) {
-  chooseRecords(R);
-  chooseForms(R);
+SmallVector<const Variable *, 16> findUnnumbered(Plan &Known) {
   SmallVector<const Variable *, 16> Found;
-  for (NodeId Node : R.Unnumbered)
-    for (const Target &T : R.Points[Node].Targets)
+  for (NodeId Node : Known.findUnnumbered())
+    for (const Target &T : Known.round().Points[Node].Targets)
       if (T.In->Var->Home == Variable::Kind::Heap)
         Found.push_back(T.In->Var);
   return Found;
@@ -288,39 +284,23 @@ SmallVector<const Variable *, 16> findUnnumbered(Round &R) {
 
 } // namespace
 
-std::vector<PoolGroup> makePools(Probe &Known, TypeShapes &Types, uint64_t Capacity,
-                                 bool WantsAll) {
+std::vector<Pool> makePools(Plan &Known, uint64_t Capacity, bool WantsAll) {
   const Candidates Heap(Known);
-  const NodeTypes Nodes(Known.Solved.Points);
+  const NodeTypes Nodes(Known.round().Points);
   SmallPtrSet<const Shape *, 8> WantedTypes;
-  for (const auto &Some : {Nodes.Linked, WantsAll ? Heap.All : findUnnumbered(Known.Solved)})
+  for (const auto &Some : {Nodes.Linked, WantsAll ? Heap.All : findUnnumbered(Known)})
     for (const Variable *Var : Some)
       WantedTypes.insert(Nodes.of(Var));
   const SetVector<const Variable *> Chosen =
       Heap.choose([&](const Variable *Var) { return WantedTypes.contains(Nodes.of(Var)); });
-  Known.Routes.forgetRanges();
   auto Releases = make_filter_range(Heap.Releases, [&](const auto &Release) {
     return !Release.second.empty() && Chosen.contains(Release.second.front());
   });
-  EquivalenceClasses<const Shape *> Linked;
-  for (const Variable *Var : Chosen)
-    Linked.insert(Nodes.of(Var));
-  for (const auto &[Call, Vars] : Releases)
-    for (const Variable *Var : Vars)
-      Linked.unionSets(Nodes.of(Var), Nodes.of(Vars.front()));
-
-  MapVector<const Shape *, PoolGroup> Groups;
-  for (const Variable *Var : Chosen)
-    Groups[Linked.getLeaderValue(Nodes.of(Var))].Calls.Served.push_back(Var->Storage);
-  auto GroupOf = [&](const Shape *Type) -> PoolGroup & {
-    return Groups[Linked.getLeaderValue(Type)];
-  };
   MapVector<const Shape *, std::unique_ptr<PoolEmitter>> Pools;
   for (const Variable *Var : Chosen) {
     std::unique_ptr<PoolEmitter> &Own = Pools[Nodes.of(Var)];
     if (!Own)
-      Own = std::make_unique<PoolEmitter>(*Var, Nodes.of(Var), Types, Capacity,
-                                          GroupOf(Nodes.of(Var)).Calls);
+      Own = std::make_unique<PoolEmitter>(*Var, Nodes.of(Var), Known.Types, Capacity);
     Own->takeOver(*cast<CallBase>(Var->Storage));
   }
   std::map<std::pair<Value *, SmallVector<PoolEmitter *, 2>>, Function *> Deallocators;
@@ -328,17 +308,14 @@ std::vector<PoolGroup> makePools(Probe &Known, TypeShapes &Types, uint64_t Capac
     SmallSetVector<PoolEmitter *, 2> Possible;
     for (const Variable *Var : Vars)
       Possible.insert(Pools[Nodes.of(Var)].get());
-    Substitution &Calls = GroupOf(Nodes.of(Vars.front())).Calls;
     Function *&Shared = Deallocators[{Call->getCalledOperand(), to_vector<2>(Possible)}];
     if (!Shared)
-      Shared = &Calls.own(emitDeallocator(*Call, Possible.getArrayRef()));
-    Calls.redirect(*Call, *Shared);
+      Shared = &emitDeallocator(*Call, Possible.getArrayRef());
+    redirect(*Call, *Shared);
   }
-  for (const auto &[Type, Own] : Pools)
-    GroupOf(Type).Pools.push_back(Own->describe());
-  std::vector<PoolGroup> Made;
-  for (PoolGroup &Group : make_second_range(Groups))
-    Made.push_back(std::move(Group));
+  std::vector<Pool> Made;
+  for (const auto &Own : make_second_range(Pools))
+    Made.push_back(Own->describe());
   return Made;
 }
 

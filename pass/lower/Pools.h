@@ -10,28 +10,22 @@
 #ifndef RMSTRUCT_LOWER_POOLS_H
 #define RMSTRUCT_LOWER_POOLS_H
 
-#include "lower/Probe.h"
-#include "lower/Substitution.h"
+#include "plan/Plan.h"
 
 namespace rmstruct {
 
 struct Pool {
   llvm::GlobalVariable *Nodes = nullptr;
-  /// The calls whose nodes it holds.
-  llvm::SmallVector<llvm::CallBase *, 2> Allocations;
+  /// The first of the calls whose nodes it holds.
+  llvm::CallBase *Allocation = nullptr;
+  uint64_t Capacity = 0;
   /// The size of the free list and the counters.
   uint64_t BookkeepingBytes = 0;
 };
 
-/// Pools that share a call of `free`, and so stand or fall together.
-struct PoolGroup {
-  Substitution Calls;
-  llvm::SmallVector<Pool, 1> Pools;
-};
-
 /// Gives each type a pool of \p Capacity nodes, if some pointer to its nodes must be an index or
 /// \p WantsAll, and if each call that frees one frees nothing else from the heap.
-std::vector<PoolGroup> makePools(Probe &Known, TypeShapes &Types, uint64_t Capacity, bool WantsAll);
+std::vector<Pool> makePools(Plan &Known, uint64_t Capacity, bool WantsAll);
 
 } // namespace rmstruct
 

@@ -2,7 +2,6 @@
 
 #include "lower/RecordCalls.h"
 
-#include "lower/Probe.h"
 #include "lower/Reentry.h"
 #include "lower/Routine.h"
 #include "lower/Sorting.h"
@@ -77,11 +76,24 @@ bool isTraceable(const Value *Address, unsigned Depth = 4) {
          });
 }
 
+/// Whether \p Address, which is in a local, is only read, written, or lent to these calls.
+bool isPrivate(const Value &Address) {
+  return all_of(Address.uses(), [](const Use &U) {
+    const auto *I = cast<Instruction>(U.getUser());
+    if (isa<GetElementPtrInst>(I))
+      return isPrivate(*I);
+    return isa<LoadInst, MemIntrinsic, LifetimeIntrinsic>(I) ||
+           (isa<StoreInst>(I) && U.getOperandNo() == 1) ||
+           (isRecordCall(I) && !lookUp(*cast<CallBase>(I))->indexOf(Role::Comparator) &&
+            (I->use_empty() || lookUp(*cast<CallBase>(I))->Returns != Result::WrittenStruct));
+  });
+}
+
 /// An IR type must not be read before the variables have paired it with its debug info.
-const Shape *shapeAtAGlance(AllocaInst &Slot, TypeShapes &Types) {
+const Shape *shapeOfLocal(AllocaInst &Slot, TypeShapes &Types) {
   Type *Declared = Slot.getAllocatedType();
   if (!holdsStruct(Declared) || Slot.isArrayAllocation() || !Declared->isSized() ||
-      Declared->isScalableTy())
+      Declared->isScalableTy() || !isPrivate(Slot))
     return nullptr;
   const DIVariable *Source = sourceVariableOf(Slot);
   const Shape *Whole = Source ? Types.of(Source->getType())
@@ -110,23 +122,38 @@ public:
       : Call(Call), Callee(*Call.getCalledFunction()), Known(Known), Risks(Risks),
         How(Known.Gathers) {}
 
-  /// Until it is undone, the call does nothing with its arguments, which \p Probe then shows.
-  void suspend(Substitution &Trial) {
+  /// The graph has the blocks of the others, but to it these are calls that let addresses escape.
+  bool hidesItsTargets() const {
+    return How == Method::Sort || How == Method::Search || takesStruct();
+  }
+
+  /// Until it is resumed, the call does nothing with its arguments.
+  void suspend() {
     Routine R(Call.getFunctionType(), "", *Call.getFunction());
     R.CreateRet(How == Method::Sort     ? nullptr
                 : How == Method::Search ? R.argument(1, "")
                                         : Constant::getNullValue(Call.getType()));
-    Idle = &Trial.own(R.finish());
-    Trial.redirect(Call, *Idle);
+    Attributes = Call.getAttributes();
+    redirect(Call, R.finish());
   }
 
-  void examine(Probe &Seen) {
+  void resume() {
+    Function *Idle = Call.getCalledFunction();
+    Call.setCalledFunction(&Callee);
+    Call.setAttributes(Attributes);
+    Idle->eraseFromParent();
+  }
+
+  /// \p Passed has the node that each argument of a call flows into.
+  void examine(Plan &Seen, const DenseMap<const Use *, NodeId> &Passed) {
     measure([&](Value *Factor) { return Seen.Routes.lengthOf(Factor, Call); });
-    examineBlocks([&](unsigned Index) { examineBlock(Index, Seen.baseOf(Idle->getArg(Index))); });
+    examineBlocks([&](unsigned Index) {
+      examineBlock(Index, Seen.round().Points[Passed.lookup(&Call.getArgOperandUse(Index))]);
+    });
   }
 
   /// Does without the analysis, so it sees only constant lengths, and locals that the call names.
-  void glance(TypeShapes &Types) {
+  void examineLocals(TypeShapes &Types) {
     auto IsFixed = [](Value *Factor) {
       return !Factor ||
              (isa<ConstantInt>(Factor) && cast<ConstantInt>(Factor)->getValue().isIntN(31));
@@ -137,7 +164,7 @@ public:
     measure([](Value *Factor) { return Offset(cast<ConstantInt>(Factor)->getSExtValue()); });
     examineBlocks([&](unsigned Index) {
       auto *Slot = dyn_cast<AllocaInst>(Call.getArgOperand(Index));
-      const Shape *Whole = Slot ? shapeAtAGlance(*Slot, Types) : nullptr;
+      const Shape *Whole = Slot ? shapeOfLocal(*Slot, Types) : nullptr;
       if (!Whole)
         return;
       Variable Local;
@@ -151,16 +178,15 @@ public:
   }
 
   /// Returns false, and changes nothing, if that is of no use or would take too large a buffer.
-  bool lower(Substitution &Made, TypeShapes &Types, bool IsSoleThread) {
+  bool lower(TypeShapes &Types, bool IsSoleThread) {
     if (Blocks.empty() || CanBeSeen)
       return false;
-    Made.Served = Served;
     if (How == Method::Search || How == Method::Sort) {
       const Shape *Record = Blocks.front().Record;
       if (!Record || Record->Size != ElementSize || Record->Size > MaxBuffer)
         return false;
-      return How == Method::Search ? lowerSearch(Call, ElementSize, Made)
-                                   : lowerSort(Call, Types.typeFor(Record), IsSoleThread, Made);
+      return How == Method::Search ? lowerSearch(Call, ElementSize)
+                                   : lowerSort(Call, Types.typeFor(Record), IsSoleThread);
     }
     // Another thread could use the stream between two records.
     if (How == Method::Stream && MaxLength > Step && startsThreads(*Call.getModule()))
@@ -172,7 +198,7 @@ public:
       emitAtOnce(R);
     else
       emitInSteps(R);
-    Made.redirect(Call, Made.own(R.finish()));
+    redirect(Call, R.finish());
     return true;
   }
 
@@ -213,7 +239,7 @@ private:
   void examineBlock(unsigned Index, const Pointer &Given) {
     const Role Does = Known.Parameters[Index];
     Block Found = {Index, Does == Role::WritesBlock || Does == Role::WritesStruct, nullptr};
-    const size_t NumServed = Served.size();
+    bool Helps = false;
     const bool KnowsAll = !Given.MayBeRaw && isTraceable(Call.getArgOperand(Index));
     int64_t Largest = KnowsAll ? 0 : Interval::Infinity;
     for (const Target &T : Given.Targets) {
@@ -224,16 +250,18 @@ private:
       });
       // The size of the library's struct is the target's business, so the program must confirm it.
       if (takesStruct() && !Record)
-        return Served.truncate(NumServed);
+        return;
       // A run-time length that is no number of records is meant for one member.
       const bool IsInLeaf = Where.node()->isLeaf() && Where.fits(MaxLength);
       if (IsInLeaf || Where.depth() == 0 || (!Record && !IsConstant))
         continue;
       Found.Record = Found.Record ? Found.Record : Record;
-      Served.push_back(T.In->Var->Storage);
-      CanBeSeen |= !Risks.allowsCopy(Known, *Served.back(), Found.IsWritten);
+      Helps = true;
+      // A summary may stand for globals as well as locals.
+      Value *Storage = T.In->isSummary() ? &Call : T.In->Var->Storage;
+      CanBeSeen |= !Risks.allowsCopy(Known, *Storage, Found.IsWritten);
     }
-    if (Served.size() == NumServed)
+    if (!Helps)
       return;
     Blocks.push_back(Found);
     // Whatever else the pointer may reach is copied too, and may be a global.
@@ -382,7 +410,8 @@ private:
   Method How;
   /// The program could tell that a block is a copy.
   bool CanBeSeen = false;
-  Function *Idle = nullptr;
+  /// Those of the call, while it is suspended.
+  AttributeList Attributes;
   /// The length is a multiple of `Granule`, and that of `Step`.
   int64_t Granule = 0;
   int64_t Step = 0;
@@ -391,7 +420,6 @@ private:
   /// 0 if it is not a constant.
   int64_t ElementSize = 0;
   SmallVector<Block, 2> Blocks;
-  SmallVector<Value *, 2> Served;
 };
 
 std::vector<RecordCall> findRecordCalls(Module &M, const Reentry &Risks) {
@@ -405,15 +433,6 @@ std::vector<RecordCall> findRecordCalls(Module &M, const Reentry &Risks) {
   return Calls;
 }
 
-std::vector<Substitution> lowerAll(MutableArrayRef<RecordCall> Calls, TypeShapes &Types,
-                                   bool IsSoleThread) {
-  std::vector<Substitution> Made;
-  for (RecordCall &Call : Calls)
-    if (Substitution One; Call.lower(One, Types, IsSoleThread))
-      Made.push_back(std::move(One));
-  return Made;
-}
-
 } // namespace
 
 bool isRecordCall(const Value *Use) {
@@ -421,30 +440,34 @@ bool isRecordCall(const Value *Use) {
   return Call && lookUp(*Call);
 }
 
-std::vector<Substitution> lowerRecordCalls(Module &M, TypeShapes &Types, const Options &Opts,
-                                           const TopFunction &Top, const Survey &Walk) {
+void lowerRecordCallsOnLocals(Module &M, TypeShapes &Types, const Options &Opts) {
   const Reentry Risks(M, Opts.WholeProgram);
   std::vector<RecordCall> Calls = findRecordCalls(M, Risks);
-  if (Calls.empty())
-    return {};
-  Substitution Trial;
   for (RecordCall &Call : Calls)
-    Call.suspend(Trial);
-  {
-    Probe Known(M, Types, Opts, Top, Walk);
-    for (RecordCall &Call : Calls)
-      Call.examine(Known);
-  }
-  Trial.undo();
-  return lowerAll(Calls, Types, Opts.WholeProgram && !startsThreads(M));
+    Call.examineLocals(Types);
+  for (RecordCall &Call : Calls)
+    Call.lower(Types, /*IsSoleThread=*/false);
 }
 
-std::vector<Substitution> lowerPlainRecordCalls(Module &M, TypeShapes &Types, const Options &Opts) {
+bool lowerRecordCalls(Module &M, const Options &Opts, function_ref<Plan &()> Collect) {
   const Reentry Risks(M, Opts.WholeProgram);
   std::vector<RecordCall> Calls = findRecordCalls(M, Risks);
+  auto Hiding = make_filter_range(Calls, std::mem_fn(&RecordCall::hidesItsTargets));
+  bool Changed = !Hiding.empty();
+  for_each(Hiding, std::mem_fn(&RecordCall::suspend));
+  Plan &Seen = Collect();
+  DenseMap<const Use *, NodeId> Passed;
+  for (const Flow &F : Seen.Graph.Flows)
+    if (!Calls.empty() && isa_and_nonnull<CallBase>(F.At) && !Seen.round().isRaw(F.To))
+      Passed[F.Operand] = F.To;
   for (RecordCall &Call : Calls)
-    Call.glance(Types);
-  return lowerAll(Calls, Types, false);
+    Call.examine(Seen, Passed);
+  Seen.Routes.forgetRanges();
+  for_each(Hiding, std::mem_fn(&RecordCall::resume));
+  const bool IsSoleThread = Opts.WholeProgram && !startsThreads(M);
+  for (RecordCall &Call : Calls)
+    Changed |= Call.lower(Seen.Types, IsSoleThread);
+  return Changed;
 }
 
 } // namespace rmstruct

@@ -5,26 +5,28 @@
 // it throws. Where the call may stop early, or the array has no bound, that is done
 // one record at a time.
 //
+//   fwrite(%rows, 8, %n, %file)     for each i: memcpy(%buffer, %rows + 8 * i, 8)
+//                                               fwrite(%buffer, 1, 8, %file)
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_LOWER_RECORDCALLS_H
 #define RMSTRUCT_LOWER_RECORDCALLS_H
 
-#include "analysis/objects/Variables.h"
-#include "lower/Substitution.h"
+#include "plan/Plan.h"
 
 namespace rmstruct {
 
 /// Whether \p Use is a call of one of the functions that `lowerRecordCalls` knows.
 bool isRecordCall(const llvm::Value *Use);
 
-/// One substitution for each call that may be given several fields of a variable at once.
-std::vector<Substitution> lowerRecordCalls(llvm::Module &M, TypeShapes &Types, const Options &Opts,
-                                           const TopFunction &Top, const Survey &Walk);
+/// Lowers the calls on locals that nothing else can see, which needs no analysis. Most modules have
+/// no others.
+void lowerRecordCallsOnLocals(llvm::Module &M, TypeShapes &Types, const Options &Opts);
 
-/// The same, but only for the calls that need no analysis. Most modules have no others.
-std::vector<Substitution> lowerPlainRecordCalls(llvm::Module &M, TypeShapes &Types,
-                                                const Options &Opts);
+/// Lowers each call that may be given several fields of a variable at once. \p Collect is called
+/// once, for the analysis that shows it. Returns whether the module now differs from what that saw.
+bool lowerRecordCalls(llvm::Module &M, const Options &Opts, llvm::function_ref<Plan &()> Collect);
 
 } // namespace rmstruct
 

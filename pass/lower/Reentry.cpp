@@ -70,6 +70,17 @@ bool hasOwnStreamBuffer(const Module &M) {
 
 } // namespace
 
+bool startsThreads(const Module &M) {
+  static constexpr StringRef Starters[] = {
+      "pthread_create", "thrd_create",   "_ZNSt6thread15_M_start_thread",
+      "__kmpc_fork_",   "GOMP_parallel", "CreateThread",
+      "_beginthread",   "dispatch_async"};
+  return any_of(M, [](const Function &F) {
+    return F.isDeclaration() &&
+           any_of(Starters, [&](StringRef Name) { return F.getName().starts_with(Name); });
+  });
+}
+
 Reentry::Reentry(const Module &M, bool IsWholeProgram)
     : IsWholeProgram(IsWholeProgram),
       WhileWaiting(usesAny(M, CallbackSetters) || hasBusyHandler(M)),

@@ -26,6 +26,9 @@ private:
   const bool ThroughStreamBuffer;
 };
 
+/// Whether \p M calls one of the well-known functions that start a thread.
+bool startsThreads(const llvm::Module &M);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_LOWER_REENTRY_H

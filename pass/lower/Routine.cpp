@@ -2,7 +2,6 @@
 
 #include "lower/Routine.h"
 
-#include "lower/Substitution.h"
 #include "support/TargetAttributes.h"
 
 #include "llvm/IR/Dominators.h"
@@ -12,6 +11,19 @@
 using namespace llvm;
 
 namespace rmstruct {
+
+/// Some ABIs widen a narrow integer argument as its attributes say.
+static void keepExtensions(const CallBase &Old, CallBase &New) {
+  for (unsigned Index : seq(New.arg_size()))
+    for (Attribute::AttrKind Kind : {Attribute::SExt, Attribute::ZExt})
+      if (Old.paramHasAttr(Index, Kind))
+        New.addParamAttr(Index, Kind);
+}
+
+void redirect(CallBase &Call, Function &Substitute) {
+  Call.setCalledFunction(&Substitute);
+  Call.setAttributes({});
+}
 
 Routine::Routine(FunctionType *Type, const Twine &Name, Function &Caller)
     : IRBuilder<>(Caller.getContext()),

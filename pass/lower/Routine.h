@@ -39,6 +39,9 @@ private:
   llvm::SmallVector<llvm::AllocaInst *, 4> Variables;
 };
 
+/// Sends \p Call, of the C library, to \p Substitute, which has the same arguments and behaviour.
+void redirect(llvm::CallBase &Call, llvm::Function &Substitute);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_LOWER_ROUTINE_H

@@ -28,8 +28,8 @@ bool hasWideInt(const CallBase &Call) { return Call.getDataLayout().getPointerSi
 
 class SortEmitter {
 public:
-  SortEmitter(CallBase &Call, Type *Record, bool IsSoleThread, Substitution &Made)
-      : Call(Call), M(*Call.getModule()), Made(Made), IsSoleThread(IsSoleThread),
+  SortEmitter(CallBase &Call, Type *Record, bool IsSoleThread)
+      : Call(Call), M(*Call.getModule()), IsSoleThread(IsSoleThread),
         Size(M.getDataLayout().getTypeAllocSize(Record)),
         R(Call.getFunctionType(), "qsort.records", *Call.getFunction()),
         Records(R.argument(0, "records")), Count(R.argument(1, "count")),
@@ -91,9 +91,9 @@ private:
     Routine Inner(comparisonType(M.getContext()), "qsort.by_number", *Call.getFunction());
     SmallVector<std::pair<Value *, Value *>, 2> Context;
     auto HandOver = [&](Value *Known) {
-      GlobalVariable &Global = Made.own(*new GlobalVariable(
+      GlobalVariable &Global = *new GlobalVariable(
           M, Known->getType(), false, GlobalValue::InternalLinkage,
-          Constant::getNullValue(Known->getType()), "qsort." + Known->getName()));
+          Constant::getNullValue(Known->getType()), "qsort." + Known->getName());
       Global.setThreadLocal(!IsSoleThread);
       auto AddressIn = [&](Routine &In) -> Value * {
         return IsSoleThread ? static_cast<Value *>(&Global) : In.CreateThreadLocalAddress(&Global);
@@ -113,7 +113,7 @@ private:
     for (auto [Known, Address] : Context)
       Inner.CreateStore(Known, Address);
     Inner.CreateRet(Sign);
-    Function &Emitted = Made.own(Inner.finish());
+    Function &Emitted = Inner.finish();
     // Some ABIs want an `int` to fill its register, and the others do not mind.
     Emitted.addRetAttr(Attribute::SExt);
     return Emitted;
@@ -143,7 +143,6 @@ private:
 
   CallBase &Call;
   Module &M;
-  Substitution &Made;
   const bool IsSoleThread;
   const uint64_t Size;
   Routine R;
@@ -160,7 +159,7 @@ Value *elementAt(Routine &R, Value *Records, uint64_t Size, Value *Index) {
              : R.CreateInBoundsGEP(ArrayType::get(R.getInt8Ty(), Size), Records, Index);
 }
 
-bool lowerSearch(CallBase &Call, uint64_t Size, Substitution &Made) {
+bool lowerSearch(CallBase &Call, uint64_t Size) {
   if (!hasWideInt(Call))
     return false;
   Routine R(Call.getFunctionType(), "bsearch.records", *Call.getFunction());
@@ -179,18 +178,18 @@ bool lowerSearch(CallBase &Call, uint64_t Size, Substitution &Made) {
                            Low);
            });
   R.CreateRet(Constant::getNullValue(Call.getType()));
-  Made.redirect(Call, Made.own(R.finish()));
+  redirect(Call, R.finish());
   return true;
 }
 
-bool lowerSort(CallBase &Call, Type *Record, bool IsSoleThread, Substitution &Made) {
+bool lowerSort(CallBase &Call, Type *Record, bool IsSoleThread) {
   auto IsOwn = [&](StringRef Name) {
     const GlobalValue *Symbol = Call.getModule()->getNamedValue(Name);
     return Symbol && (!isa<Function>(Symbol) || !Symbol->isDeclaration());
   };
   if (!hasWideInt(Call) || IsOwn("malloc") || IsOwn("calloc") || IsOwn("free"))
     return false;
-  Made.redirect(Call, Made.own(SortEmitter(Call, Record, IsSoleThread, Made).emit()));
+  redirect(Call, SortEmitter(Call, Record, IsSoleThread).emit());
   return true;
 }
 

@@ -9,7 +9,6 @@
 #define RMSTRUCT_LOWER_SORTING_H
 
 #include "lower/Routine.h"
-#include "lower/Substitution.h"
 
 namespace rmstruct {
 
@@ -17,12 +16,12 @@ namespace rmstruct {
 llvm::Value *elementAt(Routine &R, llvm::Value *Records, uint64_t Size, llvm::Value *Index);
 
 /// Makes \p Call, of `bsearch`, a binary search that calls no library.
-bool lowerSearch(llvm::CallBase &Call, uint64_t Size, Substitution &Made);
+bool lowerSearch(llvm::CallBase &Call, uint64_t Size);
 
 /// Makes \p Call, of `qsort`, sort the numbers of the records, and then move each \p Record once.
 /// The library still chooses the comparisons, and the order of equal records. Returns false, and
 /// changes nothing, if the program has an allocator of its own.
-bool lowerSort(llvm::CallBase &Call, llvm::Type *Record, bool IsSoleThread, Substitution &Made);
+bool lowerSort(llvm::CallBase &Call, llvm::Type *Record, bool IsSoleThread);
 
 } // namespace rmstruct
 

@@ -3,9 +3,8 @@
 #include "lower/VirtualCalls.h"
 
 #include "analysis/objects/Marks.h"
-#include "lower/Probe.h"
 #include "lower/VirtualTables.h"
-#include "plan/Cloning.h"
+#include "plan/Plan.h"
 #include "support/AddressSpaces.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -234,8 +233,8 @@ private:
 /// Holds the analysis of a lowered copy of the module against the choice.
 class Trial {
 public:
-  Trial(CalleeChoice &Chosen, Module &Copy, ArrayRef<GlobalVariable *> Tags, Probe &Known)
-      : Chosen(Chosen), Known(Known), Points(Known.Solved.Points), Sightings(Chosen.Sites.size()) {
+  Trial(CalleeChoice &Chosen, Module &Copy, ArrayRef<GlobalVariable *> Tags, Plan &Known)
+      : Chosen(Chosen), Known(Known), Points(Known.round().Points), Sightings(Chosen.Sites.size()) {
     for (unsigned Index : Chosen.IsTagged.set_bits())
       PointOf[Tags[Index]] = Index;
     for (Function &F : Copy)
@@ -377,7 +376,7 @@ private:
   }
 
   CalleeChoice &Chosen;
-  Probe &Known;
+  Plan &Known;
   const PointsTo &Points;
   std::vector<Sighting> Sightings;
   MapVector<const Value *, unsigned> PointOf;
@@ -402,9 +401,7 @@ TrialResult runTrial(CalleeChoice &Chosen, Module &M, const Options &Opts, Prepa
     Chosen.IsTagged.reset();
     return TrialResult::Reduced;
   }
-  CloneBudget Budget(*Copy);
-  cloneAllocators(*Copy, Top->Flat, Budget);
-  Probe Known(*Copy, Types, Opts, *Top);
+  Plan Known(*Copy, Types, Opts, *Top, {}, /*KeepsApart=*/true);
   Trial Held(Chosen, *Copy, Made.Tags, Known);
   return Held.search()  ? TrialResult::Expanded
          : Held.check() ? TrialResult::Proved

@@ -77,8 +77,8 @@ void printTargets(raw_ostream &OS, const Round &R, NodeId Node) {
   for (const Target &T : R.Points[Node].Targets) {
     Location Whole = T.Where;
     Whole.widenTo(0);
-    OS << ' ' << T.In->Var->Name << (T.In->isCrowd() ? " and its like" : "") << " + " << Whole.Inner
-       << (T.Where.Fence ? " fenced;" : ";");
+    OS << ' ' << T.In->Var->Name << (T.In->isSummary() ? " and its like" : "") << " + "
+       << Whole.Inner << (T.Where.Fence ? " fenced;" : ";");
   }
   OS << (R.Points[Node].MayBeRaw ? " raw;" : "");
 }
@@ -116,13 +116,14 @@ void printPhase(raw_ostream &OS, StringRef Phase, Module &M, const Options &Opts
   ShapeTable Table(M.getContext(), M.getDataLayout());
   TypeShapes Types(Table);
   const TopFunction None;
+  if (Phase == "plan") {
+    Plan Settled(M, Types, Opts, None);
+    Settled.settle();
+    return printVariables(OS, Settled.Vars);
+  }
   Variables Vars(M, Types, Opts, None);
   if (Phase == "objects")
     return printVariables(OS, Vars);
-  if (Phase == "plan") {
-    const Plan Settled(M, Types, Vars, None);
-    return printVariables(OS, Vars);
-  }
   Addresses Routes(M.getDataLayout(), Vars);
   const FlowGraph Graph = collect(M, Vars, Types, Routes);
   if (Phase == "graph")

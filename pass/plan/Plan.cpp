@@ -107,24 +107,41 @@ SmallVector<const Variable *, 0> packAllShared(const Round &R) {
 
 } // namespace
 
-Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top)
-    : M(M), Types(Types), Vars(Vars), Top(Top), Routes(M.getDataLayout(), Vars),
-      Final(Graph, Types.table()), Budget(M) {
-  {
-    const TimeTraceScope Phase("rm-struct:collect");
-    Clones = cloneAllocators(M, Top.Flat, Budget);
-    for (const Clone &C : Clones)
-      Vars.addLocals(*C.Copy);
-    Graph = collect(M, Vars, Types, Routes);
-  }
-  const TimeTraceScope Phase("rm-struct:plan");
+Plan::Plan(Module &M, TypeShapes &Types, const Options &Opts, const TopFunction &Top, Survey Walk,
+           bool KeepsApart)
+    : M(M), Types(Types), Vars(M, Types, Opts, Top, std::move(Walk)), Top(Top),
+      Routes(M.getDataLayout(), Vars), Final(Graph, Types.table()), Budget(M) {
+  const TimeTraceScope Phase("rm-struct:collect");
+  Clones = cloneAllocators(M, Top.Flat, Budget);
+  for (const Clone &C : Clones)
+    Vars.addLocals(*C.Copy);
+  Graph = collect(M, Vars, Types, Routes);
   applyHints(Graph, Vars, Types.table(), Final.Points);
   fitPortShapes(Vars, Top, Types.table());
   Uses = findPortUses(Graph, Vars, Top, Types.table());
-  planIslands(Region(Graph));
-  while (!Final.Conflicts.empty())
-    planIslands(Region(Graph, settleConflicts()));
+  Final.Points.KeepsApart = KeepsApart;
+  Final.open(Region(Graph));
+  Routes.forgetRanges();
+}
 
+const Pointer &Plan::baseOf(Value *Address) {
+  Value *Base = Routes.addressOf(Address).Base;
+  return Final.Points[isa<ConstantPointerNull>(Base) ? NullNode : Graph.nodeOrRaw(Base)];
+}
+
+ArrayRef<NodeId> Plan::findUnnumbered() {
+  chooseRecords(Final);
+  chooseForms(Final);
+  Routes.forgetRanges();
+  return Final.Unnumbered;
+}
+
+void Plan::settle() {
+  planOpenIslands();
+  while (!Final.Conflicts.empty()) {
+    Final.open(Region(Graph, settleConflicts()));
+    planOpenIslands();
+  }
   Signatures = findSignatures(Final, Types);
   append_range(Final.Padding.Observed, findWrittenPadding(*this));
   LivePadding Live = findLivePadding(Final, Signatures, Top);
@@ -133,8 +150,7 @@ Plan::Plan(Module &M, TypeShapes &Types, Variables &Vars, const TopFunction &Top
   Routes.stopAnalysing();
 }
 
-void Plan::planIslands(Region Part) {
-  Final.open(std::move(Part));
+void Plan::planOpenIslands() {
   for (const Object &Own : Final.Points.latestObjects())
     if (Own.Escaped)
       Own.Var->pack(Own.Escaped);

@@ -42,16 +42,16 @@ public:
       return;
     IRBuilder<> Builder(&Slot);
     for (const Element &E : Elements)
-      Cells.push_back(E.Indices.empty() ? &Slot : Builder.CreateAlloca(E.Type));
+      Parts.push_back(E.Indices.empty() ? &Slot : Builder.CreateAlloca(E.Type));
     for (auto [Operand, Index] : Accesses) {
-      Operand->set(Cells[Index]);
-      setLoadStoreAlignment(Operand->getUser(), Cells[Index]->getAlign());
+      Operand->set(Parts[Index]);
+      setLoadStoreAlignment(Operand->getUser(), Parts[Index]->getAlign());
     }
     for (MemCpyInst *Copy : Copies)
       expand(*Copy);
     for (Instruction *I : reverse(Leftovers))
       I->eraseFromParent();
-    if (Cells.front() != &Slot)
+    if (Parts.front() != &Slot)
       Slot.eraseFromParent();
   }
 
@@ -135,7 +135,7 @@ private:
     const Align OtherAlign = (IsIn ? Copy.getSourceAlign() : Copy.getDestAlign()).valueOrOne();
     const uint64_t End = cast<ConstantInt>(Copy.getLength())->getLimitedValue();
     IRBuilder<> Builder(&Copy);
-    for (auto [E, Cell] : zip_equal(Elements, Cells)) {
+    for (auto [E, Home] : zip_equal(Elements, Parts)) {
       if (E.Offset >= End)
         break;
       const uint64_t Bytes = std::min(sizeOf(E), End - E.Offset);
@@ -145,7 +145,7 @@ private:
           E.Offset ? Builder.CreateConstGEP1_64(Builder.getInt8Ty(), Other, E.Offset) : Other;
       const Align Alignment = commonAlignment(OtherAlign, E.Offset);
       if (!IsIn) {
-        Value *Held = Builder.CreateLoad(E.Type, Cell);
+        Value *Held = Builder.CreateLoad(E.Type, Home);
         Held = Shift ? Builder.CreateLShr(Held, Shift) : Held;
         Builder.CreateAlignedStore(Builder.CreateTrunc(Held, Part), Address, Alignment);
         continue;
@@ -154,9 +154,9 @@ private:
       Read = Shift ? Builder.CreateShl(Read, Shift) : Read;
       if (Part != E.Type && Writes > 1)
         Read = Builder.CreateOr(
-            Read, Builder.CreateAnd(Builder.CreateFreeze(Builder.CreateLoad(E.Type, Cell)),
+            Read, Builder.CreateAnd(Builder.CreateFreeze(Builder.CreateLoad(E.Type, Home)),
                                     ~APInt::getBitsSet(sizeOf(E) * 8, Shift, Shift + Bytes * 8)));
-      Builder.CreateStore(Read, Cell);
+      Builder.CreateStore(Read, Home);
     }
     Copy.eraseFromParent();
   }
@@ -164,7 +164,7 @@ private:
   AllocaInst &Slot;
   const DataLayout &DL;
   SmallVector<Element, 1> Elements;
-  SmallVector<AllocaInst *, 2> Cells;
+  SmallVector<AllocaInst *, 2> Parts;
   SmallVector<std::pair<Use *, size_t>, 4> Accesses;
   SmallVector<MemCpyInst *, 2> Copies;
   SmallVector<Instruction *, 4> Leftovers;
@@ -173,20 +173,12 @@ private:
   unsigned Writes = 0;
 };
 
+/// Those at the start of the entry block, where `normaliseBody` gathers the static ones.
 SmallVector<AllocaInst *, 16> slotsOf(Function &F) {
   SmallVector<AllocaInst *, 16> Slots;
-  for (Instruction &I : F.getEntryBlock())
-    if (auto *Slot = dyn_cast<AllocaInst>(&I))
-      Slots.push_back(Slot);
+  for (auto I = F.getEntryBlock().begin(); isa<AllocaInst>(I); ++I)
+    Slots.push_back(cast<AllocaInst>(I));
   return Slots;
-}
-
-/// They then stay in the entry block, wherever that is split.
-void gatherStaticSlots(Function &F) {
-  const BasicBlock::iterator Code = F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
-  for (AllocaInst *Slot : slotsOf(F))
-    if (Slot->isStaticAlloca() && Code->comesBefore(Slot))
-      Slot->moveBefore(F.getEntryBlock(), Code);
 }
 
 /// Clang reaches a local through a generic pointer where the stack has an address space of its own.
@@ -323,6 +315,16 @@ void cutLongChains(Function &F) {
   }
 }
 
+void moveScalarsToRegisters(Function &F) {
+  if (F.getDataLayout().getAllocaAddrSpace() != 0 || isSPIR(*F.getParent()))
+    useSlotsDirectly(F);
+  std::optional<DominatorTree> Tree;
+  promoteScalars(F, Tree);
+  for (AllocaInst *Slot : slotsOf(F))
+    Temporary(*Slot).forward();
+  promoteScalars(F, Tree);
+}
+
 void normaliseBody(Function &F, bool HasAggregates) {
   if (&F.front() != &F.back())
     EliminateUnreachableBlocks(F);
@@ -334,22 +336,29 @@ void normaliseBody(Function &F, bool HasAggregates) {
     if (Param.hasByValAttr() && holdsStruct(Param.getParamByValType()) && !MustKeepFrame)
       copyByValue(Param);
   F.setAttributes(allowingCopies(F.getAttributes(), F.arg_size(), F.getContext()));
-  for (Instruction &I : instructions(F))
-    if (auto *Call = dyn_cast<CallBase>(&I))
+  bool ReturnsTwice = false;
+  bool IsInCode = false;
+  size_t RunTimeSteps = 0;
+  // Static slots then stay in the entry block, wherever that is split.
+  const BasicBlock::iterator Code = F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (auto *Call = dyn_cast<CallBase>(&I)) {
       Call->setAttributes(allowingCopies(Call->getAttributes(), Call->arg_size(), F.getContext()));
-  gatherStaticSlots(F);
+      ReturnsTwice |= Call->hasFnAttr(Attribute::ReturnsTwice);
+    } else if (auto *GEP = dyn_cast<GetElementPtrInst>(&I)) {
+      RunTimeSteps += GEP->getNumIndices() == 1 && !GEP->hasAllConstantIndices();
+    } else if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && IsInCode && Slot->isStaticAlloca()) {
+      Slot->moveBefore(F.getEntryBlock(), Code);
+    }
+    IsInCode |= &I == &*Code;
+  }
   if (HasAggregates)
     scalariseAggregates(F);
   // After `longjmp`, a slot has its latest value and a register may not.
-  if (F.callsFunctionThatReturnsTwice())
-    return;
-  if (F.getDataLayout().getAllocaAddrSpace() != 0 || isSPIR(*F.getParent()))
-    useSlotsDirectly(F);
-  std::optional<DominatorTree> Tree;
-  promoteScalars(F, Tree);
-  for (AllocaInst *Slot : slotsOf(F))
-    Temporary(*Slot).forward();
-  promoteScalars(F, Tree);
+  if (!ReturnsTwice)
+    moveScalarsToRegisters(F);
+  if (RunTimeSteps > MaxChainLength)
+    cutLongChains(F);
 }
 
 } // namespace
@@ -373,18 +382,12 @@ Error normalise(Module &M, function_ref<void(Function &)> Done) {
   for (Function &F : M) {
     if (!F.isDeclaration())
       judgeSubscripts(F);
-    const size_t Steps = count_if(instructions(F), [](const Instruction &I) {
-      const auto *GEP = dyn_cast<GetElementPtrInst>(&I);
-      return GEP && GEP->getNumIndices() == 1 && !GEP->hasAllConstantIndices();
-    });
     const bool HasAggregates = hasAggregateValues(F);
     if (HasAggregates)
       if (Error Failure = keepLargeValuesInMemory(F))
         return Failure;
     if (!F.isDeclaration())
       normaliseBody(F, HasAggregates);
-    if (Steps > MaxChainLength)
-      cutLongChains(F);
     Done(F);
   }
   return Error::success();

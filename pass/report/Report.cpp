@@ -2,6 +2,7 @@
 
 #include "report/Report.h"
 
+#include "lower/Pools.h"
 #include "plan/Plan.h"
 #include "report/Arenas.h"
 #include "report/Unplanned.h"
@@ -115,6 +116,15 @@ VariableReport describeVariable(const Plan &P, const Variable &Var) {
   return Made;
 }
 
+/// The pieces of a pool that is not packed are counted once they exist.
+void describePool(VariableReport &Made, const Pool &Own) {
+  Made.Declared = lineOf(Own.Allocation);
+  Made.PoolNodes = Own.Capacity;
+  Made.PoolBytes = Own.BookkeepingBytes;
+  if (Made.Result == Outcome::Packed)
+    Made.PoolBytes += Own.Nodes->getDataLayout().getTypeAllocSize(Own.Nodes->getValueType());
+}
+
 /// Makes the entry of \p Var that of one of its fields. The only field keeps the variable's name.
 void narrowToArena(VariableReport &Made, const Variable &Var, const Arena &Part) {
   const auto [Field, Use] = Part;
@@ -186,6 +196,10 @@ void reconcile(Report &Made, const Module &M, const MadePieces &Pieces) {
       if (!Actual || Actual->hasName())
         Piece.Name = Actual ? Actual->getName() : "";
     erase_if(Var.Pieces, [](const ScalarReport &Piece) { return Piece.Name.empty(); });
+    for (const Value *Piece : Found->second)
+      if (Piece && Var.PoolNodes > 0)
+        Var.PoolBytes +=
+            M.getDataLayout().getTypeAllocSize(cast<GlobalVariable>(Piece)->getValueType());
   }
 }
 
@@ -195,7 +209,7 @@ void emitRemarks(const Report &Done, const Function &Anchor) {
       emitRemark(&Anchor.front().front(), Var);
 }
 
-Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
+Report describePlan(Plan &P, ArrayRef<Pool> Pools, Detail Wanted, bool IsFinal) {
   const SymbolSet Reached = P.Top.Flat ? symbolsReachedFrom(*P.Top.Flat) : SymbolSet();
   auto IsCovered = [&](Value *Owner) {
     return !P.Top.Flat || Reached.contains(dyn_cast<GlobalValue>(Owner));
@@ -217,6 +231,9 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
   const RawStructs Raw = findRawStructs(P, Uses, CoversStorage);
   const DenseMap<const Variable *, Arenas> ArenasOf = findArenas(P, Uses, Raw);
   const auto Assuming = Wanted == Detail::Full ? findAssuming(P) : DenseSet<const Variable *>();
+  DenseMap<const Value *, const Pool *> PoolOf;
+  for (const Pool &Own : Pools)
+    PoolOf[Own.Nodes] = &Own;
   auto List = [&](const Variable &Var, const std::optional<Arena> &Part) {
     const bool IsListed = Wanted == Detail::Full || Var.isPacked() || Var.Merged || Part;
     if (!IsListed && !WantsRemarks)
@@ -225,6 +242,8 @@ Report describePlan(Plan &P, Detail Wanted, bool IsFinal) {
     Described.Assumes = Assuming.contains(&Var);
     if (Wanted == Detail::Full)
       Described.Pieces = describePieces(P, Var);
+    if (const Pool *Own = PoolOf.lookup(Var.Storage))
+      describePool(Described, *Own);
     if (Part)
       narrowToArena(Described, Var, *Part);
     if (WantsRemarks)

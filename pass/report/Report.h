@@ -14,6 +14,8 @@
 
 namespace rmstruct {
 
+struct Pool;
+
 /// A piece or a port.
 struct ScalarReport {
   std::string Name;
@@ -101,7 +103,7 @@ enum class Detail : uint8_t { Remarks, Outcomes, Full };
 
 /// Reads a plan that has not been carried out yet, and emits a remark for each variable.
 /// Unless the outcomes are final, the remarks are left to `emitRemarks`.
-Report describePlan(Plan &P, Detail Wanted, bool IsFinal = true);
+Report describePlan(Plan &P, llvm::ArrayRef<Pool> Pools, Detail Wanted, bool IsFinal = true);
 void emitRemarks(const Report &Done, const llvm::Function &Anchor);
 
 /// Leaves out the pieces and functions that the rewrite removed, and takes the names it gave.

@@ -122,6 +122,10 @@ void removeDuplicates(ArrayRef<Clone> Clones) {
 }
 
 void shieldPaddedSlots(Module &M) {
+  if (none_of(M, [](Function &F) {
+        return F.isIntrinsic() && !F.use_empty() && isa<MemTransferInst>(F.user_back());
+      }))
+    return;
   const DataLayout &DL = M.getDataLayout();
   for (Function &F : make_filter_range(M, [](Function &F) { return !F.isDeclaration(); }))
     for (Instruction &I : F.getEntryBlock())

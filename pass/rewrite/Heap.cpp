@@ -25,7 +25,7 @@ void HeapRewriter::findBlockForms() {
       FreedTogether.insert(&Own);
       Calls.emplace_back(&Own, kindOf(Own.Var->Storage));
     }
-  SetVector<const Object *> Crowds;
+  SetVector<const Object *> Summaries;
   for (const Access &A : P.Graph.Accesses) {
     if (A.Does != Access::Kind::Release || !R.viewOf(A.Where.Node).isTuple())
       continue;
@@ -33,13 +33,13 @@ void HeapRewriter::findBlockForms() {
     for (const Target &T : Targets) {
       FreedTogether.unionSets(T.In, Targets.front().In);
       Calls.emplace_back(T.In, kindOf(A.At));
-      Crowds.insert(T.In);
+      Summaries.insert(T.In);
     }
   }
-  for (size_t Next = 0; Next < Crowds.size(); ++Next)
-    for (const Object *Member : Crowds[Next]->Members) {
-      FreedTogether.unionSets(Member, Crowds[Next]);
-      Crowds.insert(Member);
+  for (size_t Next = 0; Next < Summaries.size(); ++Next)
+    for (const Object *Member : Summaries[Next]->Members) {
+      FreedTogether.unionSets(Member, Summaries[Next]);
+      Summaries.insert(Member);
     }
   for (auto [Own, Does] : Calls) {
     BlockForm &Form = BlockForms[FreedTogether.getLeaderValue(Own)];

@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_REWRITE_PIECES_H
 #define RMSTRUCT_REWRITE_PIECES_H
 
-#include "report/Report.h"
+#include "plan/MadePieces.h"
 #include "rewrite/Pack.h"
 #include "rewrite/Pointers.h"
 
@@ -11,8 +11,8 @@ namespace rmstruct {
 
 class PieceMaker : DraftWriter {
 public:
-  PieceMaker(Draft &Code, Packer &Remains, Detail Wanted)
-      : DraftWriter(Code), Remains(Remains), NotesPieces(Wanted == Detail::Full) {}
+  PieceMaker(Draft &Code, Packer &Remains, bool NotesPieces)
+      : DraftWriter(Code), Remains(Remains), NotesPieces(NotesPieces) {}
 
   void splitGlobals();
   void splitSlot(const Object &Own);
@@ -22,7 +22,7 @@ public:
   void removeOldGlobals();
   void removeUnusedGlobals();
 
-  /// Empty unless the report is to be full.
+  /// Empty unless pieces are noted.
   MadePieces Made;
 
 private:

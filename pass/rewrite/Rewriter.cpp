@@ -18,8 +18,8 @@ bool entersPiece(const View &V) { return V.isPlain() && V.AlignmentLimit; }
 
 class Rewriter : DraftWriter {
 public:
-  Rewriter(Draft &Code, Packer &Remains, Detail Wanted)
-      : DraftWriter(Code), Remains(Remains), Joined(Code), Pieces(Code, Remains, Wanted),
+  Rewriter(Draft &Code, Packer &Remains, bool NotesPieces)
+      : DraftWriter(Code), Remains(Remains), Joined(Code), Pieces(Code, Remains, NotesPieces),
         Pointers(Code), Accesses(Code, Joined), Functions(Code, Joined), Heap(Code),
         Wrapper(P.Top.Call ? P.Top.Call->getFunction() : nullptr) {}
 
@@ -132,9 +132,9 @@ void Rewriter::rewriteBody(const Body &Own, ArrayRef<NodeId> Locals) {
 
 } // namespace
 
-MadePieces rewrite(Plan &P, Packer &Remains, Detail Wanted) {
+MadePieces rewrite(Plan &P, Packer &Remains, bool NotesPieces) {
   Draft Code(P);
-  return Rewriter(Code, Remains, Wanted).run();
+  return Rewriter(Code, Remains, NotesPieces).run();
 }
 
 } // namespace rmstruct

@@ -33,6 +33,22 @@ bool readsRepresentation(Location At) {
   return !At.node()->isLeaf() || !stripArrays(At.node()->Type)->isIntegerTy(8);
 }
 
+bool isLocal(const View &V) { return V.Own && V.Own->Var->Home == Variable::Kind::Stack; }
+
+/// Whether the variable of \p V needs no piece for a field that nothing reads. One that nothing
+/// reads at all is there for a debugger, and one with an annotation for another tool.
+bool dropsUnreadFields(const View &V) {
+  if (!V.isTuple() || none_of(V.Cells, std::mem_fn(&Cell::IsNeeded)))
+    return false;
+  const Value *Storage = V.Own->Var->Storage;
+  if (const auto *Global = dyn_cast<GlobalVariable>(Storage))
+    return !Global->getParent()->getNamedGlobal("llvm.global.annotations");
+  return isLocal(V) && none_of(Storage->users(), [](const User *U) {
+           const auto *Call = dyn_cast<IntrinsicInst>(U);
+           return Call && Call->getIntrinsicID() == Intrinsic::var_annotation;
+         });
+}
+
 class UsageChecker {
 public:
   UsageChecker(Round &R, const BitVector &Unfit) : R(R), Unfit(Unfit), Work(R.Points.size()) {}
@@ -57,6 +73,9 @@ public:
       for (unsigned Index : R.flowsInto(Work.pop()))
         if (const Flow &F = R.Graph.Flows[Index]; isFit(F.To))
           checkFlow(F);
+    while (!NewlyNeeded.empty())
+      for (Cell *Source : CopiedFrom.lookup(NewlyNeeded.pop_back_val()))
+        need(*Source);
   }
 
 private:
@@ -65,6 +84,27 @@ private:
   /// Only a kernel's ports ask which kind of write it is.
   Usage useOfWrite(const Access &A) const {
     return Assignments && !Assignments->contains(*A.At) ? Usage(UseWrite | UseBytes) : UseWrite;
+  }
+
+  void need(Cell &Own) {
+    if (!std::exchange(Own.IsNeeded, true))
+      NewlyNeeded.push_back(&Own);
+  }
+
+  /// Null unless \p V is the view of a variable itself.
+  Cell *ownCell(const View &V, unsigned Leaf) const {
+    return V.Own ? &R.viewOf(*V.Own).Cells[Leaf] : nullptr;
+  }
+
+  /// The source of a copy is needed as far as its target is.
+  void noteCopy(const Access &A, const View &To, unsigned Written, const View &From,
+                unsigned Read) {
+    if (A.At->isVolatile() && To.Own)
+      need(*ownCell(To, Written));
+    if (From.Own && isLocal(To) && To.Cells[Written].Holder == NoNode)
+      CopiedFrom[ownCell(To, Written)].push_back(ownCell(From, Read));
+    else if (From.Own)
+      need(*ownCell(From, Read));
   }
 
   /// \p Node is the one that \p V was reached through.
@@ -134,6 +174,8 @@ private:
                 [&](const Location &Part, const Offset &Within, int64_t Size) {
                   const unsigned Leaf = Part.firstLeaf();
                   mark(A.Where.Node, *P.Through, Leaf, IsLoad ? UseRead : useOfWrite(A));
+                  if (P.Through->Own && (IsLoad || A.At->isVolatile()))
+                    need(*ownCell(*P.Through, Leaf));
                   if (isPadding(*P.Through, Leaf))
                     R.Padding.Parts.push_back({A.At, P.Through->Cells[Leaf].Id, Within.Constant,
                                                Size, mayBeMember(*P.Through, Leaf)});
@@ -159,6 +201,8 @@ private:
     forEachLocation(R, Cut, A.Where, nullptr, [&](const ViewedLocation &P) {
       Cut.spans(P.At, A.length(), [&](const Span &Part, const Offset &) {
         mark(A.Where.Node, *P.Through, Part.Leaf, useOfWrite(A));
+        if (P.Through->Own && A.At->isVolatile())
+          need(*ownCell(*P.Through, Part.Leaf));
       });
     });
     if (Cut.failed() || (Cut.assumed() && !R.viewOf(A.Where.Node).SharesArrays))
@@ -178,6 +222,7 @@ private:
                  [&](const Span &Target, const Span &Source, const Offset &) {
                    mark(A.Where.Node, *To.Through, Target.Leaf, useOfWrite(A));
                    mark(A.Source.Node, *From.Through, Source.Leaf, UseRead);
+                   noteCopy(A, *To.Through, Target.Leaf, *From.Through, Source.Leaf);
                    if (isPadding(*From.Through, Source.Leaf))
                      R.Padding.Copies.emplace_back(From.Through->Cells[Source.Leaf].Id,
                                                    To.Through->Cells[Target.Leaf].Id);
@@ -283,6 +328,8 @@ private:
                                     tupleHolderOf(Wanted) == tupleHolderOf(Given);
                            mark(F.From.Node, Through, Source.Leaf,
                                 To.isPlain() ? R.useOfPlain(F.To) : Wanted.Use);
+                           if (Through.Own)
+                             need(*ownCell(Through, Source.Leaf));
                            if (isPadding(To, Leaf) || isPadding(Through, Source.Leaf))
                              R.Padding.Same.emplace_back(Wanted.Id, Given.Id);
                          }
@@ -301,6 +348,8 @@ private:
   const BitVector &Unfit;
   std::optional<StructAssignments> Assignments;
   Worklist Work;
+  DenseMap<const Cell *, SmallVector<Cell *, 1>> CopiedFrom;
+  SmallVector<Cell *, 16> NewlyNeeded;
 };
 
 class LaneAssigner {
@@ -313,6 +362,11 @@ public:
       return;
     ArrayRef<Leaf> Leaves = V.space()->leaves();
     V.Lanes.reserve(V.Own ? V.Cells.size() : count_if(V.Cells, std::mem_fn(&Cell::Use)));
+    const bool KeepsAll = V.Own && !dropsUnreadFields(V);
+    // A global keeps the fields that are written.
+    auto IsWanted = [&](const Cell &Own) -> bool {
+      return V.Own ? KeepsAll || Own.IsNeeded || (!isLocal(V) && (Own.Use & UseWrite)) : Own.Use;
+    };
     for (auto [Number, Own, Part] : enumerate(V.Cells, Leaves)) {
       Own.FirstLane = V.Lanes.size();
       auto Add = [&](Type *Element, const std::string &Path) {
@@ -320,7 +374,7 @@ public:
             {static_cast<unsigned>(Number), Part.pieceType(Element), Part.Path + Path});
       };
       if (V.isPlain() || Own.Holder == NoNode) {
-        if (V.isPlain() || ((V.Own || Own.Use) && Live(Own.Id)))
+        if (V.isPlain() || (IsWanted(Own) && Live(Own.Id)))
           Add(nullptr, "");
       } else if (V.Own || Own.Use) {
         addHolder(R.viewOf(Own.Holder), V.Own || (Own.Use & UseContents), Add);

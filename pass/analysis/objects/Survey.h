@@ -23,7 +23,7 @@ public:
   bool isTiedByTailCall(const llvm::Function &F) const { return TiedByTailCall.contains(&F); }
   size_t numInstructions() const { return NumInstructions; }
 
-  /// Definitions that a rehearsal takes for declarations.
+  /// Definitions that the analysis takes for declarations.
   Symbols Omitted;
 
 private:

@@ -22,7 +22,7 @@ void forEachVariable(const Object &Whole, ObjectSet &Seen, function_ref<void(Var
     const Object *Next = Work.pop_back_val();
     if (!Seen.insert(Next).second || (Next->Escaped && Next != &Whole))
       continue;
-    if (!Next->isCrowd())
+    if (!Next->isSummary())
       Visit(*Next->Var);
     append_range(Work, reverse(Next->Members));
   }
@@ -30,13 +30,13 @@ void forEachVariable(const Object &Whole, ObjectSet &Seen, function_ref<void(Var
 
 OverlapKey::OverlapKey(ArrayRef<Target> Left, ArrayRef<Target> Right) {
   for (const Target &T : concat<const Target>(Left, Right))
-    if (T.In->isCrowd())
-      Crowded.insert(T.In->Kind);
+    if (T.In->isSummary())
+      Summarised.insert(T.In->Kind);
 }
 
-bool Crowding::isWanted(const Object &In, size_t NumTargets) {
-  if (In.isCrowd() || NumTargets < MaxApart)
-    return In.isCrowd();
+bool Summariser::isWanted(const Object &In, size_t NumTargets) {
+  if (In.isSummary() || NumTargets < MaxApart)
+    return In.isSummary();
   const Variable &Var = *In.Var;
   // A handle tells its pools apart, as long as it can choose among them at all.
   const bool MayBePool = In.Space->HasPointers || In.Space->NumLeaves > MaxLeavesOfTuple;
@@ -44,30 +44,30 @@ bool Crowding::isWanted(const Object &In, size_t NumTargets) {
          (!MayBePool || NumTargets > Cutter::MaxBranches);
 }
 
-Object *Crowding::makeFor(const Object &First, NodeId Owner) {
+Object *Summariser::makeFor(const Object &First, NodeId Owner) {
   return Made.emplace_back(new (Memory.Allocate()) Object{
       First.Var, First.Node, First.Space, First.Kind, First.Holders, {}, Owner});
 }
 
-bool Crowding::enrol(Object &Crowd, Object &Member) {
-  if (&Crowd == &Member || !Enrolled.insert({&Crowd, &Member}).second)
+bool Summariser::enrol(Object &Summary, Object &Member) {
+  if (&Summary == &Member || !Enrolled.insert({&Summary, &Member}).second)
     return false;
-  Crowd.Members.push_back(&Member);
-  Member.Crowds.push_back(&Crowd);
+  Summary.Members.push_back(&Member);
+  Member.Summaries.push_back(&Summary);
   return true;
 }
 
-void Crowding::dropEmpty(ArrayRef<Object *> Variables) {
+void Summariser::dropEmpty(ArrayRef<Object *> Variables) {
   if (Made.empty())
     return;
   SmallPtrSet<const Object *, 32> Inhabited;
   SmallVector<Object *, 32> Work(Variables);
   while (!Work.empty())
     if (const Object *Next = Work.pop_back_val(); !Next->Escaped && Inhabited.insert(Next).second)
-      append_range(Work, Next->Crowds);
-  for (Object *Crowd : Made)
-    if (!Inhabited.contains(Crowd))
-      Crowd->Escaped = {Reason::PointerEscapes};
+      append_range(Work, Next->Summaries);
+  for (Object *Summary : Made)
+    if (!Inhabited.contains(Summary))
+      Summary->Escaped = {Reason::PointerEscapes};
 }
 
 } // namespace rmstruct

@@ -2,7 +2,7 @@
 //
 // N variables that go down one chain of N calls would make N * N targets. So past
 // a few, the variables of one kind that reach a pointer become one target, a
-// crowd. A pointer further on has a crowd of its own, with that one as a member:
+// summary. A pointer further on has a summary of its own, with that one as a member:
 // the sets are shared, and still exact.
 //
 //===----------------------------------------------------------------------===//
@@ -14,13 +14,13 @@
 
 namespace rmstruct {
 
-/// All that the analysis asks of a variable, and so what those in one crowd have in common: the
+/// All that the analysis asks of a variable, and so what those in one summary have in common: the
 /// shape, what may follow it, the skew of the address, and whether a hint is wanted.
 using Likeness = std::tuple<const Shape *, Beyond, int64_t, bool>;
 
-/// A tracked variable for one round, or a crowd of them.
+/// A tracked variable for one round, or a summary of them.
 struct Object {
-  /// For a crowd, that of its first member, which is like all the others.
+  /// For a summary, that of its first member, which is like all the others.
   Variable *Var;
   /// The node of the variable's address.
   NodeId Node;
@@ -30,15 +30,15 @@ struct Object {
   /// For each leaf, the node of the pointers in it, or `NoNode`.
   llvm::SmallVector<NodeId, 0> Holders = {};
   Blame Escaped = {};
-  /// The pointer that the crowd belongs to; `NoNode` for a variable.
+  /// The pointer that the summary belongs to; `NoNode` for a variable.
   NodeId Owner = NoNode;
   llvm::SmallVector<Object *, 0> Members = {};
-  /// The crowds that it is a member of.
-  llvm::SmallVector<Object *, 0> Crowds = {};
+  /// The summaries that it is a member of.
+  llvm::SmallVector<Object *, 0> Summaries = {};
 
-  bool isCrowd() const { return Owner != NoNode; }
-  /// A pointer has one crowd of each kind.
-  const void *identity() const { return isCrowd() ? static_cast<const void *>(Kind) : this; }
+  bool isSummary() const { return Owner != NoNode; }
+  /// A pointer has one summary of each kind.
+  const void *identity() const { return isSummary() ? static_cast<const void *>(Kind) : this; }
 };
 
 struct Target {
@@ -60,24 +60,24 @@ public:
   OverlapKey(llvm::ArrayRef<Target> Left, llvm::ArrayRef<Target> Right);
 
   const void *operator()(const Target &T) const {
-    return Crowded.contains(T.In->Kind) ? static_cast<const void *>(T.In->Kind) : T.In;
+    return Summarised.contains(T.In->Kind) ? static_cast<const void *>(T.In->Kind) : T.In;
   }
 
 private:
-  llvm::SmallPtrSet<const Likeness *, 2> Crowded;
+  llvm::SmallPtrSet<const Likeness *, 2> Summarised;
 };
 
-/// Makes the crowds of one solution.
-class Crowding {
+/// Makes the summaries of one solution.
+class Summariser {
 public:
-  explicit Crowding(llvm::SpecificBumpPtrAllocator<Object> &Memory) : Memory(Memory) {}
+  explicit Summariser(llvm::SpecificBumpPtrAllocator<Object> &Memory) : Memory(Memory) {}
 
-  /// Whether \p In joins a crowd at a pointer that has \p NumTargets already.
+  /// Whether \p In joins a summary at a pointer that has \p NumTargets already.
   static bool isWanted(const Object &In, size_t NumTargets);
   Object *makeFor(const Object &First, NodeId Owner);
-  /// Returns whether \p Member is new to \p Crowd.
-  bool enrol(Object &Crowd, Object &Member);
-  /// A crowd counts as escaped once none of \p Variables is left in it.
+  /// Returns whether \p Member is new to \p Summary.
+  bool enrol(Object &Summary, Object &Member);
+  /// A summary counts as escaped once none of \p Variables is left in it.
   void dropEmpty(llvm::ArrayRef<Object *> Variables);
 
 private:

@@ -2,9 +2,9 @@
 
 #include "analysis/pointsto/PointsTo.h"
 
-#include "analysis/pointsto/Facts.h"
 #include "analysis/pointsto/HolderUse.h"
 #include "analysis/pointsto/Lattice.h"
+#include "analysis/pointsto/Propagation.h"
 #include "layout/Initialiser.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -12,10 +12,10 @@
 using namespace llvm;
 
 namespace rmstruct {
-class PointsTo::Solver : Facts {
+class PointsTo::Solver : Propagation {
 public:
   Solver(PointsTo &Result, const FlowGraph &Graph, const Region &Part, ShapeTable &Table)
-      : Facts(Result, Graph, Part), Part(Part), Table(Table),
+      : Propagation(Result, Graph, Part), Part(Part), Table(Table),
         TouchesNoHolder(Graph.Accesses.size()) {}
 
   void solve() {
@@ -302,7 +302,7 @@ private:
   }
 
   void finish() {
-    Crowds.dropEmpty(Result.LatestObjects);
+    Summaries.dropEmpty(Result.LatestObjects);
     Result.Index = {};
     Result.LatestLeaders.clear();
     Result.Leaders.resize(Pointers.size());
@@ -322,7 +322,7 @@ private:
                   [&](const auto &Escape) { return Result[Escape.first].Targets.empty(); });
   }
 
-  /// Only a narrowing may hold anything back. Targets are not compared, since they join crowds.
+  /// Only a narrowing may hold anything back. Targets are not compared, since they join summaries.
   bool flowsHold() const {
     return all_of(elementsAt(Graph.Flows, Part.Flows), [&](const Flow &F) {
       const Pointer &From = Result[F.From.Node];

@@ -77,11 +77,11 @@ public:
   /// The variable whose address \p Node is; null if that is not tracked or has escaped.
   Object *objectAt(NodeId Node) const;
 
-  /// No crowds are made, for a reader that asks about each variable at each pointer.
+  /// No summaries are made, for a reader that asks about each variable at each pointer.
   bool KeepsApart = false;
 
 private:
-  class Facts;
+  class Propagation;
   class Solver;
   struct State;
 

@@ -146,7 +146,7 @@ private:
       const Pointer &P = R.Points[Node];
       if (P.MayBeRaw || P.Pinned ||
           any_of(P.Targets,
-                 [](const Target &T) { return T.In->isCrowd() || !isPool(*T.In->Var); }) ||
+                 [](const Target &T) { return T.In->isSummary() || !isPool(*T.In->Var); }) ||
           isAmbiguous(P.Targets))
         Work.push_back(Node);
     }
@@ -168,11 +168,11 @@ private:
     for (NodeId Node : NeedsOneWord.set_bits()) {
       ArrayRef<unsigned> Stores = R.flowsInto(Node);
       const Value *Use = Stores.empty() ? nullptr : R.Graph.Flows[Stores.back()].At;
-      const bool IsCrowded =
-          any_of(R.Points[Node].Targets, [](const Target &T) { return T.In->isCrowd(); });
+      const bool IsSummarised =
+          any_of(R.Points[Node].Targets, [](const Target &T) { return T.In->isSummary(); });
       if (CannotBeHandle[Node])
         R.Conflicts.push_back({Node,
-                               {IsCrowded ? Reason::TooTangled : Reason::UnpooledLinks, Use},
+                               {IsSummarised ? Reason::TooTangled : Reason::UnpooledLinks, Use},
                                nullptr,
                                {},
                                true});

@@ -131,7 +131,7 @@ private:
       if (Left.contains(KeyOf(T)) && Right.contains(KeyOf(T)))
         Shared[KeyOf(T)].push_back(Index);
       else if (mayRebuildAddress(*C.At))
-        R.Conflicts.push_back({T.In->isCrowd() ? Node : T.In->Node,
+        R.Conflicts.push_back({T.In->isSummary() ? Node : T.In->Node,
                                {Reason::AddressAsInteger, C.At},
                                nullptr,
                                {},

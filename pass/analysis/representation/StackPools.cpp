@@ -27,7 +27,7 @@ bool isStackPublished(const Round &R) {
   return any_of(R.Points.objects(), [&](const Object &Holder) {
     return Holder.Var->Home == Variable::Kind::Global && any_of(Holder.Holders, [&](NodeId Slot) {
              return Slot != NoNode && any_of(R.Points[Slot].Targets, [](const Target &T) {
-                      return T.In->isCrowd() || T.In->Var->Home != Variable::Kind::Global;
+                      return T.In->isSummary() || T.In->Var->Home != Variable::Kind::Global;
                     });
            });
   });

@@ -29,6 +29,8 @@ struct Cell {
   /// The node of the pointers in it, if they are not plain.
   NodeId Holder = NoNode;
   uint8_t Use = 0;
+  /// For a variable's own view: something reads the leaf, may point to it, or is volatile.
+  bool IsNeeded = false;
   /// Unique in the plan.
   unsigned Id = 0;
   unsigned FirstLane = 0;

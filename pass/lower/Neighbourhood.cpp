@@ -1,6 +1,6 @@
-//===- Rehearsal.cpp - The part of a module on which lowerings are tried --===//
+//===- Neighbourhood.cpp - The part of a module around its library calls --===//
 
-#include "lower/Rehearsal.h"
+#include "lower/Neighbourhood.h"
 
 #include "lower/RecordCalls.h"
 #include "support/Types.h"
@@ -13,7 +13,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-/// A rehearsal has at most one in this many functions.
+/// A neighbourhood has at most one in this many functions.
 constexpr size_t MaxShare = 4;
 
 bool isStructGlobal(const Value *Address) {

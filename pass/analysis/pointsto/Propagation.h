@@ -1,7 +1,7 @@
-//===- Facts.h - What is known of each pointer while solving --------------===//
+//===- Propagation.h - What is known of each pointer while solving --------===//
 
-#ifndef RMSTRUCT_ANALYSIS_POINTSTO_FACTS_H
-#define RMSTRUCT_ANALYSIS_POINTSTO_FACTS_H
+#ifndef RMSTRUCT_ANALYSIS_POINTSTO_PROPAGATION_H
+#define RMSTRUCT_ANALYSIS_POINTSTO_PROPAGATION_H
 
 #include "analysis/pointsto/Narrowing.h"
 #include "analysis/pointsto/PointsTo.h"
@@ -26,7 +26,7 @@ struct PointsTo::State {
 };
 
 /// Facts only grow. Each method adds one, and queues what follows from it for the solver.
-class PointsTo::Facts {
+class PointsTo::Propagation {
 protected:
   /// Something that depends on a node.
   struct Reader {
@@ -39,9 +39,9 @@ protected:
     unsigned Next = NoReader;
   };
 
-  Facts(PointsTo &Result, const FlowGraph &Graph, const Region &Part)
+  Propagation(PointsTo &Result, const FlowGraph &Graph, const Region &Part)
       : Result(Result), Graph(Graph), Pointers(Result.Pointers), States(Result.States),
-        Groups(Graph.Interfaces.size()), Crowds(Result.Objects), Narrowed(Graph, Part) {}
+        Groups(Graph.Interfaces.size()), Summaries(Result.Objects), Narrowed(Graph, Part) {}
 
   NodeId find(NodeId Node) { return Classes.find(Node); }
   void addReader(NodeId Node, decltype(Reader::Kind) Kind, size_t Index, NodeId Other = NoNode);
@@ -64,7 +64,7 @@ protected:
   std::vector<State> &States;
   Partition Classes;
   Partition Groups;
-  Crowding Crowds;
+  Summariser Summaries;
   Narrowing Narrowed;
   std::vector<Reader> Readers;
   std::deque<NodeId> Queue;
@@ -74,7 +74,7 @@ protected:
 private:
   void appendReaders(State &To, unsigned First, unsigned Last, unsigned Count);
   void enqueue(NodeId Node);
-  Object &enrol(Object &Crowd, Object &Member);
+  Object &enrol(Object &Summary, Object &Member);
   void tie(unsigned Left, unsigned Right);
 
   llvm::DenseSet<std::pair<NodeId, llvm::Function *>> KnownFunctions;
@@ -83,4 +83,4 @@ private:
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_ANALYSIS_POINTSTO_FACTS_H
+#endif // RMSTRUCT_ANALYSIS_POINTSTO_PROPAGATION_H

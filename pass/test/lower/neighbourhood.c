@@ -1,5 +1,5 @@
-// The library calls are in a small part of this module, so their lowerings are tried on that alone.
-// The outcome is that of trying them on the whole module, which `--pool` does.
+// The library calls are in a small part of this module, so their lowerings are chosen on that alone.
+// The outcome is that of choosing them on the whole module, which `--pool` does.
 
 // RUN: rm-struct %s -o %t.ll --list > %t.part
 // RUN: FileCheck %s < %t.part
@@ -7,11 +7,11 @@
 // RUN: rm-struct %s -o /dev/null --list --pool=8 | diff - %t.part
 // RUN: rm-struct-check %s --flattened=%t.ll
 
-// Three plans are of that part, and the last is of the whole module.
+// That part is collected once, and then the whole module.
 // RUN: clang -c -emit-llvm -Xclang -disable-O0-optnone %s -o %t.bc
 // RUN: opt -load-pass-plugin=%plugin -passes='rm-struct<whole-program>' -disable-output %t.bc \
 // RUN:   -time-trace -time-trace-granularity=0 -time-trace-file=%t.json
-// RUN: grep -o '"rm-struct:collect"' %t.json | count 4
+// RUN: grep -o '"rm-struct:collect"' %t.json | count 2
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static int by_key(const void *a, const void *b) {
 }
 static void sort(struct pair *all) { qsort(all, 3, sizeof *all, by_key); }
 
-// This packs them in any case, two calls from the comparison, whose lowering is then undone.
+// This packs them in any case, two calls from the comparison, whose lowering stays.
 static size_t length(const void *bytes) { return strlen(bytes); }
 static int is_short(const struct pair *p) { return length(p) < 2; }
 
@@ -45,7 +45,7 @@ static int is_short(const struct pair *p) { return length(p) < 2; }
 TEN(1) TEN(2) TEN(3)
 
 // IR-LABEL: define {{.*}} @main(
-// IR: call i32 @memcmp(ptr {{.*}}@left
+// IR: call i32 @memcmp.gathered(ptr {{.*}}@left
 int main(void) {
   sort(sorted);
   const int same = memcmp(&left, &right, sizeof left) == 0;

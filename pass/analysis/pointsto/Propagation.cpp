@@ -1,6 +1,6 @@
-//===- Facts.cpp - What is known of each pointer while solving ------------===//
+//===- Propagation.cpp - What is known of each pointer while solving ------===//
 
-#include "analysis/pointsto/Facts.h"
+#include "analysis/pointsto/Propagation.h"
 
 #include "analysis/pointsto/Lattice.h"
 
@@ -45,7 +45,8 @@ void TargetIndex::noteLast(NodeId Node, ArrayRef<Target> Targets) {
     Table[{Node, Targets[Index].In->identity(), keyOf(Targets[Index].Where)}] = Index;
 }
 
-void PointsTo::Facts::appendReaders(State &To, unsigned First, unsigned Last, unsigned Count) {
+void PointsTo::Propagation::appendReaders(State &To, unsigned First, unsigned Last,
+                                          unsigned Count) {
   if (Count == 0)
     return;
   (To.NumReaders == 0 ? To.FirstReader : Readers[To.LastReader].Next) = First;
@@ -54,24 +55,24 @@ void PointsTo::Facts::appendReaders(State &To, unsigned First, unsigned Last, un
   To.NumReaders += Count;
 }
 
-void PointsTo::Facts::enqueue(NodeId Node) {
+void PointsTo::Propagation::enqueue(NodeId Node) {
   if (!std::exchange(States[Node].Queued, true))
     Queue.push_back(Node);
 }
 
-Object &PointsTo::Facts::enrol(Object &Crowd, Object &Member) {
-  if (!Crowds.enrol(Crowd, Member))
-    return Crowd;
-  if (Crowd.Escaped)
-    escape(Member, Crowd.Escaped);
-  if (Crowd.Space->HasPointers)
-    for (auto [Shared, Own] : zip_equal(Crowd.Holders, Member.Holders))
+Object &PointsTo::Propagation::enrol(Object &Summary, Object &Member) {
+  if (!Summaries.enrol(Summary, Member))
+    return Summary;
+  if (Summary.Escaped)
+    escape(Member, Summary.Escaped);
+  if (Summary.Space->HasPointers)
+    for (auto [Shared, Own] : zip_equal(Summary.Holders, Member.Holders))
       if (Shared != Own)
         Unions.emplace_back(Shared, Own);
-  return Crowd;
+  return Summary;
 }
 
-void PointsTo::Facts::tie(unsigned Left, unsigned Right) {
+void PointsTo::Propagation::tie(unsigned Left, unsigned Right) {
   const unsigned A = Groups.find(Left);
   const unsigned B = Groups.find(Right);
   if (A == B)
@@ -83,13 +84,13 @@ void PointsTo::Facts::tie(unsigned Left, unsigned Right) {
       Unions.emplace_back(X, Y);
 }
 
-void PointsTo::Facts::addReader(NodeId Node, decltype(Reader::Kind) Kind, size_t Index,
-                                NodeId Other) {
+void PointsTo::Propagation::addReader(NodeId Node, decltype(Reader::Kind) Kind, size_t Index,
+                                      NodeId Other) {
   Readers.push_back({Kind, static_cast<unsigned>(Index), Other});
   appendReaders(States[Node], Readers.size() - 1, Readers.size() - 1, 1);
 }
 
-void PointsTo::Facts::addFlags(NodeId Node, bool MayBeRaw, bool MayBeNull) {
+void PointsTo::Propagation::addFlags(NodeId Node, bool MayBeRaw, bool MayBeNull) {
   Node = find(Node);
   MayBeRaw &= !Narrowed.stopsRaw(Node);
   MayBeNull &= !Narrowed.stopsNull(Node);
@@ -102,7 +103,7 @@ void PointsTo::Facts::addFlags(NodeId Node, bool MayBeRaw, bool MayBeNull) {
   enqueue(Node);
 }
 
-void PointsTo::Facts::addTarget(NodeId Node, Object *In, const Location &Where) {
+void PointsTo::Propagation::addTarget(NodeId Node, Object *In, const Location &Where) {
   Node = find(Node);
   if (Pointers[Node].Escapes)
     escape(*In, Pointers[Node].Escapes);
@@ -114,9 +115,9 @@ void PointsTo::Facts::addTarget(NodeId Node, Object *In, const Location &Where) 
   std::optional<unsigned> Known = Result.Index.find(Node, Targets, In, Where);
   // A narrowing asks what was written to each object by itself.
   if (!Known && !Result.KeepsApart && !Narrowed.isNeeded() &&
-      Crowding::isWanted(*In, Targets.size())) {
+      Summariser::isWanted(*In, Targets.size())) {
     Known = Result.Index.find(Node, Targets, In->Kind, Where);
-    In = &enrol(Known ? *Targets[*Known].In : *Crowds.makeFor(*In, Node), *In);
+    In = &enrol(Known ? *Targets[*Known].In : *Summaries.makeFor(*In, Node), *In);
   }
   if (Known) {
     Target &T = Targets[*Known];
@@ -133,7 +134,7 @@ void PointsTo::Facts::addTarget(NodeId Node, Object *In, const Location &Where) 
   enqueue(Node);
 }
 
-void PointsTo::Facts::addFunction(NodeId Node, Function *F) {
+void PointsTo::Propagation::addFunction(NodeId Node, Function *F) {
   Node = find(Node);
   if (Pointers[Node].Escapes)
     fix(Graph.InterfaceOf.lookup(F), {Reason::FixedSignature, F});
@@ -148,13 +149,13 @@ void PointsTo::Facts::addFunction(NodeId Node, Function *F) {
   enqueue(Node);
 }
 
-void PointsTo::Facts::escape(Object &Escaped, Blame Cause) {
+void PointsTo::Propagation::escape(Object &Escaped, Blame Cause) {
   if (!Escaped.Escaped)
     Escaping.push_back(&Escaped);
   Escaped.Escaped = Escaped.Escaped ? Escaped.Escaped : Cause;
 }
 
-void PointsTo::Facts::escape(NodeId Node, Blame Cause) {
+void PointsTo::Propagation::escape(NodeId Node, Blame Cause) {
   Node = find(Node);
   if (Pointers[Node].Escapes)
     return;
@@ -167,14 +168,14 @@ void PointsTo::Facts::escape(NodeId Node, Blame Cause) {
   enqueue(Node);
 }
 
-void PointsTo::Facts::expose(NodeId Node, Blame Cause) {
+void PointsTo::Propagation::expose(NodeId Node, Blame Cause) {
   if (Node == NoNode)
     return;
   addFlags(Node, true, true);
   escape(Node, Cause);
 }
 
-void PointsTo::Facts::fix(unsigned Index, Blame Cause) {
+void PointsTo::Propagation::fix(unsigned Index, Blame Cause) {
   const unsigned Group = Groups.find(Index);
   if (Result.Fixed[Group])
     return;
@@ -189,7 +190,7 @@ void PointsTo::Facts::fix(unsigned Index, Blame Cause) {
       escape(Returned, Cause);
 }
 
-void PointsTo::Facts::callForeign(const CallSite &Call) {
+void PointsTo::Propagation::callForeign(const CallSite &Call) {
   const Blame Cause = {Reason::ForeignCall, Call.At};
   fix(Call.Interface, Cause);
   for (NodeId Param : Graph.Interfaces[Call.Interface].Parameters)
@@ -198,7 +199,7 @@ void PointsTo::Facts::callForeign(const CallSite &Call) {
     expose(Returned, Cause);
 }
 
-void PointsTo::Facts::call(const CallSite &Call, Function *Callee) {
+void PointsTo::Propagation::call(const CallSite &Call, Function *Callee) {
   const unsigned Own = Graph.InterfaceOf.lookup(Callee);
   if (!isPassedAlike(*Callee, *Call.At)) {
     fix(Own, {Reason::FixedSignature, Callee});
@@ -207,16 +208,16 @@ void PointsTo::Facts::call(const CallSite &Call, Function *Callee) {
   tie(Own, Call.Interface);
 }
 
-void PointsTo::Facts::spreadEscape(const Object &Escaped) {
+void PointsTo::Propagation::spreadEscape(const Object &Escaped) {
   for (Object *Member : Escaped.Members)
     escape(*Member, Escaped.Escaped);
-  for (const Object *Crowd : Escaped.Crowds)
-    addFlags(Crowd->Owner, true, false);
+  for (const Object *Summary : Escaped.Summaries)
+    addFlags(Summary->Owner, true, false);
   for (NodeId Holder : Escaped.Holders)
     expose(Holder, {Reason::PointerEscapes, Escaped.Escaped.Use});
 }
 
-void PointsTo::Facts::unify(NodeId Kept, NodeId Gone) {
+void PointsTo::Propagation::unify(NodeId Kept, NodeId Gone) {
   Kept = find(Kept);
   Gone = find(Gone);
   if (Kept == Gone)
