@@ -20,6 +20,7 @@ add_library(RmStructLib STATIC
   prepare/Normalise.cpp
   prepare/Prototypes.cpp
   prepare/Subscripts.cpp
+  prepare/Temporaries.cpp
   kernel/PortFinder.cpp
   kernel/SharedState.cpp
   kernel/TopFunction.cpp
@@ -66,6 +67,7 @@ add_library(RmStructLib STATIC
   plan/Slice.cpp
   lower/GlobalStrings.cpp
   lower/Lowering.cpp
+  lower/MemberCalls.cpp
   lower/Neighbourhood.cpp
   lower/Pools.cpp
   lower/RecordCalls.cpp

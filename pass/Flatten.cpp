@@ -4,6 +4,7 @@
 
 #include "hardware/Hardware.h"
 #include "lower/Lowering.h"
+#include "lower/MemberCalls.h"
 #include "lower/VirtualCalls.h"
 #include "plan/Extents.h"
 #include "prepare/Aliases.h"
@@ -94,6 +95,8 @@ Expected<TopFunction> prepare(Module &M, Function *Top, const Options &Opts, Typ
   const WeakVH ResultSlot = Top ? findResultSlot(*Top) : nullptr;
   if (Error Failure = normalise(M, [&](Function &F) { Walk.walk(F); }))
     return std::move(Failure);
+  if (lowerMemberCalls(M, Top, Opts.WholeProgram && M.getModuleInlineAsm().empty()))
+    Walk = {};
   if (!Top)
     return TopFunction();
   Walk = {};

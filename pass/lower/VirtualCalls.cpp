@@ -3,6 +3,7 @@
 #include "lower/VirtualCalls.h"
 
 #include "analysis/objects/Marks.h"
+#include "lower/Routine.h"
 #include "lower/VirtualTables.h"
 #include "plan/Plan.h"
 #include "support/AddressSpaces.h"
@@ -22,6 +23,12 @@ namespace {
 constexpr unsigned MaxTrials = 8;
 /// So many more may follow the objects from the calls of one hierarchy to those of the next.
 constexpr unsigned MaxSearches = 4;
+
+/// Calls with more cases than this share one function that chooses, so that the output and the
+/// analysis grow with the calls and the classes, not with their product.
+constexpr size_t MaxCasesInPlace = 8;
+/// The calls of a hierarchy with more classes stay virtual.
+constexpr size_t MaxClasses = 256;
 
 /// One function that a call may reach, and the address points that lead to it.
 struct Case {
@@ -94,6 +101,10 @@ CalleeChoice chooseAll(Module &M) {
     All.Hierarchies.resize(std::max<size_t>(All.Hierarchies.size(), Point.Hierarchy + 1));
     All.Hierarchies[Point.Hierarchy].push_back(Index);
   }
+  for (ArrayRef<unsigned> Points : All.Hierarchies)
+    if (Points.size() > MaxClasses)
+      for (const unsigned Point : Points)
+        All.IsTagged.reset(Point);
   DenseMap<std::pair<uint64_t, FunctionType *>, bool> IsServed;
   for (Function &F : M)
     for (Instruction &I : instructions(F)) {
@@ -205,8 +216,59 @@ private:
     }
     if (!Current || S.Cases.empty())
       return replaceByTrap(*here(S.Found.Call));
-    const TableCall &Found = *Current;
-    const Use *Receiver = Found.receiver();
+    const Use *Receiver = Current->receiver();
+    if (S.Cases.size() > MaxCasesInPlace && Receiver &&
+        !Current->Call->getFunctionType()->isVarArg())
+      callChooser(S, Number, *Current, *Receiver);
+    else
+      emitCases(S, Number, *Current, Receiver);
+  }
+
+  /// The chooser takes the arguments of the call, and then the table.
+  void callChooser(const Site &S, unsigned Number, const TableCall &Found, const Use &Receiver) {
+    CallBase &Call = *Found.Call;
+    std::vector<unsigned> Points;
+    for (const Case &C : S.Cases)
+      append_range(Points, C.Points);
+    const AttributeList Passing = Call.getAttributes().removeFnAttributes(Call.getContext());
+    Function *&Chooser = Choosers[{Found.Slot, Call.getFunctionType(), Passing.getRawPointer(),
+                                   Receiver.getOperandNo(), Call.getCallingConv(), Points}];
+    SmallVector<Value *, 8> Arguments(Call.args());
+    Arguments.push_back(Found.Table);
+    if (!Chooser) {
+      const SmallVector<Type *, 8> Types(map_range(Arguments, std::mem_fn(&Value::getType)));
+      Routine R(FunctionType::get(Call.getType(), Types, false),
+                here(S.Cases.front().Callee)->getName() + ".dispatch", *Call.getFunction());
+      SmallVector<Value *, 8> Own;
+      for (const unsigned Index : seq<unsigned>(Types.size()))
+        Own.push_back(R.argument(Index, ""));
+      Value *Table = R.CreateFreeze(Own.pop_back_val());
+      CallInst *Inner = R.CreateCall(Call.getFunctionType(), PoisonValue::get(R.getPtrTy()), Own);
+      Inner->setAttributes(Passing);
+      Inner->setCallingConv(Call.getCallingConv());
+      R.CreateRet(Inner->getType()->isVoidTy() ? nullptr : Inner);
+      Chooser = &R.finish();
+      Chooser->setAttributes(Passing.addFnAttributes(
+          Call.getContext(),
+          AttrBuilder(Call.getContext(), Chooser->getAttributes().getFnAttrs())));
+      emitCases(S, Number, {Inner, Table, Found.Slot},
+                &Inner->getArgOperandUse(Receiver.getOperandNo()));
+    }
+    IRBuilder<> Builder(&Call);
+    SmallVector<OperandBundleDef, 1> Bundles;
+    Call.getOperandBundlesAsDefs(Bundles);
+    CallBase *New = nullptr;
+    if (auto *Invoke = dyn_cast<InvokeInst>(&Call))
+      New = Builder.CreateInvoke(Chooser, Invoke->getNormalDest(), Invoke->getUnwindDest(),
+                                 Arguments, Bundles);
+    else
+      New = Builder.CreateCall(Chooser, Arguments, Bundles);
+    New->setAttributes(Passing);
+    Call.replaceAllUsesWith(New);
+    Call.eraseFromParent();
+  }
+
+  void emitCases(const Site &S, unsigned Number, const TableCall &Found, const Use *Receiver) {
     for (const Case &C : S.Cases) {
       const SmallVector<Constant *, 2> Own(
           map_range(C.Points, [&](unsigned P) { return Tags[P]; }));
@@ -228,6 +290,11 @@ private:
 
   ValueToValueMapTy *Copies;
   SmallVector<WeakTrackingVH, 16> Callees;
+  /// By all that their calls have in common.
+  std::map<std::tuple<uint64_t, FunctionType *, void *, unsigned, CallingConv::ID,
+                      std::vector<unsigned>>,
+           Function *>
+      Choosers;
 };
 
 /// Holds the analysis of a lowered copy of the module against the choice.

@@ -20,6 +20,7 @@ public:
     addInputAndOutput();
     addStreams();
     addTime();
+    addFortified();
   }
 
   StringMap<LibraryFunction> Rows;
@@ -140,6 +141,25 @@ private:
              .Returns = Interrupted,
              .Reenters = WhileWaiting});
     AddWith(Struct::ResourceUsage, "getrusage", {.Parameters = {Number, WritesStruct}});
+  }
+
+  /// With `_FORTIFY_SOURCE`, glibc's headers call variants that take a flag or the room at hand
+  /// too.
+  void addFortified() {
+    auto AddAt = [&](unsigned Place, unsigned Count, StringRef Names) {
+      for (const StringRef Name : split(Names, ' ')) {
+        LibraryFunction Row = Rows.at(Name);
+        Row.Parameters.insert(Row.Parameters.begin() + Place, Count, Number);
+        Rows[("__" + Name + "_chk").str()] = Row;
+      }
+    };
+    AddAt(0, 1, "printf");
+    AddAt(1, 1, "fprintf fgets fread");
+    AddAt(1, 2, "sprintf vsprintf");
+    AddAt(2, 1, "strcpy stpcpy strcat");
+    AddAt(2, 2, "snprintf vsnprintf");
+    AddAt(3, 1, "strncpy strncat memcpy memmove memset read");
+    AddAt(4, 1, "pread");
   }
 };
 

@@ -132,13 +132,15 @@ const Shape *tile(const Shape *Element, const Shape *Old, ShapeTable &Table) {
 }
 
 void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
+  const auto *Call = dyn_cast<CallBase>(Var.Storage);
+  // A new-expression makes whole objects.
+  const bool MayHaveTail = Call && !Call->hasFnAttr(Attribute::Builtin);
   // A header may be smaller than the elements that follow it.
   const Shape *Largest = *max_element(Shapes, [&](const Shape *A, const Shape *B) {
     auto Rank = [&](const Shape *S) {
       const auto NumFields =
           count_if(S->leaves(), [](const Leaf &L) { return !L.Node->IsPadding; });
-      return std::tuple(Var.Home == Variable::Kind::Heap && S->IsOpenEnded, S->Size, NumFields,
-                        S->NumLeaves);
+      return std::tuple(MayHaveTail && S->IsOpenEnded, S->Size, NumFields, S->NumLeaves);
     };
     return Rank(A) < Rank(B);
   });
@@ -154,11 +156,10 @@ void adopt(Variable &Var, ArrayRef<const Shape *> Shapes, ShapeTable &Table) {
     return Var.setShape(IsBetter && !Largest->isLeaf() ? tile(Largest, Old, Table) : Old);
   }
   Var.setShape(Var.Home == Variable::Kind::Port ? Table.enclosed(Largest) : Largest);
-  const auto *Call = dyn_cast<CallBase>(Var.Storage);
   if (!Call)
     return;
-  const bool IsArray =
-      isArrayNew(Call) || (!Largest->IsOpenEnded && isWholeNumberOf(Largest, *Call));
+  const bool IsArray = isArrayNew(Call) ||
+                       (!(MayHaveTail && Largest->IsOpenEnded) && isWholeNumberOf(Largest, *Call));
   const Shape *Long = IsArray ? nullptr : Table.lengthened(Largest);
   if (Long) {
     Var.setShape(Long);
