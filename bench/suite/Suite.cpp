@@ -6,6 +6,7 @@
 #include "bench/suite/Sweeps.h"
 #include "driver/Progress.h"
 #include "oracle/Modules.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/CrashRecoveryContext.h"
@@ -44,7 +45,7 @@ void Suite::addGeneratedWorkloads() {
   addFamily("programs", {10'000, 100'000, 1'000'000}, linkGeneratedPrograms);
   for (const Sweep &Each : sweeps())
     addFamily(Each.Name.str(), Each.Sizes,
-              [&Each](int64_t Size) { return compileWorkload(Each.Source(Size)); });
+              [&Each](int64_t Size) { return compileWorkload(Each, Size); });
 }
 
 void Suite::addFamily(const std::string &Family, ArrayRef<int64_t> Sizes, WorkloadMaker Make) {
@@ -113,8 +114,8 @@ void Suite::skip(benchmark::State &State, StringRef Name) {
     State.SkipWithError("failed");
 }
 
-Expected<PassResult> Suite::flatten(StringRef Bitcode) const {
-  Expected<PassResult> Result = Runner.run(Bitcode, Pipeline, benchmarkLimits());
+Expected<PassResult> Suite::flatten(StringRef Bitcode, StringRef Passes) const {
+  Expected<PassResult> Result = Runner.run(Bitcode, Passes, benchmarkLimits());
   if (Result && Result->Outcome != Verdict::Match)
     return createStringError(nameOf(Result->Outcome) + ": " + Result->Detail);
   return Result;
@@ -129,11 +130,12 @@ Error Suite::prepareModule(const std::string &Name, Expected<Workload> Module) {
     if (Error Failure = writeFileAtomically(SaveFolder + "/" + File + ".bc", Module->Bitcode))
       return Failure;
   }
+  const std::string Passes = withParameters(Pipeline, Module->Added, Module->Dropped);
   // Children meet the module first, so that a faulty pass fails one benchmark and not the run.
-  Expected<PassResult> Result = flatten(Module->Bitcode);
+  Expected<PassResult> Result = flatten(Module->Bitcode, Passes);
   if (!Result)
     return Result.takeError();
-  Expected<Profile> Ours = profilePipeline(Runner, Pipeline, Module->Bitcode);
+  Expected<Profile> Ours = profilePipeline(Runner, Passes, Module->Bitcode);
   if (!Ours)
     return Ours.takeError();
   Expected<Profile> Stock = profilePipeline(Runner, StockPipeline, Module->Bitcode);
@@ -143,7 +145,7 @@ Error Suite::prepareModule(const std::string &Name, Expected<Workload> Module) {
   Measurements[Name] = {{{}, Ours->PeakBytes, Module->Instructions},
                         {{}, Stock->PeakBytes, Module->Instructions},
                         std::move(Ours->PhaseSeconds)};
-  Modules[Name] = {std::move(Module->Bitcode), std::move(Result->Statistics)};
+  Modules[Name] = {std::move(Module->Bitcode), Passes, std::move(Result->Statistics)};
   return Error::success();
 }
 
@@ -151,7 +153,7 @@ Error Suite::prepareKernel(const std::string &Name, StringRef Path) {
   Expected<Workload> Source = loadKernel(Path);
   if (!Source)
     return Source.takeError();
-  Expected<PassResult> Result = flatten(Source->Bitcode);
+  Expected<PassResult> Result = flatten(Source->Bitcode, Pipeline);
   if (!Result)
     return Result.takeError();
   Expected<NativeKernel> Original = NativeKernel::build(Source->Bitcode);
@@ -218,7 +220,7 @@ void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
     return Seconds;
   };
   if (Result.Ours.Seconds.empty() && Result.Ours.Instructions < LargestWarmUp)
-    for (const StringRef Passes : {StringRef(Pipeline), StringRef(StockPipeline)})
+    for (const StringRef Passes : {StringRef(Module.Pipeline), StringRef(StockPipeline)})
       OnFreshCopy([&](llvm::Module &M) { Time(M, Passes); });
 
   SmallVector<ModuleTurn, MostModuleTurns> Turns;
@@ -229,10 +231,10 @@ void Suite::sampleModule(benchmark::State &State, const std::string &Name) {
     OnFreshCopy([&](llvm::Module &M) {
       // The library's own columns show the first turn.
       if (Turns.size() > 1)
-        Next.Ours = Time(M, Pipeline);
+        Next.Ours = Time(M, Module.Pipeline);
       else
         while (State.KeepRunning())
-          Next.Ours = Time(M, Pipeline);
+          Next.Ours = Time(M, Module.Pipeline);
     });
     OnFreshCopy([&](llvm::Module &M) { Next.Stock = Time(M, StockPipeline); });
     Spent += Next.Ours + Next.Stock;

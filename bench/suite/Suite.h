@@ -43,6 +43,7 @@ private:
 
   struct PreparedModule {
     std::string Bitcode;
+    std::string Pipeline;
     SplitStatistics Statistics;
   };
   struct PreparedKernel {
@@ -53,7 +54,7 @@ private:
   };
 
   void addFamily(const std::string &Family, llvm::ArrayRef<int64_t> Sizes, WorkloadMaker Make);
-  llvm::Expected<PassResult> flatten(llvm::StringRef Bitcode) const;
+  llvm::Expected<PassResult> flatten(llvm::StringRef Bitcode, llvm::StringRef Passes) const;
   llvm::Error prepareModule(const std::string &Name, llvm::Expected<Workload> Module);
   llvm::Error prepareKernel(const std::string &Name, llvm::StringRef Path);
   void sampleModule(benchmark::State &State, const std::string &Name);

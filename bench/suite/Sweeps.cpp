@@ -138,6 +138,57 @@ static std::string arrayLength(int64_t Length) {
                           "];\na[n].depth = n;\na[n + 1] = a[n];\nsum = a[2].depth;\n");
 }
 
+static std::string families(int64_t Count) {
+  return repeat(Count,
+                "struct Base# { int k = #; virtual int f(int x) { return x + k; } };\n"
+                "struct Own# : Base# { int m = 2; int f(int x) { return x * m; } };\n"
+                "static int use#(int n) { Base# a; Own# b; return (n & 1 ? &a : &b)->f(n); }\n") +
+         mainWith(repeat(Count, "sum += use#(n);\n"));
+}
+
+static std::string hierarchy(int64_t Count) {
+  return "struct Stage { Stage *next; virtual int f(int) = 0; virtual ~Stage() {} };\n" +
+         repeat(Count, "struct Stage# : Stage { int by[# % 5 + 1] = {#};\n"
+                       "int f(int x) { return by[0] + (next ? next->f(x) : x); } };\n") +
+         mainWith("Stage *head = nullptr, *p;\n" +
+                  repeat(Count, "p = new Stage#; p->next = head; head = p;\n") +
+                  "sum = head->f(n);\nwhile ((p = head)) { head = p->next; delete p; }\n");
+}
+
+/// A kernel that calls the last of \p Depth helpers, each of which has \p Body.
+static std::string helpers(int64_t Depth, const std::string &Body) {
+  return Pixel + "static void f0(Pixel *p, int x) { p->depth += x; }\n" +
+         repeat(Depth, "static void f#(Pixel *p, int x) {" + Body + "}\n") +
+         "void kernel(Pixel *p, int x) { f" + std::to_string(Depth) + "(p, x); }\n";
+}
+
+static std::string helperChain(int64_t Depth) {
+  return helpers(Depth, "p->shade += p->depth * x; f@(p, x + 1);");
+}
+
+static std::string helperTree(int64_t Depth) {
+  return helpers(Depth, "Pixel own = *p; f@(&own, x + 1); p->shade += own.depth; f@(p, x ^ #);");
+}
+
+static std::string staticBuffer(int64_t Length) {
+  return "struct Word { long limb[2]; Word() { for (long &each : limb) each = 0; } };\n"
+         "long kernel(int to, int from) { static Word memory[" +
+         std::to_string(Length) + "];\nmemory[to].limb[1] = from; return memory[from].limb[1]; }\n";
+}
+
+static std::string bitFields(int64_t Count) {
+  return "struct Flags {\n" + repeat(Count, "unsigned count# : 5; bool set#;\n") + "};\n" +
+         "void kernel(const Flags in[8], Flags out[8]) { for (int i = 0; i < 8; i++) {\n" +
+         "Flags own = in[i];\n" + repeat(Count, "own.count# += own.set#;\n") +
+         "out[i] = own; } }\n";
+}
+
+static std::string ports(int64_t Count) {
+  return "struct Beat { int data; bool last; unsigned user : 3; };\nvoid kernel(Beat p0[4]" +
+         repeat(Count, ", Beat p#[4]") + ") { for (int i = 0; i < 4; i++) {\n" +
+         repeat(Count, "p@[i].data += p#[i].user + p@[i].last;\n") + "} }\n";
+}
+
 ArrayRef<Sweep> sweeps() {
   static const Sweep All[] = {
       {"functions", {100, 300, 1000, 3000, 10000}, functions},
@@ -154,6 +205,13 @@ ArrayRef<Sweep> sweeps() {
       {"nesting", {3, 6, 12, 24, 48}, nesting},
       {"pointer-levels", {2, 4, 8, 16, 32}, pointerLevels},
       {"array-length", {4, 100, 10000, 1000000}, arrayLength},
+      {"families", {70, 700}, families, "workload.cpp"},
+      {"hierarchy", {8, 30, 80, 300}, hierarchy, "workload.cpp", {"pool=64"}},
+      {"kernel-chain", {200, 2000}, helperChain, "workload.cpp", {}, "kernel"},
+      {"kernel-tree", {30, 300}, helperTree, "workload.cpp", {}, "kernel"},
+      {"kernel-buffer", {6554, 65536}, staticBuffer, "workload.cpp", {}, "kernel"},
+      {"kernel-bit-fields", {100, 1000}, bitFields, "workload.cpp", {}, "kernel"},
+      {"kernel-ports", {100, 1000}, ports, "workload.cpp", {}, "kernel"},
   };
   return All;
 }

@@ -15,8 +15,14 @@ namespace rmstruct {
 struct Sweep {
   llvm::StringRef Name;
   std::vector<int64_t> Sizes;
-  /// A C program whose length is at most linear in the size.
+  /// A program whose length is at most linear in the size.
   std::string (*Source)(int64_t Size);
+  /// Its extension gives the language.
+  llvm::StringRef FileName = "workload.c";
+  /// What the pass is told besides.
+  std::vector<std::string> Parameters = {};
+  /// The kernel of a program that has no `main`, which is given the form for hardware.
+  llvm::StringRef Top = "";
 };
 
 llvm::ArrayRef<Sweep> sweeps();

@@ -33,9 +33,9 @@ static Function *hideAllButMain(Module &M) {
   return Main;
 }
 
-static Expected<std::unique_ptr<Module>> compile(StringRef Source, const CompileOptions &Options,
-                                                 LLVMContext &Context) {
-  Expected<std::optional<std::string>> Bitcode = compileSource("workload.c", Source, Options);
+static Expected<std::unique_ptr<Module>>
+compile(StringRef Name, StringRef Source, const CompileOptions &Options, LLVMContext &Context) {
+  Expected<std::optional<std::string>> Bitcode = compileSource(Name, Source, Options);
   if (!Bitcode)
     return Bitcode.takeError();
   if (!*Bitcode)
@@ -43,12 +43,20 @@ static Expected<std::unique_ptr<Module>> compile(StringRef Source, const Compile
   return parseModule(**Bitcode, Context);
 }
 
-Expected<Workload> compileWorkload(StringRef Source) {
+Expected<Workload> compileWorkload(const Sweep &Family, int64_t Size) {
   LLVMContext Context;
-  Expected<std::unique_ptr<Module>> M = compile(Source, {0, {"-w"}}, Context);
+  const bool IsKernel = !Family.Top.empty();
+  Expected<std::unique_ptr<Module>> M = compile(Family.FileName, Family.Source(Size),
+                                                {0, {"-w"}, {Family.Top.str(), IsKernel}}, Context);
   if (!M)
     return M.takeError();
-  return workloadOf(**M);
+  Workload Made = workloadOf(**M);
+  Made.Added = Family.Parameters;
+  if (IsKernel) {
+    Made.Added.insert(Made.Added.end(), {("top=" + Family.Top).str(), "hardware"});
+    Made.Dropped = {"whole-program"};
+  }
+  return Made;
 }
 
 static void addMainCalling(Module &M, ArrayRef<std::string> Entries) {
@@ -81,7 +89,7 @@ Expected<Workload> linkGeneratedPrograms(uint64_t Instructions) {
     if (!*Source)
       continue;
     Expected<std::unique_ptr<Module>> Part =
-        compile(**Source, recipesFor(Program).front().Compile, Context);
+        compile("workload.c", **Source, recipesFor(Program).front().Compile, Context);
     if (!Part)
       return Part.takeError();
     hideAllButMain(**Part)->setName(Entries.emplace_back(Program.name()));

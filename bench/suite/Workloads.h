@@ -3,6 +3,7 @@
 #ifndef RMSTRUCT_BENCH_SUITE_WORKLOADS_H
 #define RMSTRUCT_BENCH_SUITE_WORKLOADS_H
 
+#include "bench/suite/Sweeps.h"
 #include "driver/Input.h"
 
 #include <cstdint>
@@ -13,13 +14,16 @@ namespace rmstruct {
 struct Workload {
   std::string Bitcode;
   uint64_t Instructions = 0;
+  /// The parameters that the pass gets for it, and those that it then lacks.
+  std::vector<std::string> Added = {};
+  std::vector<llvm::StringRef> Dropped = {};
 };
 
 llvm::Expected<Workload> loadWorkload(llvm::ArrayRef<std::string> Paths,
                                       const CompileOptions &Options);
 
-/// \p Source is C, and is compiled at -O0.
-llvm::Expected<Workload> compileWorkload(llvm::StringRef Source);
+/// It is compiled as `rm-struct` would, at -O0.
+llvm::Expected<Workload> compileWorkload(const Sweep &Family, int64_t Size);
 
 /// Links generated programs under one `main` until they hold \p Instructions.
 llvm::Expected<Workload> linkGeneratedPrograms(uint64_t Instructions);

@@ -4,6 +4,10 @@
 // may run on into the next field. So nothing is assumed: the member is gathered, and
 // the rest of the global too unless the string is seen to end in the member.
 //
+//   puts(@job)                          memcpy(%buffer, @job, sizeof job.name)
+//                                       if it has no end: memcpy the rest of @job
+//                                       puts(%buffer)
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_LOWER_GLOBALSTRINGS_H

@@ -3,6 +3,9 @@
 // The comparison function is given the records themselves, where they are, and so
 // is flattened like any other.
 //
+//   qsort(%rows, %n, 8, @less)          qsort(%order, %n, 8, @qsort.by_number)
+//                                       for each i: rows[i] = old rows[order[i]]
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_LOWER_SORTING_H

@@ -1,4 +1,12 @@
 //===- Aggregates.h - Turn first-class aggregates into scalars ------------===//
+//
+// Each scalar has the value that it had inside its aggregate, and memory gets the
+// same bytes but for padding.
+//
+//   %v = load {i64, ptr}, ptr %p        %v.0 = load i64, ptr %p
+//   %q = extractvalue %v, 1             %q = load ptr, ptr (%p + 8)
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_PREPARE_AGGREGATES_H
 #define RMSTRUCT_PREPARE_AGGREGATES_H

@@ -1,4 +1,10 @@
 //===- Aliases.h - Use functions by their own names -----------------------===//
+//
+// A call reaches the same body, and the graph needs no node for an alias.
+//
+//   call @_ZN1AC1Ev(%this)              call @_ZN1AC2Ev(%this)
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_PREPARE_ALIASES_H
 #define RMSTRUCT_PREPARE_ALIASES_H

@@ -1,4 +1,11 @@
 //===- LargeValues.h - Keep large aggregate values in memory --------------===//
+//
+// The same bytes arrive, and no array is taken apart element by element.
+//
+//   %v = load %Big, ptr %from           memcpy(%to, %from, sizeof(%Big))
+//   store %Big %v, ptr %to
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_PREPARE_LARGEVALUES_H
 #define RMSTRUCT_PREPARE_LARGEVALUES_H

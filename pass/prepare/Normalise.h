@@ -1,4 +1,12 @@
 //===- Normalise.h - Bring a function into the form the analysis reads ----===//
+//
+// Behaviour is unchanged. What is left in memory is what the analysis must follow.
+//
+//   define @f(ptr byval(%S) %s)         %s = alloca %S
+//     %p = alloca ptr                   memcpy(%s, %s.byval, sizeof(%S))
+//     store ptr %s, ptr %p              ; each load of %p is now %s
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_PREPARE_NORMALISE_H
 #define RMSTRUCT_PREPARE_NORMALISE_H

@@ -1,4 +1,10 @@
 //===- Prototypes.h - Calls through the declarations of old C -------------===//
+//
+// The callee gets the arguments that it got before, by a call that the graph can follow.
+//
+//   call void (ptr, ...) @f(ptr %p)     call void @f(ptr %p)
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_PREPARE_PROTOTYPES_H
 #define RMSTRUCT_PREPARE_PROTOTYPES_H

@@ -1,4 +1,13 @@
 //===- Accesses.h - Loads, stores, fills and copies, piece by piece -------===//
+//
+// Each access reaches the bytes that it reached before, in the pieces that now hold
+// them, and claims no more alignment than a piece has.
+//
+//   %v = load i64, ptr %p               %x = load i32, ptr %p.x
+//                                       %y = load i32, ptr %p.y     ; %v is their join
+//   memcpy(%to, %from, 8 * %n)          memcpy(%to.x, %from.x, 4 * %n), and so for y
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_ACCESSES_H
 #define RMSTRUCT_REWRITE_ACCESSES_H

@@ -1,4 +1,11 @@
 //===- Annotations.h - Give each piece the annotations of its variable ----===//
+//
+// Each piece has the annotations of its variable, and no other.
+//
+//   llvm.var.annotation(%s, "fast")     llvm.var.annotation(%s.x, "fast")
+//                                       llvm.var.annotation(%s.y, "fast")
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_ANNOTATIONS_H
 #define RMSTRUCT_REWRITE_ANNOTATIONS_H

@@ -1,4 +1,11 @@
 //===- Cleanup.h - Remove what the rewrite has made dead ------------------===//
+//
+// Only what has no effect goes, and a variable only if the program used it before.
+//
+//   %s.y = alloca i32                   ; nothing
+//   %unused = getelementptr %s.y, %i
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_CLEANUP_H
 #define RMSTRUCT_REWRITE_CLEANUP_H

@@ -2,6 +2,11 @@
 //
 // The ports are in this order: parameters, pools, output pointers.
 //
+// All that one call can reach change together, so a call and its callee agree.
+//
+//   define {i64, i32} @f(ptr %p)        define void @f(ptr %p.x, ptr %p.y,
+//                                                      ptr %result.a, ptr %result.b)
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_FUNCTIONS_H

@@ -1,4 +1,11 @@
 //===- Heap.h - Allocation and release of split arrays --------------------===//
+//
+// The pieces of a block exist together or not at all, and are freed together.
+//
+//   %p = malloc(8 * %n)                 %p.x = malloc(4 * %n), %p.y = malloc(4 * %n)
+//   free(%p)                            free(%p.x), free(%p.y)
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_HEAP_H
 #define RMSTRUCT_REWRITE_HEAP_H

@@ -1,4 +1,10 @@
 //===- KeptResults.h - Tuples that functions of a fixed signature return --===//
+//
+// A result that other modules can see comes back in the registers that it did.
+//
+//   declare %struct.ldiv_t @ldiv(...)   declare {i64, i64} @ldiv(...)
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_KEPTRESULTS_H
 #define RMSTRUCT_REWRITE_KEPTRESULTS_H

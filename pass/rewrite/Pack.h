@@ -1,4 +1,11 @@
 //===- Pack.h - Remove the struct types that are left after splitting -----===//
+//
+// No byte moves, and each variable keeps its size and its alignment.
+//
+//   @s = global %S {i32 1, i16 2}       @s = global [2 x i32] [i32 1, i32 2]
+//   getelementptr %S, ptr @s, 0, 1      getelementptr i8, ptr @s, i64 4
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_PACK_H
 #define RMSTRUCT_REWRITE_PACK_H

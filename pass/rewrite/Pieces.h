@@ -1,4 +1,12 @@
 //===- Pieces.h - One global or stack slot for each field -----------------===//
+//
+// A piece has the dimensions of the arrays above its field, and that field's initial
+// values in their old order.
+//
+//   @frame = global [500 x %Pixel]      @frame.x = global [500 x i8]
+//                                       @frame.depth = global [500 x i32]
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_PIECES_H
 #define RMSTRUCT_REWRITE_PIECES_H

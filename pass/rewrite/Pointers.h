@@ -1,4 +1,12 @@
 //===- Pointers.h - Flows, choices and comparisons of pointers ------------===//
+//
+// All lanes of a pointer are at the same element, and are null together.
+//
+//   %p = select %c, ptr @a, ptr @b      %p.x = select %c, ptr @a.x, ptr @b.x
+//   %same = icmp eq ptr %p, @a          %p.y = select %c, ptr @a.y, ptr @b.y
+//                                       %same = icmp eq ptr %p.x, @a.x
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_REWRITE_POINTERS_H
 #define RMSTRUCT_REWRITE_POINTERS_H
