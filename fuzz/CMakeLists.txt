@@ -17,6 +17,7 @@ add_library(RmStructCampaign STATIC
   campaign/Sums.cpp
   campaign/Supervisor.cpp
   campaign/Worker.cpp
+  campaign/WorkerProcess.cpp
   generate/Corpus.cpp
   generate/DrawnOptions.cpp
   generate/Modes.cpp
@@ -29,7 +30,6 @@ add_library(RmStructCampaign STATIC
   triage/FaultTest.cpp
   triage/Guard.cpp
   triage/GuardRuntime.cpp
-  triage/PassList.cpp
   triage/PlainCommands.cpp
   triage/Reducer.cpp
   triage/Report.cpp

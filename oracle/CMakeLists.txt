@@ -49,7 +49,9 @@ add_library(RmStructOracle STATIC
   run/ExitHandlers.cpp
   run/HostCalls.cpp
   run/JitExecutor.cpp
+  run/Loading.cpp
   run/Process.cpp
+  run/Steps.cpp
 )
 target_include_directories(RmStructOracle PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(RmStructOracle PUBLIC RmStructDriver RmStructLib ${CMAKE_DL_LIBS})

@@ -8,6 +8,7 @@
 #include "oracle/checks/StructMemory.h"
 #include "oracle/kernel/Alone.h"
 #include "oracle/pipeline/PipelineText.h"
+#include "oracle/run/Steps.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/StructuralHash.h"
@@ -186,32 +187,34 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
 }
 
 Expected<PassResult> Oracle::flatten(const Trial &T) const {
-  return PassRunner::inChild(T.Setup.Limit, T.Subject.size() + T.Bench.size(),
-                             [&]() -> Expected<PassResult> {
-                               // The child ends sooner than it would free all this.
-                               Staged &Modules = *new Staged;
-                               BuryPointer(&Modules);
-                               if (Error Failure = Modules.load(T, Stock))
-                                 return Failure;
-                               return flattenHere(T, *Modules.Subject, std::move(Modules.Bench));
-                             });
+  return PassRunner::asStep(T.Setup.Limit, T.Subject.size() + T.Bench.size(),
+                            [&]() -> Expected<PassResult> {
+                              auto Owner = std::make_unique<Staged>();
+                              Staged &Modules = *Owner;
+                              // A child ends sooner than it would free all this.
+                              if (!takesStepsHere())
+                                BuryPointer(std::move(Owner));
+                              if (Error Failure = Modules.load(T, Stock))
+                                return Failure;
+                              return flattenHere(T, *Modules.Subject, std::move(Modules.Bench));
+                            });
 }
 
 Expected<PassResult> Oracle::stage(const Trial &T, bool Links) const {
-  return PassRunner::inChild(T.Setup.Limit, T.Subject.size() + T.Bench.size(),
-                             [&]() -> Expected<PassResult> {
-                               Staged Modules;
-                               if (Error Failure = Modules.load(T, Stock))
-                                 return Failure;
-                               PassResult Result = Modules.Listener.resultFor(*Modules.Subject);
-                               if (Result.Outcome != Verdict::Match)
-                                 return Result;
-                               if (Error Failure = Links ? Modules.linkBench() : Error::success())
-                                 return Failure;
-                               Result.Bitcode = toBitcode(*Modules.Subject);
-                               Result.Bench = Modules.Bench ? toBitcode(*Modules.Bench) : "";
-                               return Result;
-                             });
+  return PassRunner::asStep(T.Setup.Limit, T.Subject.size() + T.Bench.size(),
+                            [&]() -> Expected<PassResult> {
+                              Staged Modules;
+                              if (Error Failure = Modules.load(T, Stock))
+                                return Failure;
+                              PassResult Result = Modules.Listener.resultFor(*Modules.Subject);
+                              if (Result.Outcome != Verdict::Match)
+                                return Result;
+                              if (Error Failure = Links ? Modules.linkBench() : Error::success())
+                                return Failure;
+                              Result.Bitcode = toBitcode(*Modules.Subject);
+                              Result.Bench = Modules.Bench ? toBitcode(*Modules.Bench) : "";
+                              return Result;
+                            });
 }
 
 Expected<std::optional<Trial>> Oracle::prepare(const Trial &T) const {

@@ -89,7 +89,7 @@ Error TrialRuns::makeOriginal() {
 
 Expected<Behaviour> TrialRuns::runWatched(StringRef IR, CheckSet Claims,
                                           ArrayRef<PortName> Inputs) const {
-  const JitExecutor Watching = Tools.Jit.with([&](Module &M) {
+  const JitExecutor Watching = Tools.Jit.withStateless([&](Module &M) {
     if (Claims.has(Check::Ports))
       watchInputPorts(M, Inputs);
     if (Claims.has(Check::Alignment))
@@ -114,7 +114,7 @@ void Oracle::remember(uint64_t Key, const Trial &T, const Behaviour &Seen) const
     Remembered.insert_or_assign(Key, Seen);
 }
 
-/// Runs the output twice, changed in the child that runs it. Says nothing of what went wrong. Only
+/// Runs the output twice, changed as it is compiled. Says nothing of what went wrong. Only
 /// the second run has the optimising code generator, since the checks in the first would hide its
 /// faults, and make it slow.
 Expected<bool> TrialRuns::passesQuickly(const Behaviour &Reference) {
@@ -139,7 +139,7 @@ Expected<bool> TrialRuns::passesQuickly(const Behaviour &Reference) {
       return false;
   }
   if (T.Checks.has(Check::Optimised)) {
-    const JitExecutor Optimising = Tools.Jit.optimising().with([&](Module &M) {
+    const JitExecutor Optimising = Tools.Jit.optimising().withStateless([&](Module &M) {
       if (errorToBool(Tools.Stock.runHere(M, T.After)))
         std::abort();
     });
@@ -365,8 +365,6 @@ Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
     return Failure;
   if (Error Failure = Result ? explain(T, Flattened, Runner, *Result) : Result.takeError())
     return Failure;
-  if (Result->Outcome == Verdict::Mismatch)
-    append_range(Result->Notes, Flattened.Warnings);
   Result->AnyPass = T.AnyPass;
   if (Result->Outcome == Verdict::Match && !Result->Original) {
     Result->Excused = Excuse::NotRun;

@@ -391,9 +391,11 @@ int main(int argc, char **argv) {
   json::Value Whole = toJSON(*Result);
   json::Object &Summary = *Whole.getAsObject();
   std::string Text = Result->describe();
-  if (IsProved) {
-    Summary["verdict"] = ProvedLabel;
-    Text.replace(0, nameOf(Result->Outcome).size(), ProvedLabel);
+  // `match` is only for a program that has run.
+  if (IsProved || (Result->Outcome == Verdict::Match && Result->Excused == Excuse::NotRun)) {
+    const StringRef Label = IsProved ? StringRef(ProvedLabel) : nameOf(Excuse::NotRun);
+    Summary["verdict"] = Label;
+    Text.replace(0, nameOf(Result->Outcome).size(), Label);
   }
   if (!Result->Proof.Bench.empty()) {
     Expected<std::string> Path = writeCounterexample(Result->Proof.Bench);

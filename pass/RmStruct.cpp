@@ -3,8 +3,8 @@
 #include "RmStruct/RmStruct.h"
 
 #include "Flatten.h"
+#include "support/PassError.h"
 
-#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -15,7 +15,7 @@ PreservedAnalyses flattenAsPass(Module &M, const Options &Opts, Report *Full) {
   const Detail Needed = Opts.Strict ? Detail::Outcomes : Detail::Remarks;
   Expected<Flattened> Result = flatten(M, Opts, Full ? Detail::Full : Needed);
   if (!Result) {
-    M.getContext().emitError("rm-struct: " + toString(Result.takeError()));
+    M.getContext().diagnose(PassError(PassError::Refusal, toString(Result.takeError())));
     return PreservedAnalyses::none();
   }
   std::string Refusals;
@@ -29,7 +29,8 @@ PreservedAnalyses flattenAsPass(Module &M, const Options &Opts, Report *Full) {
     for (const Obstacle &Found : Result->Done.Obstacles)
       printDiagnostic(OS, Found, "error");
   if (!Refusals.empty())
-    M.getContext().emitError("rm-struct: " + Headline + "\n" + StringRef(Refusals).rtrim());
+    M.getContext().diagnose(
+        PassError(PassError::NotStrict, (Headline + "\n" + StringRef(Refusals).rtrim()).str()));
   if (Full)
     *Full = std::move(Result->Done);
   return Result->Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();

@@ -27,6 +27,8 @@ config.environment["PATH"] = os.pathsep.join(
         config.environment["PATH"],
     ]
 )
+# C-Vise takes a minute for each finding.
+config.environment["RMSTRUCT_CVISE"] = ""
 
 paths = [pair.split("=", 1) for pair in config.own_substitutions.split(";") if pair] + [
     ("%plugin", config.build_root + "/lib/RmStruct.so"),

@@ -1,4 +1,9 @@
 //===- Supervisor.cpp - Run a campaign's plan in parallel -----------------===//
+//
+// A program goes to a fast worker first. If it takes that worker down, a careful one checks it
+// again, and tells what has failed. So speed changes no verdict.
+//
+//===----------------------------------------------------------------------===//
 
 #include "fuzz/campaign/Supervisor.h"
 
@@ -6,18 +11,16 @@
 #include "driver/Progress.h"
 #include "driver/Tool.h"
 #include "fuzz/campaign/Examples.h"
+#include "fuzz/campaign/WorkerProcess.h"
+#include "oracle/run/Steps.h"
 
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/FormatVariadic.h"
 
-#include <array>
 #include <chrono>
 #include <csignal>
 #include <cstring>
-#include <fcntl.h>
-#include <sys/prctl.h>
+#include <list>
 #include <sys/wait.h>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -26,14 +29,14 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// What a pipe holds on Linux without being read.
-constexpr size_t MaxMessage = 65536;
-
-/// A worker writes its record, or the message of an error, into a pipe and exits.
 struct Job {
+  std::unique_ptr<WorkerProcess> Worker;
   ProgramId Program;
-  int Pipe;
-  double Began;
+  double Began = 0;
+  /// The failures of this run when the worker was forked.
+  uint64_t KnownFailures = 0;
+  /// How a fast worker has ended on this program, as `waitpid` tells it.
+  std::optional<int> FastEnding = {};
 };
 
 class Supervisor {
@@ -49,11 +52,13 @@ public:
 private:
   double secondsRun() const { return std::chrono::duration<double>(Clock::now() - Start).count(); }
   std::optional<ProgramId> nextProgram();
-  Error launch(const ProgramId &Program);
-  [[noreturn]] void work(const ProgramId &Program, pid_t Parent, int Pipe);
-  Error collect(pid_t Worker, int Status);
+  TriagePolicy currentPolicy() const;
+  Error assign(Job &Place, const ProgramId &Program, Pace How);
+  /// Records what the worker has found. Returns whether \p Place is free for another program.
+  Expected<bool> collect(Job &Place);
+  Expected<bool> collectEnding(Job &Place, int Status);
   Error record(Record Result);
-  Error recordCrash(const ProgramId &Program, int Status);
+  Error recordCrash(const ProgramId &Program, int Status, StringRef Remark = "");
 
   const Checker &Tools;
   Campaign &Store;
@@ -72,7 +77,7 @@ private:
   double TriageSeconds = 0;
   double ProofSeconds = 0;
   double LastRecorded = 0;
-  std::map<pid_t, Job> Jobs;
+  std::list<Job> Jobs;
   sigset_t Awaited = {};
   sigset_t Unblocked = {};
   Progress Line;
@@ -84,7 +89,7 @@ Supervisor::Supervisor(const Checker &Tools, Campaign &Store, const Agenda &Work
                        const RunOptions &Options, StringRef Scratch)
     : Tools(Tools), Store(Store), Work(Work), Options(Options), Scratch(Scratch) {
   sigemptyset(&Awaited);
-  for (int Signal : {SIGCHLD, SIGINT, SIGTERM})
+  for (int Signal : {SIGCHLD, WorkerProcess::AnswerSignal, SIGINT, SIGTERM})
     sigaddset(&Awaited, Signal);
   signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &Awaited, &Unblocked);
@@ -92,11 +97,7 @@ Supervisor::Supervisor(const Checker &Tools, Campaign &Store, const Agenda &Work
 
 /// What is still running is not recorded, and so is checked again by the next run.
 Supervisor::~Supervisor() {
-  for (const auto &[Worker, Unfinished] : Jobs) {
-    kill(Worker, SIGKILL);
-    waitpid(Worker, nullptr, 0);
-    close(Unfinished.Pipe);
-  }
+  Jobs.clear();
   sigprocmask(SIG_SETMASK, &Unblocked, nullptr);
 }
 
@@ -120,13 +121,7 @@ std::optional<ProgramId> Supervisor::nextProgram() {
   }
 }
 
-void Supervisor::work(const ProgramId &Program, pid_t Parent, int Pipe) {
-  // Out of reach of the terminal's Ctrl-C, but never outliving the supervisor.
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != Parent)
-    _exit(ExitBadInput);
-
+TriagePolicy Supervisor::currentPolicy() const {
   TriagePolicy Policy = Options.Triage;
   if (Options.Seconds > 0) {
     constexpr double Grace = 60;
@@ -137,24 +132,21 @@ void Supervisor::work(const ProgramId &Program, pid_t Parent, int Pipe) {
   }
   // Each worker may be about to start one, and on a busy machine that takes longer.
   Policy.MayProve = ProofSeconds / Options.Jobs + QuickProofSeconds < secondsRun() / 11;
-  Expected<Record> Result = checkProgram(Tools, Store, Work, Policy, Program, Scratch);
-  int Status = Result ? ExitSuccess : ExitBadInput;
-  std::string Text = Result ? toLine(*Result) : toString(Result.takeError());
-  std::ignore = write(Pipe, Text.data(), std::min(Text.size(), MaxMessage));
-  _exit(Status);
+  return Policy;
 }
 
-Error Supervisor::launch(const ProgramId &Program) {
-  outs().flush();
-  pid_t Parent = getpid();
-  std::array<int, 2> Pipe = {};
-  pid_t Worker = pipe2(Pipe.data(), O_CLOEXEC | O_NONBLOCK) == 0 ? fork() : -1;
-  if (Worker < 0)
-    return createStringError("cannot start a worker: " + sys::StrError());
-  if (Worker == 0)
-    work(Program, Parent, Pipe[1]);
-  close(Pipe[1]);
-  Jobs[Worker] = {Program, Pipe[0], secondsRun()};
+Error Supervisor::assign(Job &Place, const ProgramId &Program, Pace How) {
+  // A worker knows only the findings that there were when it began.
+  if (!Place.Worker || !Place.Worker->takesMore() || Place.KnownFailures != Failures) {
+    Place.Worker.reset();
+    if (Error Problem = WorkerProcess::start({Tools, Store, Work, Options.Triage, Scratch}, How)
+                            .moveInto(Place.Worker))
+      return Problem;
+    Place.KnownFailures = Failures;
+  }
+  Place.Program = Program;
+  Place.Began = secondsRun();
+  Place.Worker->order(Program, currentPolicy());
   return Error::success();
 }
 
@@ -182,11 +174,12 @@ Error Supervisor::record(Record Result) {
   return Store.writeFindings();
 }
 
-Error Supervisor::recordCrash(const ProgramId &Program, int Status) {
+Error Supervisor::recordCrash(const ProgramId &Program, int Status, StringRef Remark) {
   Record Result = {Program, 0, 0, "worker-crashed", {}};
   Result.Message = WIFSIGNALED(Status)
                        ? formatv("its worker crashes ({0})", strsignal(WTERMSIG(Status))).str()
                        : formatv("its worker exits with status {0}", WEXITSTATUS(Status)).str();
+  Result.Message += Remark;
   // In a child, since the generator may be what crashes.
   consumeError(runForked({}, [&] {
                  const std::optional<TestProgram> Made =
@@ -198,36 +191,66 @@ Error Supervisor::recordCrash(const ProgramId &Program, int Status) {
   return record(std::move(Result));
 }
 
-Error Supervisor::collect(pid_t Worker, int Status) {
-  Job Finished = Jobs.extract(Worker).mapped();
-  std::string Text(MaxMessage, '\0');
-  Text.resize(std::max<ssize_t>(0, read(Finished.Pipe, Text.data(), Text.size())));
-  close(Finished.Pipe);
-
-  if (WIFEXITED(Status) && WEXITSTATUS(Status) == ExitSuccess) {
-    Expected<Record> Result = parseRecord(Text);
-    ProofSeconds += Result ? Result->ProofSeconds : 0;
-    if (Result && Result->failed())
-      TriageSeconds += secondsRun() - Finished.Began;
-    return Result ? record(std::move(*Result)) : Result.takeError();
+Expected<bool> Supervisor::collectEnding(Job &Place, int Status) {
+  if (Place.Worker->pace() == Pace::Fast) {
+    Place.FastEnding = Status;
+    if (Error Problem = assign(Place, Place.Program, Pace::Careful))
+      return Problem;
+    return false;
   }
-  std::string Name = Finished.Program.name();
-  if (!Text.empty())
-    return createStringError(Name + ": " + Text);
-  if (WIFSIGNALED(Status) && WTERMSIG(Status) == SIGKILL)
-    return createStringError(Name + ": its worker was killed");
+  if (WIFSIGNALED(Status) && is_contained({SIGKILL, SIGTERM}, WTERMSIG(Status)))
+    return createStringError(Place.Program.name() + ": its worker was killed");
+  Place.FastEnding.reset();
   // Trying it again would stop every later run at the same seed.
-  return recordCrash(Finished.Program, Status);
+  if (Error Problem = recordCrash(Place.Program, Status))
+    return Problem;
+  return true;
+}
+
+/// Whether a step may have failed on the way to \p Result.
+static bool hasTrouble(const Record &Result) {
+  return Result.failed() || !Result.SetAside.empty() ||
+         any_of(Result.Modules, [](const ModuleResult &Module) {
+           return Module.Outcome == Verdict::Inconclusive &&
+                  (Module.Excuse.empty() || Module.Excuse == nameOf(Excuse::FaultOfLLVM));
+         });
+}
+
+Expected<bool> Supervisor::collect(Job &Place) {
+  // In this order, since a worker answers before it ends.
+  const std::optional<int> Ending = Place.Worker->ending();
+  Expected<std::optional<Record>> Answer = Place.Worker->takeAnswer();
+  if (!Answer)
+    return createStringError(Place.Program.name() + ": " + toString(Answer.takeError()));
+  if (!*Answer)
+    return Ending ? collectEnding(Place, *Ending) : false;
+
+  Record &Result = **Answer;
+  ProofSeconds += Result.ProofSeconds;
+  if (Result.failed())
+    TriageSeconds += secondsRun() - Place.Began;
+  // The pass may depend on what memory held before. That must not count as a match.
+  const std::optional<int> Earlier = std::exchange(Place.FastEnding, std::nullopt);
+  const bool IsUnexplained = Earlier && !stepRanOutOfTime(*Earlier) && !hasTrouble(Result);
+  if (Error Problem = IsUnexplained
+                          ? recordCrash(Place.Program, *Earlier,
+                                        ", but not when each step has a process of its own")
+                          : record(std::move(Result)))
+    return Problem;
+  return true;
 }
 
 Expected<RunEnd> Supervisor::run() {
+  Jobs.resize(Options.Jobs);
   while (true) {
-    while (Jobs.size() < Options.Jobs) {
-      std::optional<ProgramId> Program = nextProgram();
-      if (!Program)
-        break;
-      if (Error Problem = launch(*Program))
+    for (auto Place = Jobs.begin(); Place != Jobs.end();) {
+      Expected<bool> IsFree = Place->Worker ? collect(*Place) : true;
+      if (!IsFree)
+        return IsFree.takeError();
+      const std::optional<ProgramId> Next = *IsFree ? nextProgram() : std::nullopt;
+      if (Error Problem = Next ? assign(*Place, *Next, Pace::Fast) : Error::success())
         return Problem;
+      Place = *IsFree && !Next ? Jobs.erase(Place) : std::next(Place);
     }
     if (Jobs.empty())
       return Failures >= Options.MaxFailures ? RunEnd::TooManyFailures : RunEnd::Finished;
@@ -239,11 +262,6 @@ Expected<RunEnd> Supervisor::run() {
     if (int Signal = sigtimedwait(&Awaited, nullptr, &Second);
         Signal == SIGINT || Signal == SIGTERM)
       return RunEnd::Interrupted;
-    int Status = 0;
-    for (pid_t Worker = 0; (Worker = waitpid(-1, &Status, WNOHANG)) > 0;)
-      if (Jobs.contains(Worker))
-        if (Error Problem = collect(Worker, Status))
-          return Problem;
   }
 }
 

@@ -19,8 +19,8 @@ struct RunOptions {
 
 enum class RunEnd : uint8_t { Finished, Interrupted, TooManyFailures };
 
-/// Checks the programs in the plan of \p Store that it does not have yet. Each gets a process of
-/// its own, so memory stays flat, and only this process writes the journal.
+/// Checks the programs in the plan of \p Store that it does not have yet. Workers do the
+/// checking, and only this process writes the journal.
 llvm::Expected<RunEnd> runCampaign(const Checker &Tools, Campaign &Store, const Agenda &Work,
                                    const RunOptions &Options);
 

@@ -12,9 +12,10 @@
 #include "fuzz/campaign/ModeTrial.h"
 #include "fuzz/generate/Modes.h"
 #include "fuzz/triage/Culprit.h"
-#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/Report.h"
 #include "oracle/Modules.h"
+#include "oracle/pipeline/PipelineText.h"
+#include "oracle/run/Steps.h"
 #include "verify/StructCensus.h"
 
 #include <chrono>
@@ -175,6 +176,8 @@ Error ProgramCheck::runReference() {
 }
 
 Error ProgramCheck::triage(Trial T, Judgement Found) {
+  // From here on, failures are expected.
+  takeStepsHere(false);
   if (Found.Outcome == Verdict::Mismatch) {
     const std::string OnJit = Found.describe();
     T.Checks = Found.checksNeeded();
@@ -194,12 +197,19 @@ Error ProgramCheck::triage(Trial T, Judgement Found) {
     T = withFewestParameters(Tools, std::move(T), Found);
   if (Error Problem = recordFailure(Tools, Case, T, Found))
     return Problem;
-  const Worth Value = worthOfReducing(Store.findings(), Case.Info, [&](const Finding &Found) {
+  const std::vector<Finding> Known = Store.findings();
+  const Worth Value = worthOfReducing(Known, Case.Info, [&](const Finding &Found) {
     return !Policy.Accepted.linkOf(Found).empty();
   });
-  if (Policy.ReduceAll || Value == Worth::Always || (Value != Worth::No && Policy.HasTime))
-    if (Error Problem = reduceFailure(Tools, Case, Policy.Budget))
+  if (Policy.ReduceAll || Value == Worth::Always || (Value != Worth::No && Policy.HasTime)) {
+    if (Error Problem = reduceFailure(Tools, Case, {Policy.Budget.Seconds, 0}))
       return Problem;
+    // C-Vise is slow, and one small source for each finding is enough.
+    const bool IsFirst = none_of(Known, [&](const Finding &F) { return F.covers(Case.Info); });
+    if (Policy.ReduceAll || IsFirst)
+      if (Error Problem = reduceSource(Case, Policy.Budget.SourceSeconds))
+        return Problem;
+  }
   return writeEvidence(Store.failureFolder(Result.Program), Case);
 }
 

@@ -10,8 +10,8 @@
 #include "driver/Files.h"
 #include "driver/Programs.h"
 #include "fuzz/commands/Git.h"
-#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/Report.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"

@@ -3,7 +3,6 @@
 #include "fuzz/commands/Commands.h"
 
 #include "driver/Files.h"
-#include "driver/Programs.h"
 #include "fuzz/campaign/Examples.h"
 #include "fuzz/campaign/Status.h"
 #include "fuzz/campaign/Summaries.h"
@@ -56,7 +55,7 @@ static Expected<CampaignPlan> makePlan(const RunRequest &Request,
     Plan.Versions += ", " + *Csmith;
   }
   if (Request.Options.Triage.Budget.SourceSeconds > 0)
-    if (Error Missing = findProgram("cvise", "cvise").takeError())
+    if (Error Missing = findCVise().takeError())
       return Missing;
   return Plan;
 }

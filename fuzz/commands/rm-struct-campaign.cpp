@@ -114,10 +114,11 @@ static cl::opt<std::string>
                Of{{&Run, &Submit, &Reduce},
                   "duration",
                   "For each reduction; 0 for none (default: 5m, less in a short run)"});
-static cl::opt<std::string> CViseTime("cvise-time", cl::init("0"),
-                                      Of{{&Run, &Submit, &Reduce},
-                                         "duration",
-                                         "Also reduce the source with C-Vise, for this long"});
+static cl::opt<std::string> CViseTime(
+    "cvise-time", cl::init("0"),
+    Of{{&Run, &Submit, &Reduce},
+       "duration",
+       "For C-Vise, on the source of each finding; 0 for none (default: 1m if it is installed)"});
 static cl::opt<bool>
     ReduceAll("reduce-all",
               Of{{&Run, &Submit}, "", "Reduce every failure, not a sample of each fault's"});
@@ -193,9 +194,22 @@ static Error readDuration(const cl::opt<std::string> &Option, double &Seconds) {
   return Error::success();
 }
 
-static Error readBudget(ReductionBudget &Budget) {
-  return joinErrors(readDuration(ReduceTime, Budget.Seconds),
-                    readDuration(CViseTime, Budget.SourceSeconds));
+/// \p RunSeconds is zero if the command has no limit of its own.
+static Error readBudget(ReductionBudget &Budget, double RunSeconds = 0) {
+  if (Error Problem = joinErrors(readDuration(ReduceTime, Budget.Seconds),
+                                 readDuration(CViseTime, Budget.SourceSeconds)))
+    return Problem;
+  // One stubborn module must not take much of a short run.
+  if (RunSeconds > 0 && !ReduceTime.getNumOccurrences())
+    Budget.Seconds = std::clamp(RunSeconds / 20, 20.0, Budget.Seconds);
+  if (!CViseTime.getNumOccurrences() && !errorToBool(findCVise().takeError()))
+    Budget.SourceSeconds =
+        std::min({60.0, Budget.Seconds, RunSeconds > 0 ? RunSeconds / 20 : 60.0});
+  // C-Vise needs this long for its first steps.
+  constexpr double LeastOfUse = 15;
+  if (!CViseTime.getNumOccurrences() && Budget.SourceSeconds < LeastOfUse)
+    Budget.SourceSeconds = 0;
+  return Error::success();
 }
 
 static Expected<SubjectChanges> readSubject() {
@@ -297,16 +311,13 @@ static Expected<RunRequest> readRunRequest(const SubjectChanges &Tested, const P
   Options.MaxFailures = MaxFailures;
   Options.Triage.ReduceAll = ReduceAll;
   Options.Triage.Accepted = Show.Known;
-  if (Error Problem =
-          joinErrors(readDuration(Time, Options.Seconds), readBudget(Options.Triage.Budget)))
+  if (Error Problem = readDuration(Time, Options.Seconds))
+    return Problem;
+  if (Error Problem = readBudget(Options.Triage.Budget, Options.Seconds))
     return Problem;
   if (!Options.Jobs || !MaxFailures || !Shards ||
       (Time.getNumOccurrences() && Options.Seconds == 0))
     return createStringError("--jobs, --time, --max-failures and --shards must be above zero");
-  // One stubborn module must not take much of a short run.
-  if (double &Each = Options.Triage.Budget.Seconds;
-      Options.Seconds > 0 && !ReduceTime.getNumOccurrences())
-    Each = std::clamp(Options.Seconds / 20, 20.0, Each);
   return Request;
 }
 

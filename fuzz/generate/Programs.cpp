@@ -3,12 +3,13 @@
 #include "fuzz/generate/Programs.h"
 
 #include "driver/Files.h"
+#include "driver/FrontEnd.h"
 #include "driver/Programs.h"
 #include "fuzz/generate/Dice.h"
 #include "fuzz/structs/Families.h"
 #include "fuzz/structs/StructsGenerator.h"
 #include "oracle/Modules.h"
-#include "oracle/run/Process.h"
+#include "oracle/run/Steps.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -270,25 +271,18 @@ std::vector<Recipe> recipesFor(const ProgramId &Program) {
   return Recipes;
 }
 
-/// As the tools do, which also ask clang for the declared sizes of ports and where arrays decay.
-static Expected<std::optional<std::string>> loadAsToolsDo(const TemporaryFolder &Folder,
-                                                          StringRef Name, CompileOptions Options,
-                                                          std::string *Complaint) {
+/// The bitcode of the file \p Name in the working folder.
+static Expected<std::string> compileFile(StringRef Name, CompileOptions Options) {
   Options.Flags.emplace_back("-fdebug-compilation-dir=.");
-  Expected<ChildResult> Result = runForked({Limits::ofCpu(60), Folder.path()}, [&] {
-    LLVMContext Context;
-    Expected<std::unique_ptr<Module>> M = loadInputs({Name.str()}, Options, Context);
-    if (M)
-      reply(toBitcode(**M));
-    else
-      errs() << toString(M.takeError());
-    return M ? 0 : 1;
-  });
-  if (!Result)
-    return Result.takeError();
-  if (Complaint)
-    *Complaint = Result->Stderr;
-  return Result->succeeded() ? std::optional(std::move(Result->Reply)) : std::nullopt;
+  // Source without debug info stands for the IR that users bring from their own builds.
+  if (Options.Kernel.Top.empty() && isSourceFile(Name) && is_contained(Options.Flags, "-g0")) {
+    Expected<std::vector<std::string>> Command = compileCommand(Name, "-", Options);
+    return Command ? runPlainFrontEnd(std::move(*Command)) : Command.takeError();
+  }
+  // The tools also ask clang for the declared sizes of ports, and where arrays decay.
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = loadInputs({Name.str()}, Options, Context);
+  return M ? Expected<std::string>(toBitcode(**M)) : M.takeError();
 }
 
 Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Source,
@@ -299,22 +293,30 @@ Expected<std::optional<std::string>> compileSource(StringRef Name, StringRef Sou
     return Folder.takeError();
   if (Error Failure = writeFileAtomically(Folder->file(Name), Source))
     return Failure;
-  // Clang would make IR for another target its own. Source without debug info stands for the IR
-  // that users bring from their own builds.
-  if (!Options.Kernel.Top.empty() || !isSourceFile(Name) || !is_contained(Options.Flags, "-g0"))
-    return loadAsToolsDo(*Folder, Name, Options, Complaint);
-  // Through stdout, a full disk cannot pass for a program that does not compile.
-  Expected<std::vector<std::string>> Command = compileCommand(Name, "-", Options);
-  if (!Command)
-    return Command.takeError();
-  Expected<ChildResult> Result = runCommand({Limits::ofCpu(60), Folder->path()}, *Command);
+  // The first byte says whether bitcode follows, or a message.
+  auto Compile = [&] {
+    Expected<std::string> Bitcode = compileFile(Name, Options);
+    return Bitcode ? '+' + *Bitcode : '-' + toString(Bitcode.takeError());
+  };
+  auto CompileInChild = [&] {
+    reply(Compile());
+    return 0;
+  };
+  // LLVM's options and clang's plugins would outlast the compilation.
+  const bool Lingers = any_of(Options.Flags, [](StringRef Flag) {
+    return Flag.contains("-mllvm") || Flag.contains("plugin") || Flag == "-load";
+  });
+  const ChildSetup Setup = {Limits::ofCpu(60), Folder->path()};
+  Expected<ChildResult> Result =
+      Lingers ? runForked(Setup, CompileInChild) : runStep(Setup, Compile);
   if (!Result)
     return Result.takeError();
+  const StringRef Rest = StringRef(Result->Reply).substr(1);
+  if (Result->succeeded() && Result->Reply.starts_with('+'))
+    return Rest.str();
   if (Complaint)
-    *Complaint = Result->Stderr;
-  if (!Result->succeeded())
-    return std::nullopt;
-  return std::move(Result->Stdout);
+    *Complaint = Result->Stderr + Rest.str();
+  return std::nullopt;
 }
 
 std::vector<std::string> withAbsoluteIncludes(std::vector<std::string> Flags) {

@@ -6,8 +6,8 @@
 #include "fuzz/campaign/Digest.h"
 #include "fuzz/campaign/Summaries.h"
 #include "fuzz/generate/Modes.h"
-#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/Report.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/Support/FileSystem.h"
 

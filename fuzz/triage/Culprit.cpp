@@ -9,9 +9,9 @@
 #include "fuzz/triage/Culprit.h"
 
 #include "fuzz/triage/FaultTest.h"
-#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/Traits.h"
 #include "oracle/Modules.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfo.h"

@@ -5,7 +5,6 @@
 #include "driver/Files.h"
 #include "driver/Tool.h"
 #include "fuzz/generate/Modes.h"
-#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/Report.h"
 #include "oracle/pipeline/PipelineText.h"
 

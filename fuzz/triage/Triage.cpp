@@ -6,15 +6,16 @@
 #include "driver/Programs.h"
 #include "fuzz/triage/Culprit.h"
 #include "fuzz/triage/FaultTest.h"
-#include "fuzz/triage/PassList.h"
 #include "fuzz/triage/PlainCommands.h"
 #include "fuzz/triage/Reducer.h"
 #include "fuzz/triage/Report.h"
 #include "fuzz/triage/Traits.h"
 #include "oracle/Modules.h"
+#include "oracle/pipeline/PipelineText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
@@ -229,8 +230,19 @@ Expected<Verdict> refreshCause(const Checker &Tools, Evidence &Case) {
   return Now->Outcome;
 }
 
-static Error reduceSource(Evidence &Case, double Seconds) {
-  Expected<std::string> CVise = findProgram("cvise", "cvise");
+Expected<std::string> findCVise() {
+  const std::optional<std::string> Chosen = sys::Process::GetEnv("RMSTRUCT_CVISE");
+  if (!Chosen)
+    return findProgram("cvise", "cvise");
+  if (Chosen->empty())
+    return createStringError("RMSTRUCT_CVISE is empty, which turns C-Vise off");
+  return locateProgram(*Chosen);
+}
+
+Error reduceSource(Evidence &Case, double Seconds) {
+  if (Seconds <= 0 || !isSourceFile(Case.Info.SourceName))
+    return Error::success();
+  Expected<std::string> CVise = findCVise();
   if (!CVise)
     return CVise.takeError();
   Expected<TemporaryFolder> Folder = TemporaryFolder::create();
@@ -292,10 +304,7 @@ Error reduceFailure(const Checker &Tools, Evidence &Case, const ReductionBudget 
   }
   if (Error Problem = tryPlainScript(Case))
     return Problem;
-
-  if (Budget.SourceSeconds > 0 && isSourceFile(Case.Info.SourceName))
-    return reduceSource(Case, Budget.SourceSeconds);
-  return Error::success();
+  return reduceSource(Case, Budget.SourceSeconds);
 }
 
 Expected<bool> sourceShowsFault(const Checker &Tools, Evidence Case, StringRef Source) {

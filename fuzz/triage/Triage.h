@@ -14,6 +14,9 @@ struct ReductionBudget {
   double SourceSeconds = 0;
 };
 
+/// The C-Vise that the variable RMSTRUCT_CVISE names, or else the one on PATH.
+llvm::Expected<std::string> findCVise();
+
 /// What the sanitizers report about the source of \p Case; nothing if they are content.
 llvm::Expected<std::string> findUndefinedBehaviour(const Evidence &Case);
 
@@ -30,6 +33,9 @@ llvm::Expected<Verdict> refreshCause(const Checker &Tools, Evidence &Case);
 
 /// Reduces \p Case, and brings its cause and its outputs up to date.
 llvm::Error reduceFailure(const Checker &Tools, Evidence &Case, const ReductionBudget &Budget);
+
+/// Lets C-Vise shrink the source of \p Case, if it has one, for up to \p Seconds.
+llvm::Error reduceSource(Evidence &Case, double Seconds);
 
 /// Whether \p Source, built as that of \p Case was, shows its fault and no undefined behaviour.
 llvm::Expected<bool> sourceShowsFault(const Checker &Tools, Evidence Case, llvm::StringRef Source);

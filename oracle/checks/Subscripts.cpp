@@ -22,7 +22,9 @@
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
+#include <numeric>
 #include <set>
 #include <unistd.h>
 
@@ -71,6 +73,14 @@ static const Array *step(const Array *From, uint64_t To, uint64_t Size, const ch
 /// A pointer may stand at the end, but no element is there.
 static void useElement(const Array *From, uint64_t At, uint64_t Size, const char *Place) {
   require(!From || From->ElementSize != Size || At != From->End, Place);
+}
+
+/// A block of whole elements is a step too. Its \p Length is a multiple of \p Unit in every run.
+static void useBlock(const Array *From, uint64_t At, uint64_t Length, uint64_t Unit,
+                     const char *Place) {
+  require(!From || From->ElementSize == 0 || Unit % From->ElementSize != 0 ||
+              Length <= From->End - At,
+          Place);
 }
 
 static void keep(uint64_t Key, uint64_t Pointer, const Array *From) {
@@ -130,6 +140,31 @@ static bool mayTrail(const GEPOperator &Element, unsigned Later) {
   return IsLast;
 }
 
+/// The constant factor that the source has written in \p Length, as in `n * sizeof(int)`.
+static uint64_t unitOf(const Value *Length, unsigned Depth = 0) {
+  constexpr unsigned MaxDepth = 8;
+  if (const auto *Number = dyn_cast<ConstantInt>(Length))
+    return Number->getLimitedValue();
+  const auto *I = dyn_cast<Instruction>(Length);
+  if (!I || Depth == MaxDepth)
+    return 1;
+  auto Of = [&](const Value *Part) { return unitOf(Part, Depth + 1); };
+  if (isa<ZExtInst, SExtInst>(I))
+    return Of(I->getOperand(0));
+  if (I->getOpcode() == Instruction::Mul)
+    return Of(I->getOperand(0)) * Of(I->getOperand(1));
+  if (I->getOpcode() == Instruction::Add || I->getOpcode() == Instruction::Sub)
+    return std::gcd(Of(I->getOperand(0)), Of(I->getOperand(1)));
+  const auto *Slot = isa<LoadInst>(I) ? dyn_cast<AllocaInst>(I->getOperand(0)) : nullptr;
+  if (!Slot || !isAllocaPromotable(Slot))
+    return 1;
+  uint64_t Common = 0;
+  for (const User *Use : Slot->users())
+    if (const auto *Store = dyn_cast<StoreInst>(Use); Store && Common != 1)
+      Common = std::gcd(Common, Of(Store->getValueOperand()));
+  return std::max<uint64_t>(Common, 1);
+}
+
 namespace {
 
 class SubscriptWatcher {
@@ -165,6 +200,15 @@ private:
   void checkAccess(Instruction &I, Value *Address, Value *Size) {
     if (Value *From = Arrays.lookup(Address))
       callHost(Builder, useElement, {From, Address, Size, placeFor(I)});
+  }
+
+  /// A constant length that leaves the array shows that the program means bytes.
+  void checkBlock(MemIntrinsic &Block, Value *Address) {
+    Value *Length = Block.getLength();
+    checkAccess(Block, Address, Length);
+    if (Value *From = Arrays.lookup(Address); From && !isa<Constant>(Length))
+      callHost(Builder, useBlock,
+               {From, Address, Length, Builder.getInt64(unitOf(Length)), placeFor(Block)});
   }
 
   void visitAddress(GetElementPtrInst &Address) {
@@ -209,9 +253,10 @@ private:
   }
 
   void visitCall(CallBase &Call) {
+    if (auto *Block = dyn_cast<MemIntrinsic>(&Call))
+      checkBlock(*Block, Block->getRawDest());
     if (auto *Copy = dyn_cast<MemTransferInst>(&Call)) {
-      checkAccess(Call, Copy->getRawDest(), Copy->getLength());
-      checkAccess(Call, Copy->getRawSource(), Copy->getLength());
+      checkBlock(*Copy, Copy->getRawSource());
       callHost(Builder, copyKept, {Copy->getRawDest(), Copy->getRawSource(), Copy->getLength()});
     }
     const Function *Callee = Call.getCalledFunction();

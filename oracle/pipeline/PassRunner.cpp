@@ -9,6 +9,8 @@
 
 #include "oracle/Modules.h"
 #include "oracle/run/CrashStack.h"
+#include "oracle/run/Steps.h"
+#include "support/PassError.h"
 #include "verify/StructCensus.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -77,20 +79,28 @@ static std::string textOf(const DiagnosticInfo &Diagnostic) {
   return Text;
 }
 
+/// A plugin may be any build of the pass, and not all have the class. Their errors are refusals,
+/// unless they go on with a diagnostic for each variable.
+static std::optional<PassError> asErrorOfPass(const DiagnosticInfo &Diagnostic) {
+  if (const auto *Own = dynamic_cast<const PassError *>(&Diagnostic))
+    return *Own;
+  const std::string Text = textOf(Diagnostic);
+  StringRef Message = Text;
+  if (!Message.consume_front(PassError::Prefix) || Message.contains("internal error"))
+    return std::nullopt;
+  const bool GoesOn = Message.split('\n').second.contains(": error: ");
+  return PassError(GoesOn ? PassError::NotStrict : PassError::Refusal, Message.str());
+}
+
 bool PassListener::handleDiagnostics(const DiagnosticInfo &Diagnostic) {
-  if (Diagnostic.getSeverity() == DS_Warning) {
-    const std::string Text = textOf(Diagnostic);
-    if (StringRef Own = Text; Own.consume_front("rm-struct: "))
-      Warnings.push_back(Own.str());
-  }
   if (Diagnostic.getSeverity() == DS_Error) {
-    const std::string Text = textOf(Diagnostic);
-    // Of the pass's errors only that of `strict` goes on with diagnostics of its own.
-    if (const auto [Headline, Rest] = StringRef(Text).split('\n');
-        Headline.starts_with("rm-struct: ") && Rest.contains(": error: "))
-      Unsplit = Rest;
-    else if (FirstError.empty())
-      FirstError = Text;
+    const std::optional<PassError> Own = asErrorOfPass(Diagnostic);
+    if (Own && Own->What == PassError::NotStrict) {
+      Unsplit = StringRef(Own->Message).split('\n').second;
+    } else if (FirstError.empty()) {
+      FirstError = Own ? Own->Message : textOf(Diagnostic);
+      IsRefusal = Own.has_value();
+    }
   }
   const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Diagnostic);
   if (!Remark || Remark->getPassName() != Pass)
@@ -111,10 +121,10 @@ PassResult PassListener::resultFor(const Module &M) const {
   PassResult Result;
   if (Abandoned)
     Result = *Abandoned;
-  else if (StringRef Why = FirstError; Why.empty())
+  else if (FirstError.empty())
     Result = verify(M);
-  else if (Why.consume_front("rm-struct: ") && !Why.contains("internal error"))
-    Result = failed(Verdict::Inconclusive, Why.str(), "");
+  else if (IsRefusal)
+    Result = failed(Verdict::Inconclusive, FirstError, "");
   else
     Result =
         failed(Verdict::PassCrash, "the pipeline fails: " + FirstError, generalise(FirstError));
@@ -122,7 +132,6 @@ PassResult PassListener::resultFor(const Module &M) const {
     Result.object({Verdict::StructsLeft, std::nullopt, "strict",
                    "--strict is not met\n" + StringRef(Unsplit).rtrim().str()});
   Result.Statistics = Statistics;
-  Result.Warnings = Warnings;
   Result.Inputs = Inputs;
   return Result;
 }
@@ -149,30 +158,28 @@ static bool fromJSON(const json::Value &Value, Objection &Found, json::Path Path
          Fields.map("signature", Found.Signature) && Fields.map("detail", Found.Detail);
 }
 
-static void replyWith(Expected<PassResult> Result) {
+static std::string asReply(Expected<PassResult> Result) {
   if (!Result)
-    return reply(toLine(json::Object{{"error", toJSONText(toString(Result.takeError()))}}));
-  reply(toLine(
+    return toLine(json::Object{{"error", toJSONText(toString(Result.takeError()))}});
+  const std::string Header = toLine(
       json::Object{{"verdict", Result->Outcome},
                    {"detail", toJSONText(Result->Detail)},
                    {"signature", toJSONText(Result->Signature)},
                    {"left", json::Array(map_range(Result->StructsLeft, toJSONText))},
                    {"statistics", Result->Statistics},
-                   {"warnings", json::Array(map_range(Result->Warnings, toJSONText))},
                    {"objection", Result->Objected},
                    {"inputs", Result->Inputs},
                    {"heap_functions", json::Array(map_range(Result->Heap.Functions, toJSONText))},
                    {"heap_entries", Result->Heap.Entries},
                    {"unchanged", Result->IsUnchanged},
-                   {"bench_bytes", Result->Bench.size()}}));
-  reply(Result->Bench);
-  reply(Result->Bitcode);
+                   {"bench_bytes", Result->Bench.size()}});
+  return Header + Result->Bench + Result->Bitcode;
 }
 
 void PassListener::abandon(PassResult Result) {
   Result.Statistics = Statistics;
   if (IsPipelineChild) {
-    replyWith(std::move(Result));
+    reply(asReply(std::move(Result)));
     _exit(0);
   }
   if (!Abandoned)
@@ -220,9 +227,8 @@ static Expected<PassResult> readReply(StringRef Reply) {
   const bool IsComplete =
       Fields.map("verdict", Result.Outcome) && Fields.map("detail", Result.Detail) &&
       Fields.map("signature", Result.Signature) && Fields.map("left", Result.StructsLeft) &&
-      Fields.map("statistics", Result.Statistics) && Fields.map("warnings", Result.Warnings) &&
-      Fields.map("objection", Result.Objected) && Fields.map("inputs", Result.Inputs) &&
-      Fields.map("heap_functions", Result.Heap.Functions) &&
+      Fields.map("statistics", Result.Statistics) && Fields.map("objection", Result.Objected) &&
+      Fields.map("inputs", Result.Inputs) && Fields.map("heap_functions", Result.Heap.Functions) &&
       Fields.map("heap_entries", Result.Heap.Entries) &&
       Fields.map("unchanged", Result.IsUnchanged) && Fields.map("bench_bytes", BenchBytes);
   if (!IsComplete)
@@ -232,16 +238,16 @@ static Expected<PassResult> readReply(StringRef Reply) {
   return Result;
 }
 
-Expected<PassResult> PassRunner::inChild(const Limits &Limit, uint64_t InputBytes,
-                                         function_ref<Expected<PassResult>()> Work) {
+Expected<PassResult> PassRunner::asStep(const Limits &Limit, uint64_t InputBytes,
+                                        function_ref<Expected<PassResult>()> Work) {
   // The output limit is meant for programs; here it must leave room for the bitcode.
   ChildSetup Setup = {Limit};
   Setup.Limit.OutputBytes = std::max(Limits().OutputBytes, 64 * InputBytes);
-  Expected<ChildResult> Child = runForked(Setup, [&] {
-    IsPipelineChild = true;
-    replyWithStackOnCrash();
-    replyWith(Work());
-    return 0;
+  Expected<ChildResult> Child = runStep(Setup, [&] {
+    IsPipelineChild = !takesStepsHere();
+    if (IsPipelineChild)
+      replyWithStackOnCrash();
+    return asReply(Work());
   });
   if (!Child)
     return Child.takeError();
@@ -253,7 +259,7 @@ Expected<PassResult> PassRunner::inChild(const Limits &Limit, uint64_t InputByte
 }
 
 Expected<PassResult> PassRunner::run(StringRef IR, StringRef Pipeline, const Limits &Limit) const {
-  return inChild(Limit, IR.size(), [&]() -> Expected<PassResult> {
+  return asStep(Limit, IR.size(), [&]() -> Expected<PassResult> {
     LLVMContext Context;
     const PassListener &Listener = PassListener::attachTo(Context);
     Expected<std::unique_ptr<Module>> M = parseModule(IR, Context);

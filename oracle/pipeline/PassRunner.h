@@ -48,8 +48,6 @@ struct PassResult {
   std::string Bitcode;
   std::vector<std::string> StructsLeft;
   SplitStatistics Statistics;
-  /// Those of the pass.
-  std::vector<std::string> Warnings;
   /// The first.
   std::optional<Objection> Objected;
   /// The pointer ports that the report gives as `in`.
@@ -77,7 +75,7 @@ struct PassResult {
   static PassResult timeout();
 };
 
-/// Asks for the remarks of the pass, counts them, and keeps its warnings and the first error.
+/// Asks for the remarks of the pass, counts them, and keeps the first error.
 class PassListener : public llvm::DiagnosticHandler {
 public:
   /// The listener belongs to \p Context.
@@ -92,7 +90,7 @@ public:
   /// The first error since the last call, or nothing.
   std::string takeError() { return std::exchange(FirstError, ""); }
 
-  /// Gives the result of a pipeline that must not go on. A child of `PassRunner::inChild` ends
+  /// Gives the result of a pipeline that must not go on. A child of `PassRunner::asStep` ends
   /// here.
   void abandon(PassResult Result);
 
@@ -110,8 +108,9 @@ private:
 
   SplitStatistics Statistics;
   std::vector<std::string> Variables;
-  std::vector<std::string> Warnings;
   std::string FirstError;
+  /// That error is a refusal of the pass, and no failure.
+  bool IsRefusal = false;
   std::optional<PassResult> Abandoned;
   /// What `strict` has to say of each variable.
   std::string Unsplit;
@@ -144,12 +143,12 @@ public:
   /// Sets up for modules of this machine now, so that no child has to.
   void warmUp() const;
 
-  /// Calls \p Work in a child, where a crash or a hang is a result too. \p InputBytes tells how
-  /// much bitcode to expect.
-  static llvm::Expected<PassResult> inChild(const Limits &Limit, uint64_t InputBytes,
-                                            llvm::function_ref<llvm::Expected<PassResult>()> Work);
+  /// Calls \p Work as a step: in a child, a crash or a hang is a result too. \p InputBytes tells
+  /// how much bitcode to expect.
+  static llvm::Expected<PassResult> asStep(const Limits &Limit, uint64_t InputBytes,
+                                           llvm::function_ref<llvm::Expected<PassResult>()> Work);
 
-  /// Runs \p Pipeline on \p IR, which is bitcode or text, in a child.
+  /// Runs \p Pipeline on \p IR, which is bitcode or text, as a step.
   llvm::Expected<PassResult> run(llvm::StringRef IR, llvm::StringRef Pipeline,
                                  const Limits &Limit) const;
 

@@ -8,6 +8,7 @@
 #include "oracle/Modules.h"
 #include "oracle/pipeline/LLVMOptions.h"
 #include "oracle/run/ExitHandlers.h"
+#include "oracle/run/Loading.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/IR/Module.h"
@@ -64,20 +65,22 @@ static std::string findLoadError(const ChildResult &Child, const std::string &Ll
     return "";
   StringRef Line = StringRef(Child.Stderr).split('\n').first;
   if (Line.consume_front("JIT session error: ") || Line.consume_front(Lli + ": "))
-    return Line.str();
+    return withSymbolsInOrder(Line);
   return "";
 }
 
-static std::string withExitHandlersInLibC(StringRef IR) {
+static std::string madeFitForLli(StringRef IR) {
   LLVMContext Context;
   const std::optional<std::unique_ptr<Module>> M = expectedToOptional(parseModule(IR, Context));
-  return M && giveExitHandlersToLibC(**M) ? toBitcode(**M) : IR.str();
+  if (!M)
+    return IR.str();
+  const bool HasBodies = keepAlwaysInlineBodies(**M);
+  return giveExitHandlersToLibC(**M) || HasBodies ? toBitcode(**M) : IR.str();
 }
 
 Expected<Behaviour> LliExecutor::start(StringRef IR, const ChildSetup &Child,
                                        ArrayRef<std::string> Arguments) const {
-  if (Error Failure =
-          writeFileAtomically(Child.Directory + "/" + ProgramName, withExitHandlersInLibC(IR)))
+  if (Error Failure = writeFileAtomically(Child.Directory + "/" + ProgramName, madeFitForLli(IR)))
     return Failure;
   std::vector<std::string> Command = {Lli};
   append_range(Command, llvmOptions());

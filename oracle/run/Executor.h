@@ -9,9 +9,6 @@
 
 namespace llvm {
 class Module;
-namespace orc {
-class LLJIT;
-} // namespace orc
 } // namespace llvm
 
 namespace rmstruct {
@@ -60,17 +57,24 @@ private:
   std::string Lli;
 };
 
-/// Compiles in a fork of this process. Unless it is `optimising`, its code generator does not
+/// Runs in a fork of this process. Unless it is `optimising`, its code generator does not
 /// optimise, which makes it several times faster than `lli`.
 class JitExecutor final : public Executor {
 public:
-  /// Changes a module in the child, just before it loses its debug info and is compiled.
+  /// Changes a module just before it loses its debug info and is compiled.
   using Transform = std::function<void(llvm::Module &)>;
 
   static llvm::Expected<JitExecutor> create();
 
-  /// An executor that shares this one's JIT and transforms, and then applies \p Next.
+  /// An executor that shares this one's JIT and transforms, and then applies \p Next in the child.
   JitExecutor with(Transform Next) const {
+    JitExecutor Made = withStateless(std::move(Next));
+    Made.NeedsChild = true;
+    return Made;
+  }
+
+  /// The same for a transform that may run many times in one process, and so as a step.
+  JitExecutor withStateless(Transform Next) const {
     JitExecutor Made = *this;
     Made.Transforms.push_back(std::move(Next));
     return Made;
@@ -86,16 +90,18 @@ public:
   bool isForSpeed() const override { return true; }
 
 private:
+  class Engine;
+
   JitExecutor() = default;
   llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
                                   llvm::ArrayRef<std::string> Arguments) const override;
-  /// Returns only if the program cannot be started.
-  llvm::Error runMain(llvm::StringRef IR, llvm::ArrayRef<std::string> Arguments) const;
+  llvm::Expected<ChildResult> loadHereAndRun(llvm::StringRef IR, ChildSetup Child,
+                                             llvm::ArrayRef<std::string> Arguments) const;
 
-  /// Set up once, and used only by children, each of which has a fresh copy.
-  std::shared_ptr<llvm::orc::LLJIT> Jit;
-  std::shared_ptr<llvm::orc::LLJIT> OptimisingJit;
+  std::shared_ptr<Engine> Jit;
+  std::shared_ptr<Engine> OptimisingJit;
   std::vector<Transform> Transforms;
+  bool NeedsChild = false;
 };
 
 /// Within a run of `JitExecutor`, adds to the `Observations` of its behaviour.

@@ -3,12 +3,14 @@
 //   caller -> warden -> child -> whatever the child starts
 //
 // The warden keeps the time, adopts the child's orphans and ends them all. It outlives a killed
-// caller just long enough to do so. The streams are in-memory files: nothing has to drain them,
-// and the file size limit bounds them.
+// caller just long enough to do so. A caller that takes its own steps is its own warden. The
+// streams are in-memory files: nothing has to drain them, and the file size limit bounds them.
 //
 //===----------------------------------------------------------------------===//
 
 #include "oracle/run/Process.h"
+
+#include "oracle/run/Steps.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
@@ -103,7 +105,7 @@ static std::string readProcFile(const Twine &Path) {
   return Buffer ? (*Buffer)->getBuffer().str() : "";
 }
 
-static uint64_t addressSpaceInUse() {
+uint64_t addressSpaceInUse() {
   uint64_t Pages = 0;
   StringRef(readProcFile("/proc/self/statm")).split(' ').first.getAsInteger(10, Pages);
   return Pages * getpagesize();
@@ -116,22 +118,32 @@ static void lowerLimit(int Resource, uint64_t Value) {
   setrlimit(Resource, &Limit);
 }
 
+/// RLIMIT_CPU counts whole seconds. These timers are finer, and also survive an exec.
+void endAfter(double CpuSeconds, double WallSeconds) {
+  for (const auto &[Kind, Seconds] :
+       {std::pair(ITIMER_PROF, CpuSeconds), std::pair(ITIMER_REAL, WallSeconds)}) {
+    const timespec Span = toTimespec(Seconds);
+    const itimerval Timer = {{0, 0}, {Span.tv_sec, Span.tv_nsec / 1000}};
+    setitimer(Kind, &Timer, nullptr);
+  }
+}
+
 static void applyLimits(const Limits &Limit) {
   lowerLimit(RLIMIT_CORE, 0);
   if (Limit.OutputBytes)
     lowerLimit(RLIMIT_FSIZE, Limit.OutputBytes + 1);
   if (Limit.MemoryBytes)
     lowerLimit(RLIMIT_AS, addressSpaceInUse() + Limit.MemoryBytes);
-  // RLIMIT_CPU counts whole seconds. This timer is finer, and also survives an exec.
-  timespec Cpu = toTimespec(Limit.CpuSeconds);
-  itimerval Timer = {{0, 0}, {Cpu.tv_sec, Cpu.tv_nsec / 1000}};
-  setitimer(ITIMER_PROF, &Timer, nullptr);
+  endAfter(Limit.CpuSeconds, 0);
 }
 
 [[noreturn]] static void becomeChild(const ChildSetup &Setup, function_ref<int()> Body) {
-  setpgid(0, 0);
+  setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   close(OutcomeFd);
+  takeStepsHere(false);
+  if (!Setup.Directory.empty() && chdir(Setup.Directory.c_str()) != 0)
+    std::abort();
   for (int Signal = 1; Signal < NSIG; ++Signal)
     signal(Signal, SIG_DFL);
   sigset_t None;
@@ -185,8 +197,11 @@ static bool awaitChild(pid_t Child, const sigset_t &Awaited, double Seconds) {
     if (Left <= 0)
       return false;
     timespec Pause = toTimespec(std::min(Left, 3600.0));
-    if (sigtimedwait(&Awaited, nullptr, &Pause) == SIGTERM)
+    if (sigtimedwait(&Awaited, nullptr, &Pause) == SIGTERM) {
+      // It stays blocked until the child is gone.
+      raise(SIGTERM);
       return false;
+    }
   }
 }
 
@@ -201,36 +216,79 @@ static void installStreams(const Streams &Files) {
   fcntl(ReplyFd, F_SETFD, FD_CLOEXEC);
 }
 
-[[noreturn]] static void becomeWarden(pid_t Caller, const Streams &Files, const ChildSetup &Setup,
-                                      function_ref<int()> Body) {
+/// Blocks the signals that a warden waits for, and returns them.
+static sigset_t blockAwaited(sigset_t *Before = nullptr) {
   sigset_t Awaited;
   sigemptyset(&Awaited);
   sigaddset(&Awaited, SIGCHLD);
   sigaddset(&Awaited, SIGTERM);
-  sigprocmask(SIG_BLOCK, &Awaited, nullptr);
+  sigprocmask(SIG_BLOCK, &Awaited, Before);
   signal(SIGCHLD, SIG_DFL);
+  return Awaited;
+}
+
+/// \p Child is what `fork` has just returned.
+static WardenReport watchToItsEnd(pid_t Child, const sigset_t &Awaited, const Limits &Limit) {
+  WardenReport Result;
+  if (Child < 0) {
+    Result.StartError = errno;
+    return Result;
+  }
+  Result.TimedOut = !awaitChild(Child, Awaited, Limit.WallSeconds);
+  kill(Child, SIGKILL);
+  kill(-Child, SIGKILL);
+  wait4(Child, &Result.WaitStatus, 0, &Result.Usage);
+  endStragglers();
+  return Result;
+}
+
+[[noreturn]] static void becomeWarden(pid_t Caller, const Streams &Files, const ChildSetup &Setup,
+                                      function_ref<int()> Body) {
+  const sigset_t Awaited = blockAwaited();
   setsid();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != Caller)
     _exit(0);
   installStreams(Files);
-
-  WardenReport Result;
-  pid_t Child = Setup.Directory.empty() || chdir(Setup.Directory.c_str()) == 0 ? fork() : -1;
+  const pid_t Child = fork();
   if (Child == 0)
     becomeChild(Setup, Body);
-  if (Child < 0) {
-    Result.StartError = errno;
-  } else {
-    Result.TimedOut = !awaitChild(Child, Awaited, Setup.Limit.WallSeconds);
-    kill(Child, SIGKILL);
-    kill(-Child, SIGKILL);
-    wait4(Child, &Result.WaitStatus, 0, &Result.Usage);
-    endStragglers();
-  }
+  const WardenReport Result = watchToItsEnd(Child, Awaited, Setup.Limit);
   writeAll(OutcomeFd, {reinterpret_cast<const char *>(&Result), sizeof(Result)});
   _exit(0);
+}
+
+static WardenReport runUnderWarden(const Streams &Files, const ChildSetup &Setup,
+                                   function_ref<int()> Body) {
+  WardenReport Reported;
+  const pid_t Caller = getpid();
+  const pid_t Warden = fork();
+  if (Warden == 0)
+    becomeWarden(Caller, Files, Setup, Body);
+  if (Warden < 0) {
+    Reported.StartError = errno;
+    return Reported;
+  }
+  // A warden that reports nothing was killed, and so was its child.
+  sys::RetryAfterSignal(-1, ::waitpid, Warden, &Reported.WaitStatus, 0);
+  if (std::string Bytes = Files[OutcomeFd].contents(); Bytes.size() == sizeof(Reported))
+    std::memcpy(&Reported, Bytes.data(), sizeof(Reported));
+  return Reported;
+}
+
+static WardenReport runAsWarden(const Streams &Files, const ChildSetup &Setup,
+                                function_ref<int()> Body) {
+  sigset_t Before;
+  const sigset_t Awaited = blockAwaited(&Before);
+  const pid_t Child = fork();
+  if (Child == 0) {
+    installStreams(Files);
+    becomeChild(Setup, Body);
+  }
+  const WardenReport Result = watchToItsEnd(Child, Awaited, Setup.Limit);
+  sigprocmask(SIG_SETMASK, &Before, nullptr);
+  return Result;
 }
 
 static Error cannotStart(int Number) {
@@ -258,23 +316,15 @@ Expected<ChildResult> runForked(const ChildSetup &Setup, function_ref<int()> Bod
   if (!writeAll(Files[StdinFd].descriptor(), Setup.Stdin))
     return cannotStart(errno);
   lseek(Files[StdinFd].descriptor(), 0, SEEK_SET);
+  if (!Setup.Directory.empty() && access(Setup.Directory.c_str(), X_OK) != 0)
+    return cannotStart(errno);
 
   // The child would otherwise print what the caller has buffered.
   outs().flush();
   fflush(nullptr);
   Clock::time_point Start = Clock::now();
-  pid_t Caller = getpid();
-  pid_t Warden = fork();
-  if (Warden < 0)
-    return cannotStart(errno);
-  if (Warden == 0)
-    becomeWarden(Caller, Files, Setup, Body);
-
-  // A warden that reports nothing was killed, and so was its child.
-  WardenReport Reported;
-  sys::RetryAfterSignal(-1, ::waitpid, Warden, &Reported.WaitStatus, 0);
-  if (std::string Bytes = Files[OutcomeFd].contents(); Bytes.size() == sizeof(Reported))
-    std::memcpy(&Reported, Bytes.data(), sizeof(Reported));
+  const WardenReport Reported =
+      (takesStepsHere() ? runAsWarden : runUnderWarden)(Files, Setup, Body);
   if (Reported.StartError)
     return cannotStart(Reported.StartError);
 

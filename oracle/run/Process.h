@@ -67,6 +67,11 @@ llvm::Expected<std::string> locateProgram(llvm::StringRef Name);
 /// Within `runForked`, appends to the child's `Reply`. Safe in a signal handler.
 void reply(llvm::StringRef Bytes);
 
+/// Has a signal end this process after so much more processor or wall time. Zero means never.
+void endAfter(double CpuSeconds, double WallSeconds);
+
+uint64_t addressSpaceInUse();
+
 /// Replaces this process with \p Command. Returns only on failure.
 void execute(llvm::ArrayRef<std::string> Command);
 

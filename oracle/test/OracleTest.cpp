@@ -116,7 +116,8 @@ TEST(Executors, JitTellsAnUndefinedSymbolFromStatusOne) {
 
 TEST(PipelineText, FindsThePassAtAnyDepth) {
   const StringRef Text = "function(sroa,gvn),module(rm-struct<top=f;port=p=8;novel>),dce";
-  EXPECT_EQ(elementsOf(Text).size(), 3U);
+  EXPECT_EQ(listPasses(Text).size(), 4U);
+  EXPECT_EQ(withParameters("rm-struct,function(dce", {"strict"}), "rm-struct,function(dce");
   EXPECT_EQ(modeOf(Text)->PortExtents.at("p"), 8U);
   EXPECT_EQ(withoutPass(Text), "function(sroa,gvn),module(no-op-module),dce");
   EXPECT_EQ(withParameters("rm-struct<top=f;port=p=8>,rm-struct", {"strict"}, {"port"}),

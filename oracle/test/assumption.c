@@ -21,6 +21,9 @@
 // RUN: clang -DWAY=1 -c -emit-llvm -Xclang -disable-O0-optnone %s -o - | opt -passes=sroa,gvn -o %t.bc
 // RUN: exits 0 rm-struct-check %t.bc | not grep assumption
 
+// A block of whole elements must stay in its array too.
+// RUN: exits 3 rm-struct-check %s -DWAY=5 | FileCheck %s --check-prefix=BLOCK
+
 // RUN: exits 0 rm-struct-check %s -DWAY=0 | not grep assumption
 
 // In a module without a data layout, an array has the size that the host gives it.
@@ -28,6 +31,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct Rows { int a[4], b[4]; } rows;
 struct Tail { int count, items[1]; };
@@ -49,14 +53,19 @@ int main(int argc, char **argv) {
     *advance(own.a, argc + 4) = 60;
   if (WAY == 4)
     *advance(rows.a, argc + 4) = 70;
+  if (WAY == 5) {
+    size_t bytes = (argc + 4) * sizeof(int);
+    // BLOCK: a subscript leaves its array in {{.*}}assumption.c:[[@LINE+1]];
+    memmove(own.a + 1, own.a, bytes);
+  }
   if (WAY == 3) {
     int grid[2][2] = {{1, 2}, {3, 4}};
     // HARMLESS: note: the program breaks the pass's assumption, though to no effect here: {{.*}}assumption.c:[[@LINE+1]]
     printf("%d\n", grid[0][argc + 1]);
   }
   if (WAY == 0) {
-    // All of this is allowed: the end of an array, a step from a member's address or by bytes, and
-    // a trailing array.
+    // All of this is allowed: the end of an array, a step from a member's address or by bytes, a
+    // trailing array, and a fill of bytes.
     int sum = 0;
     for (int *p = own.a; p != advance(own.a, 4); p++)
       sum += *p;
@@ -64,6 +73,9 @@ int main(int argc, char **argv) {
     printf("%d %d %d %d\n", sum, ((int *)&own.a)[argc + 4], ((char *)own.a)[argc + 19],
            tail->items[argc + 2]);
     free(tail);
+    struct Rows wiped;
+    memset(wiped.a, 0, argc + 31);
+    printf("%d\n", wiped.b[argc]);
   }
   printf("%d %d %d\n", rows.b[argc], own.b[argc], mark.seen);
 }
