@@ -22,6 +22,7 @@ add_library(RmStructLib STATIC
   prepare/Subscripts.cpp
   prepare/Temporaries.cpp
   kernel/PortFinder.cpp
+  kernel/PragmaFlow.cpp
   kernel/SharedState.cpp
   kernel/TopFunction.cpp
   analysis/objects/Formats.cpp
@@ -129,6 +130,7 @@ add_library(RmStructLib STATIC
   hardware/widths/Wiring.cpp
   report/Arenas.cpp
   report/KernelReport.cpp
+  report/PragmaReport.cpp
   report/Print.cpp
   report/Report.cpp
   report/TypedUses.cpp

@@ -6,11 +6,24 @@
 #include "layout/TypeShapes.h"
 #include "support/AddressSpaces.h"
 #include "support/DeclaredExtents.h"
+#include "support/Pragmas.h"
 #include "support/SourceNames.h"
 
 using namespace llvm;
 
 namespace rmstruct {
+
+/// The names that `--port` may call \p Held by, from the most exact: "w.rows.2.data", then
+/// "w.rows.data" for that of each element, then "w" for all in a struct that is passed by value.
+static SmallVector<std::string, 3> namesOfHeld(const TopPort &Holder, const HeldPointer &Held) {
+  std::string InEach = Holder.Name;
+  for (const StringRef Part : split(Held.Path, '.'))
+    if (!all_of(Part, isDigit))
+      InEach += "." + Part.str();
+  // The name of an array of pointers alone is taken: it sizes the array.
+  return {Holder.Name + Held.Path, InEach == Holder.Name ? InEach + ".each" : InEach,
+          Holder.IsByValue ? Holder.Name : Holder.Name + Held.Path};
+}
 
 PortFinder::PortFinder(Function &Top, const Options &Opts, TopFunction &Made)
     : Top(Top), Opts(Opts), Made(Made), Declared(declaredExtentsOf(Top)) {}
@@ -43,6 +56,9 @@ void PortFinder::setSize(TopPort &Port, ArrayRef<std::string> Names) {
   if (const uint64_t Bytes = declaredElementBytesOf(Top).lookup(Port.Name);
       Port.ElementBytes == 0 && !Port.IsShared && Bytes < static_cast<uint64_t>(Offset::Limit))
     Port.ElementBytes = Bytes;
+  for (const Pragma &P : pragmasOf(Top))
+    if (P.Name == "interface" && is_contained(Names, P.Subject) && !Port.IsReference)
+      Port.Depth = std::max(Port.Depth, P.number("depth").value_or(0));
   const auto *Name = find_if(Names, [&](const auto &N) { return Opts.PortExtents.contains(N); });
   if (Name == Names.end())
     return;
@@ -55,6 +71,31 @@ void PortFinder::setSize(TopPort &Port, ArrayRef<std::string> Names) {
   else if (Port.ElementBytes != Bytes->second)
     Contradiction = "--port=" + *Name + " gives an element " + utostr(Bytes->second) +
                     " bytes, but that of '" + Port.Name + "' has " + utostr(Port.ElementBytes);
+}
+
+/// Each pointer in an array must be a field of its own to be a port, so if one of them has a size,
+/// \p Port is given a type without such arrays.
+void PortFinder::separateHeldPointers(TopPort &Port) {
+  const bool IsPointers = pointeeOf(stripArrayTypes(Port.Target));
+  const std::vector<HeldPointer> Before = pointersIn(Port.Target);
+  if (Port.Extent > 1 ? !IsPointers && Before.empty()
+                      : none_of(Before, std::mem_fn(&HeldPointer::IsInArray)) &&
+                            !(IsPointers && !pointeeOf(Port.Target)))
+    return;
+  const DIType *Numbered = withNumberedElements(*Top.getParent(), Port.Target, Port.Extent);
+  bool IsSized = false;
+  for (const HeldPointer &Held : pointersIn(Numbered)) {
+    if (Held.IsInArray || isa<DISubroutineType>(pointeeOf(Held.Type)))
+      continue;
+    TopPort Trial;
+    setSize(Trial, namesOfHeld(Port, Held));
+    IsSized |= Trial.Extent > 0 || Trial.Depth > 0;
+  }
+  if (!IsSized)
+    return;
+  Port.Target = Numbered;
+  Port.ElementBytes *= std::max<uint64_t>(Port.Extent, 1);
+  Port.Extent = std::min<uint64_t>(Port.Extent, 1);
 }
 
 void PortFinder::addPointer(Argument &Param) {
@@ -72,9 +113,11 @@ void PortFinder::addPointer(Argument &Param) {
                                       !(Port.Target->getFlags() & DINode::FlagNonTrivial));
   const Module &M = *Top.getParent();
   Port.IsOutOfReach = !isEntryPoint(Top) && !canPointToStack(Param.getType(), M);
-  Made.Ports.push_back(Port);
   const bool HasOneSpace = M.getDataLayout().getAllocaAddrSpace() == 0 && !isSPIR(M) &&
                            Param.getType()->getPointerAddressSpace() == 0 && !isEntryPoint(Top);
+  if (HasOneSpace && !Param.hasStructRetAttr())
+    separateHeldPointers(Port);
+  Made.Ports.push_back(Port);
   if (Param.hasStructRetAttr())
     return;
   for (const HeldPointer &Held : pointersIn(Port.Target)) {
@@ -85,7 +128,8 @@ void PortFinder::addPointer(Argument &Param) {
     Inner.Parameter = Port.Parameter;
     Inner.HeldAt = Held.Offset;
     if (HasOneSpace && !Held.IsInArray && !isa<DISubroutineType>(Inner.Target))
-      setSize(Inner, {Inner.Name, Port.IsByValue ? Port.Name : Inner.Name});
+      setSize(Inner, namesOfHeld(Port, Held));
+    Inner.Extent = Inner.Extent > 0 ? Inner.Extent : Inner.Depth;
     if (Inner.Extent > 0)
       Made.Ports.push_back(Inner);
     else if (describesStruct(Inner.Target))
@@ -110,6 +154,10 @@ void PortFinder::addShared(GlobalVariable &Global, Argument &Param) {
   Port.Name = Param.getName();
   Port.Parameter = Param.getArgNo();
   Port.IsShared = true;
+  for (Pragma P : pragmasOf(Global)) {
+    P.Subject.insert(0, Port.Name);
+    addPragmas(*Param.getParent(), {P});
+  }
   Type *Whole = Global.getValueType();
   const DataLayout &DL = Top.getDataLayout();
   if (!Whole->isSized() || DL.getTypeAllocSize(Whole) == 0) {

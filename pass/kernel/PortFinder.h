@@ -23,6 +23,7 @@ public:
 
 private:
   void addPointer(llvm::Argument &Param);
+  void separateHeldPointers(TopPort &Port);
   void addValue(llvm::Argument &Param);
   void setSize(TopPort &Port, llvm::ArrayRef<std::string> Names);
 

@@ -3,6 +3,7 @@
 #include "kernel/TopFunction.h"
 
 #include "kernel/PortFinder.h"
+#include "kernel/PragmaFlow.h"
 #include "prepare/Aggregates.h"
 #include "prepare/Copies.h"
 #include "support/AddressSpaces.h"
@@ -170,6 +171,22 @@ void writeWrapper(Function &Top, TopFunction &Made, ArrayRef<GlobalVariable *> S
   scalariseAggregates(Top);
 }
 
+Error noSingleTop(Module &M, StringRef Name, ArrayRef<Function *> Found) {
+  std::vector<std::string> Candidates;
+  for (const Function *F : Found)
+    Candidates.push_back("'" + readableNameOf(F->getName()) + "'");
+  if (!Found.empty())
+    return noMatch("--top=" + Name, "single function", Candidates);
+  for (const Function &F : M)
+    if (const DISubprogram *Source = F.getSubprogram();
+        !F.isDeclaration() && !F.getName().contains(".flat") &&
+        !(Source && (Source->isArtificial() || isLibraryFile(Source->getFilename())))) {
+      const auto *Class = Source ? dyn_cast_or_null<DICompositeType>(Source->getScope()) : nullptr;
+      Candidates.push_back((Class ? Class->getName().str() + "::" : "") + sourceNameOf(F));
+    }
+  return noMatch("--top=" + Name, "function defined here", Candidates);
+}
+
 } // namespace
 
 Expected<Function *> findTop(Module &M, const Options &Opts) {
@@ -186,23 +203,10 @@ Expected<Function *> findTop(Module &M, const Options &Opts) {
   if (Flat && !Flat->isDeclaration() && !M.getFunction(Opts.Top))
     return createStringError("--top=" + Opts.Top + " is flattened already: only '" +
                              Flat->getName() + "' is left of it");
-  std::vector<std::string> Names;
-  std::vector<std::string> Overloads;
-  Function *Top = nullptr;
-  for (Function &F : M) {
-    if (F.isDeclaration() || (F.getName().contains(".flat") && F.getName() != Opts.Top))
-      continue;
-    Names.push_back(sourceNameOf(F));
-    if (F.getName() != Opts.Top && Names.back() != Opts.Top)
-      continue;
-    Overloads.emplace_back(F.getName());
-    if (!Top || F.getName() == Opts.Top)
-      Top = &F;
-  }
-  if (!Top)
-    return noMatch("--top=" + Opts.Top, "function defined here", Names);
-  if (Overloads.size() > 1 && Top->getName() != Opts.Top)
-    return noMatch("--top=" + Opts.Top, "single function", Overloads);
+  const std::vector<Function *> Found = findFunctions(M, Opts.Top);
+  if (Found.size() != 1)
+    return noSingleTop(M, Opts.Top, Found);
+  Function *Top = Found.front();
   if (!canClone(*Top))
     return createStringError("--top=" + Opts.Top +
                              " is weak, variadic or naked, or takes the address of a label");
@@ -233,6 +237,7 @@ Expected<TopFunction> separateTop(Function &Top, const Value *ResultSlot, const 
     return createStringError("--hardware cannot apply: '" + Opts.Top + "' is a GPU kernel");
   if (isEntryPoint(Top))
     prepareEntryPoint(Top);
+  passPragmasToMemories(Top);
   PortFinder Finder(Top, Opts, Made);
   Finder.addParameters();
   Top.removeFnAttr(DeclaredExtentsAttribute);

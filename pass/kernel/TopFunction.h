@@ -22,7 +22,9 @@ struct TopPort : PointerParameter {
   llvm::AllocaInst *StandIn = nullptr;
   /// The number of elements; 0 if unknown.
   uint64_t Extent = 0;
-  /// The size of one, as the source, debug info or `--port` states it; 0 if none does.
+  /// The `depth` of its interface pragma; 0 without one.
+  uint64_t Depth = 0;
+  /// The size of an element, as the source, debug info or `--port` states it; 0 if none does.
   uint64_t ElementBytes = 0;
   /// Its pieces have the extent as a dimension. That may be 1, if the kernel can step beyond it.
   bool IsArray = false;

@@ -7,6 +7,7 @@
 #include "support/SourceNames.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -17,6 +18,8 @@ namespace {
 /// Bounds the walk over a type that is cyclic, or doubles at each level.
 constexpr unsigned MaxPartsVisited = 4 * Shape::MaxLeaves;
 constexpr unsigned MaxPartDepth = 256;
+constexpr unsigned MaxAnonymousDepth = 4;
+constexpr uint64_t MaxNumberedElements = 64;
 
 bool isEmpty(const DIType *Type, unsigned Depth) {
   const auto *Struct = dyn_cast_or_null<DICompositeType>(stripQualifiers(Type));
@@ -52,7 +55,103 @@ std::optional<int64_t> offsetInStruct(Argument &Param, const DIType *Struct) {
   return std::nullopt;
 }
 
+void addNamesIn(const DIType *Anonymous, std::string &Shared, unsigned Depth) {
+  const auto *Whole = dyn_cast_or_null<DICompositeType>(stripQualifiers(Anonymous));
+  if (!Whole || Depth > MaxAnonymousDepth)
+    return;
+  for (const DINode *Node : Whole->getElements())
+    if (const auto *Member = dyn_cast_or_null<DIDerivedType>(Node)) {
+      addSharedName(Shared, Member->getName());
+      if (Member->getName().empty())
+        addNamesIn(Member->getBaseType(), Shared, Depth + 1);
+    }
+}
+
+/// Makes the types that `withNumberedElements` gives. Only the pass sees them.
+class ElementNumberer {
+public:
+  explicit ElementNumberer(Module &M) : Builder(M) {}
+
+  DIType *copyOf(const DIType *Type, unsigned Depth) {
+    const auto *Whole = dyn_cast_or_null<DICompositeType>(stripQualifiers(Type));
+    if (!Whole || Depth > MaxPartDepth || ++Visited > MaxPartsVisited ||
+        (!pointeeOf(stripArrayTypes(Whole)) && pointersIn(Whole).empty()))
+      return const_cast<DIType *>(Type);
+    if (Whole->getTag() != dwarf::DW_TAG_array_type) {
+      SmallVector<Metadata *, 8> Members;
+      for (const DIDerivedType *Member : dataMembersOf(Whole)) {
+        TempDIDerivedType Copy = Member->clone();
+        replaceBaseType(*Copy, copyOf(Member->getBaseType(), Depth + 1));
+        Members.push_back(MDNode::replaceWithUniqued(std::move(Copy)));
+      }
+      TempDICompositeType Copy = Whole->clone();
+      Copy->replaceElements(Builder.getOrCreateArray(Members));
+      return MDNode::replaceWithDistinct(std::move(Copy));
+    }
+    DIType *Made = copyOf(Whole->getBaseType(), Depth + 1);
+    for (const DINode *Node : reverse(to_vector(Whole->getElements()))) {
+      const auto *Range = dyn_cast_or_null<DISubrange>(Node);
+      const auto *Count = Range ? dyn_cast_if_present<ConstantInt *>(Range->getCount()) : nullptr;
+      Made = Made && Count ? repeat(Made, Count->getLimitedValue()) : nullptr;
+    }
+    return Made ? Made : const_cast<DIType *>(Type);
+  }
+
+  /// Null if they are too many.
+  DIType *repeat(DIType *Element, uint64_t Count) {
+    const uint64_t Bits = stripQualifiers(Element)->getSizeInBits();
+    if (Count == 0 || Count > MaxNumberedElements)
+      return nullptr;
+    SmallVector<Metadata *, 8> Members;
+    for (const uint64_t Index : seq(Count))
+      Members.push_back(Builder.createMemberType(nullptr, std::to_string(Index), nullptr, 0, Bits,
+                                                 0, Index * Bits, DINode::FlagZero, Element));
+    return Builder.createStructType(nullptr, "", nullptr, 0, Count * Bits, 0, DINode::FlagZero,
+                                    nullptr, Builder.getOrCreateArray(Members));
+  }
+
+private:
+  static void replaceBaseType(DIDerivedType &Member, DIType *Base) {
+    for (const auto [Index, Operand] : enumerate(Member.operands()))
+      if (Operand == Member.getRawBaseType())
+        return Member.replaceOperandWith(Index, Base);
+  }
+
+  DIBuilder Builder;
+  unsigned Visited = 0;
+};
+
 } // namespace
+
+void addSharedName(std::string &Shared, StringRef Next) {
+  constexpr size_t MaxNameLength = 24;
+  if (Shared.size() < MaxNameLength && !Next.empty())
+    Shared += (Shared.empty() ? "" : "_") + Next.str();
+}
+
+std::string nameOfMember(const DIDerivedType &Member) {
+  const StringRef Name = Member.getName();
+  // The C++ libraries have names of their own for the parts of a complex number.
+  if (Name.starts_with("_") && Member.getScope() &&
+      Member.getScope()->getName().starts_with("complex<"))
+    return Name == "_M_value" ? "" : Member.getOffsetInBits() == 0 ? "real" : "imag";
+  std::string Made = Name.str();
+  if (const DIType *Type = stripQualifiers(Member.getBaseType());
+      Made.empty() && Type && Type->getTag() == dwarf::DW_TAG_union_type)
+    addNamesIn(Type, Made, 0);
+  return Made;
+}
+
+std::string pathOfMember(const DIDerivedType &Member) {
+  const std::string Name = nameOfMember(Member);
+  return Name.empty() ? "" : "." + Name;
+}
+
+const DIType *withNumberedElements(Module &M, const DIType *Type, uint64_t Count) {
+  ElementNumberer Numberer(M);
+  DIType *Element = Numberer.copyOf(Type, 0);
+  return Count > 1 ? Numberer.repeat(Element, Count) : Element;
+}
 
 SmallVector<const DIDerivedType *, 8> dataMembersOf(const DIType *Type) {
   SmallVector<const DIDerivedType *, 8> Members;
@@ -83,10 +182,9 @@ std::vector<HeldPointer> pointersIn(const DIType *Struct) {
     const auto Members = dataMembersOf(Bare);
     for (const DIDerivedType *Member : reverse(Members))
       if (!Member->isArtificial() && !Member->isVirtual())
-        Work.push_back(
-            {Next.Path + (Member->getName().empty() ? "" : ".") + Member->getName().str(),
-             Next.Offset + static_cast<int64_t>(Member->getOffsetInBits() / 8),
-             Member->getBaseType(), Next.IsInArray});
+        Work.push_back({Next.Path + pathOfMember(*Member),
+                        Next.Offset + static_cast<int64_t>(Member->getOffsetInBits() / 8),
+                        Member->getBaseType(), Next.IsInArray});
   }
   return Found;
 }

@@ -3,6 +3,7 @@
 #include "layout/TypeShapes.h"
 
 #include "layout/Offset.h"
+#include "layout/SourceParts.h"
 #include "support/Types.h"
 
 #include "llvm/BinaryFormat/Dwarf.h"
@@ -39,13 +40,11 @@ struct StorageUnit {
 };
 
 void addBitField(const DIDerivedType &Member, std::map<int64_t, StorageUnit> &Units) {
-  constexpr size_t MaxNameLength = 24;
   const auto *Storage = dyn_cast_or_null<ConstantInt>(Member.getStorageOffsetInBits());
   StorageUnit &Unit = Units[(Storage ? Storage->getZExtValue() : Member.getOffsetInBits()) / 8];
   Unit.End =
       std::max<int64_t>(Unit.End, divideCeil(Member.getOffsetInBits() + Member.getSizeInBits(), 8));
-  if (Unit.Name.size() < MaxNameLength && !Member.getName().empty())
-    Unit.Name += (Unit.Name.empty() ? "" : "_") + Member.getName().str();
+  addSharedName(Unit.Name, Member.getName());
 }
 
 /// Clang writes the gaps of a literal or packed type as byte arrays.
@@ -307,7 +306,7 @@ const Shape *TypeShapes::fromMembers(const DICompositeType &Type) {
     const Shape *Inner = of(Member->getBaseType());
     if (!Inner || Member->isVirtual())
       return nullptr;
-    std::string Name = Member->isArtificial() ? "vptr" : Member->getName().str();
+    std::string Name = Member->isArtificial() ? "vptr" : nameOfMember(*Member);
     Fields.push_back({static_cast<int64_t>(Member->getOffsetInBits() / 8), Inner, std::move(Name)});
   }
   const bool IsOpenEnded = !Fields.empty() && isShortArray(Fields.back().Type);

@@ -4,6 +4,7 @@
 
 #include "plan/PortReach.h"
 #include "support/AddressSpaces.h"
+#include "support/Pragmas.h"
 
 using namespace llvm;
 
@@ -27,12 +28,32 @@ Error checkStatedExtent(const TopPort &Port, const PortUsage &Use, Argument &Par
                            ", but '" + TopName + "' reaches its element " + Twine(Furthest / Size));
 }
 
+/// A depth may be that of a FIFO, or count the accesses of one element. So it is the extent only of
+/// a port that the kernel may step through, and the code overrules it.
+void adoptDepth(TopPort &Port, const PortUsage &Use, Argument &Param) {
+  const auto Size = static_cast<int64_t>(Port.ElementBytes);
+  if (Port.Extent > 0 || Port.Depth == 0 || Size == 0 || !Use.Reach || Use.Reach->Max <= Size)
+    return;
+  const uint64_t Needed = std::min(certainOffset(Param), Use.Reach->Max - 1) / Size + 1;
+  if (Port.Depth >= Needed && Port.Depth < static_cast<uint64_t>(Offset::Limit / Size)) {
+    Port.Extent = Port.Depth;
+    return;
+  }
+  Function &Flat = *Param.getParent();
+  for (const Pragma &P : pragmasOfPort(Flat, Port.Name))
+    if (P.number("depth") == Port.Depth)
+      ignorePragma(*Flat.getParent(), P,
+                   Port.Depth < Needed ? "its depth is too small, as the kernel reaches element " +
+                                             utostr(Needed - 1)
+                                       : "its depth is too large");
+}
+
 } // namespace
 
 uint64_t provedExtent(Argument &Param, const PortUsage &Use, int64_t Size) {
   const Interval Reach = Use.Reach.value_or(Interval{0, 1});
   const int64_t Count = std::max<int64_t>(divideCeilSigned(Reach.Max, Size), 1);
-  return Reach.Min >= 0 && (Count == 1 || Count <= certainOffset(Param) / Size + 1) ? Count : 0;
+  return Reach.Min >= 0 && (Count == 1 || Count <= statedOffset(Param) / Size + 1) ? Count : 0;
 }
 
 Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
@@ -41,13 +62,14 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
   for (auto [Port, Use] : zip_equal(Top.Ports, P.Uses.Ports)) {
     if (Port.HeldAt && Holder->Extent > 1)
       return createStringError("--port=" + Port.Name + " cannot apply: '" + Holder->Name +
-                               "' is an array, with a pointer in each element");
+                               "' is an array of more than 64 elements, with a pointer in each");
     Holder = Port.HeldAt ? Holder : &Port;
     const Variable &Var = *P.Vars.find(Port.StandIn);
     const bool IsSplit = P.piecesOf(Var);
     if (!Var.IsOpen || !(IsSplit || (Opts.Hardware && !Use.Exposed && Use.Reach)))
       continue;
     Argument &Param = *Top.Flat->getArg(Port.Parameter);
+    adoptDepth(Port, Use, Param);
     if (Port.Extent > 0 && !(isEntryPoint(*Top.Flat) && Port.ElementBytes == 0))
       if (Error Failure = checkStatedExtent(Port, Use, Param, Opts.Top))
         return Failure;

@@ -1,9 +1,10 @@
 //===- Print.cpp - The report as text and as JSON -------------------------===//
 
+#include "report/PragmaReport.h"
 #include "report/Report.h"
+#include "support/SourceNames.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 
 using namespace llvm;
 
@@ -113,7 +114,15 @@ void printScalar(raw_ostream &OS, const ScalarReport &Scalar, bool IsPointer) {
 
 std::string qualifiedName(const VariableReport &Var) {
   return "'" + Var.Name + "'" +
-         (Var.Function.empty() ? "" : " in '" + demangle(Var.Function) + "'");
+         (Var.Function.empty() ? "" : " in '" + readableNameOf(Var.Function) + "'");
+}
+
+/// A library's variables and clang's temporaries say nothing to the author of a kernel, unless they
+/// are a fault.
+bool isOfInterest(const VariableReport &Var) {
+  const bool IsTemporary = Var.Storage == "stack" && (Var.Name == "retval" || Var.Name == "tmp" ||
+                                                      StringRef(Var.Name).contains(".tmp"));
+  return Var.failsStrict() || (!IsTemporary && !isLibraryFile(Var.Declared.File));
 }
 
 } // namespace
@@ -166,6 +175,37 @@ json::Value toJSON(const Report &Made) {
   return All;
 }
 
+json::Value toJSON(const PragmaReport &Entry) {
+  json::Object Options;
+  for (const auto &[Key, Value] : Entry.What.Options)
+    if (int64_t Number = 0; !StringRef(Value).getAsInteger(10, Number))
+      Options[text(Key).getAsString()->str()] = Number;
+    else
+      Options[text(Key).getAsString()->str()] = Value.empty() ? json::Value(true) : text(Value);
+  return json::Object{{"name", text(Entry.What.Name)},
+                      {"options", std::move(Options)},
+                      {"location", lineJSON({Entry.What.File, Entry.What.Line})},
+                      {"on", textOrNull(Entry.Holder)},
+                      {"holder", textOrNull(Entry.Name)},
+                      {"function", textOrNull(Entry.Function)},
+                      {"ignored", textOrNull(Entry.Why)}};
+}
+
+void printPragma(raw_ostream &OS, const PragmaReport &Entry) {
+  const SourceLine At = {Entry.What.File, Entry.What.Line};
+  if (Entry.Holder.empty()) {
+    OS << At << ": warning: '#pragma HLS " << Entry.What.Name << "' is ignored: " << Entry.Why
+       << '\n';
+    return;
+  }
+  OS << "pragma '" << Entry.What.text() << "' on " << Entry.Holder;
+  if (!Entry.Name.empty())
+    OS << " '" << Entry.Name << "'";
+  if (!Entry.Function.empty())
+    OS << (Entry.Holder == "function" ? " '" : " in '") << readableNameOf(Entry.Function) << "'";
+  OS << ", from " << At << '\n';
+}
+
 void printDiagnostic(raw_ostream &OS, const VariableReport &Var, StringRef Severity) {
   OS << Var.Declared << ": " << Severity << ": " << Var.headline() << '\n';
   if (!Var.Use.empty())
@@ -181,7 +221,19 @@ void printDiagnostic(raw_ostream &OS, const Obstacle &Found, StringRef Severity)
 }
 
 void printListing(raw_ostream &OS, const Report &Made) {
+  auto PrintFunction = [&](const FunctionReport &F) {
+    OS << "function " << F.Name << '(';
+    interleaveComma(F.Ports, OS, [&](const PortReport &Port) {
+      printScalar(OS << (Port.IsUsed ? Port.Direction : "unused") << ' ', Port, Port.IsPointer);
+    });
+    OS << ")\n";
+  };
+  const FunctionReport *Top = Made.topFunction();
+  if (Top)
+    PrintFunction(*Top);
   for (const VariableReport &Var : Made.Variables) {
+    if (Top && !isOfInterest(Var))
+      continue;
     OS << nameOf(Var.Result) << ' ' << qualifiedName(Var) << ": ";
     interleaveComma(Var.Pieces, OS,
                     [&](const ScalarReport &Piece) { printScalar(OS, Piece, false); });
@@ -189,13 +241,9 @@ void printListing(raw_ostream &OS, const Report &Made) {
       OS << "; a pool of " << Var.PoolBytes << " bytes";
     OS << '\n';
   }
-  for (const FunctionReport &F : Made.Functions) {
-    OS << "function " << F.Name << '(';
-    interleaveComma(F.Ports, OS, [&](const PortReport &Port) {
-      printScalar(OS << (Port.IsUsed ? Port.Direction : "unused") << ' ', Port, Port.IsPointer);
-    });
-    OS << ")\n";
-  }
+  for (const FunctionReport &F : Made.Functions)
+    if (&F != Top)
+      PrintFunction(F);
 }
 
 void printSummary(raw_ostream &OS, const Report &Made) {

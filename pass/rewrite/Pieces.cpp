@@ -6,6 +6,7 @@
 #include "rewrite/Annotations.h"
 #include "rewrite/Cleanup.h"
 #include "support/LLVMCompat.h"
+#include "support/Pragmas.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -132,6 +133,7 @@ void PieceMaker::splitGlobal(const Object &Own, GlobalVariable &Old) {
     if (DIExpression *Fragment = Source ? fragmentOf(V, Part, *Source) : nullptr)
       Piece->addDebugInfo(DIGlobalVariableExpression::get(
           M.getContext(), const_cast<DIGlobalVariable *>(Source), Fragment));
+    setPragmas(*Piece, pragmasOfPiece(Old, Part.Path));
     if (IsUsed)
       DisposableGlobals.push_back(Piece);
     Remains.notePiece(*Piece);
@@ -191,6 +193,7 @@ void PieceMaker::splitSlot(const Object &Own) {
     AllocaInst *Piece =
         Builder.CreateAlloca(Part.Pointee, Old.getAddressSpace(), Old.getArraySize());
     Piece->setAlignment(alignmentOfPiece(V, Part, Old.getAlign(), Piece->getAlign()));
+    setPragmas(*Piece, pragmasOfPiece(Old, Part.Path));
     Pieces.push_back(Piece);
     namePiece(Pieces.back(), Own.Var->Name + Part.Path, *Old.getFunction());
     if (!Old.use_empty())

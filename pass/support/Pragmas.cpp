@@ -7,6 +7,7 @@
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -14,6 +15,7 @@ namespace rmstruct {
 namespace {
 
 constexpr StringLiteral PragmaListKind = "hls.pragmas";
+constexpr StringLiteral IgnoredPragmaList = "hls.ignored";
 constexpr StringLiteral PragmaTag = "hls.pragma";
 constexpr StringLiteral LoopLabelTag = "hls.label";
 /// The tag, the name, the subject, the file and the line.
@@ -143,14 +145,46 @@ void setPragmas(Value &Holder, const Pragmas &All) {
     Symbol->setMetadata(PragmaListKind, List);
 }
 
-void addPragmas(Value &Holder, const Pragmas &More) {
+bool addPragmas(Value &Holder, const Pragmas &More) {
   if (More.empty())
-    return;
+    return false;
   Pragmas All = pragmasOf(Holder);
+  const size_t Known = All.size();
   for (const Pragma &P : More)
     if (!is_contained(All, P))
       All.push_back(P);
   setPragmas(Holder, All);
+  return All.size() > Known;
+}
+
+void setInliningByPragmas(Function &F) {
+  const Pragmas Own = pragmasOfFunction(F);
+  if (F.hasOptNone() || F.hasFnAttribute(Attribute::AlwaysInline))
+    return;
+  if (any_of(Own, [](const Pragma &P) { return P.Name == "inline" && !P.option("off"); }))
+    F.removeFnAttr(Attribute::NoInline);
+  else if (any_of(Own, [](const Pragma &P) { return P.Name != "function_instantiate"; }))
+    F.addFnAttr(Attribute::NoInline);
+}
+
+void ignorePragma(Module &M, const Pragma &P, const Twine &Why) {
+  LLVMContext &Context = M.getContext();
+  M.getOrInsertNamedMetadata(IgnoredPragmaList)
+      ->addOperand(
+          MDNode::get(Context, {P.toMetadata(Context), MDString::get(Context, Why.str())}));
+}
+
+std::vector<std::pair<Pragma, std::string>> takeIgnoredPragmas(Module &M) {
+  std::vector<std::pair<Pragma, std::string>> Ignored;
+  NamedMDNode *List = M.getNamedMetadata(IgnoredPragmaList);
+  if (!List)
+    return Ignored;
+  for (const MDNode *Entry : List->operands())
+    if (Entry->getNumOperands() == 2)
+      if (std::optional<Pragma> Read = Pragma::fromMetadata(Entry->getOperand(0)))
+        Ignored.emplace_back(std::move(*Read), stringAt(*Entry, 1));
+  List->eraseFromParent();
+  return Ignored;
 }
 
 Pragmas pragmasOfLoop(const MDNode *LoopID) { return pragmasAmong(LoopID); }

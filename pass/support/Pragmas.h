@@ -71,8 +71,16 @@ Pragmas pragmasOfPiece(const llvm::Value &Whole, llvm::StringRef Path);
 
 /// Both do nothing unless \p Holder is a function, a global or a slot.
 void setPragmas(llvm::Value &Holder, const Pragmas &All);
-/// Skips each that \p Holder has already.
-void addPragmas(llvm::Value &Holder, const Pragmas &More);
+/// Skips each that \p Holder has already, and returns whether any was new.
+bool addPragmas(llvm::Value &Holder, const Pragmas &More);
+
+/// Makes \p F `noinline` if its pragmas need it to stay a function, and not if they say `inline`.
+void setInliningByPragmas(llvm::Function &F);
+
+/// Lists \p P in \p M, for the tool to warn of. \p Why completes "is ignored: ".
+void ignorePragma(llvm::Module &M, const Pragma &P, const llvm::Twine &Why);
+/// Removes that list.
+std::vector<std::pair<Pragma, std::string>> takeIgnoredPragmas(llvm::Module &M);
 
 /// \p LoopID is the `llvm.loop` of a loop's back edge, or null.
 Pragmas pragmasOfLoop(const llvm::MDNode *LoopID);

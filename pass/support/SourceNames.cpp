@@ -10,6 +10,8 @@
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -34,7 +36,79 @@ const DILocalVariable *parameterNumbered(unsigned Number, const Function &F) {
   return nullptr;
 }
 
+std::string withoutBlanks(std::string Text) {
+  erase(Text, ' ');
+  return Text;
+}
+
+std::string withoutTemplateArguments(StringRef Name) {
+  std::string Bare;
+  int Depth = 0;
+  for (const char Next : Name) {
+    Depth += Next == '<';
+    if (Depth == 0)
+      Bare += Next;
+    Depth -= Next == '>' && Depth > 0;
+  }
+  return Bare;
+}
+
+/// How much of the whole name of \p F is left out in \p Name, which has no blanks; none if it is
+/// another name.
+std::optional<unsigned> omissionsIn(StringRef Name, const Function &F) {
+  ItaniumPartialDemangler Demangler;
+  const std::string Symbol = F.getName().split('.').first.str();
+  const bool IsMangled = !Demangler.partialDemangle(Symbol.c_str()) && Demangler.isFunction();
+  auto Take = [](char *Text) {
+    const std::unique_ptr<char, decltype(&std::free)> Owner(Text, &std::free);
+    return withoutBlanks(Text ? Text : "");
+  };
+  const std::string Own = withoutBlanks(sourceNameOf(F));
+  const std::string Whole = IsMangled ? Take(Demangler.getFunctionName(nullptr, nullptr)) : Own;
+  if (IsMangled && Name == withoutBlanks(demangle(Symbol)))
+    return 0;
+  if (IsMangled)
+    Name.consume_back(Take(Demangler.getFunctionParameters(nullptr, nullptr)));
+  const std::string Spellings[] = {Whole, withoutTemplateArguments(Whole)};
+  if (Name.consume_front("::"))
+    return is_contained(Spellings, Name) ? std::optional(0U) : std::nullopt;
+  for (const auto [Index, Spelling] : enumerate(Spellings)) {
+    if (Spelling == Name)
+      return 2 * Index;
+    if (Own == Name || StringRef(Spelling).ends_with("::" + Name.str()))
+      return 2 * Index + 1;
+  }
+  return std::nullopt;
+}
+
 } // namespace
+
+std::vector<Function *> findFunctions(Module &M, StringRef Name) {
+  if (Function *Exact = M.getFunction(Name); Exact && !Exact->isDeclaration())
+    return {Exact};
+  if (Name.empty())
+    return {};
+  const std::string Wanted = withoutBlanks(Name.str());
+  std::map<unsigned, std::vector<Function *>> ByOmissions;
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.getName().contains(".flat"))
+      if (const std::optional<unsigned> Omissions = omissionsIn(Wanted, F))
+        ByOmissions[*Omissions].push_back(&F);
+  return ByOmissions.empty() ? std::vector<Function *>() : ByOmissions.begin()->second;
+}
+
+std::string readableNameOf(StringRef Symbol) {
+  return Symbol.starts_with("_Z") ? demangle(Symbol.split('.').first)
+                                  : Symbol.split(".flat").first.split(".clone").first.str();
+}
+
+bool isLibraryFile(StringRef Path) {
+  const StringRef Name = sys::path::filename(Path);
+  const bool IsVendors =
+      Name.starts_with("ap_") || Name.starts_with("ac_") || Name.starts_with("hls_");
+  return (IsVendors && Name.ends_with(".h")) || Path.starts_with("/usr/include/") ||
+         Path.contains("/include/c++/") || Path.contains("/lib/clang/");
+}
 
 std::string sourceNameOf(const Function &F) {
   if (const DISubprogram *Source = F.getSubprogram())

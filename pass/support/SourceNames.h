@@ -15,6 +15,16 @@ namespace rmstruct {
 /// The name of \p F without mangling, scope or parameters.
 std::string sourceNameOf(const llvm::Function &F);
 
+/// The functions with a body that \p Name fits best. It is a symbol, or a name of the source with
+/// as much of its scope, template arguments and parameter types as is needed: `Block::run(int)`.
+std::vector<llvm::Function *> findFunctions(llvm::Module &M, llvm::StringRef Name);
+
+/// What the source calls \p Symbol, without the suffixes that copies and pieces of it get.
+std::string readableNameOf(llvm::StringRef Symbol);
+
+/// Whether \p Path is a header of the system, or of a vendor's integers and streams.
+bool isLibraryFile(llvm::StringRef Path);
+
 struct SourceParameter {
   std::string Name;
   /// Null unless debug info ties a variable to the parameter.

@@ -7,6 +7,8 @@
 #include "driver/Outputs.h"
 #include "driver/Progress.h"
 #include "driver/Tool.h"
+#include "report/PragmaReport.h"
+#include "support/SourceNames.h"
 #include "verify/StructCensus.h"
 
 #include "llvm/IR/Verifier.h"
@@ -61,6 +63,30 @@ unsigned explain(const Report &Done, bool IsStrict) {
   return Failures;
 }
 
+void warnOfIgnored(ArrayRef<PragmaReport> All) {
+  unsigned Ignored = 0;
+  for (const PragmaReport &Entry : All)
+    if (Entry.Holder.empty() && ++Ignored <= MaxWarnings)
+      printPragma(errs(), Entry);
+  if (Ignored > MaxWarnings)
+    errs() << "rm-struct: " << Ignored - MaxWarnings
+           << " more pragmas are ignored; --report has them all\n";
+}
+
+std::string reportText(const Report &Done, ArrayRef<PragmaReport> Kept) {
+  json::Value All = toJSON(Done);
+  if (!Kept.empty())
+    (*All.getAsObject())["pragmas"] = json::Array(Kept);
+  return formatv("{0:2}\n", All);
+}
+
+void list(raw_ostream &OS, const Report &Done, ArrayRef<PragmaReport> Kept) {
+  printListing(OS, Done);
+  for (const PragmaReport &Entry : Kept)
+    if (!Entry.Holder.empty() && !isLibraryFile(Entry.What.File))
+      printPragma(OS, Entry);
+}
+
 /// LLVM's assertions may be off, so a fault of the pass must not reach the output unseen.
 bool isSound(const Module &M, const StructCensus &Census) {
   for (const std::string &Left : Census.Left)
@@ -82,11 +108,14 @@ int main(int argc, char **argv) {
     return reportError(Opts.takeError());
   LLVMContext Context;
   Expected<std::unique_ptr<Module>> Loaded =
-      Given.Inputs.load(Context, {Opts->Top, Opts->Hardware});
+      Given.Inputs.load(Context, {Opts->Top, Opts->Hardware, Opts->KernelOnly});
   if (!Loaded)
     return reportError(Loaded.takeError());
   Module &M = **Loaded;
   Opts->WholeProgram = Given.Pass.isWholeProgram(M, *Opts);
+
+  const std::vector<Function *> Tops = findFunctions(M, Opts->Top);
+  const std::vector<PragmaReport> Written = findPragmas(M, Tops.empty() ? nullptr : Tops.front());
 
   Progress Status;
   Status.show("flattening " + Twine(M.getInstructionCount()) + " instructions");
@@ -101,16 +130,18 @@ int main(int argc, char **argv) {
     return ExitFinding;
   }
 
+  const std::vector<PragmaReport> Kept = accountForPragmas(
+      Written, M, Result->Done.Top.empty() ? nullptr : M.getFunction(Result->Done.Top));
+  warnOfIgnored(Kept);
   const bool Refused = explain(Result->Done, Opts->Strict) > 0 && Opts->Strict;
   if (!Given.Output.empty() && !Refused)
     if (Error Failure = writeModule(M, Given.Output, Given.Text))
       return reportError(std::move(Failure));
   if (!Given.ReportFile.empty())
-    if (Error Failure =
-            writeFileAtomically(Given.ReportFile, formatv("{0:2}\n", toJSON(Result->Done)).str()))
+    if (Error Failure = writeFileAtomically(Given.ReportFile, reportText(Result->Done, Kept)))
       return reportError(std::move(Failure));
   printSummary(errs() << "rm-struct: ", Result->Done);
   if (Given.List)
-    printListing(Given.listsOnStdout() ? outs() : errs(), Result->Done);
+    list(Given.listsOnStdout() ? outs() : errs(), Result->Done, Kept);
   return Refused ? ExitFinding : ExitSuccess;
 }

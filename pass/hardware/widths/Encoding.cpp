@@ -178,7 +178,7 @@ bool Encodings::describe(const DIType *Type, uint64_t At, uint64_t Bits, unsigne
 
   const auto Members = dataMembersOf(Type);
   auto PathOf = [&](const DIDerivedType *Member) {
-    return Members.size() == 1 || Member->getName().empty() ? "" : "." + Member->getName().str();
+    return Members.size() == 1 ? "" : pathOfMember(*Member);
   };
   // A base class may have later members in its padding.
   for (const DIDerivedType *Member : reverse(Members)) {

@@ -3,11 +3,17 @@
 #include "driver/FrontEnd.h"
 
 #include "driver/Decays.h"
+#include "driver/PragmaWriter.h"
+#include "driver/SynthesisMacro.h"
+#include "driver/Tool.h"
+#include "report/PragmaReport.h"
 #include "support/DeclaredExtents.h"
+#include "support/SourceNames.h"
 #include "support/StructAssignments.h"
 #include "support/Unoptimised.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/GlobalDecl.h"
 #include "clang/CodeGen/CodeGenAction.h"
 #include "clang/CodeGen/ModuleBuilder.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -38,9 +44,21 @@ template <typename Printer = TextDiagnosticPrinter> auto makePrinter(raw_ostream
     return Printer(Log, new DiagnosticOptions(*Options));
 }
 
-bool isNamed(const llvm::Function &F, const FunctionDecl &Source, StringRef Name) {
-  return F.getName() == Name || Source.getNameAsString() == Name ||
-         (F.getSubprogram() && F.getSubprogram()->getName() == Name);
+/// Clang makes no code for a static or inline function that nothing calls, such as a member that is
+/// defined in its class.
+void requireDefinition(StringRef Name, ASTContext &Context, CodeGenerator &Generator) {
+  SmallVector<NamedDecl *, 2> Found;
+  const DeclContext *Scope = Context.getTranslationUnitDecl();
+  Name.consume_front("::");
+  for (const StringRef Part : llvm::split(Name.split('(').first, "::")) {
+    Found.clear();
+    if (Scope)
+      llvm::append_range(Found, Scope->lookup(&Context.Idents.get(Part)));
+    Scope = Found.empty() ? nullptr : dyn_cast<DeclContext>(Found.front());
+  }
+  for (const NamedDecl *Candidate : Found)
+    if (const auto *F = dyn_cast<FunctionDecl>(Candidate); F && F->hasBody(F) && !F->isTemplated())
+      Generator.GetAddrOfGlobal(F, /*isForDefinition=*/false);
 }
 
 void noteDeclaredSizes(llvm::Function &F, const FunctionDecl &Definition) {
@@ -104,20 +122,42 @@ private:
   llvm::DenseSet<std::pair<unsigned, unsigned>> Places;
 };
 
-struct AssignmentLister : llvm::PassInfoMixin<AssignmentLister> {
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &) const {
-    Calls.listAssignments(M);
-    return llvm::PreservedAnalyses::all();
+/// Runs when the source has been read, after the consumers before it.
+struct StepAfterParsing : ASTConsumer {
+  explicit StepAfterParsing(std::function<void(ASTContext &)> Step) : Step(std::move(Step)) {}
+
+  void HandleTranslationUnit(ASTContext &Context) override {
+    if (!Context.getDiagnostics().hasErrorOccurred())
+      Step(Context);
   }
 
-  const WrittenCalls &Calls;
+  std::function<void(ASTContext &)> Step;
+};
+
+struct StepBeforeOptimising : llvm::PassInfoMixin<StepBeforeOptimising> {
+  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &) const {
+    Step(M);
+    return llvm::PreservedAnalyses::none();
+  }
+
+  std::function<void(llvm::Module &)> Step;
+};
+
+struct Compilation {
+  StringRef Top;
+  /// Nothing is added to what the clang program would write.
+  bool IsPlain = false;
+  bool ForSynthesis = false;
+
+  /// The design's own files ask whether they are compiled for synthesis.
+  bool TestsSynthesisMacro = false;
+  std::string Bitcode = {};
 };
 
 /// All that is asked of the preprocessor or the syntax tree hangs on this one action.
 class CompileAction : public EmitLLVMOnlyAction {
 public:
-  CompileAction(StringRef Top, bool IsPlain, raw_ostream &Log, std::string &Bitcode)
-      : Top(Top), IsPlain(IsPlain), Log(Log), Bitcode(Bitcode) {}
+  CompileAction(Compilation &Job, raw_ostream &Log) : Job(Job), Log(Log) {}
 
 private:
   bool BeginInvocation(CompilerInstance &Compiler) override {
@@ -130,6 +170,9 @@ private:
     CodeGenOptions &Options = Compiler.getCodeGenOpts();
     Options.ClearASTBeforeBackend = false;
     IsOptimised = Options.OptimizationLevel > 0 && !Options.DisableLLVMPasses;
+    if (Job.ForSynthesis)
+      Compiler.getPreprocessorOpts().Macros.emplace(Compiler.getPreprocessorOpts().Macros.begin(),
+                                                    "__SYNTHESIS__", /*IsUndef=*/false);
     Compiler.LoadRequestedPlugins();
     return llvm::all_of(Compiler.getFrontendOpts().LLVMArgs,
                         [&](StringRef Flag) { return setLLVMFlag(Flag); });
@@ -147,28 +190,58 @@ private:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef File) override {
+    std::unique_ptr<ASTConsumer> Generator = EmitLLVMOnlyAction::CreateASTConsumer(Compiler, File);
+    if (Job.IsPlain || !Generator)
+      return Generator;
+    Preprocessor &Source = Compiler.getPreprocessor();
+    hideSynthesisMacroFromModels(Source, Job.TestsSynthesisMacro);
+    notePragmaLines(Source, Pragmas);
     // The tokens of a precompiled header or of clang's modules do not come by.
-    if (!Top.empty() && Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty() &&
+    if (!Job.Top.empty() && Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty() &&
         !Compiler.getLangOpts().Modules)
-      watchCalls(Compiler);
-    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
-    if (!IsOptimised && !IsPlain)
-      Consumers.push_back(createDecayKeeper());
-    Consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(Compiler, File));
-    return Consumers.back() ? std::make_unique<MultiplexConsumer>(std::move(Consumers)) : nullptr;
-  }
+      Calls.emplace().watch(Source);
 
-  void watchCalls(CompilerInstance &Compiler) {
-    WrittenCalls &Seen = Calls.emplace();
-    Seen.watch(Compiler.getPreprocessor());
+    std::vector<std::unique_ptr<ASTConsumer>> Consumers;
+    if (!IsOptimised)
+      Consumers.push_back(createDecayKeeper());
+    if (!Job.Top.empty())
+      Consumers.push_back(std::make_unique<StepAfterParsing>([this](ASTContext &Context) {
+        requireDefinition(Job.Top, Context, *getCodeGenerator());
+      }));
+    Consumers.push_back(std::move(Generator));
     if (IsOptimised)
       Compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-          [&Seen](llvm::PassBuilder &Builder) {
-            Builder.registerPipelineStartEPCallback(
-                [&Seen](llvm::ModulePassManager &Passes, llvm::OptimizationLevel) {
-                  Passes.addPass(AssignmentLister{{}, Seen});
-                });
+          [this](llvm::PassBuilder &Builder) {
+            Builder.registerPipelineStartEPCallback([this](llvm::ModulePassManager &Passes,
+                                                           llvm::OptimizationLevel) {
+              Passes.addPass(StepBeforeOptimising{{}, [this](llvm::Module &M) { annotate(M); }});
+            });
           });
+    else
+      Consumers.push_back(std::make_unique<StepAfterParsing>([this](ASTContext &) {
+        if (llvm::Module *M = getCodeGenerator()->GetModule())
+          annotate(*M);
+      }));
+    return std::make_unique<MultiplexConsumer>(std::move(Consumers));
+  }
+
+  /// \p M is as clang has generated it, and the parser still exists.
+  void annotate(llvm::Module &M) {
+    if (!IsOptimised) {
+      removeIdentities(M);
+      showUnoptimised(M);
+    }
+    if (Calls)
+      Calls->listAssignments(M);
+    if (!Job.Top.empty())
+      for (llvm::Function *F : findFunctions(M, Job.Top))
+        if (const auto *Source = dyn_cast_or_null<FunctionDecl>(
+                getCodeGenerator()->GetDeclForMangledName(F->getName()));
+            Source && Source->getDefinition())
+          noteDeclaredSizes(*F, *Source->getDefinition());
+    writePragmas(M, Pragmas, getCompilerInstance().getSema(), *getCodeGenerator());
+    if (IsOptimised && !Pragmas.empty())
+      BeforeOptimising = findPragmas(M, nullptr);
   }
 
   void EndSourceFileAction() override {
@@ -176,40 +249,23 @@ private:
     const std::unique_ptr<llvm::Module> M = takeModule();
     if (!M)
       return;
-    // Clang also takes IR, if a flag says so.
-    if (!IsOptimised && !IsPlain && getCompilerInstance().hasASTConsumer()) {
-      removeIdentities(*M);
-      showUnoptimised(*M);
-      if (Calls)
-        Calls->listAssignments(*M);
-    }
-    if (!Top.empty() && getCompilerInstance().hasASTConsumer())
-      noteSizesOfTop(*M);
-    llvm::raw_string_ostream Out(Bitcode);
+    if (!BeforeOptimising.empty())
+      for (const PragmaReport &Entry : accountForPragmas(BeforeOptimising, *M, nullptr))
+        if (!Entry.Why.empty())
+          ignorePragma(*M, Entry.What, Entry.Why);
+    llvm::raw_string_ostream Out(Job.Bitcode);
     llvm::WriteBitcodeToFile(*M, Out, /*ShouldPreserveUseListOrder=*/true);
   }
 
-  void noteSizesOfTop(llvm::Module &M) const {
-    for (llvm::Function &F : M) {
-      const auto *Source = dyn_cast_or_null<FunctionDecl>(
-          F.isDeclaration() ? nullptr : getCodeGenerator()->GetDeclForMangledName(F.getName()));
-      if (Source && Source->getDefinition() && isNamed(F, *Source, Top))
-        noteDeclaredSizes(F, *Source->getDefinition());
-    }
-  }
-
-  const StringRef Top;
-  const bool IsPlain;
+  Compilation &Job;
   raw_ostream &Log;
-  std::string &Bitcode;
   bool IsOptimised = false;
   std::optional<WrittenCalls> Calls;
+  std::vector<PragmaLine> Pragmas;
+  std::vector<PragmaReport> BeforeOptimising;
 };
 
-} // namespace
-
-static llvm::Expected<std::string> runClang(std::vector<std::string> Command, StringRef Top,
-                                            bool IsPlain) {
+llvm::Expected<std::string> runClang(std::vector<std::string> Command, Compilation &Job) {
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmParsers();
@@ -218,24 +274,39 @@ static llvm::Expected<std::string> runClang(std::vector<std::string> Command, St
     Command.front() = Program.str();
 
   std::string Messages;
-  std::string Bitcode;
   llvm::raw_string_ostream Log(Messages);
   TextDiagnosticPrinter Printer = makePrinter(Log);
   const auto Files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
-  tooling::ToolInvocation Invocation(
-      std::move(Command), std::make_unique<CompileAction>(Top, IsPlain, Log, Bitcode), Files.get());
+  tooling::ToolInvocation Invocation(std::move(Command), std::make_unique<CompileAction>(Job, Log),
+                                     Files.get());
   Invocation.setDiagnosticConsumer(&Printer);
-  if (!Invocation.run() || Printer.getNumErrors() > 0 || Bitcode.empty())
+  if (!Invocation.run() || Printer.getNumErrors() > 0 || Job.Bitcode.empty())
     return llvm::createStringError("does not compile:\n" + StringRef(Messages).rtrim());
+  return std::move(Job.Bitcode);
+}
+
+} // namespace
+
+llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, StringRef Top,
+                                        bool ForSynthesis) {
+  Compilation Job = {.Top = Top, .ForSynthesis = ForSynthesis};
+  llvm::Expected<std::string> Bitcode = runClang(Command, Job);
+  if (Bitcode || !ForSynthesis || !Job.TestsSynthesisMacro)
+    return Bitcode;
+  // A test bench may use what only a simulation has.
+  const std::string Failure = toString(Bitcode.takeError());
+  Bitcode = runFrontEnd(std::move(Command), Top);
+  const StringRef UpToError =
+      StringRef(Failure).take_front(Failure.find('\n', Failure.find("error:")));
+  if (Bitcode)
+    reportWarning("a file is compiled without __SYNTHESIS__, since with it: " +
+                  UpToError.substr(UpToError.rfind('\n') + 1));
   return Bitcode;
 }
 
-llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, StringRef Top) {
-  return runClang(std::move(Command), Top, /*IsPlain=*/false);
-}
-
 llvm::Expected<std::string> runPlainFrontEnd(std::vector<std::string> Command) {
-  return runClang(std::move(Command), "", /*IsPlain=*/true);
+  Compilation Job = {.Top = "", .IsPlain = true};
+  return runClang(std::move(Command), Job);
 }
 
 } // namespace rmstruct

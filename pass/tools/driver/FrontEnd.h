@@ -1,8 +1,8 @@
 //===- FrontEnd.h - Compile source with clang as a library ----------------===//
 //
 // The result is what the clang program would write, and what only the syntax tree
-// knows: the sizes of array parameters, where an array in a global decays, and which
-// copies are assignments.
+// knows: the sizes of array parameters, where an array in a global decays, which
+// copies are assignments, and the pragmas.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,8 +19,9 @@ namespace rmstruct {
 
 /// Runs the clang \p Command in this process, and returns the bitcode instead of writing it. The
 /// function that \p Top names, as `--top` does, gets its declared sizes. An error holds clang's
-/// messages.
-llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, llvm::StringRef Top);
+/// messages. \p ForSynthesis defines `__SYNTHESIS__`, if the source compiles with that.
+llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, llvm::StringRef Top,
+                                        bool ForSynthesis = false);
 
 /// The same, with nothing added to what the clang program would write.
 llvm::Expected<std::string> runPlainFrontEnd(std::vector<std::string> Command);

@@ -2,11 +2,13 @@
 
 #include "driver/Input.h"
 
+#include "driver/CompileCommands.h"
 #include "driver/Files.h"
 #include "driver/FrontEnd.h"
 #include "driver/Programs.h"
 #include "driver/ReadIR.h"
 #include "driver/Tool.h"
+#include "support/Pragmas.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -17,6 +19,7 @@
 #include "llvm/Support/CrashRecoveryContext.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
@@ -67,7 +70,18 @@ Expected<std::vector<std::string>> compileCommand(StringRef Source, StringRef Ou
                                    "-D__NO_INLINE__", "-fno-strict-aliasing", "-funroll-loops"});
   if (Options.Kernel.IsHardware)
     Command.emplace_back("-fno-threadsafe-statics");
+  if (!Options.Database.empty()) {
+    Expected<std::vector<std::string>> OfBuild = flagsFromBuild(Options.Database, Source);
+    if (!OfBuild)
+      return OfBuild.takeError();
+    append_range(Command, *OfBuild);
+  }
   append_range(Command, Options.Flags);
+  // A kernel in C may have a bench in C++.
+  erase_if(Command, [&](StringRef Flag) {
+    return Flag.starts_with("-std=") && is_contained({"c", "c++"}, languageOf(Source)) &&
+           Flag.contains("++") != (languageOf(Source) == "c++");
+  });
   const bool LooksLikeFlag = Source.starts_with("-") || Source.starts_with("@");
   Command.insert(Command.end(), {(LooksLikeFlag ? "./" : "") + Source.str(), "-o", Output.str()});
   return Command;
@@ -95,6 +109,16 @@ template <typename Callable> static auto runOrExit(StringRef Path, StringRef Cra
   return std::move(*Result);
 }
 
+static std::string withAdviceOnHeaders(std::string Messages) {
+  if (Regex("'(ap|hls)_[a-z_]+\\.h' file not found").match(Messages))
+    Messages += "\nnote: these headers are in simulation_headers/include of "
+                "github.com/Xilinx/hls-utilities; name that folder with -I";
+  else if (Regex("'ac_[a-z_]+\\.h' file not found").match(Messages))
+    Messages += "\nnote: these headers are in github.com/hlslibs/ac_types; name its folder "
+                "'include' with -I";
+  return Messages;
+}
+
 static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
                              LLVMContext &Context) {
   // For the same message as for IR, when the file is missing or a folder.
@@ -104,10 +128,10 @@ static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
   if (!Command)
     return Command.takeError();
   Expected<std::string> Bitcode = runOrExit(Source, "clang crashed on it", [&] {
-    return runFrontEnd(std::move(*Command), Options.Kernel.Top);
+    return runFrontEnd(std::move(*Command), Options.Kernel.Top, Options.Kernel.IsAlone);
   });
   if (!Bitcode)
-    return fileError(Source, toString(Bitcode.takeError()));
+    return fileError(Source, withAdviceOnHeaders(toString(Bitcode.takeError())));
   ModuleOrError Compiled = parseModule(MemoryBufferRef(*Bitcode, Source), Context);
   if (Compiled && Options.Kernel.IsHardware && Options.OptLevel == 0)
     dropLibraryBodies(**Compiled);
@@ -147,13 +171,26 @@ Error linkInto(Module &Whole, std::unique_ptr<Module> Part) {
     return fileError(Name, "cannot link: its data layout differs from that of " +
                                Whole.getModuleIdentifier());
 
+  // A pragma may be for a stage or a variable that the other module defines.
+  StringMap<Pragmas> OfDeclarations;
+  for (Module *Side : {&Whole, Part.get()})
+    for (GlobalObject &Symbol : Side->global_objects())
+      if (Symbol.isDeclaration() && Symbol.hasMetadata())
+        append_range(OfDeclarations[Symbol.getName()], pragmasOf(Symbol));
+
   LLVMContext &Context = Whole.getContext();
   std::string Errors;
   std::unique_ptr<DiagnosticHandler> Previous = Context.getDiagnosticHandler();
   Context.setDiagnosticHandler(std::make_unique<LinkDiagnostics>(Errors));
   const bool Failed = Linker::linkModules(Whole, std::move(Part));
   Context.setDiagnosticHandler(std::move(Previous));
-  return Failed ? fileError(Name, "cannot link: " + Errors) : Error::success();
+  if (Failed)
+    return fileError(Name, "cannot link: " + Errors);
+  for (const auto &[Symbol, Own] : OfDeclarations)
+    if (GlobalValue *Linked = Whole.getNamedValue(Symbol);
+        Linked && addPragmas(*Linked, Own) && isa<Function>(Linked))
+      setInliningByPragmas(*cast<Function>(Linked));
+  return Error::success();
 }
 
 ModuleOrError loadInputs(ArrayRef<std::string> Paths, const CompileOptions &Options,
@@ -186,8 +223,17 @@ InputOptions::InputOptions(cl::SubCommand &Command)
       IncludeFolders("I", cl::Prefix, cl::value_desc("folder"),
                      cl::desc("Search this folder for headers"), cl::cat(toolCategory()),
                      cl::sub(Command)),
+      SystemFolders("isystem", cl::Prefix, cl::value_desc("folder"),
+                    cl::desc("Search this folder for system headers"), cl::cat(toolCategory()),
+                    cl::sub(Command)),
       Macros("D", cl::Prefix, cl::value_desc("name[=value]"), cl::desc("Define a macro"),
              cl::cat(toolCategory()), cl::sub(Command)),
+      Standards("std", cl::value_desc("standard"),
+                cl::desc("The standard of C or of C++, such as c++14; once for each"),
+                cl::cat(toolCategory()), cl::sub(Command)),
+      Database("p", cl::value_desc("path"),
+               cl::desc("Take flags from this compile_commands.json, or that in this folder"),
+               cl::cat(toolCategory()), cl::sub(Command)),
       FlagLists("cflags", cl::value_desc("flags"),
                 cl::desc("More flags for clang, split and quoted as in a shell"),
                 cl::cat(toolCategory()), cl::sub(Command)) {}
@@ -197,6 +243,11 @@ CompileOptions InputOptions::compileOptions() const {
   Options.OptLevel = OptLevel;
   for (const std::string &Folder : IncludeFolders)
     Options.Flags.push_back("-I" + Folder);
+  for (const std::string &Folder : SystemFolders)
+    Options.Flags.push_back("-isystem" + Folder);
+  for (const std::string &Standard : Standards)
+    Options.Flags.push_back("-std=" + Standard);
+  Options.Database = Database;
   for (const std::string &Macro : Macros)
     Options.Flags.push_back("-D" + Macro);
 

@@ -20,6 +20,8 @@ struct KernelOptions {
   std::string Top;
   /// Even at -O0, a function is `noinline` only if the source says so.
   bool IsHardware = false;
+  /// Only the kernel is written, so the source is compiled with `__SYNTHESIS__`.
+  bool IsAlone = false;
 };
 
 struct CompileOptions {
@@ -28,6 +30,8 @@ struct CompileOptions {
   /// One word each. They follow the default flags, and so override them.
   std::vector<std::string> Flags;
   KernelOptions Kernel = {};
+  /// A `compile_commands.json` or its folder, whose flags come before `Flags`; or empty.
+  std::string Database = {};
 };
 
 /// Whether the extension of \p Path is, in any case, that of C, C++ or OpenCL source.
@@ -48,7 +52,7 @@ llvm::Expected<std::unique_ptr<llvm::Module>> loadInputs(llvm::ArrayRef<std::str
 /// An error names \p Part.
 llvm::Error linkInto(llvm::Module &Whole, std::unique_ptr<llvm::Module> Part);
 
-/// Registers `INPUT...`, `-O`, `-I`, `-D` and `--cflags`. Create it before the `Tool`.
+/// Registers `INPUT...` and the flags for compiling source. Create it before the `Tool`.
 class InputOptions {
 public:
   explicit InputOptions(llvm::cl::SubCommand &Command = llvm::cl::SubCommand::getTopLevel());
@@ -67,7 +71,10 @@ private:
   llvm::cl::list<std::string> Paths;
   llvm::cl::opt<unsigned> OptLevel;
   llvm::cl::list<std::string> IncludeFolders;
+  llvm::cl::list<std::string> SystemFolders;
   llvm::cl::list<std::string> Macros;
+  llvm::cl::list<std::string> Standards;
+  llvm::cl::opt<std::string> Database;
   llvm::cl::list<std::string> FlagLists;
 };
 
