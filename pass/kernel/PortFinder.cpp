@@ -76,11 +76,8 @@ void PortFinder::setSize(TopPort &Port, ArrayRef<std::string> Names) {
 /// Each pointer in an array must be a field of its own to be a port, so if one of them has a size,
 /// \p Port is given a type without such arrays.
 void PortFinder::separateHeldPointers(TopPort &Port) {
-  const bool IsPointers = pointeeOf(stripArrayTypes(Port.Target));
-  const std::vector<HeldPointer> Before = pointersIn(Port.Target);
-  if (Port.Extent > 1 ? !IsPointers && Before.empty()
-                      : none_of(Before, std::mem_fn(&HeldPointer::IsInArray)) &&
-                            !(IsPointers && !pointeeOf(Port.Target)))
+  const bool HasInEach = pointeeOf(Port.Target) || !pointersIn(Port.Target).empty();
+  if (!hasArrayOfPointers(Port.Target) && !(Port.Extent > 1 && HasInEach))
     return;
   const DIType *Numbered = withNumberedElements(*Top.getParent(), Port.Target, Port.Extent);
   bool IsSized = false;

@@ -74,19 +74,14 @@ public:
 
   DIType *copyOf(const DIType *Type, unsigned Depth) {
     const auto *Whole = dyn_cast_or_null<DICompositeType>(stripQualifiers(Type));
-    if (!Whole || Depth > MaxPartDepth || ++Visited > MaxPartsVisited ||
-        (!pointeeOf(stripArrayTypes(Whole)) && pointersIn(Whole).empty()))
+    if (!Whole || Depth > MaxPartDepth || ++Visited > MaxPartsVisited || !hasArrayOfPointers(Whole))
       return const_cast<DIType *>(Type);
     if (Whole->getTag() != dwarf::DW_TAG_array_type) {
       SmallVector<Metadata *, 8> Members;
-      for (const DIDerivedType *Member : dataMembersOf(Whole)) {
-        TempDIDerivedType Copy = Member->clone();
-        replaceBaseType(*Copy, copyOf(Member->getBaseType(), Depth + 1));
-        Members.push_back(MDNode::replaceWithUniqued(std::move(Copy)));
-      }
-      TempDICompositeType Copy = Whole->clone();
-      Copy->replaceElements(Builder.getOrCreateArray(Members));
-      return MDNode::replaceWithDistinct(std::move(Copy));
+      for (const DIDerivedType *Member : dataMembersOf(Whole))
+        Members.push_back(
+            copyWith(*Member, Member->getBaseType(), copyOf(Member->getBaseType(), Depth + 1)));
+      return copyWith(*Whole, Whole->getRawElements(), Builder.getOrCreateArray(Members).get());
     }
     DIType *Made = copyOf(Whole->getBaseType(), Depth + 1);
     for (const DINode *Node : reverse(to_vector(Whole->getElements()))) {
@@ -111,10 +106,12 @@ public:
   }
 
 private:
-  static void replaceBaseType(DIDerivedType &Member, DIType *Base) {
-    for (const auto [Index, Operand] : enumerate(Member.operands()))
-      if (Operand == Member.getRawBaseType())
-        return Member.replaceOperandWith(Index, Base);
+  static DIType *copyWith(const DIType &Original, const Metadata *Old, Metadata *New) {
+    TempDIType Copy = Original.clone();
+    for (const auto [Index, Operand] : enumerate(Original.operands()))
+      if (Operand == Old)
+        Copy->replaceOperandWith(Index, New);
+    return MDNode::replaceWithDistinct(std::move(Copy));
   }
 
   DIBuilder Builder;
@@ -145,6 +142,11 @@ std::string nameOfMember(const DIDerivedType &Member) {
 std::string pathOfMember(const DIDerivedType &Member) {
   const std::string Name = nameOfMember(Member);
   return Name.empty() ? "" : "." + Name;
+}
+
+bool hasArrayOfPointers(const DIType *Type) {
+  return (pointeeOf(stripArrayTypes(Type)) && !pointeeOf(Type)) ||
+         any_of(pointersIn(Type), std::mem_fn(&HeldPointer::IsInArray));
 }
 
 const DIType *withNumberedElements(Module &M, const DIType *Type, uint64_t Count) {

@@ -32,6 +32,8 @@ struct HeldPointer {
 };
 
 std::vector<HeldPointer> pointersIn(const llvm::DIType *Struct);
+/// Whether \p Type is or has an array whose elements are or hold pointers.
+bool hasArrayOfPointers(const llvm::DIType *Type);
 
 /// \p Type, with each short array that holds pointers as a struct whose members are called "0", "1"
 /// and so on, so that each pointer is a field. A \p Count above 1 makes such an array of \p Type

@@ -2,6 +2,7 @@
 
 #include "driver/FrontEnd.h"
 
+#include "driver/ComplexProducts.h"
 #include "driver/Decays.h"
 #include "driver/PragmaWriter.h"
 #include "driver/SynthesisMacro.h"
@@ -144,10 +145,9 @@ struct StepBeforeOptimising : llvm::PassInfoMixin<StepBeforeOptimising> {
 };
 
 struct Compilation {
-  StringRef Top;
+  KernelOptions Kernel = {};
   /// Nothing is added to what the clang program would write.
   bool IsPlain = false;
-  bool ForSynthesis = false;
 
   /// The design's own files ask whether they are compiled for synthesis.
   bool TestsSynthesisMacro = false;
@@ -170,7 +170,7 @@ private:
     CodeGenOptions &Options = Compiler.getCodeGenOpts();
     Options.ClearASTBeforeBackend = false;
     IsOptimised = Options.OptimizationLevel > 0 && !Options.DisableLLVMPasses;
-    if (Job.ForSynthesis)
+    if (Job.Kernel.IsAlone)
       Compiler.getPreprocessorOpts().Macros.emplace(Compiler.getPreprocessorOpts().Macros.begin(),
                                                     "__SYNTHESIS__", /*IsUndef=*/false);
     Compiler.LoadRequestedPlugins();
@@ -195,18 +195,20 @@ private:
       return Generator;
     Preprocessor &Source = Compiler.getPreprocessor();
     hideSynthesisMacroFromModels(Source, Job.TestsSynthesisMacro);
+    if (Job.Kernel.IsHardware && !Compiler.getLangOpts().OpenCL)
+      Source.setPredefines(Source.getPredefines() + ComplexProducts.str());
     notePragmaLines(Source, Pragmas);
     // The tokens of a precompiled header or of clang's modules do not come by.
-    if (!Job.Top.empty() && Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty() &&
+    if (!Job.Kernel.Top.empty() && Compiler.getPreprocessorOpts().ImplicitPCHInclude.empty() &&
         !Compiler.getLangOpts().Modules)
       Calls.emplace().watch(Source);
 
     std::vector<std::unique_ptr<ASTConsumer>> Consumers;
     if (!IsOptimised)
       Consumers.push_back(createDecayKeeper());
-    if (!Job.Top.empty())
+    if (!Job.Kernel.Top.empty())
       Consumers.push_back(std::make_unique<StepAfterParsing>([this](ASTContext &Context) {
-        requireDefinition(Job.Top, Context, *getCodeGenerator());
+        requireDefinition(Job.Kernel.Top, Context, *getCodeGenerator());
       }));
     Consumers.push_back(std::move(Generator));
     if (IsOptimised)
@@ -233,8 +235,8 @@ private:
     }
     if (Calls)
       Calls->listAssignments(M);
-    if (!Job.Top.empty())
-      for (llvm::Function *F : findFunctions(M, Job.Top))
+    if (!Job.Kernel.Top.empty())
+      for (llvm::Function *F : findFunctions(M, Job.Kernel.Top))
         if (const auto *Source = dyn_cast_or_null<FunctionDecl>(
                 getCodeGenerator()->GetDeclForMangledName(F->getName()));
             Source && Source->getDefinition())
@@ -287,15 +289,15 @@ llvm::Expected<std::string> runClang(std::vector<std::string> Command, Compilati
 
 } // namespace
 
-llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, StringRef Top,
-                                        bool ForSynthesis) {
-  Compilation Job = {.Top = Top, .ForSynthesis = ForSynthesis};
+llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, KernelOptions Kernel) {
+  Compilation Job = {.Kernel = Kernel};
   llvm::Expected<std::string> Bitcode = runClang(Command, Job);
-  if (Bitcode || !ForSynthesis || !Job.TestsSynthesisMacro)
+  if (Bitcode || !Kernel.IsAlone || !Job.TestsSynthesisMacro)
     return Bitcode;
   // A test bench may use what only a simulation has.
   const std::string Failure = toString(Bitcode.takeError());
-  Bitcode = runFrontEnd(std::move(Command), Top);
+  Kernel.IsAlone = false;
+  Bitcode = runFrontEnd(std::move(Command), std::move(Kernel));
   const StringRef UpToError =
       StringRef(Failure).take_front(Failure.find('\n', Failure.find("error:")));
   if (Bitcode)
@@ -305,7 +307,7 @@ llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, String
 }
 
 llvm::Expected<std::string> runPlainFrontEnd(std::vector<std::string> Command) {
-  Compilation Job = {.Top = "", .IsPlain = true};
+  Compilation Job = {.IsPlain = true};
   return runClang(std::move(Command), Job);
 }
 

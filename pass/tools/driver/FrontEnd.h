@@ -9,7 +9,8 @@
 #ifndef RMSTRUCT_DRIVER_FRONTEND_H
 #define RMSTRUCT_DRIVER_FRONTEND_H
 
-#include "llvm/ADT/StringRef.h"
+#include "driver/Input.h"
+
 #include "llvm/Support/Error.h"
 
 #include <string>
@@ -18,10 +19,9 @@
 namespace rmstruct {
 
 /// Runs the clang \p Command in this process, and returns the bitcode instead of writing it. The
-/// function that \p Top names, as `--top` does, gets its declared sizes. An error holds clang's
-/// messages. \p ForSynthesis defines `__SYNTHESIS__`, if the source compiles with that.
-llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, llvm::StringRef Top,
-                                        bool ForSynthesis = false);
+/// top function gets its declared sizes. A kernel alone is compiled with `__SYNTHESIS__`, unless
+/// only that fails. An error holds clang's messages.
+llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, KernelOptions Kernel);
 
 /// The same, with nothing added to what the clang program would write.
 llvm::Expected<std::string> runPlainFrontEnd(std::vector<std::string> Command);

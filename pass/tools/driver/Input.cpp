@@ -128,7 +128,7 @@ static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
   if (!Command)
     return Command.takeError();
   Expected<std::string> Bitcode = runOrExit(Source, "clang crashed on it", [&] {
-    return runFrontEnd(std::move(*Command), Options.Kernel.Top, Options.Kernel.IsAlone);
+    return runFrontEnd(std::move(*Command), Options.Kernel);
   });
   if (!Bitcode)
     return fileError(Source, withAdviceOnHeaders(toString(Bitcode.takeError())));
