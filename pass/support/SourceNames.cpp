@@ -98,8 +98,7 @@ std::vector<Function *> findFunctions(Module &M, StringRef Name) {
 }
 
 std::string readableNameOf(StringRef Symbol) {
-  return Symbol.starts_with("_Z") ? demangle(Symbol.split('.').first)
-                                  : Symbol.split(".flat").first.split(".clone").first.str();
+  return demangle(Symbol.starts_with("_Z") ? Symbol.split('.').first : Symbol);
 }
 
 bool isLibraryFile(StringRef Path) {

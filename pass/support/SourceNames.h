@@ -19,7 +19,7 @@ std::string sourceNameOf(const llvm::Function &F);
 /// as much of its scope, template arguments and parameter types as is needed: `Block::run(int)`.
 std::vector<llvm::Function *> findFunctions(llvm::Module &M, llvm::StringRef Name);
 
-/// What the source calls \p Symbol, without the suffixes that copies and pieces of it get.
+/// \p Symbol without the mangling of C++, and then also without the suffix that a copy has.
 std::string readableNameOf(llvm::StringRef Symbol);
 
 /// Whether \p Path is a header of the system, or of a vendor's integers and streams.

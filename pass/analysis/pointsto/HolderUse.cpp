@@ -81,7 +81,55 @@ bool hasOnlyPointers(Constant *Whole, const Shape *Node, uint64_t At, const Leaf
   });
 }
 
+/// The holder of each pointer in a range of fixed length, by its offset; empty if they are many.
+std::map<int64_t, NodeId> holdersByOffset(const HolderUse &Used, int64_t Word) {
+  constexpr int64_t MaxPointers = 256;
+  std::map<int64_t, NodeId> Found;
+  ArrayRef<int64_t> Rest = Used.Placement;
+  auto Take = [&] { return std::exchange(Rest, Rest.drop_front()).front(); };
+  for (const NodeId Holder : Used.Holders) {
+    SmallVector<int64_t, 8> Offsets = {Take()};
+    auto Repeat = [&](int64_t Stride, int64_t Last) {
+      const size_t Once = Offsets.size();
+      for (int64_t Turn = 1; Turn <= Last && Offsets.size() <= MaxPointers; ++Turn)
+        for (const size_t Index : seq(Once))
+          Offsets.push_back(Offsets[Index] + Turn * Stride);
+    };
+    if (Offsets.front() < 0)
+      return {};
+    Repeat(Word, Take() / Word - 1);
+    for (int64_t Loops = Take(); Loops > 0; --Loops) {
+      const int64_t Stride = Take();
+      Repeat(Stride, Take());
+    }
+    for (const int64_t At : Offsets)
+      Found[At] = Holder;
+    if (Offsets.size() > MaxPointers || Found.size() > MaxPointers)
+      return {};
+  }
+  return Found;
+}
+
 } // namespace
+
+std::optional<HolderUse::Pairs> HolderUse::pairedWith(const HolderUse &Other, int64_t Word) const {
+  if (IsIrregular || Other.IsIrregular)
+    return std::nullopt;
+  Pairs Joined;
+  if (Placement == Other.Placement) {
+    for (auto [Own, Counterpart] : zip_equal(Holders, Other.Holders))
+      Joined.emplace_back(Own, Counterpart);
+    return Joined;
+  }
+  // An array on one side may be a row of fields on the other.
+  const std::map<int64_t, NodeId> Here = holdersByOffset(*this, Word);
+  const std::map<int64_t, NodeId> There = holdersByOffset(Other, Word);
+  if (Here.empty() || !equal(make_first_range(Here), make_first_range(There)))
+    return std::nullopt;
+  for (const auto &[At, Holder] : Here)
+    Joined.emplace_back(Holder, There.at(At));
+  return Joined;
+}
 
 HolderUse holdersUsed(const Access &A, const Address &At, const Target &T, int64_t Word) {
   HolderUse Used;

@@ -19,10 +19,10 @@ struct HolderUse {
   /// The range is outside the variable, so the access never has this target.
   bool IsImpossible = false;
 
-  /// Whether copying the one range to the other takes each holder to its counterpart.
-  bool pairsWith(const HolderUse &Other) const {
-    return !IsIrregular && !Other.IsIrregular && Placement == Other.Placement;
-  }
+  using Pairs = llvm::SmallVector<std::pair<NodeId, NodeId>, 2>;
+  /// The holders that a copy between the two ranges joins; none unless it takes each pointer, of
+  /// \p Word bytes, to a pointer.
+  std::optional<Pairs> pairedWith(const HolderUse &Other, int64_t Word) const;
 };
 
 /// What \p A touches when the node of its address \p At points to \p T. A pointer has \p Word

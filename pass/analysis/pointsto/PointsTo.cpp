@@ -197,13 +197,14 @@ private:
     if (Used.Holders.empty())
       return matchNoHolder(Index);
     Pattern &Seen = Patterns.try_emplace(Index, Pattern{Used}).first->second;
-    Seen.Mismatched |= TouchesNoHolder[Index] || !keepsPointers(A) || !Used.pairsWith(Seen.First);
+    const std::optional<HolderUse::Pairs> Joined =
+        Used.pairedWith(Seen.First, Table.dataLayout().getPointerSize());
+    Seen.Mismatched |= TouchesNoHolder[Index] || !keepsPointers(A) || !Joined;
     if (Seen.Mismatched)
       for (NodeId Holder : concat<const NodeId>(Used.Holders, Seen.First.Holders))
         expose(Holder, Cause);
     else
-      for (auto [X, Y] : zip_equal(Used.Holders, Seen.First.Holders))
-        Unions.emplace_back(X, Y);
+      append_range(Unions, *Joined);
   }
 
   void showFlags(Reader R, bool MayBeRaw, bool MayBeNull) {

@@ -15,8 +15,8 @@
 
 // RUN: exits 2 rm-struct %s --top=advance --port=job.in=4 --list 2>&1 | FileCheck %s --check-prefix=MOVED
 // MOVED: --port=job.in cannot apply: the kernel may change that pointer
-// RUN: exits 2 rm-struct %s --top=run --port=job=2 --port=job.in=4 --list 2>&1 | FileCheck %s --check-prefix=ARRAY
-// ARRAY: --port=job.in cannot apply: 'job' is an array
+// RUN: exits 2 rm-struct %s --top=run --port=job=65 --port=job.in=4 --list 2>&1 | FileCheck %s --check-prefix=ARRAY
+// ARRAY: --port=job.in cannot apply: 'job' is an array of more than 64
 // RUN: exits 2 rm-struct %s --top=run --port=job.on=4 --list 2>&1 | FileCheck %s --check-prefix=NAME
 // NAME: the candidates are job, job.in, job.out, only, only.at, wide, wide.a, wide.b, wide.total
 int printf(const char *, ...);

@@ -13,6 +13,8 @@
 
 namespace rmstruct {
 
+inline constexpr llvm::StringLiteral ComplexProductNames[] = {"__mulsc3", "__muldc3"};
+
 inline constexpr llvm::StringLiteral ComplexProducts = R"(
 # 1 "/usr/include/complex.h" 3
 #ifdef __cplusplus

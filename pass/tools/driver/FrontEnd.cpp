@@ -11,6 +11,7 @@
 #include "support/DeclaredExtents.h"
 #include "support/SourceNames.h"
 #include "support/StructAssignments.h"
+#include "support/Successor.h"
 #include "support/Unoptimised.h"
 
 #include "clang/AST/ASTContext.h"
@@ -233,6 +234,12 @@ private:
       removeIdentities(M);
       showUnoptimised(M);
     }
+    for (const StringRef Name : ComplexProductNames)
+      if (llvm::Function *Product = M.getFunction(Name);
+          Product && !Product->isDeclaration() && Job.Kernel.IsHardware) {
+        internalise(*Product);
+        Product->setName("complex.product");
+      }
     if (Calls)
       Calls->listAssignments(M);
     if (!Job.Kernel.Top.empty())
