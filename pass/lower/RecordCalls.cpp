@@ -93,7 +93,7 @@ bool isPrivate(const Value &Address) {
 const Shape *shapeOfLocal(AllocaInst &Slot, TypeShapes &Types) {
   Type *Declared = Slot.getAllocatedType();
   if (!holdsStruct(Declared) || Slot.isArrayAllocation() || !Declared->isSized() ||
-      Declared->isScalableTy() || !isPrivate(Slot))
+      Declared->isScalableTy())
     return nullptr;
   const DIVariable *Source = sourceVariableOf(Slot);
   const Shape *Whole = Source ? Types.of(Source->getType())
@@ -165,7 +165,8 @@ public:
     examineBlocks([&](unsigned Index) {
       auto *Slot = dyn_cast<AllocaInst>(Call.getArgOperand(Index));
       const Shape *Whole = Slot ? shapeOfLocal(*Slot, Types) : nullptr;
-      if (!Whole)
+      // Code that runs within the call could look at a local that it has the address of.
+      if (!Whole || (Known.Reenters != LibraryFunction::Reentry::Never && !isPrivate(*Slot)))
         return;
       Variable Local;
       Local.Storage = Slot;

@@ -20,7 +20,7 @@ namespace rmstruct {
 /// Whether \p Use is a call of one of the functions that `lowerRecordCalls` knows.
 bool isRecordCall(const llvm::Value *Use);
 
-/// Lowers the calls on locals that nothing else can see, which needs no analysis. Most modules have
+/// Lowers the calls that name a local, which needs no analysis. Most modules have
 /// no others.
 void lowerRecordCallsOnLocals(llvm::Module &M, TypeShapes &Types, const Options &Opts);
 
