@@ -75,7 +75,7 @@ constexpr Parameter Table[] = {
      [](const Options &From) { return Texts(From.PoolNodes ? 1 : 0, utostr(From.PoolNodes)); }},
     toggle<&Options::Hardware>("hardware", "Give the top function the form for a synthesis tool"),
     list<&Options::WidthClasses>("width", "CLASS", "A template whose first argument is its width"),
-    list<&Options::Aggregates>("aggregate", "NAME[:byte]",
+    list<&Options::Aggregates>("aggregate", "NAME[:byte|:none]",
                                "Make each element of a port or variable one integer"),
     list<&Options::StreamClasses>("stream", "CLASS", "A FIFO class"),
     list<&Options::State>("state", "NAME", "Keep a visible variable inside the kernel, not a port"),

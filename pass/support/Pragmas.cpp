@@ -128,8 +128,10 @@ Pragmas pragmasOfPort(const Function &F, StringRef Name) {
 Pragmas pragmasOfPiece(const Value &Whole, StringRef Path) {
   Pragmas All = pragmasOf(Whole);
   erase_if(All, [&](const Pragma &P) { return !P.covers(Path); });
+  // An aggregate joins pieces again, so it must still say which.
   for (Pragma &P : All)
-    P.Subject.erase(0, Path.size());
+    if (P.Name != "aggregate")
+      P.Subject.erase(0, Path.size());
   return All;
 }
 

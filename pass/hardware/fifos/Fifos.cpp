@@ -137,27 +137,32 @@ private:
   }
 
   Error layOut() {
-    uint64_t Width = 0;
+    if (!Request)
+      return Error::success();
+    std::vector<AggregateField> Fields;
     for (const StreamField &Field : Class.Fields) {
-      const uint64_t Bits = Field.Carried->getPrimitiveSizeInBits();
-      if (!Request)
-        continue;
-      Ranges.push_back({StringRef(Field.Path).ltrim('.').str(), Width,
-                        (Field.beats() - 1) * Request->roomFor(Bits) + Bits});
-      Width += Field.beats() * Request->roomFor(Bits);
-      if (Width > MaxWordWidth)
-        return Request->refuse("an element has more than " + Twine(MaxWordWidth) + " bits");
+      const uint64_t Low = Field.Code.Wires.empty() ? 0 : Field.Code.Wires.front().Low;
+      Fields.push_back({StringRef(Field.Path).ltrim('.').str(),
+                        Field.Carried->getPrimitiveSizeInBits(),
+                        8 * Field.Start + Low,
+                        Field.Dimensions,
+                        {}});
+      for (const int64_t Stride : ArrayRef(Field.Strides).take_front(Field.Dimensions.size()))
+        Fields.back().Strides.push_back(8 * Stride);
     }
-    Word = Request ? Builder.getIntNTy(Width) : nullptr;
+    if (Error Failure = Request->layOut(Fields, stripQualifiers(Class.Element)->getSizeInBits())
+                            .moveInto(Layout))
+      return Request->refuse(K.M, toString(std::move(Failure)));
+    Word = Builder.getIntNTy(Layout.Width);
     return Error::success();
   }
 
   uint64_t beatsOf(size_t Lane) const { return Word ? 1 : Class.Fields[Lane].beats(); }
 
   Value *positionOf(unsigned Field, Value *Beat) {
-    const uint64_t Room = Request->roomFor(Class.Fields[Field].Carried->getPrimitiveSizeInBits());
-    return Builder.CreateAdd(Builder.CreateMul(Beat, ConstantInt::get(Beat->getType(), Room)),
-                             ConstantInt::get(Beat->getType(), Ranges[Field].Low));
+    return Builder.CreateAdd(
+        Builder.CreateMul(Beat, ConstantInt::get(Beat->getType(), Layout.Places[Field].Step)),
+        ConstantInt::get(Beat->getType(), Layout.Ranges[Field].Low));
   }
 
   void checkWidth(const StreamField &Field, ArrayRef<Value *> Indices) {
@@ -295,7 +300,7 @@ private:
       Made.CarriedUse = (Real.contains(StreamOp::Fetch) ? UseRead : 0) |
                         (Real.contains(StreamOp::Send) ? UseWrite : 0) |
                         (Real.empty() ? 0 : UseAddress);
-      Made.Fields = Ranges;
+      Made.Fields = Layout.Ranges;
       SmallVector<Constant *, 8> Entries;
       for (const size_t Op : seq(OpNames.size()))
         Entries.push_back(simulate(static_cast<StreamOp>(Op), Lane, Made.Carried));
@@ -356,10 +361,8 @@ private:
       Result = extractBits(Builder, Builder.CreateLoad(Word, All),
                            positionOf(Op.Field, Call.getArgOperand(1)), Call.getType());
     } else if (Op.Does == StreamOp::Put && Word) {
-      Value *Part =
-          Builder.CreateZExt(bitsOf(Builder, Builder.CreateFreeze(Call.getArgOperand(2))),
-                             Builder.getIntNTy(Request->roomFor(
-                                 Call.getArgOperand(2)->getType()->getPrimitiveSizeInBits())));
+      Value *Part = Builder.CreateZExt(bitsOf(Builder, Builder.CreateFreeze(Call.getArgOperand(2))),
+                                       Builder.getIntNTy(Layout.Places[Op.Field].Room));
       Builder.CreateStore(insertBits(Builder, Builder.CreateLoad(Word, All),
                                      positionOf(Op.Field, Call.getArgOperand(1)), Part),
                           All);
@@ -402,7 +405,7 @@ private:
   /// For an aggregate: its type and fields, and in each function the element on its way.
   const std::optional<AggregateRequest> Request;
   Type *Word = nullptr;
-  std::vector<BitRange> Ranges;
+  AggregateLayout Layout;
   DenseMap<Function *, AllocaInst *> Words;
 };
 
@@ -444,7 +447,8 @@ Error makeFifos(Kernel &K, StreamCalls &Streams) {
     if (Own->Carried || !Class || !isStreamClass(*Class, K.Opts) || !K.uses(*Own))
       continue;
     if (const auto Request = requestFor(K.Opts, *Own))
-      return Request->refuse("it does not become FIFOs");
+      if (Error Failure = Request->refuse(K.M, "it does not become FIFOs"))
+        return Failure;
     if (!ByObject.contains(Own))
       K.addObstacle(Reason::OpaqueStream, "'" + Own->Owner + "'", Own->Line);
   }

@@ -118,6 +118,8 @@ Memory &Memories::add(Memory Made, Value *Storage) {
     StandIn->setAlignment(alignmentFor(Made.Type, DL));
     Storage = StandIn;
   }
+  addPragmas(*Storage, Made.Directives);
+  Made.Directives = pragmasOf(*Storage);
   Made.Storage = Storage;
   Made.Type = memoryTypeOf(Storage);
   setTag(*Storage, MDNode::get(M.getContext(), ConstantAsMetadata::get(ConstantInt::get(

@@ -11,6 +11,7 @@
 
 #include "hardware/widths/Encoding.h"
 #include "plan/KernelInterface.h"
+#include "support/Pragmas.h"
 
 #include "llvm/IR/IRBuilder.h"
 
@@ -52,8 +53,12 @@ struct Memory {
   unsigned Instance = 0;
   /// Orders the fields of one variable.
   uint64_t Position = 0;
+  /// The bit at which its first scalar starts in an element of the variable.
+  uint64_t Start = 0;
   /// How many of its dimensions are those of the variable.
   unsigned OuterRank = 0;
+  /// Those of a port are for any of its fields, and stay on the top function.
+  Pragmas Directives;
 
   /// The memory of the caller's that it is a field of.
   const TopPort *Port = nullptr;

@@ -35,6 +35,7 @@ Memory variableOf(Kernel &K, std::string Name, const DIType *Declared, const Sha
 Memory fieldOf(Kernel &K, Memory Variable, const Leaf &Part) {
   Variable.Code = K.Codes.of(Variable.Declared, Part);
   Variable.Position = Part.Start * PositionsInField;
+  Variable.Start = 8 * Part.Start;
   return Variable;
 }
 
@@ -111,6 +112,8 @@ private:
       Known->second = variableOf(K, Name.str(), Type, Whole);
       Known->second.Is = Is;
       Known->second.Line = lineOf(&Old);
+      for (Pragma &P : Known->second.Directives = pragmasOfPort(Old, Name))
+        P.Subject.erase(0, Name.size());
     }
     return Known->second;
   }
@@ -122,6 +125,7 @@ private:
     const Leaf *Part = Entry.IsPointer ? nullptr : Entry.Part;
     Made.Code = Part ? K.Codes.of(Made.Declared, *Part) : Encoding();
     Made.Position = ++NumValues * PositionsInField;
+    Made.Start = Part ? 8 * Part->Start : 0;
     Made.OuterRank = 0;
     const std::pair Key(Entry.Owner, Part);
     if (!Made.Code.Wires.empty() && Covered[Key] == K.DL.getTypeAllocSize(Part->pieceType()) &&

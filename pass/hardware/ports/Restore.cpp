@@ -38,6 +38,8 @@ AllocaInst *makeSlot(Function &F, const Memory &Own) {
   AllocaInst *Slot = Builder.CreateAlloca(Own.Type, nullptr, Own.name());
   Slot->setAlignment(
       std::max(Slot->getAlign(), Own.Storage->getPointerAlignment(F.getDataLayout())));
+  if (!Own.isPort())
+    setPragmas(*Slot, Own.Directives);
   replaceIn(F, *Own.Storage, *Slot);
   return Slot;
 }

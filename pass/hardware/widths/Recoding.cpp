@@ -91,6 +91,7 @@ void splitMemory(Kernel &K, Memory &Old) {
   for (const Wire &Own : Old.Code.Wires) {
     AddPart(Builder.getIntNTy(Own.Width), Own.Path);
     Parts.back()->Code.IsSigned = Own.IsSigned;
+    Parts.back()->Start += Own.Low;
     Spare &= ~APInt::getBitsSet(Whole->getBitWidth(), Own.Low, Own.Low + Own.Width);
   }
   if (Old.Code.Form == Encoding::Kind::BitFields && !Spare.isZero()) {
@@ -172,7 +173,7 @@ Memory &joinMemories(Kernel &K, ArrayRef<Member> Members, unsigned Rank, unsigne
   for (const Member &Own : Members) {
     Type *Scalar = stripArrays(Own.From->Type);
     const auto Dimensions = dimensionsOf(Own.From->Type);
-    const unsigned Room = std::abs(Own.Step);
+    const unsigned Room = Own.Room > 0 ? Own.Room : std::abs(Own.Step);
     const std::vector<ElementAccess> Accesses = *accessesOf(*Own.From->Storage);
     for (const ElementAccess &Access : Accesses) {
       Instruction *At = Access.At;

@@ -24,6 +24,8 @@ struct Member {
   /// Where its first scalar lies in a word, and how far the next is from that.
   uint64_t Low;
   int64_t Step;
+  /// The bits that a store of one writes, if they are not those of a step.
+  uint64_t Room = 0;
 };
 
 /// Makes one word of \p Width bits of all that \p Members have at the first \p Rank subscripts.

@@ -237,6 +237,11 @@ private:
   }
 
   void addToVariable(Pragma P, const Tokens &Text, const PragmaScope &Scope) {
+    if (Text.size() == 1 && Text.front().is(tok::kw_return)) {
+      P.Subject = "result";
+      addPragmas(F, {P});
+      return;
+    }
     const std::string Name = "'" + spellTokens(Text, Meaning.getPreprocessor()) + "'";
     const std::optional<NamedPart> Part = partOf(Scope.parse(Text));
     if (!Part)
