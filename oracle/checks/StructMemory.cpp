@@ -163,7 +163,11 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
     for (GlobalValue &Symbol : Input.global_values())
       Scope.insert(&Symbol);
   else
-    Scope = reachedFrom(Tops, [&](const GlobalValue &Symbol) { return !IsOfStream(Symbol); });
+    Scope = reachedFrom(Tops, [&](const GlobalValue &Symbol) {
+      // A variable that becomes a port leaves its initial contents to the bench.
+      const auto *Global = dyn_cast<GlobalVariable>(&Symbol);
+      return !IsOfStream(Symbol) && !(GlobalsMayBePorts && Global && !Global->isConstant());
+    });
 
   SetVector<Value *> Used;
   // A parameter may be a struct for some callers only, unless every call uses it as one.

@@ -8,6 +8,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -38,6 +39,24 @@ static const DIType *resultOf(const Function &F) {
   return Source && Source->getType() && Source->getType()->getTypeArray().size() > 0
              ? Source->getType()->getTypeArray()[0]
              : nullptr;
+}
+
+/// Without debug info, the IR may still name the struct that \p F returns: in `sret`, or as the
+/// type of the slot from which clang loads the result.
+static Layout resultLayoutOf(const Function &F, const Options &Mode) {
+  if (resultOf(F) || Mode.Top.empty())
+    return layoutOf(resultOf(F), *F.getParent(), Mode);
+  Type *Named = nullptr;
+  for (const Argument &Given : F.args())
+    Named = Given.hasStructRetAttr() ? Given.getParamStructRetType() : Named;
+  if (const auto *First = dyn_cast<AllocaInst>(&F.front().front());
+      !Named && First && (!First->hasName() || First->getName() == "retval") &&
+      none_of(First->users(), IsaPred<LifetimeIntrinsic>))
+    Named = First->getAllocatedType();
+  return Named && Named->isStructTy() && !Named->isScalableTy() &&
+                 F.getDataLayout().getTypeAllocSize(Named) <= MaxInterfaceBytes
+             ? Layout::of(Named, F.getDataLayout())
+             : Layout();
 }
 
 static const DIType *targetAt(const Layout &Holder, uint64_t Offset) {
@@ -93,7 +112,7 @@ void Interface::addParameters(const Options &Mode) {
     Made.Name = Made.IsReturned ? "result" : Own.begin()->Name;
     Made.IsScratch = Given.hasByValAttr();
     if (Made.IsReturned)
-      Made.Element = layoutOf(resultOf(F), M, Mode);
+      Made.Element = resultLayoutOf(F, Mode);
     else if (!Source.IsAddress)
       Made.Element = layoutOf(targetAt(Made.Element, Source.FirstByte), M, Mode);
     setExtent(Made, *Own.begin(), Mode);
@@ -115,7 +134,7 @@ void Interface::addResult(const Options &Mode) {
   const Function &F = *Functions[0];
   if (F.getReturnType()->isVoidTy())
     return;
-  Port Made = {Port::Result, "result", layoutOf(resultOf(F), *F.getParent(), Mode)};
+  Port Made = {Port::Result, "result", resultLayoutOf(F, Mode)};
   Made.IsReturned = true;
   const uint64_t Bytes = F.getDataLayout().getTypeStoreSize(F.getReturnType()).getKnownMinValue();
   const std::vector<Field> &Fields = Made.Element.Fields;
