@@ -33,6 +33,7 @@ add_library(RmStructCampaign STATIC
   triage/PlainCommands.cpp
   triage/Reducer.cpp
   triage/Report.cpp
+  triage/SteadyValues.cpp
   triage/Traits.cpp
   triage/Triage.cpp
 )

@@ -4,6 +4,7 @@
 
 #include "oracle/Modules.h"
 #include "oracle/run/Executor.h"
+#include "oracle/run/SharedMemory.h"
 
 #include "llvm/IR/Module.h"
 
@@ -31,9 +32,10 @@ std::string program(StringRef Body) {
          "\n ret i32 0\n}";
 }
 
-Behaviour runGuarded(StringRef Body, uint8_t Fill = 0) {
+Behaviour runGuarded(StringRef Body, uint8_t Fill = 0, GuardOptions Options = {}) {
   static const JitExecutor Jit = cantFail(JitExecutor::create());
-  return cantFail(Jit.with([&](Module &M) { insertGuards(M, Fill); }).run(program(Body), {}));
+  return cantFail(
+      Jit.with([&](Module &M) { insertGuards(M, Fill, Options); }).run(program(Body), {}));
 }
 
 bool isWellFormed(StringRef Body) {
@@ -102,6 +104,23 @@ TEST(Guard, RefusesCallsThatDoNotFit) {
   EXPECT_TRUE(isWellFormed(Target + "call ptr %f(ptr byval(i32) @fixed)"));
   EXPECT_FALSE(isWellFormed(Target + "call ptr %f(ptr @fixed)"));
   EXPECT_FALSE(isWellFormed("call ptr @escape(ptr @fixed)"));
+}
+
+TEST(Guard, SeesABranchOnAnUndefinedValueThatChangesNoOutput) {
+  auto HasOnePath = [](const std::string &Start) {
+    SharedMemory<uint64_t> Paths(2);
+    for (const uint8_t Fill : {0, 1})
+      EXPECT_TRUE(runGuarded(Start + R"(
+        %v = load i64, ptr %local
+        %c = icmp eq i64 %v, 0
+        br i1 %c, label %end, label %end
+        end:)",
+                             Fill, {true, &Paths[Fill]})
+                      .finished());
+    return Paths[0] == Paths[1];
+  };
+  EXPECT_TRUE(HasOnePath("store i64 7, ptr %local"));
+  EXPECT_FALSE(HasOnePath(""));
 }
 
 } // namespace

@@ -12,6 +12,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Local.h"
+#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 #include <array>
 
@@ -90,13 +91,25 @@ static Constant *fillerOf(Type *Ty) {
   return Ty->isIntegerTy() ? ConstantInt::get(Ty, 1) : Constant::getNullValue(Ty);
 }
 
-void fillLocals(Module &M) {
+static void fillLocalsIf(Module &M, function_ref<bool(const Type &)> Wanted) {
   for (Function &F : M)
     for (Instruction &I : instructions(F))
       if (auto *Local = dyn_cast<AllocaInst>(&I);
-          Local && !Local->isArrayAllocation() && Local->getAllocatedType()->isAggregateType())
+          Local && !Local->isArrayAllocation() && Wanted(*Local->getAllocatedType()))
         IRBuilder<>(I.getNextNode())
             .CreateAlignedStore(fillerOf(Local->getAllocatedType()), Local, Local->getAlign());
+}
+
+void fillLocals(Module &M) { fillLocalsIf(M, std::mem_fn(&Type::isAggregateType)); }
+
+void defineAll(Module &M) {
+  dropLifetimeMarkers(M);
+  fillLocalsIf(M, [](const Type &) { return true; });
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      for (Use &Operand : I.operands())
+        if (isa<UndefValue>(Operand))
+          Operand = Constant::getNullValue(Operand->getType());
 }
 
 void returnWhatIsPrinted(Module &M) {
@@ -177,12 +190,23 @@ template <unsigned Operand> static void bypass(Instruction &I) {
   I.replaceAllUsesWith(I.getOperand(Operand));
 }
 
+static bool isPromotableSlot(const Instruction &I) {
+  return isa<AllocaInst>(I) && isAllocaPromotable(cast<AllocaInst>(&I));
+}
+
+/// A fault that `mem2reg` hides may need only some of the slots.
+static void promoteSlot(Instruction &I) {
+  DominatorTree Dominators(*I.getFunction());
+  PromoteMemToReg({cast<AllocaInst>(&I)}, Dominators);
+}
+
 ArrayRef<InstructionEdit> valueEdits() {
   static constexpr auto Edits = std::to_array<InstructionEdit>(
       {{endsCalculation,
         [](Instruction &I) { I.replaceAllUsesWith(ConstantInt::get(I.getType(), 1)); }},
        {isArithmetic, bypass<0>},
-       {isArithmetic, bypass<1>}});
+       {isArithmetic, bypass<1>},
+       {isPromotableSlot, promoteSlot}});
   return Edits;
 }
 

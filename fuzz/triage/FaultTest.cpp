@@ -6,6 +6,7 @@
 #include "oracle/checks/Claims.h"
 #include "oracle/kernel/Stops.h"
 #include "oracle/pipeline/PipelineText.h"
+#include "oracle/run/SharedMemory.h"
 
 using namespace llvm;
 
@@ -120,8 +121,30 @@ FaultTest::FaultTest(const Checker &Tools, const Evidence &Case)
   ChecksCalls = hasWellFormedCalls(Whole);
   Controlled = survivesOptimiser(Whole, *Plain);
   Guards = guardsPassedBy(Tools, Whole, Setup);
+  holdToOnePath(T);
   Optimising = !showsFault(Tools, Info, T, &*Plain);
   Symptom = symptomOf(Tools, Info, T, *Plain, Optimising);
+}
+
+std::optional<Behaviour> FaultTest::runGuarded(StringRef IR, uint8_t Fill, uint64_t &Path) const {
+  const SharedMemory<uint64_t> Digest;
+  std::optional<GuardOptions> Tracing = Guards;
+  if (Tracing)
+    Tracing->Path = Digest.data();
+  std::optional<Behaviour> Seen = run(Tools, IR, Setup, Tracing, Fill);
+  Path = Digest.front();
+  return Seen;
+}
+
+bool FaultTest::holdToOnePath(const Trial &T) {
+  if (ChecksPath || !Guards)
+    return ChecksPath;
+  const std::string Whole = Tools.wholeProgram(T).value_or("");
+  uint64_t Path = 0;
+  uint64_t OtherPath = 0;
+  ChecksPath = runGuarded(Whole, FirstFill, Path) && runGuarded(Whole, SecondFill, OtherPath) &&
+               Path == OtherPath;
+  return ChecksPath;
 }
 
 /// Optimising the original brings out poison and false attributes, which the guards do not see.
@@ -143,11 +166,13 @@ bool FaultTest::accepts(Trial T) {
   const std::optional<std::string> Whole = Tools.wholeProgram(T);
   if (!Symptom || !Whole || (ChecksCalls && !hasWellFormedCalls(*Whole)))
     return false;
-  const std::optional<Behaviour> Reference = run(Tools, *Whole, Setup, Guards, FirstFill);
+  uint64_t Path = 0;
+  const std::optional<Behaviour> Reference = runGuarded(*Whole, FirstFill, Path);
   if (!Reference || symptomOf(Tools, Info, T, *Reference, Optimising) != Symptom)
     return false;
-  const std::optional<Behaviour> Again = run(Tools, *Whole, Setup, Guards, SecondFill);
-  if (!Again || firstDifference(*Reference, *Again) ||
+  uint64_t OtherPath = 0;
+  const std::optional<Behaviour> Again = runGuarded(*Whole, SecondFill, OtherPath);
+  if (!Again || firstDifference(*Reference, *Again) || (ChecksPath && Path != OtherPath) ||
       (Controlled && !survivesOptimiser(*Whole, *Reference)))
     return false;
   Setup.Limit.CpuSeconds = std::min(Setup.Limit.CpuSeconds, enoughFor(*Reference));

@@ -28,12 +28,18 @@ public:
   /// The module passed the guards, so every candidate is held to them.
   bool isGuarded() const { return Guards.has_value(); }
 
-  /// What a run of the last good candidate can need.
-  double runSeconds() const { return Setup.Limit.CpuSeconds; }
+  /// If no undefined value decides a branch or an address of \p T, none may in any later candidate.
+  /// Returns whether that is so now.
+  bool holdToOnePath(const Trial &T);
+
+  /// With the time that a run of the last good candidate can need.
+  const RunSetup &setup() const { return Setup; }
 
   bool accepts(Trial T);
 
 private:
+  /// Nothing unless the program runs to its end. \p Path gets the digest of `GuardOptions`.
+  std::optional<Behaviour> runGuarded(llvm::StringRef IR, uint8_t Fill, uint64_t &Path) const;
   bool survivesOptimiser(llvm::StringRef IR, const Behaviour &Reference) const;
 
   const Checker &Tools;
@@ -42,6 +48,7 @@ private:
   RunSetup Setup;
   std::optional<GuardOptions> Guards;
   bool ChecksCalls = false;
+  bool ChecksPath = false;
   bool Controlled = false;
   bool Optimising = false;
   std::optional<Ending> Symptom;

@@ -175,6 +175,10 @@ static void guardInstruction(Instruction &I, Value *Frame, uint8_t Fill, bool In
                                        {Size, Builder.getInt64(Local->getAlign().value()),
                                         ConstantPointerNull::get(Builder.getPtrTy())}));
     Local->eraseFromParent();
+  } else if (auto *Branch = dyn_cast<BranchInst>(&I); Branch && Branch->isConditional()) {
+    callHost(Builder, guard::extendPath, {Branch->getCondition()});
+  } else if (auto *Switch = dyn_cast<SwitchInst>(&I)) {
+    callHost(Builder, guard::extendPath, {Switch->getCondition()});
   } else if (isa<ReturnInst>(I)) {
     callHost(Builder, guard::leaveFrame, {Frame});
   } else if (isa<UnreachableInst>(I)) {
@@ -216,7 +220,7 @@ static void guardGlobal(GlobalVariable &Global, IRBuilder<> &Builder, uint8_t Fi
 }
 
 void insertGuards(Module &M, uint8_t Fill, const GuardOptions &Options) {
-  guard::start(Fill);
+  guard::start(Fill, Options.Path);
   StripDebugInfo(M);
   auto Replace = [&](StringRef Name, auto *Target) {
     if (Function *F = M.getFunction(Name); F && F->isDeclaration())

@@ -23,6 +23,9 @@ bool callsAreWellFormed(const llvm::Module &M);
 struct GuardOptions {
   /// Subscripts must stay in their arrays, which one into a trailing array need not.
   bool Indices = true;
+  /// If set, gets a digest of each branch that is taken and each offset that is accessed. That
+  /// differs between two fills if an undefined value decides one, though the output may not.
+  uint64_t *Path = nullptr;
 };
 
 /// For `JitExecutor::with`. Stops the program, as if it had not loaded, at an access outside its

@@ -27,11 +27,13 @@ struct Object {
 } // namespace
 
 static constexpr uint64_t ArenaSize = uint64_t{1} << 30;
+static constexpr uint64_t GoldenRatio = 0x9E3779B97F4A7C15;
 
 /// Locals and the heap come from an arena that is never reused, so a stale pointer stays stale.
 static char *Arena;
 static uint64_t ArenaUsed;
 static uint8_t FillByte;
+static uint64_t *PathDigest;
 static std::map<char *, Object> Objects;
 static std::vector<char *> Locals;
 
@@ -58,7 +60,6 @@ static bool isInArena(const char *Address) {
 /// Unless the fill is zero, the bytes vary with their place, or two uninitialised values would be
 /// equal under every fill.
 static void fill(char *Start, uint64_t Size) {
-  constexpr uint64_t GoldenRatio = 0x9E3779B97F4A7C15;
   for (char *Byte = Start; Byte != Start + Size; ++Byte)
     *Byte = static_cast<char>(FillByte * (((Byte - Arena) * GoldenRatio >> 56) | 1));
 }
@@ -73,7 +74,7 @@ static char *addObject(uint64_t Size, uint64_t Alignment, Storage Kind) {
   return Start;
 }
 
-void start(uint8_t Fill) {
+void start(uint8_t Fill, uint64_t *Path) {
   // These pages move the code and the globals, which are mapped next.
   for (unsigned Page = 0; Page < Fill; ++Page)
     std::ignore = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -83,6 +84,12 @@ void start(uint8_t Fill) {
   Arena = static_cast<char *>(Mapped);
   ArenaUsed = 17 * uint64_t{Fill};
   FillByte = Fill;
+  PathDigest = Path;
+}
+
+void extendPath(uint64_t Choice) {
+  if (PathDigest)
+    *PathDigest = llvm::rotl((*PathDigest + Choice + 1) * GoldenRatio, 29);
 }
 
 void addGlobal(char *Start, uint64_t Size, uint64_t IsConstant) {
@@ -154,6 +161,7 @@ void checkAccess(char *Base, char *Address, uint64_t Size, uint64_t Writes) {
     return;
   }
   auto Offset = static_cast<uint64_t>(Address - Found->Start);
+  extendPath(Offset);
   require(Found->Live, "an access to a dead local");
   require(Size <= Found->Size && Offset <= Found->Size - Size, "an access outside its object");
   require(!Writes || Found->Kind != Storage::Constant, "a write to a constant");

@@ -15,8 +15,10 @@ namespace rmstruct::guard {
 /// Unowned bytes after each object, so that an address just past it names no other.
 inline constexpr uint64_t RedZone = 64;
 
-/// Call this first, once, in the child.
-void start(uint8_t Fill);
+/// Call this first, once, in the child. \p Path may be null; see `GuardOptions`.
+void start(uint8_t Fill, uint64_t *Path);
+
+void extendPath(uint64_t Choice);
 
 void addGlobal(char *Start, uint64_t Size, uint64_t IsConstant);
 

@@ -15,6 +15,7 @@
 #include "driver/Programs.h"
 #include "fuzz/triage/Edits.h"
 #include "fuzz/triage/FaultTest.h"
+#include "fuzz/triage/SteadyValues.h"
 #include "oracle/Modules.h"
 #include "support/LLVMCompat.h"
 
@@ -56,6 +57,8 @@ public:
 
 private:
   using Edit = function_ref<void(Module &)>;
+  /// What can be done to a module, in the order of its instructions.
+  using Changes = std::vector<std::function<void()>>;
 
   std::string &best() { return Current.*Part; }
   bool isConfirmed(Trial T) const;
@@ -68,8 +71,10 @@ private:
   void prepare(Edit Change, StringRef Pipeline);
   void dropAnnotations();
   void chooseCleanUp();
-  void changeInChunks(const InstructionEdit &Each);
+  void changeInChunks(function_ref<Changes(Module &)> Collect);
   void changeInChunks(ArrayRef<InstructionEdit> Edits);
+  void freezeSteadyValues();
+  void keepDefined();
   void simplify();
   void runLlvmReduce(const std::string &Program);
 
@@ -156,13 +161,7 @@ void Search::chooseCleanUp() {
 }
 
 /// Delta debugging, from the last instruction back, so that a use goes before its definition.
-void Search::changeInChunks(const InstructionEdit &Each) {
-  auto Collect = [&](Module &M) {
-    std::vector<Instruction *> Targets;
-    for (Function &F : M)
-      append_range(Targets, make_pointer_range(make_filter_range(instructions(F), Each.Applies)));
-    return Targets;
-  };
+void Search::changeInChunks(function_ref<Changes(Module &)> Collect) {
   auto Count = [&] {
     LLVMContext Context;
     return Collect(*cantFail(parseModule(best(), Context))).size();
@@ -171,9 +170,9 @@ void Search::changeInChunks(const InstructionEdit &Each) {
     for (size_t End = Count(); End > 0;) {
       size_t Begin = End - std::min(End, Chunk);
       auto ChangeChunk = [&](Module &M) {
-        std::vector<Instruction *> Targets = Collect(M);
-        for (Instruction *I : ArrayRef(Targets).slice(Begin, End - Begin))
-          Each.Change(*I);
+        const Changes All = Collect(M);
+        for (const auto &Change : ArrayRef(All).slice(Begin, End - Begin))
+          Change();
       };
       End = attempt(ChangeChunk, CleanUp) ? std::min(Begin, Count()) : Begin;
     }
@@ -183,7 +182,43 @@ void Search::changeInChunks(const InstructionEdit &Each) {
 void Search::changeInChunks(ArrayRef<InstructionEdit> Edits) {
   chooseCleanUp();
   for (const InstructionEdit &Each : Edits)
-    changeInChunks(Each);
+    changeInChunks([&](Module &M) {
+      Changes All;
+      for (Function &F : M)
+        for (Instruction &I : make_filter_range(instructions(F), Each.Applies))
+          All.emplace_back([&] { Each.Change(I); });
+      return All;
+    });
+}
+
+void Search::freezeSteadyValues() {
+  // The values are counted in the module that runs.
+  if (!Runs || !Current.Bench.empty())
+    return;
+  chooseCleanUp();
+  std::optional<SteadyValues> Steady;
+  std::string Watched;
+  changeInChunks([&](Module &M) {
+    if (std::exchange(Watched, best()) != best())
+      Steady.emplace(Tools.Jit, best(), Test.setup());
+    Changes All;
+    for (const auto &Found : Steady->in(M))
+      All.emplace_back([Found] { Found.first->replaceAllUsesWith(Found.second); });
+    return All;
+  });
+}
+
+/// A module that branches on an undefined value leads to a fault that is none. If the input does,
+/// its values are defined first.
+void Search::keepDefined() {
+  if (!Runs || !Test.isGuarded() || Test.holdToOnePath(Current))
+    return;
+  const Trial Before = Current;
+  prepare(defineAll, "");
+  if (Test.holdToOnePath(Current))
+    Answers.clear();
+  else
+    Current = Before;
 }
 
 /// Removes what no single deletion can: a value that only passes through a slot, a call or a loop.
@@ -245,7 +280,8 @@ void Search::runLlvmReduce(const std::string &Program) {
 }
 
 bool Search::isConfirmed(Trial T) const {
-  T.Setup.Limit.CpuSeconds = std::min(T.Setup.Limit.CpuSeconds, 1 + (5 * Test.runSeconds()));
+  T.Setup.Limit.CpuSeconds =
+      std::min(T.Setup.Limit.CpuSeconds, 1 + (5 * Test.setup().Limit.CpuSeconds));
   const std::optional<Judgement> Result = expectedToOptional(Tools.replay(T));
   return Result && isSameFault(Info, *Result);
 }
@@ -275,8 +311,10 @@ void Search::dropCalls() {
 }
 
 void Search::shrink(const std::string &LlvmReduce) {
+  keepDefined();
   dropCalls();
   confirming([&] {
+    freezeSteadyValues();
     if (Runs)
       prepare(fillLocals, "");
     changeInChunks(statementEdits().drop_front());
@@ -288,6 +326,7 @@ void Search::shrink(const std::string &LlvmReduce) {
       Before = countLines(best());
       confirming([&] {
         simplify();
+        freezeSteadyValues();
         changeInChunks(valueEdits());
         changeInChunks(statementEdits());
         dropAnnotations();

@@ -16,6 +16,7 @@
 #include "oracle/Bench.h"
 #include "oracle/checks/MemoryAccess.h"
 #include "oracle/run/HostCalls.h"
+#include "oracle/run/SharedMemory.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -25,7 +26,6 @@
 #include <array>
 #include <cstring>
 #include <map>
-#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace llvm;
@@ -328,14 +328,10 @@ void watchCalls(Module &M, StringRef TopName) {
 
 Expected<Measurement> measure(const JitExecutor &Jit, StringRef IR, StringRef Top,
                               ArrayRef<KernelPort> Ports, const RunSetup &Setup) {
-  void *Page =
-      mmap(nullptr, sizeof(Results), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (Page == MAP_FAILED)
-    return errorCodeToError(errnoAsErrorCode());
-  const std::unique_ptr<Results, void (*)(Results *)> Out(
-      new (Page) Results, [](Results *Mapped) { munmap(Mapped, sizeof(Results)); });
+  const SharedMemory<Results> Shared;
+  Results *Out = Shared.data();
   const JitExecutor Watching = Jit.with([&](Module &M) {
-    Recording.Out = Out.get();
+    Recording.Out = Out;
     Recording.Ports = Ports.take_front(MaxWatchedPorts);
     watchCalls(M, Top);
   });
