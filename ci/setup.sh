@@ -17,9 +17,12 @@ if [[ ${1:-} == --llvm=* ]]; then
   llvm=${1#*=}
   shift
 fi
-[[ " ${llvm_versions[*]} " == *" $llvm "* ]] || fail "--llvm must be one of: ${llvm_versions[*]}"
+is_supported() { [[ $1 =~ ^[0-9]+$ && " ${llvm_versions[*]} " == *" $1 "* ]]; }
+check_llvm() { is_supported "$llvm" || fail "--llvm must be one of: ${llvm_versions[*]}"; }
+# A script that must first record that it was started sets this, and makes the check itself.
+[[ -v checks_llvm_later ]] || check_llvm
 build=$root/build
-[[ $llvm == "$default_llvm" ]] || build+=-$llvm
+if [[ $llvm != "$default_llvm" ]] && is_supported "$llvm"; then build+=-$llvm; fi
 # Installed, the scripts are in PREFIX/share/rm-struct/ci, and the prefix is laid out like a build.
 installed=false
 if [[ $root == */share/rm-struct && ! -f $root/CMakeLists.txt ]]; then
@@ -66,6 +69,22 @@ install_packages() {
   "${apt[@]}" update || true
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null ||
     fail "cannot install: ${missing[*]}"
+}
+
+# What the tests of GPU kernels need to check and to run SPIR-V.
+install_opencl() {
+  local prefix=$build/opencl packages=(spirv-tools pocl-cpu ocl-icd opencl-headers)
+  [[ -z ${OPENCL_PREFIX:-} && ! -f $prefix/complete ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    say "Without micromamba, the SPIR-V and PoCL tests are skipped. They need: ${packages[*]}"
+    return
+  fi
+  say "Installing conda-forge packages into $prefix: ${packages[*]}"
+  rm -rf "$prefix"
+  mkdir -p "$build"
+  micromamba create --yes --quiet --prefix "$(realpath "$prefix")" --override-channels \
+    --channel conda-forge "${packages[@]}" >/dev/null || fail "cannot install: ${packages[*]}"
+  touch "$prefix/complete"
 }
 
 # A build folder keeps the compiler and the generator that it was first configured with. Sources

@@ -24,7 +24,8 @@ function(rmstruct_add_lit_suite name folder)
   cmake_path(ABSOLUTE_PATH folder)
   set(suite ${PROJECT_BINARY_DIR}/lit/${name})
   configure_file(${PROJECT_SOURCE_DIR}/ci/lit/lit.site.cfg.py.in ${suite}/lit.site.cfg.py @ONLY)
-  add_test(NAME ${name} COMMAND ${RMSTRUCT_LIT} --succinct --verbose --no-progress-bar ${suite})
+  add_test(NAME ${name}
+    COMMAND ${RMSTRUCT_LIT} --succinct --verbose --no-progress-bar --show-unsupported ${suite})
   set_tests_properties(${name} PROPERTIES LABELS lit TIMEOUT 900)
 endfunction()
 

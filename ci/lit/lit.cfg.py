@@ -3,10 +3,12 @@
 RUN lines are bash, with the project's tools and LLVM's on PATH. `exits N COMMAND...` requires an
 exact exit code. Folders named Inputs and GoogleTest sources (*Test.cpp) are not tests.
 A path such as %t comes in quotes if it needs them, so a test must not put it in quotes of its own.
-`REQUIRES: llvm-22` or `llvm-19` marks a test of IR that the other version does not have.
+`REQUIRES: llvm-22` or `llvm-19` marks a test of IR that the other version does not have. It is no
+part of that version's suite, so a test that is skipped always means a missing tool.
 """
 
 import os
+import re
 import shlex
 from pathlib import Path
 
@@ -16,6 +18,13 @@ config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".ll", ".c", ".cpp", ".test"]
 config.excludes = ["Inputs"] + [
     path.name for path in Path(config.test_source_root).rglob("*Test.cpp")
+]
+other_version = re.compile(rf"REQUIRES:.*\bllvm-(?!{config.llvm_version})".encode())
+config.excludes += [
+    path.name
+    for suffix in config.suffixes
+    for path in Path(config.test_source_root).rglob("*" + suffix)
+    if other_version.search(path.read_bytes())
 ]
 config.available_features.add("llvm-" + config.llvm_version)
 
