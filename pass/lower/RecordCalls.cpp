@@ -89,6 +89,18 @@ bool isPrivate(const Value &Address) {
   });
 }
 
+/// Whether \p Address plainly leads to no struct, as with the buffer of a substitute.
+bool isInNumbers(const Value *Address) {
+  SmallVector<const Value *, 2> Bases;
+  getUnderlyingObjects(Address, Bases);
+  return all_of(Bases, [](const Value *Base) {
+    if (const auto *Global = dyn_cast<GlobalVariable>(Base))
+      return !holdsStruct(Global->getValueType());
+    const auto *Slot = dyn_cast<AllocaInst>(Base);
+    return Slot ? !holdsStruct(Slot->getAllocatedType()) : isa<ConstantPointerNull>(Base);
+  });
+}
+
 /// An IR type must not be read before the variables have paired it with its debug info.
 const Shape *shapeOfLocal(AllocaInst &Slot, TypeShapes &Types) {
   Type *Declared = Slot.getAllocatedType();
@@ -302,7 +314,9 @@ private:
   SmallVector<Value *, 4> argumentsOf(Routine &R) const {
     SmallVector<Value *, 4> Arguments;
     for (auto [Index, Does] : enumerate(Known.Parameters))
-      Arguments.push_back(R.argument(Index, isGathered(Does) ? "records" : ""));
+      Arguments.push_back(isa<ConstantPointerNull>(Call.getArgOperand(Index))
+                              ? Call.getArgOperand(Index)
+                              : R.argument(Index, isGathered(Does) ? "records" : ""));
     return Arguments;
   }
 
@@ -438,7 +452,10 @@ std::vector<RecordCall> findRecordCalls(Module &M, const Reentry &Risks) {
 
 bool isRecordCall(const Value *Use) {
   const auto *Call = dyn_cast_or_null<CallBase>(Use);
-  return Call && lookUp(*Call);
+  const LibraryFunction *Known = Call ? lookUp(*Call) : nullptr;
+  return Known && any_of(zip_equal(Known->Parameters, Call->args()), [](const auto &Given) {
+           return isGathered(std::get<0>(Given)) && !isInNumbers(std::get<1>(Given));
+         });
 }
 
 void lowerRecordCallsOnLocals(Module &M, TypeShapes &Types, const Options &Opts) {

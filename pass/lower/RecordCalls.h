@@ -17,7 +17,7 @@
 
 namespace rmstruct {
 
-/// Whether \p Use is a call of one of the functions that `lowerRecordCalls` knows.
+/// Whether \p Use calls a function that `lowerRecordCalls` knows, and may give it a struct.
 bool isRecordCall(const llvm::Value *Use);
 
 /// Lowers the calls that name a local, which needs no analysis. Most modules have
