@@ -12,12 +12,8 @@ using namespace llvm;
 namespace rmstruct {
 
 Symbols functionsNamed(Module &M, StringRef Name) {
-  Symbols Found;
-  Function *Exact = M.getFunction(Name);
-  for (Function &F : M)
-    if (!F.isDeclaration() && (Exact ? &F == Exact : sourceNameOf(F) == Name))
-      Found.insert(&F);
-  return Found;
+  const std::vector<Function *> Found = findFunctions(M, Name);
+  return {Found.begin(), Found.end()};
 }
 
 bool isFlatKernel(const Function &F) {

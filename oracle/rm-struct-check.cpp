@@ -223,7 +223,7 @@ static Error loadModules(Trial &T) {
     return Failure;
   CompileOptions Compile = Inputs.compileOptions();
   if (const std::optional<Options> Given = modeOf(T.Passes))
-    Compile.Kernel = {Given->Top, Given->Hardware};
+    Compile.Kernel = {Given->Top, Given->Hardware, Given->KernelOnly};
   for (const std::string &Path : allPaths())
     if (Error Failure = loadInputs({Path}, Compile, Context).moveInto(Parts.emplace_back()))
       return Failure;
