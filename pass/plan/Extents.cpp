@@ -15,9 +15,10 @@ Error checkStatedExtent(const TopPort &Port, const PortUsage &Use, Argument &Par
                         StringRef TopName) {
   const auto Size = static_cast<int64_t>(Port.ElementBytes);
   if (Size == 0)
-    return createStringError("no debug info gives the size of an element of port '" + Port.Name +
-                             "'; compile with -g, or give --port=" + Port.Name + "=" +
-                             Twine(Port.Extent) + "xBYTES");
+    return createStringError(
+        "no debug info gives the size of an element of port '" + Port.Name +
+        (Param.getParent()->getSubprogram() ? "'; define its type, or" : "'; compile with -g, or") +
+        " give --port=" + Port.Name + "=" + Twine(Port.Extent) + "xBYTES");
   if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
     return createStringError("--port=" + Port.Name + " is too large");
   const int64_t Furthest =
@@ -28,11 +29,15 @@ Error checkStatedExtent(const TopPort &Port, const PortUsage &Use, Argument &Par
                            ", but '" + TopName + "' reaches its element " + Twine(Furthest / Size));
 }
 
+bool staysInFirst(const PortUsage &Use, int64_t Size) {
+  return !Use.Reach || (Use.Reach->Min >= 0 && Use.Reach->Max <= Size);
+}
+
 /// A depth may be that of a FIFO, or count the accesses of one element. So it is the extent only of
 /// a port that the kernel may step through, and the code overrules it.
 void adoptDepth(TopPort &Port, const PortUsage &Use, Argument &Param) {
   const auto Size = static_cast<int64_t>(Port.ElementBytes);
-  if (Port.Extent > 0 || Port.Depth == 0 || Size == 0 || !Use.Reach || Use.Reach->Max <= Size)
+  if (Port.Extent > 0 || Port.Depth == 0 || Size == 0 || staysInFirst(Use, Size))
     return;
   const uint64_t Needed = std::min(certainOffset(Param), Use.Reach->Max - 1) / Size + 1;
   if (Port.Depth >= Needed && Port.Depth < static_cast<uint64_t>(Offset::Limit / Size)) {
@@ -51,9 +56,16 @@ void adoptDepth(TopPort &Port, const PortUsage &Use, Argument &Param) {
 } // namespace
 
 uint64_t provedExtent(Argument &Param, const PortUsage &Use, int64_t Size) {
-  const Interval Reach = Use.Reach.value_or(Interval{0, 1});
+  if (staysInFirst(Use, Size))
+    return 1;
+  Interval Reach = *Use.Reach;
+  // The plan's ranges follow pointers through memory, but not through the turns of a loop.
+  const ParameterReach Shown = reachOf(Param);
+  if (Shown.Possible)
+    Reach = {std::max(Reach.Min, Shown.Possible->Min), std::min(Reach.Max, Shown.Possible->Max)};
   const int64_t Count = std::max<int64_t>(divideCeilSigned(Reach.Max, Size), 1);
-  return Reach.Min >= 0 && (Count == 1 || Count <= statedOffset(Param) / Size + 1) ? Count : 0;
+  const int64_t Stated = std::max({Shown.Certain, Shown.OfBlocks, int64_t(0)}) / Size + 1;
+  return Reach.Min >= 0 && Count <= Stated ? Count : 0;
 }
 
 Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
@@ -79,8 +91,10 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
     const NodeId Node = R.Points.leader(P.Graph.NodeOf.lookup(&Param));
     const bool Steps =
         Port.HeldAt || any_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; });
-    const uint64_t Proved =
-        Steps ? provedExtent(Param, Use, std::max<int64_t>(Var.Current->Size, 1)) : 1;
+    const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
+    const uint64_t Proved = !Steps        ? 1
+                            : Port.HeldAt ? staysInFirst(Use, Size)
+                                          : provedExtent(Param, Use, Size);
     if (Port.Extent == 0 && Steps) {
       Port.Extent = Proved > 0 ? Proved : Port.IsReference;
       Port.IsUnbounded = Port.Extent == 0;

@@ -2,7 +2,6 @@
 
 #include "plan/PortReach.h"
 
-#include "layout/Offset.h"
 #include "prepare/Copies.h"
 
 #include "llvm/Analysis/PostDominators.h"
@@ -14,7 +13,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-constexpr unsigned MaxCalleeDepth = 4;
+constexpr unsigned MaxCalleeDepth = 8;
 
 /// The greatest \p Moved, in each counted loop around it in which \p Block runs in every turn.
 /// \p Block becomes the place that must run for that to happen.
@@ -37,48 +36,39 @@ const SCEV *inFurthestTurn(LoopFacts &Facts, const SCEV *Moved, BasicBlock *&Blo
   return Moved;
 }
 
-/// Finds the furthest byte that a function and its callees use behind a parameter.
+/// The values that \p Moved can have in \p Block. Scalar evolution also counts the turn of a loop
+/// in which only its test runs.
+ConstantRange rangeIn(LoopFacts &Facts, const SCEV *Moved, const BasicBlock &Block) {
+  ScalarEvolution &Evolution = Facts.Evolution;
+  ConstantRange Range = Evolution.getSignedRange(Moved);
+  const auto *Walk = dyn_cast<SCEVAddRecExpr>(Moved);
+  if (!Walk || !Walk->isAffine() || !Walk->getLoop()->contains(&Block))
+    return Range;
+  const ConstantRange Start = rangeIn(Facts, Walk->getStart(), Block);
+  const ConstantRange Step = Evolution.getSignedRange(Walk->getStepRecurrence(Evolution));
+  SmallVector<BasicBlock *, 2> Tests;
+  Walk->getLoop()->getExitingBlocks(Tests);
+  for (const BasicBlock *Test : Tests) {
+    const auto *Passes = dyn_cast<SCEVConstant>(
+        Evolution.getExitCount(Walk->getLoop(), Test, ScalarEvolution::ConstantMaximum));
+    if (!Passes || Passes->isZero() ||
+        Passes->getAPInt().getActiveBits() >= Range.getBitWidth() - 1)
+      continue;
+    const APInt Turns = Passes->getAPInt().zextOrTrunc(Range.getBitWidth()) +
+                        !Facts.Tree.properlyDominates(Test, &Block);
+    Range = Range.intersectWith(
+        Start.add(Step.multiply(ConstantRange(APInt::getZero(Range.getBitWidth()), Turns))),
+        ConstantRange::Signed);
+  }
+  return Range;
+}
+
 class ReachFinder {
 public:
-  ReachFinder(const Module &M, bool CountsEveryBlock)
-      : Library(Triple(M.getTargetTriple())), CountsEveryBlock(CountsEveryBlock) {}
+  explicit ReachFinder(const Module &M) : Library(Triple(M.getTargetTriple())) {}
 
-  int64_t find(Argument &Param) {
-    const Reach Found = of(Param, MaxCalleeDepth);
-    return std::max({Found.Certain, Found.OfBlocks, int64_t(0)});
-  }
-
-private:
-  /// Each is -1 if there is no such use.
-  struct Reach {
-    int64_t Certain = -1;
-    int64_t OfBlocks = -1;
-  };
-
-  /// From the address that \p U is. A constant address that is only passed on may be the end of the
-  /// array.
-  Reach of(Use &U, bool Varies, unsigned Depth) {
-    auto &I = *cast<Instruction>(U.getUser());
-    if (getLoadStorePointerOperand(&I) == U.get())
-      return {0, -1};
-    if (const auto *Block = dyn_cast<MemIntrinsic>(&I)) {
-      const auto *Length = dyn_cast<ConstantInt>(Block->getLength());
-      const int64_t Last = Length ? static_cast<int64_t>(Length->getLimitedValue(Offset::Limit)) - 1
-                                  : (Varies ? 0 : -1);
-      return {Last, CountsEveryBlock && Length ? Last : -1};
-    }
-    const auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || !Call->isArgOperand(&U))
-      return {};
-    Function *Callee = Call->getCalledFunction();
-    Reach Inside = Callee && canClone(*Callee) && Depth > 0
-                       ? of(*Callee->getArg(U.getOperandNo()), Depth - 1)
-                       : Reach();
-    Inside.Certain = std::max<int64_t>(Inside.Certain, Varies ? 0 : -1);
-    return Inside;
-  }
-
-  Reach of(Argument &Param, unsigned Depth) {
+  ParameterReach of(Argument &Param, unsigned Depth) {
+    // In a recursion, nothing is known yet.
     if (const auto [Found, IsNew] = Known.try_emplace(&Param); !IsNew)
       return Found->second;
     Function &F = *Param.getParent();
@@ -86,7 +76,7 @@ private:
     LoopFacts Facts(F, Library, Assumptions);
     ScalarEvolution &Evolution = Facts.Evolution;
     const PostDominatorTree After(F);
-    Reach Furthest;
+    ParameterReach All = {-1, -1, Interval{0, 0}};
     SetVector<Value *> Addresses;
     Addresses.insert(&Param);
     for (size_t Next = 0; Next < Addresses.size(); ++Next)
@@ -94,40 +84,79 @@ private:
         auto &I = *cast<Instruction>(U.getUser());
         if (isa<GetElementPtrInst, PHINode>(I) && I.getType() == Param.getType()) {
           Addresses.insert(&I);
-          continue;
+        } else if (!isa<ICmpInst>(I)) {
+          const SCEV *Moved =
+              Evolution.getMinusSCEV(Evolution.getSCEV(U), Evolution.getSCEV(&Param));
+          add(All, of(U, !isa<SCEVConstant>(Moved), Depth), Moved, *I.getParent(), Facts, After);
         }
-        const SCEV *Moved = Evolution.getMinusSCEV(Evolution.getSCEV(U), Evolution.getSCEV(&Param));
-        const Reach Here = of(U, !isa<SCEVConstant>(Moved), Depth);
-        auto Extend = [&](int64_t &Most, int64_t Further, bool MustRun) {
-          BasicBlock *Block = I.getParent();
-          const auto *Start =
-              dyn_cast<SCEVConstant>(Further < 0 ? Evolution.getCouldNotCompute()
-                                                 : inFurthestTurn(Facts, Moved, Block, MustRun));
-          if (Start && Start->getAPInt().abs().ult(Offset::Limit) &&
-              (!MustRun || After.dominates(Block, &F.getEntryBlock())))
-            Most =
-                std::max(Most, std::min(Start->getAPInt().getSExtValue() + Further, Offset::Limit));
-        };
-        Extend(Furthest.Certain, Here.Certain, /*MustRun=*/true);
-        Extend(Furthest.OfBlocks, Here.OfBlocks, /*MustRun=*/false);
       }
-    return Known[&Param] = Furthest;
+    return Known[&Param] = All;
+  }
+
+private:
+  /// From the address that \p U is. A constant address that is only passed on may be the end of the
+  /// array.
+  ParameterReach of(Use &U, bool Varies, unsigned Depth) {
+    auto &I = *cast<Instruction>(U.getUser());
+    if (isa<LoadInst, StoreInst>(I) && U.getOperandNo() + 1 == I.getNumOperands()) {
+      const TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+      if (Bytes.isScalable() || Bytes.getFixedValue() >= static_cast<uint64_t>(Offset::Limit))
+        return {0};
+      return {0, -1, Interval{0, static_cast<int64_t>(Bytes.getFixedValue())}};
+    }
+    if (const auto *Block = dyn_cast<MemIntrinsic>(&I);
+        Block && isa<ConstantInt>(Block->getLength())) {
+      const auto Bytes = static_cast<int64_t>(
+          cast<ConstantInt>(Block->getLength())->getLimitedValue(Offset::Limit));
+      return {Bytes - 1, Bytes - 1, Interval{0, Bytes}};
+    }
+    const auto *Call = dyn_cast<CallBase>(&I);
+    if (!Call || !Call->isArgOperand(&U))
+      return {};
+    Function *Callee = Call->getCalledFunction();
+    ParameterReach Inside = Callee && canClone(*Callee) && Depth > 0
+                                ? of(*Callee->getArg(U.getOperandNo()), Depth - 1)
+                                : ParameterReach();
+    Inside.Certain = std::max<int64_t>(Inside.Certain, Varies ? 0 : -1);
+    if (Call->isPassPointeeByValueArgument(U.getOperandNo()))
+      Inside.Possible.reset();
+    return Inside;
+  }
+
+  /// \p Here is reached in \p Block, \p Moved bytes further on.
+  static void add(ParameterReach &All, const ParameterReach &Here, const SCEV *Moved,
+                  BasicBlock &Block, LoopFacts &Facts, const PostDominatorTree &After) {
+    auto IsNear = [](const APInt &Bytes) { return Bytes.abs().ult(Offset::Limit); };
+    auto Extend = [&](int64_t &Most, int64_t Further, bool MustRun) {
+      BasicBlock *Needed = &Block;
+      const auto *Start = dyn_cast<SCEVConstant>(inFurthestTurn(Facts, Moved, Needed, MustRun));
+      if (Further >= 0 && Start && IsNear(Start->getAPInt()) &&
+          (!MustRun || After.dominates(Needed, &Block.getParent()->getEntryBlock())))
+        Most = std::max(Most, std::min(Start->getAPInt().getSExtValue() + Further, Offset::Limit));
+    };
+    Extend(All.Certain, Here.Certain, /*MustRun=*/true);
+    Extend(All.OfBlocks, Here.OfBlocks, /*MustRun=*/false);
+
+    const std::optional<Interval> Before = std::exchange(All.Possible, std::nullopt);
+    if (!Before || !Here.Possible || isa<SCEVCouldNotCompute>(Moved))
+      return;
+    if (const ConstantRange Range = rangeIn(Facts, Moved, Block);
+        !Range.isEmptySet() && IsNear(Range.getSignedMin()) && IsNear(Range.getSignedMax()))
+      All.Possible = Before->hull(*Here.Possible + Interval{Range.getSignedMin().getSExtValue(),
+                                                            Range.getSignedMax().getSExtValue()});
   }
 
   const TargetLibraryInfoImpl Library;
-  const bool CountsEveryBlock;
-  DenseMap<const Argument *, Reach> Known;
+  DenseMap<const Argument *, ParameterReach> Known;
 };
 
 } // namespace
 
-int64_t certainOffset(Argument &Param) {
-  return ReachFinder(*Param.getParent()->getParent(), /*CountsEveryBlock=*/false).find(Param);
+ParameterReach reachOf(Argument &Param) {
+  return ReachFinder(*Param.getParent()->getParent()).of(Param, MaxCalleeDepth);
 }
 
-int64_t statedOffset(Argument &Param) {
-  return ReachFinder(*Param.getParent()->getParent(), /*CountsEveryBlock=*/true).find(Param);
-}
+int64_t certainOffset(Argument &Param) { return std::max<int64_t>(reachOf(Param).Certain, 0); }
 
 bool staysWithin(LoopFacts &Facts, Value &Address, Value &Length, Value &Root, uint64_t Bytes,
                  const Instruction &At) {

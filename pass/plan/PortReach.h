@@ -4,15 +4,25 @@
 #define RMSTRUCT_PLAN_PORTREACH_H
 
 #include "analysis/graph/LoopFacts.h"
+#include "layout/Offset.h"
 
 namespace rmstruct {
 
-/// A byte offset from \p Param that every call of its function uses, or passes on.
-int64_t certainOffset(llvm::Argument &Param);
+/// What constants and counted loops show of the bytes behind a parameter, also in callees.
+struct ParameterReach {
+  /// An offset that every call uses, or passes on; -1 if there is none.
+  int64_t Certain = -1;
+  /// The last byte of a copy or fill of constant length. The design states that size, even if not
+  /// every call gets there.
+  int64_t OfBlocks = -1;
+  /// No access starts before `Min` or ends after `Max`; none if that is not proved.
+  std::optional<Interval> Possible = std::nullopt;
+};
 
-/// The same, or the last byte of a copy or fill of constant length if that is further: the design
-/// states that size, even if not every call gets there.
-int64_t statedOffset(llvm::Argument &Param);
+ParameterReach reachOf(llvm::Argument &Param);
+
+/// `Certain`, or else 0.
+int64_t certainOffset(llvm::Argument &Param);
 
 /// Whether the \p Length bytes at \p Address lie, at \p At, within the \p Bytes from \p Root.
 bool staysWithin(LoopFacts &Facts, llvm::Value &Address, llvm::Value &Length, llvm::Value &Root,
