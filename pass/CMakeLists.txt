@@ -128,6 +128,7 @@ add_library(RmStructLib STATIC
   hardware/widths/Recoding.cpp
   hardware/widths/Widths.cpp
   hardware/widths/Wiring.cpp
+  report/Advice.cpp
   report/Arenas.cpp
   report/KernelReport.cpp
   report/PragmaReport.cpp

@@ -9,6 +9,7 @@
 #include "plan/Extents.h"
 #include "prepare/Aliases.h"
 #include "prepare/Normalise.h"
+#include "report/Advice.h"
 #include "report/KernelReport.h"
 #include "report/TypedUses.h"
 #include "rewrite/Cleanup.h"
@@ -188,6 +189,7 @@ public:
       Result.Kernel = std::move(Outer->Interface);
       describeKernel(Result.Done, *Result.Kernel, M);
     }
+    reviseAdvice(Result.Done, M, Opts);
     shieldPaddedSlots(M);
     markTypedUses(M, Types);
     StructAssignments::removeFrom(M);

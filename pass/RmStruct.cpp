@@ -18,19 +18,14 @@ PreservedAnalyses flattenAsPass(Module &M, const Options &Opts, Report *Full) {
     M.getContext().diagnose(PassError(PassError::Refusal, toString(Result.takeError())));
     return PreservedAnalyses::none();
   }
-  std::string Refusals;
-  raw_string_ostream OS(Refusals);
-  for (const VariableReport &Var : Result->Done.Variables)
-    if (Opts.Strict && Var.failsStrict())
-      printDiagnostic(OS, Var, "error");
-  const StringRef Headline = Refusals.empty() ? "the kernel is not fit for hardware"
-                                              : "not every struct variable is split";
-  if (Opts.Strict)
-    for (const Obstacle &Found : Result->Done.Obstacles)
-      printDiagnostic(OS, Found, "error");
-  if (!Refusals.empty())
-    M.getContext().diagnose(
-        PassError(PassError::NotStrict, (Headline + "\n" + StringRef(Refusals).rtrim()).str()));
+  if (Opts.Strict && Result->Done.failsStrict()) {
+    std::string Message = any_of(Result->Done.Variables, std::mem_fn(&VariableReport::failsStrict))
+                              ? "not every struct variable is split\n"
+                              : "the kernel is not fit for hardware\n";
+    raw_string_ostream OS(Message);
+    printFailures(OS, Result->Done, "error");
+    M.getContext().diagnose(PassError(PassError::NotStrict, StringRef(Message).rtrim().str()));
+  }
   if (Full)
     *Full = std::move(Result->Done);
   return Result->Changed ? PreservedAnalyses::none() : PreservedAnalyses::all();

@@ -5,6 +5,9 @@
 #include "support/SourceNames.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+#include <set>
 
 using namespace llvm;
 
@@ -52,7 +55,7 @@ json::Value variableJSON(const VariableReport &Var) {
   if (Var.Why != Reason::None)
     Why = json::Object{{"code", describe(Var.Why).Code},
                        {"message", describe(Var.Why).Cause},
-                       {"advice", describe(Var.Why).Advice},
+                       {"advice", Var.advice()},
                        {"use", textOrNull(Var.Use)},
                        {"location", lineJSON(Var.Used)}};
   json::Object Made{{"name", text(Var.Name)},        {"function", textOrNull(Var.Function)},
@@ -112,17 +115,43 @@ void printScalar(raw_ostream &OS, const ScalarReport &Scalar, bool IsPointer) {
   OS << '}';
 }
 
-std::string qualifiedName(const VariableReport &Var) {
-  return "'" + Var.Name + "'" +
+/// Whether clang has made up \p Name, which may be that of a piece.
+bool isTemporary(StringRef Name) {
+  static const Regex MadeUp(
+      "^\\.?(ref\\.tmp|agg\\.tmp|agg\\.captured|retval|tmp\\.coerce|byval-temp|"
+      "indirect-arg-temp|compoundliteral|coerce)[0-9]*(\\.|$)");
+  return MadeUp.match(Name);
+}
+
+std::string quotedName(StringRef Name) {
+  return isTemporary(Name) ? "a temporary" : "'" + readableNameOf(Name) + "'";
+}
+
+std::string qualifiedName(const VariableReport &Var, bool IsForListing = false) {
+  return (IsForListing ? "'" + Var.Name + "'" : quotedName(Var.Name)) +
          (Var.Function.empty() ? "" : " in '" + readableNameOf(Var.Function) + "'");
 }
 
 /// A library's variables and clang's temporaries say nothing to the author of a kernel, unless they
 /// are a fault.
 bool isOfInterest(const VariableReport &Var) {
-  const bool IsTemporary = Var.Storage == "stack" && (Var.Name == "retval" || Var.Name == "tmp" ||
-                                                      StringRef(Var.Name).contains(".tmp"));
-  return Var.failsStrict() || (!IsTemporary && !isLibraryFile(Var.Declared.File));
+  return Var.failsStrict() || (!isTemporary(Var.Name) && !isLibraryFile(Var.Declared.File));
+}
+
+void printDiagnostic(raw_ostream &OS, const VariableReport &Var, StringRef Severity) {
+  OS << Var.Declared << ": " << Severity << ": " << Var.headline() << '\n';
+  if (!Var.Use.empty())
+    OS << Var.Used << ": note: the blocking use is " << Var.Use << '\n';
+  OS << Var.Declared << ": note: to split it, " << Var.advice() << '\n';
+}
+
+void printDiagnostic(raw_ostream &OS, const Obstacle &Found, StringRef Severity) {
+  const ReasonText &Text = describe(Found.Why);
+  const auto [Before, Rest] = StringRef(Found.Subject).split('\'');
+  const auto [Name, After] = Rest.rsplit('\'');
+  OS << Found.At << ": " << Severity << ": " << Before << (Rest.empty() ? "" : quotedName(Name))
+     << After << ' ' << Text.Cause << " [" << Text.Code << "]\n";
+  OS << Found.At << ": note: for hardware, " << Text.Advice << '\n';
 }
 
 } // namespace
@@ -139,6 +168,10 @@ std::string VariableReport::headline() const {
 
 unsigned Report::count(Outcome Result) const {
   return count_if(Variables, [&](const VariableReport &Var) { return Var.Result == Result; });
+}
+
+bool Report::failsStrict() const {
+  return !Obstacles.empty() || any_of(Variables, std::mem_fn(&VariableReport::failsStrict));
 }
 
 FunctionReport *Report::topFunction() {
@@ -206,18 +239,26 @@ void printPragma(raw_ostream &OS, const PragmaReport &Entry) {
   OS << ", from " << At << '\n';
 }
 
-void printDiagnostic(raw_ostream &OS, const VariableReport &Var, StringRef Severity) {
-  OS << Var.Declared << ": " << Severity << ": " << Var.headline() << '\n';
-  if (!Var.Use.empty())
-    OS << Var.Used << ": note: the blocking use is " << Var.Use << '\n';
-  OS << Var.Declared << ": note: to split it, " << describe(Var.Why).Advice << '\n';
-}
-
-void printDiagnostic(raw_ostream &OS, const Obstacle &Found, StringRef Severity) {
-  const ReasonText &Text = describe(Found.Why);
-  OS << Found.At << ": " << Severity << ": " << Found.Subject << ' ' << Text.Cause << " ["
-     << Text.Code << "]\n";
-  OS << Found.At << ": note: for hardware, " << Text.Advice << '\n';
+unsigned printFailures(raw_ostream &OS, const Report &Made, StringRef Severity, unsigned Most) {
+  unsigned Printed = 0;
+  unsigned Omitted = 0;
+  std::set<Reason> OfLibraries;
+  for (const bool InLibrary : {false, true}) {
+    auto Print = [&](const auto &Failure, const SourceLine &At) {
+      if (isLibraryFile(At.File) != InLibrary)
+        return;
+      const bool IsShown = Printed < Most && (!InLibrary || OfLibraries.insert(Failure.Why).second);
+      ++(IsShown ? Printed : Omitted);
+      if (IsShown)
+        printDiagnostic(OS, Failure, Severity);
+    };
+    for (const VariableReport &Var : Made.Variables)
+      if (Var.failsStrict())
+        Print(Var, Var.Declared);
+    for (const Obstacle &Found : Made.Obstacles)
+      Print(Found, Found.At);
+  }
+  return Omitted;
 }
 
 void printListing(raw_ostream &OS, const Report &Made) {
@@ -234,7 +275,7 @@ void printListing(raw_ostream &OS, const Report &Made) {
   for (const VariableReport &Var : Made.Variables) {
     if (Top && !isOfInterest(Var))
       continue;
-    OS << nameOf(Var.Result) << ' ' << qualifiedName(Var) << ": ";
+    OS << nameOf(Var.Result) << ' ' << qualifiedName(Var, /*IsForListing=*/true) << ": ";
     interleaveComma(Var.Pieces, OS,
                     [&](const ScalarReport &Piece) { printScalar(OS, Piece, false); });
     if (Var.PoolNodes > 0)

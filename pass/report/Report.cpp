@@ -11,7 +11,6 @@
 #include "support/Types.h"
 
 #include "llvm/ADT/SetVector.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
@@ -51,15 +50,17 @@ constexpr const char *PassName = "rm-struct";
 std::string describeUse(const Value *Use) {
   const auto *I = dyn_cast_or_null<Instruction>(Use);
   if (!I)
-    return Use && Use->hasName() ? "the definition of '" + demangle(Use->getName()) + "'" : "";
+    return Use && Use->hasName() ? "the definition of '" + readableNameOf(Use->getName()) + "'"
+                                 : "";
   std::string What = std::string("the '") + I->getOpcodeName() + "'";
   if (const auto *Call = dyn_cast<CallBase>(I)) {
     const Function *Callee = Call->getCalledFunction();
     StringRef Name = Callee ? Callee->getName() : "";
-    What = !Callee
-               ? "the call"
-               : "the call of '" +
-                     demangle(Name.consume_front("llvm.") ? Name.split(".p").first : Name) + "'";
+    What = !Callee ? "the call"
+                   : "the call of '" +
+                         readableNameOf(Name.consume_front("llvm.") ? Name.split(".p").first
+                                                                    : Name.split(".flat").first) +
+                         "'";
   }
   return What + " in '" + sourceNameOf(*I->getFunction()) + "'";
 }

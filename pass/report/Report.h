@@ -52,6 +52,8 @@ struct VariableReport {
   /// The blocking use in words, and its place.
   std::string Use;
   SourceLine Used;
+  /// In the place of the advice for `Why`, which has been followed; or empty.
+  llvm::StringRef OtherAdvice;
   /// For a pool of heap nodes: how many it has, and the size of its pieces and its free list.
   uint64_t PoolNodes = 0;
   uint64_t PoolBytes = 0;
@@ -59,6 +61,9 @@ struct VariableReport {
   bool failsStrict() const { return Result != Outcome::Split && !isAccepted(Why); }
   /// Such as "'s' in 'main' is packed: ...".
   std::string headline() const;
+  llvm::StringRef advice() const {
+    return OtherAdvice.empty() ? describe(Why).Advice : OtherAdvice;
+  }
 };
 
 struct PortReport : ScalarReport {
@@ -93,6 +98,7 @@ struct Report {
   FunctionReport *topFunction();
   const FunctionReport *topFunction() const { return const_cast<Report *>(this)->topFunction(); }
   unsigned count(Outcome Result) const;
+  bool failsStrict() const;
 };
 
 llvm::StringRef nameOf(Outcome Result);
@@ -110,10 +116,12 @@ void emitRemarks(const Report &Done, const llvm::Function &Anchor);
 void reconcile(Report &Made, const llvm::Module &M, const MadePieces &Pieces);
 
 llvm::json::Value toJSON(const Report &Made);
-/// Explains a merge or a pack as a compiler would, at \p Severity.
-void printDiagnostic(llvm::raw_ostream &OS, const VariableReport &Var, llvm::StringRef Severity);
-void printDiagnostic(llvm::raw_ostream &OS, const Obstacle &Found, llvm::StringRef Severity);
-/// One line for each variable and each function.
+/// Explains, as a compiler would, what fails `--strict`, in the design's own files first. Of that
+/// in a library's, which the user cannot change, one example of each reason is enough. Returns how
+/// many are not printed.
+unsigned printFailures(llvm::raw_ostream &OS, const Report &Made, llvm::StringRef Severity,
+                       unsigned Most = UINT_MAX);
+/// One line for each variable and each function; that of the top function comes first.
 void printListing(llvm::raw_ostream &OS, const Report &Made);
 void printSummary(llvm::raw_ostream &OS, const Report &Made);
 

@@ -49,18 +49,12 @@ Expected<Options> optionsOf(const Flags &Given) {
   return Given.Pass.options();
 }
 
-/// Returns how many variables and obstacles fail `--strict`.
-unsigned explain(const Report &Done, bool IsStrict) {
-  unsigned Failures = 0;
-  for (const VariableReport &Var : Done.Variables)
-    if (Var.failsStrict() && (++Failures <= MaxWarnings || IsStrict))
-      printDiagnostic(errs(), Var, IsStrict ? "error" : "warning");
-  for (const Obstacle &Found : Done.Obstacles)
-    if (++Failures <= MaxWarnings || IsStrict)
-      printDiagnostic(errs(), Found, IsStrict ? "error" : "warning");
-  if (!IsStrict && Failures > MaxWarnings)
-    errs() << "rm-struct: " << Failures - MaxWarnings << " more warnings; --report has them all\n";
-  return Failures;
+void explain(const Report &Done, bool IsStrict) {
+  const StringRef Severity = IsStrict ? "error" : "warning";
+  if (const unsigned More =
+          printFailures(errs(), Done, Severity, IsStrict ? UINT_MAX : MaxWarnings))
+    errs() << "rm-struct: " << More << " more " << Severity << (More == 1 ? "" : "s")
+           << "; --report has them all\n";
 }
 
 void warnOfIgnored(ArrayRef<PragmaReport> All) {
@@ -133,7 +127,8 @@ int main(int argc, char **argv) {
   const std::vector<PragmaReport> Kept = accountForPragmas(
       Written, M, Result->Done.Top.empty() ? nullptr : M.getFunction(Result->Done.Top));
   warnOfIgnored(Kept);
-  const bool Refused = explain(Result->Done, Opts->Strict) > 0 && Opts->Strict;
+  explain(Result->Done, Opts->Strict);
+  const bool Refused = Opts->Strict && Result->Done.failsStrict();
   if (!Given.Output.empty() && !Refused)
     if (Error Failure = writeModule(M, Given.Output, Given.Text))
       return reportError(std::move(Failure));
