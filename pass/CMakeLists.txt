@@ -107,10 +107,14 @@ add_library(RmStructLib STATIC
   hardware/Passes.cpp
   hardware/Tuples.cpp
   hardware/fifos/Fifos.cpp
+  hardware/fifos/StaticStreams.cpp
   hardware/fifos/StreamCalls.cpp
+  hardware/fifos/StreamClasses.cpp
   hardware/fifos/StreamFields.cpp
+  hardware/fifos/StreamPorts.cpp
   hardware/fifos/StreamProofs.cpp
   hardware/fifos/StreamRegisters.cpp
+  hardware/fifos/StreamSurvey.cpp
   hardware/memories/BlockCalls.cpp
   hardware/memories/Choices.cpp
   hardware/memories/Elements.cpp

@@ -3,6 +3,7 @@
 #include "Flatten.h"
 
 #include "hardware/Hardware.h"
+#include "hardware/fifos/Fifos.h"
 #include "lower/Lowering.h"
 #include "lower/MemberCalls.h"
 #include "lower/VirtualCalls.h"
@@ -69,23 +70,17 @@ bool hasOwnTuples(Module &M, const Variables &Vars) {
          });
 }
 
-/// For hardware, the kernel's calls of the members of streams go to \p Streams.
+/// The kernel's calls of the members of streams go to \p Streams.
 Expected<TopFunction> separateKernel(Function &Top, const Value *ResultSlot, const Options &Opts,
                                      TypeShapes &Types, std::unique_ptr<StreamCalls> &Streams) {
   // Clang drops the names of values by default, and those of ports are part of the result.
   Top.getContext().setDiscardValueNames(false);
-  if (Opts.Hardware)
-    if (Error Failure = StreamCalls::create(*Top.getParent(), Types, Opts).moveInto(Streams))
-      return std::move(Failure);
-  Expected<TopFunction> Made = separateTop(
-      Top, ResultSlot, Opts,
-      [&](CallBase &Call) { return Streams ? Streams->substitute(Call) : nullptr; },
-      [&](const DIType *Type) {
-        Type = stripArrayTypes(Type);
-        return Type && isStreamClass(*Type, Opts);
-      });
-  if (Made && Streams)
-    if (Error Failure = Streams->finish(*Made->Flat))
+  if (Error Failure = StreamCalls::create(Top, Types, Opts).moveInto(Streams))
+    return std::move(Failure);
+  Expected<TopFunction> Made =
+      separateTop(Top, ResultSlot, Opts, [&](CallBase &Call) { return Streams->substitute(Call); });
+  if (Made)
+    if (Error Failure = Streams->finish(*Made))
       return std::move(Failure);
   return Made;
 }
@@ -145,7 +140,7 @@ public:
 
   /// The plan refers to instructions that the rewrite removes.
   Error describe() {
-    Result = {describePlan(*Lowered.Planned, Lowered.Pools, Wanted, !Streams), true};
+    Result = {describePlan(*Lowered.Planned, Lowered.Pools, Wanted, !Opts.Hardware), true};
     return Error::success();
   }
 
@@ -157,6 +152,8 @@ public:
     Pieces = rewrite(P, Remains, /*NotesPieces=*/Wanted == Detail::Full);
     if (HasClassTags || !Lowered.Pools.empty())
       removeClassMarks(M);
+    if (Streams)
+      Streams->removeBarriers();
     reconcile(Result.Done, M, Pieces);
     return Error::success();
   }
@@ -171,11 +168,15 @@ public:
       return Error::success();
     if (Error Failure = Outer->connect(Pieces))
       return Failure;
+    if (Error Failure = connectStreams(*Outer, *Streams, Opts))
+      return Failure;
+    if (!Opts.Hardware)
+      Streams->callRealObjects();
     if (isEntryPoint(Outer->function())) {
       makeEntryPoint(*Outer);
       return Error::success();
     }
-    if (!Streams)
+    if (!Opts.Hardware)
       Outer->copyAll();
     else if (Error Failure = makeHardware(*Lowered.Planned, Pieces, *Outer, *Streams, Opts))
       return Failure;
@@ -191,7 +192,9 @@ public:
     }
     reviseAdvice(Result.Done, M, Opts);
     shieldPaddedSlots(M);
-    markTypedUses(M, Types);
+    // A second run does not take a stream for one field.
+    TypeShapes Unsealed(Table, isSPIR(M));
+    markTypedUses(M, Top ? Unsealed : Types);
     StructAssignments::removeFrom(M);
     return Error::success();
   }

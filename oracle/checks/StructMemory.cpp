@@ -3,7 +3,7 @@
 #include "oracle/checks/StructMemory.h"
 
 #include "analysis/objects/Reason.h"
-#include "hardware/fifos/StreamCalls.h"
+#include "hardware/fifos/StreamClasses.h"
 #include "layout/SourceParts.h"
 #include "layout/TypeShapes.h"
 #include "oracle/Bench.h"
@@ -151,11 +151,13 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
   const bool PortsMayStay = Mode.Hardware;
 
   // The members of a stream only simulate it.
+  SetVector<const DICompositeType *> Streams;
+  if (!Mode.Top.empty())
+    consumeError(streamClassesOf(Input, Mode).moveInto(Streams));
   auto IsOfStream = [&](const GlobalValue &Symbol) {
     const DISubprogram *Source =
         isa<Function>(Symbol) ? cast<Function>(Symbol).getSubprogram() : nullptr;
-    const auto *Class = Source ? dyn_cast_or_null<DIType>(Source->getScope()) : nullptr;
-    return Class && isStreamClass(*Class, Mode);
+    return Source && Streams.contains(dyn_cast_or_null<DICompositeType>(Source->getScope()));
   };
   const Symbols Tops = functionsNamed(Input, Mode.Top);
   Symbols Scope;
@@ -220,7 +222,19 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
           Scope.contains(Call->getFunction()) && !IsOfStream(*Call->getFunction()))
         Use(Call->getArgOperand(Param->getArgNo()), *Call);
   }
+  // Such a global may become FIFO ports, which are listed only as ports.
+  auto IsAllStreams = [&](Value &Global) {
+    const DIVariable *Source = sourceVariableOf(Global);
+    uint64_t Bytes = 0;
+    for (const HeldStream &Held : streamsIn(Source ? Source->getType() : nullptr, [&](auto *Type) {
+           return Streams.contains(cast<DICompositeType>(Type));
+         }))
+      Bytes += Held.bytes();
+    return Bytes > 0 && 8 * Bytes == stripQualifiers(Source->getType())->getSizeInBits();
+  };
   for (Value *Root : Used) {
+    if (GlobalsMayBePorts && isa<GlobalVariable>(Root) && IsAllStreams(*Root))
+      continue;
     auto *Param = dyn_cast<Argument>(Root);
     if (!Param)
       add(*Root);

@@ -85,12 +85,13 @@ void completeInterface(Kernel &K, std::vector<FunctionInterface> Restored) {
 Error checkHardwareOptions(const Options &Opts) {
   if (Opts.Hardware && Opts.Top.empty())
     return createStringError("--hardware needs --top");
-  const StringRef Given = !Opts.WidthClasses.empty()    ? "--width"
-                          : !Opts.Aggregates.empty()    ? "--aggregate"
-                          : !Opts.StreamClasses.empty() ? "--stream"
-                          : !Opts.State.empty()         ? "--state"
-                          : Opts.KernelOnly             ? "--kernel-only"
-                                                        : "";
+  if (!Opts.StreamClasses.empty() && Opts.Top.empty())
+    return createStringError("--stream needs --top");
+  const StringRef Given = !Opts.WidthClasses.empty() ? "--width"
+                          : !Opts.Aggregates.empty() ? "--aggregate"
+                          : !Opts.State.empty()      ? "--state"
+                          : Opts.KernelOnly          ? "--kernel-only"
+                                                     : "";
   return Given.empty() || Opts.Hardware ? Error::success()
                                         : createStringError(Given + " needs --top and --hardware");
 }

@@ -180,8 +180,7 @@ Error keepInside(std::vector<GlobalVariable *> &Variables, const Options &Opts) 
 
 } // namespace
 
-Expected<SharedState> passSharedState(Function &Flat, const Options &Opts,
-                                      function_ref<bool(const DIType *)> IsFifo) {
+Expected<SharedState> passSharedState(Function &Flat, const Options &Opts) {
   const SymbolSet Kernel = symbolsReachedFrom(Flat);
   std::vector<GlobalVariable *> Variables;
   SmallVector<GlobalValue *, 0> Simulators;
@@ -213,8 +212,7 @@ Expected<SharedState> passSharedState(Function &Flat, const Options &Opts,
   };
   for (GlobalVariable *Global : Variables) {
     Global->removeDeadConstantUsers();
-    const DIVariable *Source = sourceVariableOf(*Global);
-    if (!Bench.contains(Global) || (Source && IsFifo(Source->getType())))
+    if (!Bench.contains(Global))
       continue;
     GlobalVariable *Guard = guardOf(*Global);
     Guard = Kernel.contains(Guard) ? Guard : nullptr;

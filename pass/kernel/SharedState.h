@@ -33,10 +33,9 @@ struct SharedState {
   std::vector<StuckVariable> Stuck;
 };
 
-/// \p Flat has its own copy of each function that it calls, and no caller yet. A variable that
-/// \p IsFifo accepts is left alone. Fails if a `--state` names no variable that the kernel defines.
-llvm::Expected<SharedState> passSharedState(llvm::Function &Flat, const Options &Opts,
-                                            llvm::function_ref<bool(const llvm::DIType *)> IsFifo);
+/// \p Flat has its own copy of each function that it calls, and no caller yet. Fails if a
+/// `--state` names no variable that the kernel defines.
+llvm::Expected<SharedState> passSharedState(llvm::Function &Flat, const Options &Opts);
 
 } // namespace rmstruct
 

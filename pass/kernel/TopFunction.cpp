@@ -230,8 +230,7 @@ AllocaInst *findResultSlot(Function &Top) {
 }
 
 Expected<TopFunction> separateTop(Function &Top, const Value *ResultSlot, const Options &Opts,
-                                  CalleeChooser Substitute,
-                                  function_ref<bool(const DIType *)> IsFifo) {
+                                  CalleeChooser Substitute) {
   TopFunction Made;
   if (isEntryPoint(Top) && Opts.Hardware)
     return createStringError("--hardware cannot apply: '" + Opts.Top + "' is a GPU kernel");
@@ -260,7 +259,7 @@ Expected<TopFunction> separateTop(Function &Top, const Value *ResultSlot, const 
 
   SharedState Shared = {Made.Flat, {}, {}};
   if (Opts.Hardware)
-    if (Error Failure = passSharedState(*Made.Flat, Opts, IsFifo).moveInto(Shared))
+    if (Error Failure = passSharedState(*Made.Flat, Opts).moveInto(Shared))
       return std::move(Failure);
   Made.Flat = Shared.Flat;
   Made.Stuck = std::move(Shared.Stuck);

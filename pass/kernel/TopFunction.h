@@ -84,8 +84,7 @@ using CalleeChooser = llvm::function_ref<llvm::Function *(llvm::CallBase &)>;
 /// Moves the body of \p Top to `F.flat`, gives that its own copies of all it calls, and makes
 /// \p Top a wrapper. \p Top has been normalised. Fails if a `--port` or a `--state` does not fit.
 llvm::Expected<TopFunction> separateTop(llvm::Function &Top, const llvm::Value *ResultSlot,
-                                        const Options &Opts, CalleeChooser Substitute,
-                                        llvm::function_ref<bool(const llvm::DIType *)> IsFifo);
+                                        const Options &Opts, CalleeChooser Substitute);
 
 } // namespace rmstruct
 

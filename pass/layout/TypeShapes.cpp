@@ -327,6 +327,12 @@ const Shape *TypeShapes::fromMembers(const DICompositeType &Type) {
   return Table.record(std::move(Fields), Size, IsOpenEnded);
 }
 
+void TypeShapes::seal(const DIType &Class, StringRef Field) {
+  const uint64_t Bytes = Class.getSizeInBits() / 8;
+  if (const auto Size = static_cast<int64_t>(Bytes); Size > 0 && Size < Offset::Limit)
+    Known[&Class] = Table.record({{0, Table.opaque(Size), Field.str()}}, Size);
+}
+
 Type *TypeShapes::typeFor(const Shape *Wanted) {
   Type *Made = StructType::create(wordsType(Table.context(), Wanted->Size, 1), "record");
   Known[Made] = Wanted;

@@ -30,6 +30,9 @@ public:
   /// like the declared variables.
   void pair(llvm::Type *Type, const llvm::DIType *Source);
 
+  /// From now on \p Class has one field, called \p Field, which is not looked into.
+  void seal(const llvm::DIType &Class, llvm::StringRef Field);
+
   /// A new type that has the shape \p Wanted, for a variable that the pass makes.
   llvm::Type *typeFor(const Shape *Wanted);
 

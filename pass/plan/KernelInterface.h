@@ -24,6 +24,9 @@ struct Leaf;
 struct Signature;
 struct Variable;
 
+/// A FIFO's parameter or global has this attribute if its depth is known.
+inline constexpr llvm::StringLiteral DepthAttribute = "rm_struct.depth";
+
 /// Where one field lies in the word of an aggregate.
 struct BitRange {
   std::string Field;
@@ -48,6 +51,10 @@ struct FlatField {
   bool IsFifo = false;
   /// The fields of an aggregate.
   std::vector<BitRange> Fields = {};
+  /// For a FIFO: how many values it has room for, or 0 if the source does not say, and how many
+  /// values of one element pass through it.
+  uint64_t Depth = 0;
+  uint64_t Beats = 1;
 
   /// Sets the scalar and the dimensions.
   void setType(llvm::Type *Whole);

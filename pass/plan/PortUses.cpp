@@ -220,7 +220,8 @@ private:
       const bool IsHarmless = keepsToItsArguments(Call, Library);
       const StringRef Name = Call.getCalledOperand()->getName();
       Found.MayThrow |= !Call.doesNotThrow() &&
-                        (!IsHarmless || Name.starts_with("_Z") || Name.starts_with("__cxa_"));
+                        (!IsHarmless || Name.starts_with("_Z") || Name.starts_with("__cxa_") ||
+                         Name.starts_with("rm_struct.stream."));
       if (!Name.ends_with("atexit"))
         for_each(Call.args(), Enter);
       Value *Comparator = libraryCallOf(Call).Comparator;

@@ -44,14 +44,11 @@ void updateVariables(Report &Done, const KernelInterface &Kernel) {
   erase_if(Done.Variables, [&](VariableReport &Var) {
     if (Var.Function == Kernel.PlannedSymbol)
       Var.Function = Kernel.Top.Symbol;
-    if (Var.Why == Reason::HeldPointer)
-      return any_of(Kernel.Top.Ports, [&](const FlatPort &Port) {
-        return Port.IsFifo && Var.Name.starts_with(Port.Owner + ".");
-      });
     const auto Fields = MemoriesOf.lookup(Var.Planned);
     if (Fields.empty())
       return false;
-    if (Fields.front()->IsFifo) {
+    const bool IsStream = all_of(Fields, [](const KernelMemory *Own) { return Own->IsFifo; });
+    if (IsStream) {
       Var.Result = Outcome::Split;
       Var.Why = Reason::None;
     }
@@ -60,7 +57,7 @@ void updateVariables(Report &Done, const KernelInterface &Kernel) {
       for (const KernelMemory *Field : Fields)
         Var.Pieces.push_back(describeScalar(*Field));
     }
-    return Fields.front()->IsFifo && Fields.front()->IsPort;
+    return IsStream && Fields.front()->IsPort;
   });
 }
 

@@ -39,6 +39,10 @@ json::Object scalarJSON(const ScalarReport &Scalar) {
                     {"dimensions", std::move(Dimensions)}};
   if (Scalar.IsFifo)
     Made["kind"] = "fifo";
+  if (Scalar.Depth > 0)
+    Made["depth"] = Scalar.Depth;
+  if (Scalar.Beats > 1)
+    Made["serialised"] = Scalar.Beats;
   if (!Scalar.Fields.empty())
     Made["bits"] = json::Array(map_range(Scalar.Fields, [](const BitRange &Bits) -> json::Value {
       return json::Object{
@@ -106,6 +110,10 @@ void printScalar(raw_ostream &OS, const ScalarReport &Scalar, bool IsPointer) {
      << Scalar.Name;
   for (uint64_t Count : Scalar.Dimensions)
     OS << '[' << (Count ? std::to_string(Count) : "") << ']';
+  if (Scalar.Beats > 1)
+    OS << " (serialised: " << Scalar.Beats << " for each element)";
+  if (Scalar.Depth > 0)
+    OS << " (depth " << Scalar.Depth << ')';
   if (Scalar.Fields.empty())
     return;
   ListSeparator Space(" ");

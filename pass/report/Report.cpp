@@ -24,6 +24,8 @@ ScalarReport describeScalar(const FlatField &Field) {
   raw_string_ostream(Made.Type) << *Field.Scalar;
   Made.Width = Field.width();
   Made.IsFifo = Field.IsFifo;
+  Made.Depth = Field.Depth;
+  Made.Beats = Field.Beats;
   Made.Fields = Field.Fields;
   return Made;
 }

@@ -29,6 +29,9 @@ struct ScalarReport {
   bool IsFifo = false;
   /// The fields of an aggregate.
   std::vector<BitRange> Fields = {};
+  /// As in a `FlatField`.
+  uint64_t Depth = 0;
+  uint64_t Beats = 1;
 };
 
 ScalarReport describeScalar(const std::string &Name, llvm::StringRef Path, llvm::Type *Whole);

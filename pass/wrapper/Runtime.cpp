@@ -25,6 +25,8 @@ namespace {
 /// `$NAME$` stands for something that `linkRuntime` fills in.
 constexpr StringLiteral Source = R"(
 @$OWN$table = thread_local global ptr null
+@$OWN$lent = thread_local global ptr null
+@$OWN$lentEnd = thread_local global ptr null
 @$OWN$plain = private constant [15 x i8] c"rm-struct: %s\0A\00"
 @$OWN$overlap = private constant [37 x i8] c"rm-struct: %s overlaps %s [overlap]\0A\00"
 @$OWN$null = private constant [35 x i8] c"rm-struct: %s is null [null-port]\0A\00"
@@ -149,12 +151,27 @@ done:
   ret i32 %found
 }
 
+; The members of a stream may use its %size bytes at %address, though they are in a port.
+define void @$OWN$lend($SIZE$ %address, $SIZE$ %size) nounwind {
+  %first = inttoptr $SIZE$ %address to ptr
+  %past = getelementptr i8, ptr %first, $SIZE$ %size
+  store ptr %first, ptr @$OWN$lent
+  store ptr %past, ptr @$OWN$lentEnd
+  ret void
+}
+
 ; Checks an access at %base + %offset through a pointer that was derived from %root.
 define void @$OWN$access(ptr %root, ptr %base, $SIZE$ %offset, $SIZE$ %size, i8 %use) nounwind {
   %table = load ptr, ptr @$OWN$table
   %first = getelementptr i8, ptr %base, $SIZE$ %offset
   %idle = icmp eq ptr %table, null
-  br i1 %idle, label %done, label %look
+  %lent = load ptr, ptr @$OWN$lent
+  %lentEnd = load ptr, ptr @$OWN$lentEnd
+  %above = icmp uge ptr %first, %lent
+  %below = icmp ult ptr %first, %lentEnd
+  %isLent = and i1 %above, %below
+  %skip = or i1 %idle, %isLent
+  br i1 %skip, label %done, label %look
 look:
   %row = call i32 @$OWN$find(ptr %table, ptr %root)
   %elsewhere = icmp eq i32 %row, 0

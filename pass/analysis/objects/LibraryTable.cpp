@@ -62,6 +62,8 @@ private:
     add("memchr", {.Parameters = {ReadsBlock, Number, Size}, .Returns = IntoFirst});
     add("memset", {.Parameters = {WritesBlock, Number, Size}, .Returns = IntoFirst});
     add("memcpy memmove", {.Parameters = {WritesBlock, ReadsBlock, Size}, .Returns = IntoFirst});
+    // It stands for a member of a FIFO class while the plan is made.
+    add("rm_struct.stream.object", {.Parameters = {WritesBlock, Size}});
     add("bzero", {.Parameters = {WritesBlock, Size}});
     add("qsort", {.Parameters = {WritesBlock, Count, Size, Comparator}, .Gathers = Method::Sort});
     add("bsearch", {.Parameters = {OtherPointer, ReadsBlock, Count, Size, Comparator},

@@ -41,54 +41,51 @@ Function *fifoFunction(Module &M, StreamOp Does, Type *Carried) {
   return F;
 }
 
-/// Goes to the real object and its class's buffer.
-void callDirectly(CallInst &Call, const PendingOp &Op) {
-  IRBuilder<> Builder(&Call);
-  Value *Result = nullptr;
-  const StreamField &Field = Op.Class->Fields[Op.Field];
-  if (Op.Real)
-    Result = Builder.CreateCall(
-        Op.Real, to_vector_of<Value *>(drop_begin(Call.args(), Op.Does == StreamOp::Simulate)));
-  else if (Op.Does == StreamOp::Get)
-    Result =
-        Field.load(Builder, Op.Class->Buffer, Field.subscriptsOf(Builder, Call.getArgOperand(1)));
-  else if (Op.Does == StreamOp::Put)
-    Field.store(Builder, Op.Class->Buffer, Field.subscriptsOf(Builder, Call.getArgOperand(1)),
-                Call.getArgOperand(2));
-  if (!Call.use_empty())
-    Call.replaceAllUsesWith(Result);
-  Call.eraseFromParent();
+/// The stream, or the array of streams, that is all of \p Own; or null.
+const HeldStream *streamThatIs(const Memory &Own, StreamCalls &Streams, const DataLayout &DL) {
+  const uint64_t Count = Own.Port && Own.Port->IsArray ? Own.Port->Extent : 1;
+  for (const HeldStream &Held : Streams.streamsIn(Own.Declared))
+    if (8 * Held.Start == Own.Start && !Own.Carried &&
+        (8 * Held.bytes() == stripQualifiers(Own.Declared)->getSizeInBits() ||
+         (!Own.Passed && Held.bytes() * Count == DL.getTypeAllocSize(Own.Type))))
+      return &Held;
+  return nullptr;
 }
 
 /// The FIFOs of one stream, or of one array of streams.
 class Stream {
 public:
-  Stream(Kernel &K, StreamCalls &Streams, Memory &Object, const Operations &Ops)
-      : K(K), Streams(Streams), Object(Object), Ops(Ops), Class(*Ops.front().second.Class),
-        Builder(K.M.getContext()), Size(Class.Source->getSizeInBits() / 8),
+  Stream(Kernel &K, StreamCalls &Streams, Memory &Object, const HeldStream &Held,
+         const Operations &Ops)
+      : K(K), Streams(Streams), Object(Object), Held(Held), Ops(Ops), Class(*Streams.classOf(Held)),
+        Builder(K.M.getContext()), Size(Held.size()), Dimensions(Held.Dimensions),
         Request(requestFor(K.Opts, Object)) {
-    const DIType *Declared = Object.Declared;
-    Dimensions = consumeDimensions(Declared);
-    IsStream = StreamCalls::isStream(Declared, Class) && Declared->getSizeInBits() == 8 * Size;
-    IsOneArray = !Dimensions.empty() && Object.Passed && Object.Passed->IsReference;
-    if (Object.Passed && Object.Passed->Extent > 1)
-      Dimensions.insert(Dimensions.begin(), Object.Passed->Extent);
-    for (const auto &[Call, Op] : Ops)
-      if (Op.Real && Op.Does != StreamOp::Simulate)
-        IsStream &= Real.try_emplace(Op.Does, Op.Real).first->second == Op.Real;
+    if (Object.Port && (Object.Passed ? Object.Port->Extent > 1 : Object.Port->IsArray))
+      Dimensions.insert(Dimensions.begin(), Object.Port->Extent);
   }
 
   /// Whether the kernel does nothing with the object but these operations.
   bool isSeparate() {
     const auto *Slot = dyn_cast<AllocaInst>(Object.Storage);
-    if (!IsStream || (Object.isPort() && !Object.Passed) || is_contained(Dimensions, 0) ||
+    if ((Object.isPort() && !Object.Port) || is_contained(Dimensions, 0) ||
         (Slot && Kernel::isRecursive(*Slot->getFunction())))
       return false;
+    // A pointer without an extent may lead to more than its type says.
+    const bool MayStep =
+        !Dimensions.empty() && (!Object.Passed || Object.Passed->Extent > 1 ||
+                                Object.Passed->IsReference || Object.Passed->IsShared);
     for (const auto &[Call, Op] : Ops) {
       const uint64_t Step = bytePlaceOf(Call->getArgOperand(0), K.DL).Bytes.divisor();
-      if (Op.Class != &Class || Step % Size != 0 ||
-          (Step > 0 && Object.Passed && Object.Passed->Extent <= 1 && !IsOneArray))
+      if (Op.Class != &Class || Step % Size != 0 || (Step > 0 && !MayStep))
         return false;
+      if (Op.Real && Op.Does != StreamOp::Simulate &&
+          Real.try_emplace(Op.Does, Op.Real).first->second != Op.Real)
+        return false;
+      if (Op.Does == StreamOp::Open && Call->arg_size() > 1) {
+        Name = Name ? Name : dyn_cast<Constant>(Call->getArgOperand(1));
+        if (Name != Call->getArgOperand(1))
+          return false;
+      }
     }
     const std::vector<Function *> Inside = K.functions();
     SmallVector<User *, 8> Users(Object.Storage->users());
@@ -157,7 +154,29 @@ private:
     return Error::success();
   }
 
-  uint64_t beatsOf(size_t Lane) const { return Word ? 1 : Class.Fields[Lane].beats(); }
+  /// How many values of an element pass through one FIFO of \p Lane.
+  uint64_t beatsOf(size_t Lane) const {
+    return !Word && Class.Fields[Lane].isSerialised() ? Class.Fields[Lane].beats() : 1;
+  }
+
+  /// The dimensions in which each stream has FIFOs for \p Lane.
+  ArrayRef<uint64_t> spreadOf(size_t Lane) const {
+    return Word || Class.Fields[Lane].isSerialised() ? ArrayRef<uint64_t>()
+                                                     : Class.Fields[Lane].Dimensions;
+  }
+
+  uint64_t fifosPerStream(size_t Lane) const {
+    return spreadOf(Lane).empty() ? 1 : Class.Fields[Lane].beats();
+  }
+
+  /// A pragma overrides the type.
+  uint64_t depthOf(size_t Lane) const {
+    uint64_t Depth = Held.Depth;
+    for (const Pragma &Written : Object.Directives)
+      if (Written.Name == "stream" && Written.covers(Held.Path))
+        Depth = Written.number("depth").value_or(Depth);
+    return SaturatingMultiply(Depth, beatsOf(Lane));
+  }
 
   Value *positionOf(unsigned Field, Value *Beat) {
     return Builder.CreateAdd(
@@ -166,7 +185,8 @@ private:
   }
 
   void checkWidth(const StreamField &Field, ArrayRef<Value *> Indices) {
-    Field.checkWidth(Builder, Class.Buffer, Indices, "port '" + Object.Owner + Field.Path + "'");
+    Field.checkWidth(Builder, Class.Buffer, Indices,
+                     "port '" + Object.Owner + Held.Path + Field.Path + "'");
   }
 
   Value *simulateWord(StreamOp Does, Function &F) {
@@ -195,21 +215,37 @@ private:
     return Builder.CreateLoad(Word, All);
   }
 
+  /// How often the function that is being built has been called before, modulo \p Count.
+  Value *emitTurn(uint64_t Count) {
+    Type *Index = K.DL.getIndexType(K.M.getContext(), 0);
+    Constant *Zero = ConstantInt::get(Index, 0);
+    if (Count == 1)
+      return Zero;
+    auto *Counter = new GlobalVariable(K.M, Index, false, GlobalValue::InternalLinkage, Zero,
+                                       "rm_struct.stream.beat");
+    Value *Turn = Builder.CreateLoad(Index, Counter);
+    Builder.CreateStore(Builder.CreateURem(Builder.CreateAdd(Turn, ConstantInt::get(Index, 1)),
+                                           ConstantInt::get(Index, Count)),
+                        Counter);
+    return Turn;
+  }
+
+  /// The first of the FIFOs of a stream does it for all.
+  void simulateLifetime(StreamOp Does, Value *Object) {
+    emitIf(Builder, Builder.CreateIsNull(emitTurn(fifosPerStream(0))), [&] {
+      if (Does == StreamOp::Open)
+        Builder.CreateMemSet(Object, Builder.getInt8(0), Size, MaybeAlign());
+      Value *const Given[] = {Object, Name};
+      Builder.CreateCall(Real[Does], ArrayRef(Given).take_front(Real[Does]->arg_size()));
+    });
+  }
+
   /// A kernel moves the scalars of an element in order, with no other operation between them.
   Value *simulateField(StreamOp Does, size_t Lane, Function &F) {
     const StreamField &Field = Class.Fields[Lane];
-    Type *Index = K.DL.getIndexType(K.M.getContext(), 0);
-    Value *Beat = ConstantInt::get(Index, 0);
-    if (Field.beats() > 1) {
-      auto *Counter = new GlobalVariable(K.M, Index, false, GlobalValue::InternalLinkage,
-                                         cast<Constant>(Beat), "rm_struct.stream.beat");
-      Beat = Builder.CreateLoad(Index, Counter);
-      Builder.CreateStore(Builder.CreateURem(Builder.CreateAdd(Beat, ConstantInt::get(Index, 1)),
-                                             ConstantInt::get(Index, Field.beats())),
-                          Counter);
-    }
+    Value *Beat = emitTurn(Field.beats());
     auto CallAt = [&](uint64_t Number, StreamOp Whole) {
-      emitIf(Builder, Builder.CreateICmpEQ(Beat, ConstantInt::get(Index, Number)),
+      emitIf(Builder, Builder.CreateICmpEQ(Beat, ConstantInt::get(Beat->getType(), Number)),
              [&] { Builder.CreateCall(Real[Whole], F.getArg(0)); });
     };
     if (Does == StreamOp::Get) {
@@ -245,6 +281,8 @@ private:
     Value *Result = nullptr;
     if (Does <= StreamOp::Put) {
       Result = Word ? simulateWord(Does, *F) : simulateField(Does, Lane, *F);
+    } else if (Lane == 0 && !IsTest) {
+      simulateLifetime(Does, F->getArg(0));
     } else if (Lane == 0) {
       SmallVector<Value *, 2> Arguments(make_pointer_range(F->args()));
       if (Does == StreamOp::Holds)
@@ -258,26 +296,28 @@ private:
     return F;
   }
 
-  Constant *handlesOf(Type *Whole, Constant *First, Constant *Table, uint64_t &Number) {
+  /// Each stream at \p First has \p Spread of the FIFOs, which \p Number counts.
+  Constant *handlesOf(Type *Whole, Constant *First, Constant *Table, uint64_t Spread,
+                      uint64_t &Number) {
     if (!Whole->isArrayTy())
-      return ConstantVector::get(
-          {cast<Constant>(Builder.CreateConstGEP1_64(Builder.getInt8Ty(), First, Number++ * Size)),
-           Table});
+      return ConstantVector::get({cast<Constant>(Builder.CreateConstGEP1_64(
+                                      Builder.getInt8Ty(), First, Number++ / Spread * Size)),
+                                  Table});
     SmallVector<Constant *, 8> Rows;
     while (Rows.size() < Whole->getArrayNumElements())
-      Rows.push_back(handlesOf(Whole->getArrayElementType(), First, Table, Number));
+      Rows.push_back(handlesOf(Whole->getArrayElementType(), First, Table, Spread, Number));
     return ConstantArray::get(cast<ArrayType>(Whole), Rows);
   }
 
   void connectPort(const Memory &Fifo, Constant *Table) {
     Builder.SetInsertPoint(&K.Outer.call());
-    Value *First = K.Outer.caller().outsideOf(*Object.Passed);
-    emitLoops(Builder, Dimensions, [&](ArrayRef<Value *> Indices) {
+    Value *First = K.Outer.caller().outsideOf(*Object.Port);
+    HeldStream InPort = Held;
+    if (Dimensions.size() > Held.Dimensions.size())
+      InPort.Strides.insert(InPort.Strides.begin(), Object.Port->ElementBytes);
+    emitLoops(Builder, dimensionsOf(Fifo.Type), [&](ArrayRef<Value *> Indices) {
       Value *Handle = elementAt(Builder, Fifo.Type, Fifo.Storage, Indices);
-      Builder.CreateStore(elementAt(Builder,
-                                    arrayOf(Dimensions, ArrayType::get(Builder.getInt8Ty(), Size)),
-                                    First, Indices),
-                          Handle);
+      Builder.CreateStore(InPort.addressIn(Builder, First, Indices), Handle);
       Builder.CreateStore(Table, Builder.CreateConstGEP1_64(Builder.getPtrTy(), Handle, 1));
     });
   }
@@ -291,10 +331,13 @@ private:
     }
     for (const size_t Lane : seq(Word ? size_t(1) : Class.Fields.size())) {
       Memory Made = Object;
-      Made.Type = arrayOf(Dimensions, FixedVectorType::get(Builder.getPtrTy(), 2));
+      Made.Type =
+          arrayOf(Dimensions, arrayOf(spreadOf(Lane), FixedVectorType::get(Builder.getPtrTy(), 2)));
       Made.Is = Objects ? Memory::Role::Own : Memory::Role::Reference;
-      Made.Code = {Encoding::Kind::Exact, Word ? "" : Class.Fields[Lane].Path, {}};
-      Made.Position = Lane;
+      Made.Code = {Encoding::Kind::Exact, Held.Path + (Word ? "" : Class.Fields[Lane].Path), {}};
+      Made.Position += Lane;
+      Made.Depth = depthOf(Lane);
+      Made.Beats = beatsOf(Lane);
       Made.Passed = nullptr;
       Made.Carried = Word ? Word : Class.Fields[Lane].Carried;
       Made.CarriedUse = (Real.contains(StreamOp::Fetch) ? UseRead : 0) |
@@ -315,8 +358,11 @@ private:
                           : nullptr;
       Memory &Fifo = *Fifos.emplace_back(&K.Known.add(std::move(Made), Handles));
       uint64_t Number = 0;
+      if (Handles && Fifo.Depth > 0)
+        Handles->addAttribute(DepthAttribute, utostr(Fifo.Depth));
       if (Handles)
-        K.LocalFifos.emplace_back(Handles, handlesOf(Fifo.Type, Objects, Table, Number));
+        K.LocalFifos.emplace_back(
+            Handles, handlesOf(Fifo.Type, Objects, Table, fifosPerStream(Lane), Number));
       else
         connectPort(Fifo, Table);
     }
@@ -347,9 +393,15 @@ private:
     for (auto [Term, Factor] : Bytes.Terms)
       Flat.add(Term, Factor / static_cast<int64_t>(Size), Index, false);
     const SmallVector<Value *, 4> Indices = Subscripts.split(Builder, Index, Flat, Dimensions);
-    auto Do = [&](StreamOp Does, size_t Lane, ArrayRef<Value *> Given = {}) -> Value * {
+    // The subscripts within a stream are those of the scalar number \p Beat.
+    auto Do = [&](StreamOp Does, size_t Lane, ArrayRef<Value *> Given = {},
+                  Value *Beat = nullptr) -> Value * {
+      SmallVector<Value *, 4> All = Indices;
+      if (!spreadOf(Lane).empty())
+        append_range(All, Class.Fields[Lane].subscriptsOf(
+                              Builder, Beat ? Beat : ConstantInt::get(Index, 0)));
       SmallVector<Value *, 2> Arguments = {
-          elementAt(Builder, Fifos[Lane]->Type, Fifos[Lane]->Storage, Indices)};
+          elementAt(Builder, Fifos[Lane]->Type, Fifos[Lane]->Storage, All)};
       append_range(Arguments, Given);
       return Builder.CreateCall(fifoFunction(K.M, Does, Fifos[Lane]->Carried), Arguments);
     };
@@ -371,7 +423,8 @@ private:
     } else if (Op.Does == StreamOp::Send && Word) {
       Do(StreamOp::Put, 0, Builder.CreateLoad(Word, All));
     } else if (Op.Does <= StreamOp::Put) {
-      Result = Do(Op.Does, Op.Field, to_vector_of<Value *>(drop_begin(Call.args(), 2)));
+      Result = Do(Op.Does, Op.Field, to_vector_of<Value *>(drop_begin(Call.args(), 2)),
+                  Call.getArgOperand(1));
     } else if (Op.Does == StreamOp::Holds) {
       Result =
           Do(Op.Does, 0, Builder.CreateMul(Call.getArgOperand(1), Builder.getInt64(beatsOf(0))));
@@ -381,7 +434,8 @@ private:
                                          : Result;
     } else if (Op.Does <= StreamOp::Close) {
       for (const size_t Lane : seq(Fifos.size()))
-        Do(Op.Does, Lane);
+        for (const uint64_t Number : seq(fifosPerStream(Lane)))
+          Do(Op.Does, Lane, {}, ConstantInt::get(Index, Number));
     }
     if (!Call.use_empty())
       Call.replaceAllUsesWith(Result);
@@ -391,14 +445,14 @@ private:
   Kernel &K;
   StreamCalls &Streams;
   Memory &Object;
+  const HeldStream &Held;
   const Operations &Ops;
   const StreamClass &Class;
   IRBuilder<> Builder;
   const uint64_t Size;
-  SmallVector<uint64_t, 4> Dimensions;
-  bool IsStream;
-  /// It is a port that refers to a whole array.
-  bool IsOneArray;
+  SmallVector<uint64_t, 2> Dimensions;
+  /// What the constructor is given, if anything.
+  Constant *Name = nullptr;
   std::map<StreamOp, Function *> Real;
   SmallSetVector<Instruction *, 2> Cleared;
   SmallVector<Memory *, 8> Fifos;
@@ -409,49 +463,57 @@ private:
   DenseMap<Function *, AllocaInst *> Words;
 };
 
+/// \p Object is null for the operations on streams that are not known.
+Error replaceStream(Kernel &K, StreamCalls &Streams, Memory *Object, const Operations &Ops) {
+  const HeldStream *Held = Object ? streamThatIs(*Object, Streams, K.DL) : nullptr;
+  const StreamClass *Class = Held ? Streams.classOf(*Held) : nullptr;
+  if (Class)
+    if (Stream Made(K, Streams, *Object, *Held, Ops); Made.isSeparate())
+      return Made.run();
+  if (Ops.empty() && !K.uses(*Object))
+    return Error::success();
+  const std::string Subject =
+      Object ? "'" + (Held ? Object->Owner + Held->Path : Object->name()) + "'" : "a stream";
+  if (Object && Object->Port && !Object->Passed &&
+      (!Ops.empty() || (Class && !Class->Called.empty())))
+    return createStringError("--hardware cannot apply: " + Subject +
+                             " is a field of a port, and does not become FIFOs; use it only "
+                             "through its members, and do not choose it at run time");
+  if (const auto Request = Object ? requestFor(K.Opts, *Object) : std::nullopt)
+    if (Error Failure = Request->refuse(K.M, "it does not become FIFOs"))
+      return Failure;
+  K.addObstacle(Reason::OpaqueStream, Subject,
+                Ops.empty() ? Object->Line : K.userLineOf(*Ops.front().first));
+  for (const auto &[Call, Op] : Ops)
+    callDirectly(*Call, Op);
+  return Error::success();
+}
+
 } // namespace
 
 Error makeFifos(Kernel &K, StreamCalls &Streams) {
   MapVector<Memory *, Operations> ByObject;
+  SmallSetVector<Function *, 2> Offering;
   for (Function *F : K.functions())
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallInst>(&I))
-        if (const PendingOp *Op = Streams.pendingOf(Call->getCalledFunction()))
-          ByObject[K.Known.find(bytePlaceOf(Call->getArgOperand(0), K.DL).Root)].emplace_back(Call,
-                                                                                              *Op);
-  SmallSetVector<Function *, 2> Offering;
-  for (const auto &[Object, Ops] : ByObject) {
-    for (const auto &[Call, Op] : Ops)
-      if (Op.Does == StreamOp::Simulate && Call->arg_size() > 1 &&
-          !isa<Constant>(Call->getArgOperand(1)))
-        Offering.insert(Call->getFunction());
-    std::optional<Stream> Made;
-    if (Object && Made.emplace(K, Streams, *Object, Ops).isSeparate()) {
-      if (Error Failure = Made->run())
-        return Failure;
-      continue;
-    }
-    K.addObstacle(Reason::OpaqueStream, Object ? "'" + Object->Owner + "'" : "a stream",
-                  K.userLineOf(*Ops.front().first));
-    for (const auto &[Call, Op] : Ops)
-      callDirectly(*Call, Op);
-  }
+      if (const PendingOp *Op = Streams.pendingAt(I)) {
+        ByObject[K.Known.find(bytePlaceOf(I.getOperand(0), K.DL).Root)].emplace_back(
+            cast<CallInst>(&I), *Op);
+        if (Op->Does == StreamOp::Simulate && cast<CallInst>(I).arg_size() > 1 &&
+            !isa<Constant>(I.getOperand(1)))
+          Offering.insert(F);
+      }
+  // A stream has no operations if it is idle, or if its members have been inlined.
+  for (Memory *Own : K.Known.live())
+    if (streamThatIs(*Own, Streams, K.DL) && (Own->isPort() || K.uses(*Own)))
+      ByObject[Own];
+  for (const auto &[Object, Ops] : ByObject)
+    if (Error Failure = replaceStream(K, Streams, Object, Ops))
+      return Failure;
   // What was offered to the simulation may have left a loop.
   if (K.Opts.KernelOnly)
     for (Function *F : Offering)
       K.run("adce,loop(loop-deletion),simplifycfg", *F);
-  // Once its members have been inlined, a stream has no operations, and would pass for a memory.
-  for (Memory *Own : K.Known.live()) {
-    const DIType *Class = Own->Declared;
-    consumeDimensions(Class);
-    if (Own->Carried || !Class || !isStreamClass(*Class, K.Opts) || !K.uses(*Own))
-      continue;
-    if (const auto Request = requestFor(K.Opts, *Own))
-      if (Error Failure = Request->refuse(K.M, "it does not become FIFOs"))
-        return Failure;
-    if (!ByObject.contains(Own))
-      K.addObstacle(Reason::OpaqueStream, "'" + Own->Owner + "'", Own->Line);
-  }
   return Error::success();
 }
 
@@ -460,11 +522,7 @@ void finishFifos(Kernel &K, StreamCalls &Streams) {
     Hidden->replaceAllUsesWith(Simulation);
     Hidden->eraseFromParent();
   }
-  for (Value *Symbol : reverse(Streams.Added))
-    if (auto *Own = cast_or_null<GlobalObject>(Symbol); Own && Own->use_empty())
-      Own->eraseFromParent();
-    else if (Own && !Own->isDeclaration())
-      Own->setLinkage(GlobalValue::InternalLinkage);
+  Streams.callRealObjects();
   if (K.Opts.KernelOnly)
     return;
   for (auto [Handles, Initial] : K.LocalFifos) {

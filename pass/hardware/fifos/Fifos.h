@@ -14,6 +14,10 @@
 
 namespace rmstruct {
 
+/// The members of a stream must work on the caller's own object, so the wrapper does not copy one
+/// that is a field of a port. Fails if it has no other way to pass one.
+llvm::Error connectStreams(Wrapper &Outer, StreamCalls &Streams, const Options &Opts);
+
 /// Replaces the operations of \p Streams. Those on an object that the kernel also uses in other
 /// ways, or that is not known, go to the real object directly.
 llvm::Error makeFifos(Kernel &K, StreamCalls &Streams);

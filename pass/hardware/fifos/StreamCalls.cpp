@@ -2,18 +2,11 @@
 
 #include "hardware/fifos/StreamCalls.h"
 
-#include "hardware/fifos/StreamProofs.h"
-#include "layout/SourceParts.h"
 #include "prepare/Aggregates.h"
 #include "rewrite/Draft.h"
 #include "support/Loops.h"
-#include "support/PointerUses.h"
-#include "support/SourceNames.h"
 #include "support/Stop.h"
-#include "support/StructAssignments.h"
 
-#include "llvm/ADT/StringSwitch.h"
-#include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
@@ -22,10 +15,8 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-constexpr StringLiteral KnownStreams[] = {"hls::stream", "ac_channel"};
-constexpr Align BufferAlignment = Align::Constant<64>();
-
-unsigned thisOf(const Function &F) { return F.hasParamAttribute(0, Attribute::StructRet); }
+/// The table of library functions has it too.
+constexpr StringLiteral Barrier = "rm_struct.stream.object";
 
 Value *callReal(IRBuilderBase &Builder, Function &Member, ArrayRef<Value *> Arguments) {
   CallInst *Call = Builder.CreateCall(&Member, Arguments);
@@ -34,7 +25,12 @@ Value *callReal(IRBuilderBase &Builder, Function &Member, ArrayRef<Value *> Argu
   return Call;
 }
 
-/// The address of the element among the parameters of \p Member; null if it travels in registers.
+} // namespace
+
+unsigned thisOf(const Function &Member) {
+  return Member.hasParamAttribute(0, Attribute::StructRet);
+}
+
 Argument *elementOf(Function &Member) {
   if (thisOf(Member) > 0)
     return Member.getArg(0);
@@ -42,27 +38,29 @@ Argument *elementOf(Function &Member) {
                                                                              : nullptr;
 }
 
-/// Whether a member of \p Class moves its element as bytes. An assignment gives padding no value.
-bool copiesBytes(const StreamClass &Class) {
-  if (Class.isKnown() || Class.Members.empty())
-    return false;
-  const StructAssignments Assignments(*Class.Members.front().first->getParent());
-  bool Found = false;
-  for (auto [F, Kind] : Class.Members)
-    if (Kind > StreamMember::Read && Kind <= StreamMember::TryWrite && elementOf(*F) &&
-        pointeeOf(F->getSubprogram() ? F->getSubprogram()->getType()->getTypeArray()[2] : nullptr))
-      forEachPlainUse(*elementOf(*F), [&](Use &U) {
-        const auto *Step = dyn_cast<GetElementPtrInst>(U.getUser());
-        Found |= Step ? Step->getPointerOperand() == elementOf(*F) &&
-                            !Step->hasAllConstantIndices() &&
-                            Step->getSourceElementType()->isIntegerTy()
-                      : isa<MemTransferInst>(U.getUser()) &&
-                            !Assignments.contains(*cast<Instruction>(U.getUser()));
-      });
-  return Found;
+bool isPlainLifetime(const Function &Member, const DISubprogram &Source) {
+  const auto Signature = Source.getType()->getTypeArray();
+  const DIType *Text = Signature.size() == 3 ? pointeeOf(Signature[2]) : nullptr;
+  return Member.arg_size() == (Text && Text->getName() == "char" ? 2 : 1);
 }
 
-} // namespace
+void callDirectly(CallInst &Call, const PendingOp &Op) {
+  IRBuilder<> Builder(&Call);
+  Value *Result = nullptr;
+  const StreamField &Field = Op.Class->Fields[Op.Field];
+  if (Op.Real)
+    Result = Builder.CreateCall(
+        Op.Real, to_vector_of<Value *>(drop_begin(Call.args(), Op.Does == StreamOp::Simulate)));
+  else if (Op.Does == StreamOp::Get)
+    Result =
+        Field.load(Builder, Op.Class->Buffer, Field.subscriptsOf(Builder, Call.getArgOperand(1)));
+  else if (Op.Does == StreamOp::Put)
+    Field.store(Builder, Op.Class->Buffer, Field.subscriptsOf(Builder, Call.getArgOperand(1)),
+                Call.getArgOperand(2));
+  if (!Call.use_empty())
+    Call.replaceAllUsesWith(Result);
+  Call.eraseFromParent();
+}
 
 void finishBody(IRBuilderBase &Builder, Value *Result) {
   Instruction *End = &*Builder.GetInsertPoint();
@@ -77,16 +75,6 @@ Function *StreamClass::memberFor(StreamMember Kind) const {
   return Found == Members.end() ? nullptr : Found->first;
 }
 
-bool StreamClass::isKnown() const {
-  return is_contained(KnownStreams, templateNameOf(*Source, true));
-}
-
-bool isStreamClass(const DIType &Type, const Options &Opts) {
-  return Opts.Hardware &&
-         (is_contained(KnownStreams, templateNameOf(Type, true)) ||
-          any_of(Opts.StreamClasses, [&](const std::string &Name) { return hasName(Type, Name); }));
-}
-
 FunctionType *typeOf(StreamOp Does, LLVMContext &Context) {
   Type *Pointer = PointerType::get(Context, 0);
   Type *Count = Type::getInt64Ty(Context);
@@ -99,125 +87,39 @@ FunctionType *typeOf(StreamOp Does, LLVMContext &Context) {
                            Pointer, false);
 }
 
-Expected<std::unique_ptr<StreamCalls>> StreamCalls::create(Module &M, TypeShapes &Types,
-                                                           const Options &Opts) {
-  Expected<Encodings> Codes = Encodings::create(M, Opts.WidthClasses);
-  if (!Codes)
-    return Codes.takeError();
-  std::unique_ptr<StreamCalls> Made(new StreamCalls(M, Types, std::move(*Codes), Opts.KernelOnly));
-  const std::vector<const DICompositeType *> All = classesOf(M);
-  for (const std::string &Name : Opts.StreamClasses)
-    if (none_of(All, [&](const DIType *Class) { return hasName(*Class, Name); })) {
-      std::vector<std::string> Candidates;
-      for (const DICompositeType *Class : All)
-        if (const std::string Known = templateNameOf(*Class, true);
-            !Known.starts_with("std::") && any_of(Class->getElements(), IsaPred<DISubprogram>))
-          Candidates.push_back(Known);
-      return noMatch("--stream=" + Name, "class", std::move(Candidates));
-    }
-  for (const DICompositeType *Class : All) {
-    if (!isStreamClass(*Class, Opts))
-      continue;
-    StreamClass &Own = Made->Classes.emplace_back(StreamClass{Class});
-    for (const DINode *Node : Class->getElements())
-      if (const auto *Source = dyn_cast_or_null<DISubprogram>(Node);
-          Source && !Source->getLinkageName().empty())
-        Made->Members[Source->getLinkageName()] = {&Own, Source};
-    // Constructors and destructors have several symbols.
-    for (const Function &F : M)
-      if (F.getSubprogram() && F.getSubprogram()->getScope() == Class)
-        Made->Members[F.getName()] = {&Own, F.getSubprogram()};
-  }
-  for (Function &F : M)
-    if (const auto [Class, Source] = Made->Members.lookup(F.getName()); Class)
-      Class->Members[&F] = kindOf(*Source);
-  return Made;
+/// A piece has the alignment of its words, so a stream that needs more stays where it is.
+Value *StreamCalls::emitBarrier(IRBuilderBase &Builder, const StreamClass &Class, Value *Object) {
+  const Shape *Field = Types.of(Class.Source);
+  if (!Field || Field->Alignment < Class.Alignment || Object->getType() != Builder.getPtrTy())
+    return Object;
+  Type *Size = M.getDataLayout().getIndexType(Object->getType());
+  FunctionCallee Callee =
+      M.getOrInsertFunction(Barrier, Object->getType(), Object->getType(), Size);
+  cast<Function>(Callee.getCallee())->setDoesNotThrow();
+  return Builder.CreateCall(Callee, {Object, ConstantInt::get(Size, Field->Size)});
 }
 
-StreamCalls::Member StreamCalls::kindOf(const DISubprogram &Source) {
-  const auto Signature = Source.getType()->getTypeArray();
-  if (Signature.size() < 2 || !Signature[1] || !Signature[1]->isObjectPointer())
-    return Member::None;
-  const size_t Arity = Signature.size() - 2;
-  const auto *Number = dyn_cast_or_null<DIBasicType>(stripQualifiers(Signature[0]));
-  const bool Answers = Number && Number->getEncoding() == dwarf::DW_ATE_boolean;
-  const bool IsSilent = !Signature[0] || pointeeOf(Signature[0]) == Source.getScope();
-  const StringRef Name = Source.getName();
-  if (Name.starts_with("~") || Name == Source.getScope()->getName().split('<').first)
-    return Name.starts_with("~") ? Member::Close : Member::Open;
-  if (is_contained({"read", "get", "pop", "operator>>", "read_nb", "nb_read"}, Name)) {
-    if (Arity == 0)
-      return !Signature[0] || pointeeOf(Signature[0]) ? Member::None : Member::Read;
-    return Arity > 1 || !pointeeOf(Signature[2]) ? Member::None
-           : Answers                             ? Member::TryRead
-           : IsSilent                            ? Member::ReadInto
-                                                 : Member::None;
+void StreamCalls::removeBarriers() {
+  Function *F = M.getFunction(Barrier);
+  if (!F)
+    return;
+  for (User *Call : make_early_inc_range(F->users())) {
+    Call->replaceAllUsesWith(Call->getOperand(0));
+    cast<Instruction>(Call)->eraseFromParent();
   }
-  if (is_contained({"write", "put", "push", "operator<<", "write_nb", "nb_write"}, Name))
-    return Arity != 1 ? Member::None
-           : Answers  ? Member::TryWrite
-           : IsSilent ? Member::Write
-                      : Member::None;
-  if (!Number || Arity != (Name == "available" ? 1 : 0))
-    return Member::None;
-  return StringSwitch<Member>(Name)
-      .Case("empty", Member::Empty)
-      .Case("full", Member::Full)
-      .Case("size", Member::Size)
-      .Case("available", Member::Holds)
-      .Default(Member::None);
+  F->eraseFromParent();
 }
 
-bool StreamCalls::isStream(const DIType *Type, const StreamClass &Class) {
-  for (unsigned Depth = 0; Depth < 8 && Type && Type != Class.Source; ++Depth) {
-    const auto Bases = dataMembersOf(Type);
-    Type = Bases.size() == 1 ? stripQualifiers(Bases.front()->getBaseType()) : nullptr;
-  }
-  return Type == Class.Source;
-}
-
-void StreamCalls::refuse(const StreamClass &Class, const Twine &Cause) {
-  if (Refusal.empty())
-    Refusal = ("--stream cannot apply to '" + Class.Source->getName() + "': " + Cause).str();
-}
-
-bool StreamCalls::prepare(StreamClass &Class) {
-  if (Class.Buffer)
-    return true;
-  const DIType *&Element = Class.Element;
-  for (const DINode *Node : Class.Source->getElements()) {
-    const auto *Source = dyn_cast_or_null<DISubprogram>(Node);
-    const Member Kind = Source ? kindOf(*Source) : Member::None;
-    if (Kind == Member::None || Kind > Member::TryWrite)
-      continue;
-    const DIType *Named = Source->getType()->getTypeArray()[Kind == Member::Read ? 0 : 2];
-    const bool IsReference =
-        pointeeOf(Named) &&
-        (Kind < Member::Write || stripQualifiers(Named)->getTag() != dwarf::DW_TAG_pointer_type);
-    Named = IsReference ? pointeeOf(Named) : stripQualifiers(Named);
-    if (Element && Element != Named) {
-      refuse(Class, "it reads and writes several types");
-      return false;
-    }
-    Element = Named;
-  }
-  if (Error Failure =
-          streamFieldsOf(Element, Types, Codes, copiesBytes(Class)).moveInto(Class.Fields)) {
-    const std::string Cause = toString(std::move(Failure));
-    refuse(Class, Element ? Cause : "it has no member to read or write with");
-    return false;
-  }
-  Type *Bytes = ArrayType::get(Type::getInt8Ty(M.getContext()),
-                               Types.of(Element)->Size + StreamRegisters::MaxBytes);
-  Class.Buffer = new GlobalVariable(M, Bytes, false, GlobalValue::ExternalLinkage,
-                                    Constant::getNullValue(Bytes), "rm_struct.stream.element");
-  Class.Buffer->setAlignment(BufferAlignment);
-  Added.emplace_back(Class.Buffer);
-  PointerType *Pointer = PointerType::get(M.getContext(), 0);
-  Class.Next = new GlobalVariable(M, Pointer, false, GlobalValue::ExternalLinkage,
-                                  ConstantPointerNull::get(Pointer), "rm_struct.stream.next");
-  Added.emplace_back(Class.Next);
-  return true;
+void StreamCalls::callRealObjects() {
+  for (const auto &[F, Op] : Pending)
+    while (!F->use_empty())
+      callDirectly(*cast<CallInst>(F->user_back()), Op);
+  Pending.clear();
+  for (Value *Symbol : reverse(Added))
+    if (auto *Own = cast_or_null<GlobalObject>(Symbol); Own && Own->use_empty())
+      Own->eraseFromParent();
+    else if (Own && !Own->isDeclaration())
+      Own->setLinkage(GlobalValue::InternalLinkage);
 }
 
 Function *StreamCalls::define(FunctionType *Type, const Twine &Name) {
@@ -301,6 +203,8 @@ Function *StreamCalls::pending(StreamClass &Class, StreamOp Does, unsigned Field
     Params.append(Does == StreamOp::Put, Carried);
     Signature = FunctionType::get(Does == StreamOp::Get ? Carried : Signature->getReturnType(),
                                   Params, false);
+  } else if (Does == StreamOp::Open) {
+    Signature = Real->getFunctionType();
   } else if (Does == StreamOp::Simulate) {
     SmallVector<Type *, 3> Params(Signature->params());
     append_range(Params, Real->getFunctionType()->params());
@@ -308,14 +212,16 @@ Function *StreamCalls::pending(StreamClass &Class, StreamOp Does, unsigned Field
   }
   Function *F =
       Function::Create(Signature, GlobalValue::ExternalLinkage, "rm_struct.stream.pending", M);
-  F->setDoesNotThrow();
+  if (Opts.Hardware)
+    F->setDoesNotThrow();
   Added.emplace_back(F);
   Pending.insert({F, {&Class, Does, Field, Real}});
   return F;
 }
 
-const PendingOp *StreamCalls::pendingOf(const Function *F) const {
-  const auto *Found = Pending.find(const_cast<Function *>(F));
+const PendingOp *StreamCalls::pendingAt(const Instruction &I) const {
+  const auto *Found =
+      isa<CallInst>(I) ? Pending.find(cast<CallInst>(I).getCalledFunction()) : Pending.end();
   return Found == Pending.end() ? nullptr : &Found->second;
 }
 
@@ -336,27 +242,20 @@ Function *StreamCalls::defineSubstitute(Function &Old) {
   return New;
 }
 
-/// A constructor may be given a name. One that is given more does not make an empty FIFO.
-Function *StreamCalls::replaceLifetime(StreamClass &Class, CallBase &Call, StreamOp Does) {
-  Function &Old = *Call.getCalledFunction();
-  if (!all_of(drop_begin(Call.args()), [](const Value *Given) {
-        return isa<Constant>(Given) && Given->getType()->isPointerTy();
-      }))
-    return nullptr;
-  Function *&Real = Class.Real[Does];
-  if (!Real || Does == StreamOp::Open) {
-    Real = define(typeOf(Does, M.getContext()), "real");
-    IRBuilder<> Builder(&Real->front().front());
-    SmallVector<Value *, 2> Arguments(Call.args());
-    Arguments.front() = Real->getArg(0);
-    if (Does == StreamOp::Open)
-      Builder.CreateMemSet(Arguments.front(), Builder.getInt8(0), Class.Source->getSizeInBits() / 8,
-                           MaybeAlign());
-    finishBody(Builder, callReal(Builder, Old, Arguments));
-  }
+Function *StreamCalls::replaceLifetime(StreamClass &Class, Function &Old, StreamOp Does) {
+  auto ParametersOf = [](Function *F) {
+    return to_vector_of<Value *>(make_pointer_range(F->args()));
+  };
+  Function *Real = define(
+      FunctionType::get(Type::getVoidTy(M.getContext()), Old.getFunctionType()->params(), false),
+      "real");
+  IRBuilder<> Inside(&Real->front().front());
+  finishBody(Inside, callReal(Inside, Old, ParametersOf(Real)));
   Function *New = defineSubstitute(Old);
   IRBuilder<> Builder(&New->front().front());
-  Builder.CreateCall(pending(Class, Does, 0, Real), New->getArg(0));
+  SmallVector<Value *> Arguments = ParametersOf(New);
+  Arguments.front() = emitBarrier(Builder, Class, Arguments.front());
+  Builder.CreateCall(pending(Class, Does, 0, Real), Arguments);
   finishBody(Builder, New->getArg(0));
   return New;
 }
@@ -364,7 +263,7 @@ Function *StreamCalls::replaceLifetime(StreamClass &Class, CallBase &Call, Strea
 Function *StreamCalls::replaceTest(StreamClass &Class, Function &Old, Member Kind) {
   Function *New = defineSubstitute(Old);
   IRBuilder<> Builder(&New->front().front());
-  SmallVector<Value *, 2> Arguments = {New->getArg(0)};
+  SmallVector<Value *, 2> Arguments = {emitBarrier(Builder, Class, New->getArg(0))};
   if (Kind == Member::Holds)
     Arguments.push_back(Builder.CreateZExtOrTrunc(New->getArg(1), Builder.getInt64Ty()));
   Function *Op = pending(Class, Kind == Member::Empty  ? StreamOp::Empty
@@ -390,7 +289,7 @@ Function *StreamCalls::defineTransfer(StreamClass &Class, Function &Old, Member 
   const uint64_t Size = Types.of(Class.Element)->Size;
   Value *Unread = Builder.getInt8(0xA5);
   if (MustKeep)
-    Builder.CreateMemSet(Class.Buffer, Unread, Size, BufferAlignment);
+    Builder.CreateMemSet(Class.Buffer, Unread, Size, Class.Buffer->getAlign());
   Value *Result = callReal(Builder, Old, Arguments);
   if (MustKeep)
     emitIf(Builder, Builder.CreateIsNull(Result), [&] {
@@ -443,21 +342,19 @@ void StreamCalls::emitOffer(IRBuilderBase &Builder, StreamClass &Class, Value *O
   }
 }
 
+std::optional<StreamRegisters> StreamCalls::registersOf(const StreamClass &Class, Function &F,
+                                                        Member Kind) const {
+  Type *Returned = F.getReturnType();
+  return StreamRegisters::find(M, Class.Fields, Types.of(Class.Element)->Size,
+                               Kind < Member::Write ? ArrayRef(Returned)
+                                                    : F.getFunctionType()->params().drop_front());
+}
+
 Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member Kind) {
   const bool Reads = Kind < Member::Write;
   const bool MayFail = Kind == Member::TryRead || Kind == Member::TryWrite;
-  std::optional<StreamRegisters> Registers;
-  if (!elementOf(Old)) {
-    Type *Returned = Old.getReturnType();
-    Registers = StreamRegisters::find(M, Class.Fields, Types.of(Class.Element)->Size,
-                                      Reads ? ArrayRef(Returned)
-                                            : Old.getFunctionType()->params().drop_front());
-    if (!Registers) {
-      refuse(Class, "it is not known how '" + demangle(Old.getName()) +
-                        "' passes an element on this target; pass it by reference");
-      return nullptr;
-    }
-  }
+  const auto Registers = elementOf(Old) ? std::nullopt : registersOf(Class, Old, Kind);
+  assert((Registers || elementOf(Old)) && "the survey has seen each member that the kernel calls");
   Function *Transfer = defineTransfer(Class, Old, Kind, Registers);
   const StreamOp Whole = Reads ? StreamOp::Fetch : StreamOp::Send;
   const bool IsUsual = Class.Usual.try_emplace(Whole, Transfer).second;
@@ -466,10 +363,10 @@ Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member
 
   Function *New = defineSubstitute(Old);
   IRBuilder<> Builder(&New->front().front());
-  Value *Object = New->getArg(thisOf(Old));
   Value *Element = elementOf(*New);
   if (Registers)
     Element = Builder.CreateAlloca(ArrayType::get(Builder.getInt8Ty(), StreamRegisters::MaxBytes));
+  Value *Object = emitBarrier(Builder, Class, New->getArg(thisOf(Old)));
   if (Registers && !Reads)
     Registers->store(Builder, to_vector_of<Value *>(make_pointer_range(drop_begin(New->args()))),
                      Element);
@@ -485,7 +382,7 @@ Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member
       Class.Fields[Number].forEachBeat(Builder, [&](ArrayRef<Value *> Indices, Value *Beat) {
         const StreamField &Field = Class.Fields[Number];
         Function *Op = pending(Class, Reads ? StreamOp::Get : StreamOp::Put, Number);
-        if (!Reads && !IsKernelOnly)
+        if (!Reads && !Opts.KernelOnly)
           Field.checkWidth(Builder, Element, Indices,
                            "field '" + StringRef(Field.Path).ltrim('.') +
                                "' of a port or FIFO of type '" + Class.Source->getName() + "'");
@@ -497,7 +394,7 @@ Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member
     if (!Reads)
       Do(StreamOp::Send);
   };
-  Value *Result = Object;
+  Value *Result = New->getArg(thisOf(Old));
   if (MayFail)
     emitIf(Builder, Result = Builder.CreateNot(Do(Reads ? StreamOp::Empty : StreamOp::Full)), Move);
   else
@@ -511,57 +408,20 @@ Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member
 Function *StreamCalls::substitute(CallBase &Call) {
   Function *Old = Call.getCalledFunction();
   const auto [Class, Source] = Members.lookup(Old ? Old->getName() : "");
-  if (!Class || !prepare(*Class))
+  if (!Class || !Class->Buffer || !Sealed.contains(Class->Source) || !Class->Members.contains(Old))
     return nullptr;
   const Member Kind = kindOf(*Source);
-  if (Kind == Member::None) {
-    refuse(*Class, "'" + demangle(Old->getName()) + "' is none of the operations of a FIFO");
+  // A constructor that is given more than a name does not make an empty FIFO.
+  if (Kind == Member::None || (Kind >= Member::Open && !isPlainLifetime(*Old, *Source)))
     return nullptr;
-  }
-  if (Kind == Member::Open || Kind == Member::Close)
-    return replaceLifetime(*Class, Call, Kind == Member::Open ? StreamOp::Open : StreamOp::Close);
   Function *&New = Substitutes[Old];
-  if (!New)
-    New = Kind > Member::TryWrite ? replaceTest(*Class, *Old, Kind)
-                                  : replaceTransfer(*Class, *Old, Kind);
+  if (New)
+    return New;
+  if (Kind >= Member::Open)
+    New = replaceLifetime(*Class, *Old, Kind == Member::Open ? StreamOp::Open : StreamOp::Close);
+  else
+    New = isTransfer(Kind) ? replaceTransfer(*Class, *Old, Kind) : replaceTest(*Class, *Old, Kind);
   return New;
-}
-
-void StreamCalls::prove(StreamClass &Class, Function &Flat) {
-  SmallVector<GlobalValue *, 8> Real;
-  SmallVector<Function *, 2> Openings;
-  for (const PendingOp &Op : make_second_range(Pending)) {
-    if (Op.Class != &Class || !Op.Real)
-      continue;
-    Real.push_back(Op.Real);
-    if (Op.Does == StreamOp::Open)
-      Openings.push_back(Op.Real);
-  }
-  if (Real.empty())
-    return;
-  StreamProofs Proofs(Class, Real, Flat, Types, Codes);
-  Error Failure = joinErrors(Proofs.sharesNothing(), Proofs.copiesFields());
-  if (!Failure && IsKernelOnly)
-    Failure = Proofs.startsEmpty(Openings);
-  handleAllErrors(std::move(Failure),
-                  [&](const StringError &Cause) { refuse(Class, Cause.getMessage()); });
-}
-
-Error StreamCalls::finish(Function &Flat) {
-  IRBuilder<> Builder(M.getContext());
-  moveToEntry(Builder, &Flat);
-  for (Argument &Param : Flat.args()) {
-    const DIType *Target =
-        Param.getType()->isPointerTy() ? pointerParameterOf(Param).Target : nullptr;
-    consumeDimensions(Target);
-    for (StreamClass &Class : Classes)
-      if (Param.use_empty() && Target == Class.Source && prepare(Class))
-        Builder.CreateCall(pending(Class, StreamOp::Note), &Param);
-  }
-  for (StreamClass &Class : Classes)
-    if (Refusal.empty())
-      prove(Class, Flat);
-  return Refusal.empty() ? Error::success() : createStringError(Refusal);
 }
 
 } // namespace rmstruct

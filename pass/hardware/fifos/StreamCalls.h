@@ -5,8 +5,13 @@
 //
 //   b = in.read();     becomes     fetch(in); b.data = get.0(in); b.last = get.1(in);
 //
+// To the plan a stream is one field, so one that is a member becomes a piece like
+// any other. Its address reaches the real members through a call that the plan
+// takes for a library's: it uses the bytes of that field, and keeps no pointer.
+//
 // The real members stay outside the kernel, behind functions that simulate each
-// operation on the real object. `makeFifos` ties the two together.
+// operation on the real object. For hardware, `makeFifos` ties the two together.
+// Otherwise the kernel calls those functions directly.
 //
 // Hardware has one way to read and one to write, and asks before a transfer that
 // must not block. So that the simulation calls the very member that the source
@@ -17,12 +22,14 @@
 #ifndef RMSTRUCT_HARDWARE_FIFOS_STREAMCALLS_H
 #define RMSTRUCT_HARDWARE_FIFOS_STREAMCALLS_H
 
-#include "RmStruct/RmStruct.h"
+#include "hardware/fifos/StreamClasses.h"
 #include "hardware/fifos/StreamRegisters.h"
 
 #include <deque>
 
 namespace rmstruct {
+
+struct TopFunction;
 
 enum class StreamOp : uint8_t {
   /// In the order of the table that a simulated FIFO has.
@@ -43,28 +50,18 @@ enum class StreamOp : uint8_t {
   Simulate,
 };
 
-/// What a member of a FIFO class does.
-enum class StreamMember : uint8_t {
-  None,
-  Read,
-  ReadInto,
-  TryRead,
-  Write,
-  TryWrite,
-  Empty,
-  Full,
-  Size,
-  Holds,
-  Open,
-  Close
-};
-
 struct StreamClass {
   const llvm::DICompositeType *Source;
   const llvm::DIType *Element = nullptr;
   std::vector<StreamField> Fields = {};
-  /// Those that the module has.
+  /// Those that the module has, other than any that only calls members. Good until the plan.
   llvm::MapVector<llvm::Function *, StreamMember> Members = {};
+  /// Why the kernel's calls of its members cannot be replaced; empty if they can.
+  std::string Refusal = {};
+  /// The members that the kernel calls. After the plan only their number is good.
+  std::vector<llvm::GlobalValue *> Called = {};
+  /// The most that a member claims of the object.
+  llvm::Align Alignment = {};
   /// The element that is on its way, in the original layout.
   llvm::GlobalVariable *Buffer = nullptr;
   /// A *transfer* moves an element between the buffer and an object by one real member, and returns
@@ -74,7 +71,7 @@ struct StreamClass {
   std::map<StreamOp, llvm::Function *> Usual = {};
   /// The first that reads and must not block.
   llvm::Function *Attempt = nullptr;
-  /// Functions that do an operation, other than `Get` and `Put`, on the real object.
+  /// Functions that do an operation that is a test, `Fetch` or `Send` on the real object.
   std::map<StreamOp, llvm::Function *> Real = {};
   /// Those that store a scalar of each field in the buffer.
   std::map<unsigned, llvm::Function *> Offers = {};
@@ -84,13 +81,12 @@ struct StreamClass {
 
   /// Null if the module has none.
   llvm::Function *memberFor(StreamMember Kind) const;
-  /// Whether it is `hls::stream` or `ac_channel`.
-  bool isKnown() const;
+  bool isKnown() const { return isKnownStream(*Source); }
 };
 
 /// What a function that the kernel calls in the place of a member stands for. Its parameters are
 /// the object, then for `Get` and `Put` the number of the scalar in its field, then any value.
-/// For `Simulate`, those of `Real` follow the object.
+/// `Open` takes a name. For `Simulate`, those of `Real` follow the object.
 struct PendingOp {
   StreamClass *Class;
   StreamOp Does;
@@ -99,24 +95,29 @@ struct PendingOp {
   llvm::Function *Real;
 };
 
-/// Whether \p Type is a FIFO class under \p Opts.
-bool isStreamClass(const llvm::DIType &Type, const Options &Opts);
-
 class StreamCalls {
 public:
-  /// Fails if a `--width` or `--stream` names nothing.
-  static llvm::Expected<std::unique_ptr<StreamCalls>> create(llvm::Module &M, TypeShapes &Types,
+  /// Finds the classes whose members \p Top calls, and makes each one field in \p Types. Fails if
+  /// FIFOs that were asked for could not do what a class does, or if an option names nothing.
+  static llvm::Expected<std::unique_ptr<StreamCalls>> create(llvm::Function &Top, TypeShapes &Types,
                                                              const Options &Opts);
 
-  /// What the kernel calls instead of the callee of \p Call; null if that is no member of a stream.
+  /// What the kernel calls instead of the callee of \p Call; null to keep that.
   llvm::Function *substitute(llvm::CallBase &Call);
-  /// Notes the ports of \p Flat that are streams. Fails if FIFOs could not do what a class
-  /// does for the kernel.
-  llvm::Error finish(llvm::Function &Flat);
+  /// Prepares the rest of the module for the plan, once the kernel has its substitutes.
+  llvm::Error finish(TopFunction &Top);
+  /// After the rewrite: removes the calls that have kept the plan out of the real members.
+  void removeBarriers();
+  /// Has the operations that are left go to the real objects, and hides the simulation's symbols.
+  void callRealObjects();
 
-  const PendingOp *pendingOf(const llvm::Function *F) const;
-  /// Whether \p Type is \p Class, or only derives from it.
-  static bool isStream(const llvm::DIType *Type, const StreamClass &Class);
+  /// Null unless \p I is the call of an operation.
+  const PendingOp *pendingAt(const llvm::Instruction &I) const;
+  /// The streams in a variable of type \p Whole, which may be null.
+  llvm::ArrayRef<HeldStream> streamsIn(const llvm::DIType *Whole);
+  /// Null unless the fields of its elements are known.
+  StreamClass *classOf(const HeldStream &Held);
+  const llvm::MapVector<llvm::Function *, PendingOp> &pending() const { return Pending; }
   const Encodings &encodings() const { return Codes; }
 
   /// A function of the simulation, whose body is an `unreachable` until `finishBody`.
@@ -125,22 +126,28 @@ public:
   void emitSimulated(llvm::IRBuilderBase &Builder, StreamClass &Class, llvm::Function &Real,
                      llvm::Value *Object, llvm::ArrayRef<llvm::Value *> Arguments = {});
 
-  /// The symbols that it has added. They are visible, so that the plan leaves them alone.
-  std::vector<llvm::WeakVH> Added;
-  /// For such a function, the declaration that the kernel calls until it is finished.
+  /// For a function of the simulation, the declaration that the kernel calls until it is finished.
   llvm::MapVector<llvm::Function *, llvm::Function *> Hidden;
 
 private:
   using Member = StreamMember;
 
-  StreamCalls(llvm::Module &M, TypeShapes &Types, Encodings Codes, bool IsKernelOnly)
-      : M(M), Types(Types), Codes(std::move(Codes)), IsKernelOnly(IsKernelOnly) {}
-  static Member kindOf(const llvm::DISubprogram &Source);
+  StreamCalls(llvm::Module &M, TypeShapes &Types, Encodings Codes, const Options &Opts)
+      : M(M), Types(Types), Codes(std::move(Codes)), Opts(Opts) {}
+  void addClass(const llvm::DICompositeType &Source);
+  bool onlyCallsMembers(llvm::Function &F) const;
+  void checkMember(StreamClass &Class, llvm::Function &F, Member Kind);
+  llvm::Error survey(llvm::Function &Top);
+  llvm::Error findFields(StreamClass &Class);
   bool prepare(StreamClass &Class);
+  std::optional<StreamRegisters> registersOf(const StreamClass &Class, llvm::Function &F,
+                                             Member Kind) const;
+  llvm::Value *emitBarrier(llvm::IRBuilderBase &Builder, const StreamClass &Class,
+                           llvm::Value *Object);
   llvm::Function *simulate(StreamClass &Class, StreamOp Does);
   llvm::Function *pending(StreamClass &Class, StreamOp Does, unsigned Field = 0,
                           llvm::Function *Real = nullptr);
-  llvm::Function *replaceLifetime(StreamClass &Class, llvm::CallBase &Call, StreamOp Does);
+  llvm::Function *replaceLifetime(StreamClass &Class, llvm::Function &Old, StreamOp Does);
   llvm::Function *defineTransfer(StreamClass &Class, llvm::Function &Old, Member Kind,
                                  const std::optional<StreamRegisters> &Registers);
   void emitChoice(llvm::IRBuilderBase &Builder, StreamClass &Class, llvm::Function &Transfer,
@@ -150,23 +157,37 @@ private:
   llvm::Function *replaceTest(StreamClass &Class, llvm::Function &Old, Member Kind);
   llvm::Function *replaceTransfer(StreamClass &Class, llvm::Function &Old, Member Kind);
   llvm::Function *defineSubstitute(llvm::Function &Old);
-  void prove(StreamClass &Class, llvm::Function &Flat);
-  void refuse(const StreamClass &Class, const llvm::Twine &Cause);
+  llvm::Error prove(StreamClass &Class, llvm::Function &Flat);
+  void guardOtherCalls(llvm::Function &Flat);
 
   llvm::Module &M;
   TypeShapes &Types;
   const Encodings Codes;
-  const bool IsKernelOnly;
+  const Options &Opts;
   std::deque<StreamClass> Classes;
+  /// Those that are one field to the plan.
+  llvm::DenseMap<const llvm::DIType *, StreamClass *> Sealed;
+  std::map<const llvm::DIType *, std::vector<HeldStream>> HeldBy;
   llvm::StringMap<std::pair<StreamClass *, const llvm::DISubprogram *>> Members;
   llvm::MapVector<llvm::Function *, llvm::Function *> Substitutes;
   llvm::MapVector<llvm::Function *, PendingOp> Pending;
-  std::string Refusal;
+  /// The symbols that it has added. They are visible, so that the plan leaves them alone.
+  std::vector<llvm::WeakVH> Added;
 };
 
 /// Makes the function that \p Builder is in return \p Result, in the place of the instruction that
 /// \p Builder is before.
 void finishBody(llvm::IRBuilderBase &Builder, llvm::Value *Result);
+
+/// Has \p Call go to the real object and its class's buffer.
+void callDirectly(llvm::CallInst &Call, const PendingOp &Op);
+
+/// The address of the element among the parameters of \p Member; null if it travels in registers.
+llvm::Argument *elementOf(llvm::Function &Member);
+/// The number of the parameter of \p Member that is the stream.
+unsigned thisOf(const llvm::Function &Member);
+/// Whether the constructor or destructor \p Member is given no more than a name.
+bool isPlainLifetime(const llvm::Function &Member, const llvm::DISubprogram &Source);
 
 /// The type of an operation that takes no value of a field.
 llvm::FunctionType *typeOf(StreamOp Does, llvm::LLVMContext &Context);

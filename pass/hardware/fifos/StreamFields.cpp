@@ -16,9 +16,6 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-/// An array as small as this may travel in registers, where no loop can reach it.
-constexpr uint64_t MaxUnrolledBeats = 16;
-
 Type *indexTypeOf(IRBuilderBase &Builder) {
   return Builder.GetInsertBlock()->getDataLayout().getIndexType(Builder.getContext(), 0);
 }
@@ -60,7 +57,7 @@ SmallVector<Value *, 2> StreamField::subscriptsOf(IRBuilderBase &Builder, Value 
 void StreamField::forEachBeat(IRBuilderBase &Builder,
                               function_ref<void(ArrayRef<Value *>, Value *)> Body) const {
   Type *Index = indexTypeOf(Builder);
-  if (beats() <= MaxUnrolledBeats) {
+  if (!isSerialised()) {
     for (const uint64_t Number : seq(beats()))
       Body(subscriptsOf(Builder, ConstantInt::get(Index, Number)), ConstantInt::get(Index, Number));
     return;

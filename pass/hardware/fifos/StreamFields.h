@@ -28,6 +28,8 @@ struct StreamField {
 
   /// How many scalars it has.
   uint64_t beats() const;
+  /// They share one FIFO. Fewer get one each, and their loops are unrolled.
+  bool isSerialised() const { return beats() > 64; }
   /// Calls \p Body for each, with its subscripts and its number.
   void
   forEachBeat(llvm::IRBuilderBase &Builder,

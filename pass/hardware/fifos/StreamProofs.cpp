@@ -2,12 +2,14 @@
 
 #include "hardware/fifos/StreamProofs.h"
 
+#include "hardware/startup/Effects.h"
 #include "hardware/startup/Evaluation.h"
 #include "hardware/startup/Startup.h"
 #include "hardware/widths/Wiring.h"
 #include "support/Loops.h"
 #include "support/SourceNames.h"
 
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Demangle/Demangle.h"
@@ -98,23 +100,10 @@ bool storesNumber(const Instruction &I) {
          (isa<MemTransferInst>(I) || (!IsZero && !Stored->getType()->isPointerTy()));
 }
 
-} // namespace
-
-StreamProofs::StreamProofs(const StreamClass &Class, ArrayRef<GlobalValue *> Real, Function &Flat,
-                           TypeShapes &Types, const Encodings &Codes)
-    : Class(Class), Flat(Flat), M(*Flat.getParent()), Types(Types), Codes(Codes),
-      OfMembers(symbolsReachedFrom(Real)), OfKernel(symbolsReachedFrom(Flat)) {}
-
-Error StreamProofs::sharesNothing() const {
-  for (GlobalVariable *Global : variablesIn(OfMembers))
-    if (OfKernel.contains(Global) && (mayWrite(OfMembers, *Global) || mayWrite(OfKernel, *Global)))
-      return createStringError("its members share the variable '" + demangle(Global->getName()) +
-                               "' with the kernel");
-  return Error::success();
-}
-
 /// Runs \p Copy on any two objects, and has LLVM show that both then have the second's fields.
-bool StreamProofs::isFieldwise(Function &Copy, const DIType &Of) {
+bool isFieldwise(Function &Copy, const DIType &Of, TypeShapes &Types, const Encodings &Codes) {
+  Module &M = *Copy.getParent();
+  FunctionPasses Passes;
   if (!all_of(Copy.getFunctionType()->params(), std::mem_fn(&Type::isPointerTy)) ||
       Copy.hasStructRetAttr())
     return false;
@@ -164,35 +153,17 @@ bool StreamProofs::isFieldwise(Function &Copy, const DIType &Of) {
   return !hasSideEffects(*Trial) && answerOf(*Trial).value_or(false);
 }
 
-Error StreamProofs::copiesFields() {
-  SmallPtrSet<const DIType *, 8> Parts;
-  addClassesIn(Class.Element, Parts);
-  // A member without a body may use any of them.
-  const bool IsHidden = any_of(Class.Members, [&](const auto &Member) {
-    return Member.first->isDeclaration() && OfMembers.contains(Member.first);
-  });
-  for (Function *F : to_vector(make_pointer_range(M))) {
-    if (!IsHidden && !OfMembers.contains(F))
-      continue;
-    const DIType *Of = F->isDeclaration() ? nullptr : classCopiedBy(*F);
-    if (F->isDeclaration() ? any_of(Parts, [&](const DIType *Part) { return mayCopy(*F, *Part); })
-                           : Parts.contains(Of) && !F->getSubprogram()->isArtificial() &&
-                                 !Codes.isArithmetic(*F) && !isFieldwise(*F, *Of))
-      return createStringError("a FIFO only copies the fields of an element, and '" +
-                               demangle(F->getName()) + "' may do something else");
-  }
-  return Error::success();
-}
-
-/// False if \p Setup only clears numbers, sets pointers and constructs empty containers. The
-/// constructor of a known class may do anything but write an element, unless it is given numbers.
-bool StreamProofs::mayFill(Function &Setup) const {
+/// False if \p Setup only clears numbers, sets pointers and constructs empty containers. Only its
+/// members write a known class, and its constructor may do anything but write an element, unless it
+/// is given numbers.
+bool mayFill(const StreamClass &Class, Function &Setup, const Function &Flat) {
+  enum Trust : unsigned { Suspect, Outside, Trusted };
   SmallSetVector<std::pair<Function *, unsigned>, 8> Work;
-  Work.insert({&Setup, false});
+  Work.insert({&Setup, Class.isKnown() ? Outside : Suspect});
   for (size_t Next = 0; Next < Work.size(); ++Next) {
-    const auto [F, IsTrusted] = Work[Next];
+    const auto [F, Level] = Work[Next];
     for (Instruction &I : instructions(F)) {
-      if (!IsTrusted && storesNumber(I))
+      if (Level == Suspect && storesNumber(I))
         return true;
       auto *Call = dyn_cast<CallBase>(&I);
       if (!Call || isa<IntrinsicInst>(I))
@@ -204,9 +175,10 @@ bool StreamProofs::mayFill(Function &Setup) const {
       const bool TakesNumbers =
           any_of(Call->args(), [](const Value *Given) { return !Given->getType()->isPointerTy(); });
       if (Callee && !Callee->isDeclaration() && !isOfLibrary(*Callee)) {
-        Work.insert({Callee, IsTrusted ||
-                                 (Kind == StreamMember::Open && Class.isKnown() && !TakesNumbers)});
-      } else if (!IsTrusted) {
+        const Trust Inside =
+            Kind == StreamMember::Open && Class.isKnown() && !TakesNumbers ? Trusted : Suspect;
+        Work.insert({Callee, Level != Trusted && Class.Members.contains(Callee) ? Inside : Level});
+      } else if (Level != Trusted) {
         // The C library knows no FIFO, and `_ZNSo` is `std::ostream`.
         const bool IsHarmless = Callee && isOfLibrary(*Callee) &&
                                 (!Callee->getName().starts_with("_ZN") ||
@@ -220,27 +192,43 @@ bool StreamProofs::mayFill(Function &Setup) const {
   return false;
 }
 
-/// Asks the class itself where that can be worked out. Without \p Objects, \p Setup takes one.
-bool StreamProofs::isEmptyAfter(ArrayRef<Function *> Setup, GlobalVariable *Objects) {
-  const uint64_t Size = Class.Source->getSizeInBits() / 8;
+/// Whether each byte from the first of \p Held to the last starts as zero.
+bool startsAsZeros(GlobalVariable &Holder, const HeldStream &Held) {
+  Constant *Initial = Holder.getInitializer();
+  return Initial->isNullValue() || all_of(seq(Held.Start, Held.end()), [&](uint64_t At) {
+           const Constant *Byte =
+               ConstantFoldLoadFromConst(Initial, Type::getInt8Ty(Holder.getContext()),
+                                         APInt(64, At), Holder.getDataLayout());
+           return Byte && (Byte->isNullValue() || isa<UndefValue>(Byte));
+         });
+}
+
+/// Asks the class itself where that can be worked out. Without a \p Holder, \p Setup takes a
+/// stream, and perhaps its name.
+bool isEmptyAfter(const StreamClass &Class, ArrayRef<Function *> Setup, GlobalVariable *Holder,
+                  const HeldStream &Held, Function &Flat) {
   Function *Empty = Class.memberFor(StreamMember::Empty);
   Function *Test = Empty ? Empty : Class.memberFor(StreamMember::Size);
   if (Test && !Test->isDeclaration()) {
-    const Scratch Trial = makeScratch(M, FunctionType::get(Type::getInt1Ty(M.getContext()), false));
+    const Scratch Trial = makeScratch(*Flat.getParent(),
+                                      FunctionType::get(Type::getInt1Ty(Flat.getContext()), false));
     IRBuilder<> Builder(&Trial->front());
     Builder.SetInsertPoint(Builder.CreateUnreachable());
-    Type *Object = ArrayType::get(Builder.getInt8Ty(), Size);
-    Value *First = Objects ? static_cast<Value *>(Objects) : Builder.CreateAlloca(Object);
+    auto Zeros = [&](uint64_t Size) -> Value * {
+      Value *Slot = Builder.CreateAlloca(ArrayType::get(Builder.getInt8Ty(), Size));
+      Builder.CreateMemSet(Slot, Builder.getInt8(0), Size, MaybeAlign());
+      return Slot;
+    };
+    Value *const Given[] = {Holder ? Holder : Zeros(Held.size()), Zeros(1)};
     Conjunction AreEmpty(Builder);
     for (Function *Step : Setup)
-      Builder.CreateCall(Step, ArrayRef(First).take_front(Step->arg_size()));
-    emitLoops(
-        Builder, Objects ? M.getDataLayout().getTypeAllocSize(Objects->getValueType()) / Size : 1,
-        [&](ArrayRef<Value *> Index) {
-          Value *Answer = Builder.CreateCall(Test, Builder.CreateGEP(Object, First, Index));
-          AreEmpty.add(Empty ? Builder.CreateIsNotNull(Answer) : Builder.CreateIsNull(Answer));
-        });
+      Builder.CreateCall(Step, ArrayRef(Given).take_front(Step->arg_size()));
+    emitLoops(Builder, Held.Dimensions, [&](ArrayRef<Value *> Indices) {
+      Value *Answer = Builder.CreateCall(Test, Held.addressIn(Builder, Given[0], Indices));
+      AreEmpty.add(Empty ? Builder.CreateIsNotNull(Answer) : Builder.CreateIsNull(Answer));
+    });
     finishBody(Builder, AreEmpty.get());
+    FunctionPasses Passes;
     straighten(Passes, *Trial, [](CallBase &Call) {
       return Call.getCalledFunction()->getName() == "__cxa_atexit" && isa<CallInst>(Call) &&
              Call.use_empty() && (Call.eraseFromParent(), true);
@@ -252,33 +240,65 @@ bool StreamProofs::isEmptyAfter(ArrayRef<Function *> Setup, GlobalVariable *Obje
         Done && isa<ConstantInt>(Done->Result))
       return Done->Result->isOneValue();
   }
-  return (!Objects || Objects->getInitializer()->isNullValue()) &&
-         none_of(Setup, [&](Function *Step) { return mayFill(*Step); });
+  return (!Holder || startsAsZeros(*Holder, Held)) &&
+         none_of(Setup, [&](Function *Step) { return mayFill(Class, *Step, Flat); });
 }
 
-Error StreamProofs::startsEmpty(ArrayRef<Function *> Openings) {
+} // namespace
+
+Error copiesFields(const StreamClass &Class, TypeShapes &Types, const Encodings &Codes) {
+  SmallPtrSet<const DIType *, 8> Parts;
+  addClassesIn(Class.Element, Parts);
+  const SymbolSet OfMembers = symbolsReachedFrom(Class.Called);
+  // A member without a body may use any of them.
+  const bool IsHidden = any_of(Class.Called, std::mem_fn(&GlobalValue::isDeclaration));
+  for (Function *F : to_vector(make_pointer_range(*Class.Called.front()->getParent()))) {
+    if (!IsHidden && !OfMembers.contains(F))
+      continue;
+    const DIType *Of = F->isDeclaration() ? nullptr : classCopiedBy(*F);
+    if (F->isDeclaration() ? any_of(Parts, [&](const DIType *Part) { return mayCopy(*F, *Part); })
+                           : Parts.contains(Of) && !F->getSubprogram()->isArtificial() &&
+                                 !Codes.isArithmetic(*F) && !isFieldwise(*F, *Of, Types, Codes))
+      return createStringError("a FIFO only copies the fields of an element, and '" +
+                               demangle(F->getName()) + "' may do something else");
+  }
+  return Error::success();
+}
+
+Error sharesNothing(ArrayRef<GlobalValue *> Real, Function &Flat) {
+  const SymbolSet OfMembers = symbolsReachedFrom(Real);
+  const SymbolSet OfKernel = symbolsReachedFrom(Flat);
+  for (GlobalVariable *Global : variablesIn(OfMembers))
+    if (OfKernel.contains(Global) && (mayWrite(OfMembers, *Global) || mayWrite(OfKernel, *Global)))
+      return createStringError("its members share the variable '" + demangle(Global->getName()) +
+                               "' with the kernel");
+  return Error::success();
+}
+
+Error startsEmpty(const StreamClass &Class, ArrayRef<Function *> Openings, Function &Flat,
+                  StreamCalls &Streams) {
   auto Refuse = [](const Twine &What) {
     return createStringError(
         What + " may start with elements, which --kernel-only would lose; "
                "let the kernel write them, or use the class's empty() to show that it has none");
   };
   for (Function *Opening : Openings)
-    if (!isEmptyAfter(Opening, nullptr))
+    if (!isEmptyAfter(Class, Opening, nullptr, {Class.Source}, Flat))
       return Refuse("one that the kernel constructs");
-  for (GlobalVariable *Global : variablesIn(OfKernel)) {
+  for (GlobalVariable *Global : variablesIn(symbolsReachedFrom(Flat))) {
     const DIVariable *Source = Global->isDeclaration() ? nullptr : sourceVariableOf(*Global);
-    const DIType *Type = Source ? Source->getType() : nullptr;
-    consumeDimensions(Type);
-    if (!StreamCalls::isStream(Type, Class))
-      continue;
-    SmallVector<Function *, 2> Setup;
-    for (const StartupStep &Step : startupStepsOf(M))
-      if (symbolsReachedFrom(*Step.Code).contains(Global))
-        Setup.push_back(Step.Code);
-    const bool IsOpenedLater =
-        Setup.empty() && !Openings.empty() && Global->getInitializer()->isNullValue();
-    if (!IsOpenedLater && !isEmptyAfter(Setup, Global))
-      return Refuse("'" + Source->getName() + "'");
+    for (const HeldStream &Held : Streams.streamsIn(Source ? Source->getType() : nullptr)) {
+      if (Held.Class != Class.Source)
+        continue;
+      SmallVector<Function *, 2> Setup;
+      for (const StartupStep &Step : startupStepsOf(*Flat.getParent()))
+        if (symbolsReachedFrom(*Step.Code).contains(Global))
+          Setup.push_back(Step.Code);
+      const bool IsOpenedLater =
+          Setup.empty() && !Openings.empty() && Global->getInitializer()->isNullValue();
+      if (!IsOpenedLater && !isEmptyAfter(Class, Setup, Global, Held, Flat))
+        return Refuse("'" + Source->getName() + Held.Path + "'");
+    }
   }
   return Error::success();
 }

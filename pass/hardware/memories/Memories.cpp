@@ -34,6 +34,8 @@ FlatField Memory::describe() const {
   Made.Scalar = Carried ? Carried : Made.Scalar;
   Made.IsSigned = Code.IsSigned;
   Made.IsFifo = Carried;
+  Made.Depth = Depth;
+  Made.Beats = Beats;
   Made.Fields = Fields;
   return Made;
 }

@@ -78,6 +78,9 @@ struct Memory {
   /// For a FIFO: what it carries, and the `Usage` of that.
   llvm::Type *Carried = nullptr;
   uint8_t CarriedUse = 0;
+  /// As in a `FlatField`.
+  uint64_t Depth = 0;
+  uint64_t Beats = 1;
   /// For an aggregate.
   std::vector<BitRange> Fields;
 

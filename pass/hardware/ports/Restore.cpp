@@ -201,6 +201,8 @@ private:
     if (Param.getParent() == K.Top || Plain.contains(&Own) || Own.Carried)
       Facts.addAttribute(Attribute::NoAlias);
     Facts.addAttribute(Attribute::NonNull).addAlignmentAttr(Own.elementAlignment());
+    if (Own.Depth > 0)
+      Facts.addAttribute(DepthAttribute, std::to_string(Own.Depth));
     if (Bytes > 0)
       Facts.addDereferenceableAttr(Bytes);
     if (Own.Carried || !(Use & UseWrite))

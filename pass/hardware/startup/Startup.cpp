@@ -2,6 +2,7 @@
 
 #include "hardware/startup/Startup.h"
 
+#include "hardware/fifos/StaticStreams.h"
 #include "hardware/startup/Effects.h"
 #include "hardware/startup/Evaluation.h"
 #include "prepare/Copies.h"
@@ -76,7 +77,7 @@ SymbolSet visibleSymbols(Module &M, function_ref<bool(const GlobalValue &)> Coun
   return symbolsReachedFrom(Roots);
 }
 
-void evaluateBeforeMain(Kernel &K) {
+void evaluateBeforeMain(Kernel &K, StreamCalls &Streams) {
   const std::vector<StartupStep> Steps = startupStepsOf(K.M);
   if (Steps.empty())
     return;
@@ -106,6 +107,7 @@ void evaluateBeforeMain(Kernel &K) {
           HasRun(*Other.Code);
     }
     std::optional<Evaluated> Done;
+    std::optional<StaticStreams> Simulated;
     // An entry that is also called or listed twice runs again.
     if (canClone(*Step.Code) && Step.Code->arg_empty() && Step.Entry->hasLocalLinkage() &&
         Step.Entry->hasOneLiveUse() && Step.Entry->user_back()->hasOneUse() &&
@@ -113,6 +115,7 @@ void evaluateBeforeMain(Kernel &K) {
                [&](GlobalVariable *Global) { return Needed.contains(Global); })) {
       const Scratch Copy(cloneAsInternal(*Step.Code, ".tried"));
       straighten(K.Passes, *Copy);
+      Simulated.emplace(Streams, *Copy);
       Done = evaluateIf(K, *Copy, MayRunFirst);
     }
     if (!Done) {
@@ -120,13 +123,17 @@ void evaluateBeforeMain(Kernel &K) {
       continue;
     }
     commit(*Done);
+    IRBuilder<> Builder(K.M.getContext());
     if (Step.Call) {
+      Builder.SetInsertPoint(Step.Call->getNextNode());
       Step.Call->eraseFromParent();
     } else {
       Step.Entry->deleteBody();
       Step.Entry->setLinkage(GlobalValue::InternalLinkage);
-      IRBuilder<>(BasicBlock::Create(K.M.getContext(), "entry", Step.Entry)).CreateRetVoid();
+      Builder.SetInsertPoint(ReturnInst::Create(
+          K.M.getContext(), BasicBlock::Create(K.M.getContext(), "entry", Step.Entry)));
     }
+    Simulated->emitAlways(Builder);
   }
   K.removeDeadFunctions();
 }
@@ -252,7 +259,7 @@ bool isOnlyUsedAfter(GlobalVariable &Global, ArrayRef<GuardedCode> Sites) {
 }
 
 /// Inlining and cloning make several sites of one guard. Any of them may be the first to run.
-void evaluateGuarded(Kernel &K, GlobalVariable &Guard) {
+void evaluateGuarded(Kernel &K, StreamCalls &Streams, GlobalVariable &Guard) {
   std::vector<GuardedCode> Sites;
   for (User *U : Guard.users())
     if (auto *Test = dyn_cast<LoadInst>(U))
@@ -269,11 +276,13 @@ void evaluateGuarded(Kernel &K, GlobalVariable &Guard) {
   for (GlobalValue &Symbol : K.M.global_values())
     All.insert(&Symbol);
   std::optional<Evaluated> Agreed;
+  std::deque<StaticStreams> Simulated;
   for (const GuardedCode &Site : Sites) {
     const Scratch Init = straightCodeOf(K, Site);
     if (!Init)
       return;
     All.insert(Init.get());
+    Simulated.emplace_back(Streams, *Init);
     const std::optional<Evaluated> Done = evaluateIf(K, *Init, [&](GlobalVariable &Global) {
       return isOnlyUsedAfter(Global, Sites) || !mayWrite(All, Global);
     });
@@ -282,6 +291,8 @@ void evaluateGuarded(Kernel &K, GlobalVariable &Guard) {
     Agreed = Done;
   }
   commit(*Agreed);
+  for (auto [Site, Own] : zip_equal(Sites, Simulated))
+    Own.emitOnce(*Site.Test);
   const SmallVector<WeakVH, 2> Tests(
       map_range(Sites, [](const GuardedCode &Site) { return WeakVH(Site.Test); }));
   for (Value *Test : Tests)
@@ -289,42 +300,6 @@ void evaluateGuarded(Kernel &K, GlobalVariable &Guard) {
       skip(K, *cast<LoadInst>(Test));
   if (Guard.use_empty())
     Guard.eraseFromParent();
-}
-
-/// If all that \p Test guards is the construction of a stream, only the simulation does that.
-void simulateOpening(Kernel &K, StreamCalls &Streams, LoadInst &Test) {
-  const std::optional<GuardedCode> Site = guardedCodeOf(Test);
-  Scratch Init = Site ? straightCodeOf(K, *Site) : nullptr;
-  if (!Init)
-    return;
-  SmallVector<std::pair<CallInst *, PendingOp>, 2> Opens;
-  for (Instruction &I : instructions(*Init))
-    if (const PendingOp *Op =
-            isa<CallInst>(I) ? Streams.pendingOf(cast<CallInst>(I).getCalledFunction()) : nullptr;
-        Op && Op->Does == StreamOp::Open && isa<Constant>(I.getOperand(0)))
-      Opens.emplace_back(cast<CallInst>(&I), *Op);
-    else if ((I.mayHaveSideEffects() || I.mayReadFromMemory()) && calleeOf(I) != "__cxa_atexit")
-      return;
-  if (Opens.empty() || !all_equal(map_range(make_first_range(Opens), [](CallInst *Call) {
-        return Call->getArgOperand(0)->stripInBoundsConstantOffsets();
-      })))
-    return;
-  for (auto [Call, Op] : Opens)
-    Call->setCalledFunction(Op.Real);
-  Function *Once = Streams.define(Init->getFunctionType(), "first");
-  IRBuilder<> Builder(&Once->front().front());
-  emitIf(Builder, Builder.CreateIsNull(Builder.Insert(Test.clone())), [&] {
-    Init->setName("rm_struct.stream.construct");
-    Builder.CreateCall(Init.release());
-    Builder.CreateStore(ConstantInt::get(Test.getType(), 1), Test.getPointerOperand());
-  });
-  finishBody(Builder, nullptr);
-  stripDebugInfo(*Once);
-  Builder.SetInsertPoint(&Test);
-  const auto &[First, Op] = Opens.front();
-  Op.Class->Constructors.insert(Once);
-  Streams.emitSimulated(Builder, *Op.Class, *Once, First->getArgOperand(0));
-  skip(K, Test);
 }
 
 /// The loads in the kernel of the guards of its static locals.
@@ -342,13 +317,10 @@ std::vector<WeakVH> guardTestsOf(Kernel &K) {
 } // namespace
 
 void evaluateInitialisers(Kernel &K, StreamCalls &Streams) {
-  evaluateBeforeMain(K);
-  for (const WeakVH &Test : guardTestsOf(K)) {
+  evaluateBeforeMain(K, Streams);
+  for (const WeakVH &Test : guardTestsOf(K))
     if (Test)
-      simulateOpening(K, Streams, *cast<LoadInst>(Test));
-    if (Test)
-      evaluateGuarded(K, *cast<GlobalVariable>(cast<LoadInst>(Test)->getPointerOperand()));
-  }
+      evaluateGuarded(K, Streams, *cast<GlobalVariable>(cast<LoadInst>(Test)->getPointerOperand()));
 }
 
 std::vector<StartupStep> startupStepsOf(Module &M) {

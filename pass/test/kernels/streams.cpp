@@ -3,8 +3,8 @@
 // RUN: unfit %t.ll && FileCheck %s --check-prefix=IR --implicit-check-not=_ZN3hls < %t.ll
 // RUN: rm-struct-check %s --top=kernel --hardware --strict
 // RUN: rm-struct-check %s --top=kernel --hardware --aggregate=in --aggregate=between:byte --aggregate=out --link=before
-// CHECK:      function kernel.flat(in fifo i12 in.data, in fifo i1 in.last, in fifo i16 in.lanes, in fifo float in.gain,
-// CHECK-SAME:   out fifo i12 out.data[2], out fifo i1 out.last[2], out fifo i16 out.lanes[2], out fifo float out.gain[2],
+// CHECK:      function kernel.flat(in fifo i12 in.data, in fifo i1 in.last, in fifo i16 in.lanes[20], in fifo float in.gain,
+// CHECK-SAME:   out fifo i12 out.data[2], out fifo i1 out.last[2], out fifo i16 out.lanes[2][20], out fifo float out.gain[2],
 // CHECK-SAME:   unused fifo i32 idle, out i32 result)
 // IR-DAG: @between.data = external constant
 // IR-DAG: call i1 @rm_struct.fifo.full(ptr @between.data)
