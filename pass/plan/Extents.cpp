@@ -64,7 +64,7 @@ uint64_t provedExtent(Argument &Param, const PortUsage &Use, int64_t Size) {
   if (Shown.Possible)
     Reach = {std::max(Reach.Min, Shown.Possible->Min), std::min(Reach.Max, Shown.Possible->Max)};
   const int64_t Count = std::max<int64_t>(divideCeilSigned(Reach.Max, Size), 1);
-  const int64_t Stated = std::max({Shown.Certain, Shown.OfBlocks, int64_t(0)}) / Size + 1;
+  const int64_t Stated = std::max({Shown.Certain, Shown.Stated, int64_t(0)}) / Size + 1;
   return Reach.Min >= 0 && Count <= Stated ? Count : 0;
 }
 

@@ -8,7 +8,7 @@
 namespace rmstruct {
 
 /// The wrapper copies whole ports, so it needs the size of each that is split. Where nobody has
-/// stated an extent, it is the one that the kernel is proved to stay in and that every call fills,
+/// stated an extent, it is the one that the code states and the kernel is proved to stay in,
 /// or else the one object of a reference. Fails for a port that has none of these, and for a stated
 /// extent whose element has no stated size.
 llvm::Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts);

@@ -15,18 +15,28 @@ namespace {
 
 constexpr unsigned MaxCalleeDepth = 8;
 
-/// The greatest \p Moved, in each counted loop around it in which \p Block runs in every turn.
-/// \p Block becomes the place that must run for that to happen.
+/// A test that ends \p L after a constant number of turns, with that number; or nulls.
+std::pair<BasicBlock *, const SCEVConstant *> countedTestOf(const Loop &L, LoopFacts &Facts) {
+  SmallVector<BasicBlock *, 2> Tests;
+  L.getExitingBlocks(Tests);
+  for (BasicBlock *Test : Tests)
+    if (const auto *Turns = dyn_cast<SCEVConstant>(Facts.Evolution.getExitCount(&L, Test)))
+      return {Test, Turns};
+  return {};
+}
+
+/// The greatest \p Moved, in each counted loop around it; with \p MustRun, only in those that run
+/// \p Block in every turn of their count. \p Block becomes the place that must run for that.
 const SCEV *inFurthestTurn(LoopFacts &Facts, const SCEV *Moved, BasicBlock *&Block, bool MustRun) {
   ScalarEvolution &Evolution = Facts.Evolution;
   while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(Moved)) {
     const Loop *L = Walk->getLoop();
-    const auto *Turns = dyn_cast<SCEVConstant>(Evolution.getBackedgeTakenCount(L));
-    if (!Turns || Turns->isZero() || !L->getExitingBlock() || !L->getLoopLatch() ||
-        !L->contains(Block) || (MustRun && !Facts.Tree.dominates(Block, L->getLoopLatch())))
+    const auto [Test, Turns] = countedTestOf(*L, Facts);
+    if (!Turns || Turns->isZero() || !L->getLoopLatch() || !L->contains(Block) ||
+        (MustRun && (!L->getExitingBlock() || !Facts.Tree.dominates(Block, L->getLoopLatch()))))
       break;
     // A loop that tests first does not run its body in the last turn.
-    const bool RunsInLast = Facts.Tree.dominates(Block, L->getExitingBlock());
+    const bool RunsInLast = Facts.Tree.dominates(Block, Test);
     Moved = Evolution.isKnownNegative(Walk->getStepRecurrence(Evolution))
                 ? Walk->getStart()
                 : Walk->evaluateAtIteration(
@@ -102,7 +112,7 @@ private:
       const TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
       if (Bytes.isScalable() || Bytes.getFixedValue() >= static_cast<uint64_t>(Offset::Limit))
         return {0};
-      return {0, -1, Interval{0, static_cast<int64_t>(Bytes.getFixedValue())}};
+      return {0, 0, Interval{0, static_cast<int64_t>(Bytes.getFixedValue())}};
     }
     if (const auto *Block = dyn_cast<MemIntrinsic>(&I);
         Block && isa<ConstantInt>(Block->getLength())) {
@@ -135,7 +145,7 @@ private:
         Most = std::max(Most, std::min(Start->getAPInt().getSExtValue() + Further, Offset::Limit));
     };
     Extend(All.Certain, Here.Certain, /*MustRun=*/true);
-    Extend(All.OfBlocks, Here.OfBlocks, /*MustRun=*/false);
+    Extend(All.Stated, Here.Stated, /*MustRun=*/false);
 
     const std::optional<Interval> Before = std::exchange(All.Possible, std::nullopt);
     if (!Before || !Here.Possible || isa<SCEVCouldNotCompute>(Moved))

@@ -12,9 +12,9 @@ namespace rmstruct {
 struct ParameterReach {
   /// An offset that every call uses, or passes on; -1 if there is none.
   int64_t Certain = -1;
-  /// The last byte of a copy or fill of constant length. The design states that size, even if not
-  /// every call gets there.
-  int64_t OfBlocks = -1;
+  /// The furthest that a constant subscript, the count of a loop or the length of a copy gives. The
+  /// design states that size, even if not every call gets there. The range of a type states none.
+  int64_t Stated = -1;
   /// No access starts before `Min` or ends after `Max`; none if that is not proved.
   std::optional<Interval> Possible = std::nullopt;
 };

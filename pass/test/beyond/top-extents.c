@@ -1,15 +1,18 @@
-// An extent is known where every call reaches the last element that any call can reach.
+// An extent is known where the code states the last element that any call can reach.
 // RUN: rm-struct -DKERNEL %s --top=counted --strict --list -o %t.ll | FileCheck %s
 // RUN: clang -w %s %t.ll -o %t && exits 36 timeout 60 %t
 // CHECK: function counted.flat(in i32 p.level[8], in i16 p.gain[8], out i32 result)
 
-// A bound that a call need not reach says nothing about the caller's array.
-// RUN: exits 2 rm-struct -DKERNEL %s --top=guarded --list 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// RUN: exits 2 rm-struct -DKERNEL %s --top=searched --list 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// A call need not get there, and the caller's array may then be shorter.
+// RUN: rm-struct -DKERNEL %s --top=searched --strict --list | grep -F 'p.gain[8]'
+// RUN: rm-struct -DKERNEL %s --top=guarded --strict --list -o %t.ll | grep -F 'p.level[8]'
+// RUN: clang -w %s %t.ll -o %t && exits 36 timeout 60 %t
+
+// A subscript that nothing bounds leaves it open.
 // RUN: exits 2 rm-struct -DKERNEL %s --top=further --list 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: unknown extent; give --port=p=EXTENT
 struct sample { int level; short gain; };
-int counted(const struct sample *p);
+int counted(const struct sample *p), guarded(const struct sample *p, int n);
 #ifdef KERNEL
 static int total(const struct sample *p) {
   int sum = 0;
@@ -33,6 +36,7 @@ int further(const struct sample *p, int n) { return total(p) + p[n].level; }
 int main(void) {
   struct sample all[8];
   for (int i = 0; i < 8; i++) all[i] = (struct sample){i, 1};
-  return counted(all);
+  const struct sample two[2] = {{5}, {-5}};
+  return counted(all) + guarded(two, 2);
 }
 #endif
