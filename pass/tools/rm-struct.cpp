@@ -12,6 +12,7 @@
 #include "verify/StructCensus.h"
 
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -47,6 +48,21 @@ Expected<Options> optionsOf(const Flags &Given) {
                                               {"--list", Given.listsOnStdout() ? "-" : ""}}))
     return Clash;
   return Given.Pass.options();
+}
+
+/// The report on the kernel as a synthesis tool would compile it; none if that is refused.
+std::optional<Report> reportOnKernelAlone(const InputOptions &Inputs, Options Opts) {
+  Opts.KernelOnly = true;
+  LLVMContext Context;
+  const auto M = expectedToOptional(Inputs.load(Context, {Opts.Top, true, true}));
+  std::optional<Flattened> Alone =
+      M ? expectedToOptional(flatten(**M, Opts, Detail::Full)) : std::nullopt;
+  if (!Alone)
+    return std::nullopt;
+  errs()
+      << "rm-struct: note: the output keeps the code that __SYNTHESIS__ leaves out; warnings, "
+         "the summary and --strict are about the kernel without it, as --kernel-only writes it\n";
+  return std::move(Alone->Done);
 }
 
 void explain(const Report &Done, bool IsStrict) {
@@ -100,12 +116,15 @@ int main(int argc, char **argv) {
   Expected<Options> Opts = optionsOf(Given);
   if (!Opts)
     return reportError(Opts.takeError());
-  LLVMContext Context;
+  // The process ends sooner than it would free the module.
+  LLVMContext &Context = *new LLVMContext;
+  BuryPointer(&Context);
+  bool HasSimulationCode = false;
   Expected<std::unique_ptr<Module>> Loaded =
-      Given.Inputs.load(Context, {Opts->Top, Opts->Hardware, Opts->KernelOnly});
+      Given.Inputs.load(Context, {Opts->Top, Opts->Hardware, Opts->KernelOnly, &HasSimulationCode});
   if (!Loaded)
     return reportError(Loaded.takeError());
-  Module &M = **Loaded;
+  Module &M = *Loaded->release();
   Opts->WholeProgram = Given.Pass.isWholeProgram(M, *Opts);
 
   const std::vector<Function *> Tops = findFunctions(M, Opts->Top);
@@ -127,15 +146,19 @@ int main(int argc, char **argv) {
   const std::vector<PragmaReport> Kept = accountForPragmas(
       Written, M, Result->Done.Top.empty() ? nullptr : M.getFunction(Result->Done.Top));
   warnOfIgnored(Kept);
-  explain(Result->Done, Opts->Strict);
-  const bool Refused = Opts->Strict && Result->Done.failsStrict();
+  std::optional<Report> Alone;
+  if (HasSimulationCode && Opts->Hardware && !Opts->KernelOnly && Result->Done.failsStrict())
+    Alone = reportOnKernelAlone(Given.Inputs, *Opts);
+  const Report &Judged = Alone ? *Alone : Result->Done;
+  explain(Judged, Opts->Strict);
+  const bool Refused = Opts->Strict && Judged.failsStrict();
   if (!Given.Output.empty() && !Refused)
     if (Error Failure = writeModule(M, Given.Output, Given.Text))
       return reportError(std::move(Failure));
   if (!Given.ReportFile.empty())
     if (Error Failure = writeFileAtomically(Given.ReportFile, reportText(Result->Done, Kept)))
       return reportError(std::move(Failure));
-  printSummary(errs() << "rm-struct: ", Result->Done);
+  printSummary(errs() << "rm-struct: ", Judged);
   if (Given.List)
     list(Given.listsOnStdout() ? outs() : errs(), Result->Done, Kept);
   return Refused ? ExitFinding : ExitSuccess;

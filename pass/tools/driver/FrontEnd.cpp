@@ -36,6 +36,8 @@ using namespace clang;
 namespace rmstruct {
 namespace {
 
+using ModuleOrError = llvm::Expected<std::unique_ptr<llvm::Module>>;
+
 /// Before version 21, the printer shares the ownership of its options.
 template <typename Printer = TextDiagnosticPrinter> auto makePrinter(raw_ostream &Log) {
   static auto *const Options = new DiagnosticOptions;
@@ -47,20 +49,27 @@ template <typename Printer = TextDiagnosticPrinter> auto makePrinter(raw_ostream
 }
 
 /// Clang makes no code for a static or inline function that nothing calls, such as a member that is
-/// defined in its class.
-void requireDefinition(StringRef Name, ASTContext &Context, CodeGenerator &Generator) {
-  SmallVector<NamedDecl *, 2> Found;
-  const DeclContext *Scope = Context.getTranslationUnitDecl();
-  Name.consume_front("::");
-  for (const StringRef Part : llvm::split(Name.split('(').first, "::")) {
-    Found.clear();
-    if (Scope)
-      llvm::append_range(Found, Scope->lookup(&Context.Idents.get(Part)));
-    Scope = Found.empty() ? nullptr : dyn_cast<DeclContext>(Found.front());
-  }
-  for (const NamedDecl *Candidate : Found)
-    if (const auto *F = dyn_cast<FunctionDecl>(Candidate); F && F->hasBody(F) && !F->isTemplated())
+/// defined in its class. \p Name starts with "::", and may lack outer scopes.
+void requireDefinitions(StringRef Name, const DeclContext &Scope, CodeGenerator &Generator) {
+  const SourceManager &Sources = Scope.getParentASTContext().getSourceManager();
+  for (const Decl *Declared : Scope.noload_decls()) {
+    const auto *F = dyn_cast<FunctionDecl>(Declared);
+    if (Declared->isTemplated() || Sources.isInSystemHeader(Declared->getLocation()))
+      continue;
+    if (isa<NamespaceDecl, LinkageSpecDecl, RecordDecl>(Declared))
+      requireDefinitions(Name, *cast<DeclContext>(Declared), Generator);
+    else if (F && F->doesThisDeclarationHaveABody() && !F->isConsteval() &&
+             !isa<CXXConstructorDecl, CXXDestructorDecl>(F) &&
+             StringRef("::" + F->getQualifiedNameAsString()).ends_with(Name))
       Generator.GetAddrOfGlobal(F, /*isForDefinition=*/false);
+  }
+}
+
+/// "::Block::run" for `Block::run(int)`.
+std::string scopedNameOf(StringRef Top) {
+  const size_t Call = Top.find("operator()");
+  Top = Top.take_front(Top.find('(', Call == StringRef::npos ? 0 : Top.find(')', Call)));
+  return "::" + Top.ltrim(':').rtrim().str();
 }
 
 void noteDeclaredSizes(llvm::Function &F, const FunctionDecl &Definition) {
@@ -146,19 +155,21 @@ struct StepBeforeOptimising : llvm::PassInfoMixin<StepBeforeOptimising> {
 };
 
 struct Compilation {
+  llvm::LLVMContext &Context;
   KernelOptions Kernel = {};
   /// Nothing is added to what the clang program would write.
   bool IsPlain = false;
 
   /// The design's own files ask whether they are compiled for synthesis.
   bool TestsSynthesisMacro = false;
-  std::string Bitcode = {};
+  std::unique_ptr<llvm::Module> Made = {};
 };
 
 /// All that is asked of the preprocessor or the syntax tree hangs on this one action.
 class CompileAction : public EmitLLVMOnlyAction {
 public:
-  CompileAction(Compilation &Job, raw_ostream &Log) : Job(Job), Log(Log) {}
+  CompileAction(Compilation &Job, raw_ostream &Log)
+      : EmitLLVMOnlyAction(&Job.Context), Job(Job), Log(Log) {}
 
 private:
   bool BeginInvocation(CompilerInstance &Compiler) override {
@@ -209,7 +220,8 @@ private:
       Consumers.push_back(createDecayKeeper());
     if (!Job.Kernel.Top.empty())
       Consumers.push_back(std::make_unique<StepAfterParsing>([this](ASTContext &Context) {
-        requireDefinition(Job.Kernel.Top, Context, *getCodeGenerator());
+        requireDefinitions(scopedNameOf(Job.Kernel.Top), *Context.getTranslationUnitDecl(),
+                           *getCodeGenerator());
       }));
     Consumers.push_back(std::move(Generator));
     if (IsOptimised)
@@ -255,15 +267,17 @@ private:
 
   void EndSourceFileAction() override {
     EmitLLVMOnlyAction::EndSourceFileAction();
-    const std::unique_ptr<llvm::Module> M = takeModule();
+    std::unique_ptr<llvm::Module> M = takeModule();
     if (!M)
       return;
     if (!BeforeOptimising.empty())
       for (const PragmaReport &Entry : accountForPragmas(BeforeOptimising, *M, nullptr))
         if (!Entry.Why.empty())
           ignorePragma(*M, Entry.What, Entry.Why);
-    llvm::raw_string_ostream Out(Job.Bitcode);
-    llvm::WriteBitcodeToFile(*M, Out, /*ShouldPreserveUseListOrder=*/true);
+    // A module that is read from a file has none.
+    for (const llvm::GlobalValue &Symbol : M->global_values())
+      Symbol.removeDeadConstantUsers();
+    Job.Made = std::move(M);
   }
 
   Compilation &Job;
@@ -274,7 +288,7 @@ private:
   std::vector<PragmaReport> BeforeOptimising;
 };
 
-llvm::Expected<std::string> runClang(std::vector<std::string> Command, Compilation &Job) {
+ModuleOrError runClang(std::vector<std::string> Command, Compilation &Job) {
   llvm::InitializeAllTargets();
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmParsers();
@@ -289,33 +303,49 @@ llvm::Expected<std::string> runClang(std::vector<std::string> Command, Compilati
   tooling::ToolInvocation Invocation(std::move(Command), std::make_unique<CompileAction>(Job, Log),
                                      Files.get());
   Invocation.setDiagnosticConsumer(&Printer);
-  if (!Invocation.run() || Printer.getNumErrors() > 0 || Job.Bitcode.empty())
+  const bool DiscardedNames = Job.Context.shouldDiscardValueNames();
+  const bool HasRun = Invocation.run();
+  // Clang takes the context for its own.
+  Job.Context.setDiscardValueNames(DiscardedNames);
+  Job.Context.setDefaultTargetCPU("");
+  Job.Context.setDefaultTargetFeatures("");
+  if (!HasRun || Printer.getNumErrors() > 0 || !Job.Made)
     return llvm::createStringError("does not compile:\n" + StringRef(Messages).rtrim());
-  return std::move(Job.Bitcode);
+  return std::move(Job.Made);
 }
 
 } // namespace
 
-llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, KernelOptions Kernel) {
-  Compilation Job = {.Kernel = Kernel};
-  llvm::Expected<std::string> Bitcode = runClang(Command, Job);
-  if (Bitcode || !Kernel.IsAlone || !Job.TestsSynthesisMacro)
-    return Bitcode;
+ModuleOrError runFrontEnd(std::vector<std::string> Command, KernelOptions Kernel,
+                          llvm::LLVMContext &Context) {
+  Compilation Job = {.Context = Context, .Kernel = Kernel};
+  ModuleOrError Made = runClang(Command, Job);
+  if (Kernel.TestsSynthesisMacro)
+    *Kernel.TestsSynthesisMacro |= Job.TestsSynthesisMacro;
+  if (Made || !Kernel.IsAlone || !Job.TestsSynthesisMacro)
+    return Made;
   // A test bench may use what only a simulation has.
-  const std::string Failure = toString(Bitcode.takeError());
+  const std::string Failure = toString(Made.takeError());
   Kernel.IsAlone = false;
-  Bitcode = runFrontEnd(std::move(Command), std::move(Kernel));
+  Made = runFrontEnd(std::move(Command), std::move(Kernel), Context);
   const StringRef UpToError =
       StringRef(Failure).take_front(Failure.find('\n', Failure.find("error:")));
-  if (Bitcode)
+  if (Made)
     reportWarning("a file is compiled without __SYNTHESIS__, since with it: " +
                   UpToError.substr(UpToError.rfind('\n') + 1));
-  return Bitcode;
+  return Made;
 }
 
 llvm::Expected<std::string> runPlainFrontEnd(std::vector<std::string> Command) {
-  Compilation Job = {.IsPlain = true};
-  return runClang(std::move(Command), Job);
+  llvm::LLVMContext Context;
+  Compilation Job = {.Context = Context, .IsPlain = true};
+  ModuleOrError Made = runClang(std::move(Command), Job);
+  if (!Made)
+    return Made.takeError();
+  std::string Bitcode;
+  llvm::raw_string_ostream Out(Bitcode);
+  llvm::WriteBitcodeToFile(**Made, Out, /*ShouldPreserveUseListOrder=*/true);
+  return Bitcode;
 }
 
 } // namespace rmstruct

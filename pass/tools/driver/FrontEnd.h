@@ -18,12 +18,13 @@
 
 namespace rmstruct {
 
-/// Runs the clang \p Command in this process, and returns the bitcode instead of writing it. The
+/// Runs the clang \p Command in this process, and returns the module instead of writing it. The
 /// top function gets its declared sizes. A kernel alone is compiled with `__SYNTHESIS__`, unless
 /// only that fails. An error holds clang's messages.
-llvm::Expected<std::string> runFrontEnd(std::vector<std::string> Command, KernelOptions Kernel);
+llvm::Expected<std::unique_ptr<llvm::Module>>
+runFrontEnd(std::vector<std::string> Command, KernelOptions Kernel, llvm::LLVMContext &Context);
 
-/// The same, with nothing added to what the clang program would write.
+/// The bitcode that the clang program would write, with nothing added.
 llvm::Expected<std::string> runPlainFrontEnd(std::vector<std::string> Command);
 
 } // namespace rmstruct

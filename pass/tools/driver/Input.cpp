@@ -127,13 +127,15 @@ static ModuleOrError compile(StringRef Source, const CompileOptions &Options,
   Expected<std::vector<std::string>> Command = compileCommand(Source, "-", Options);
   if (!Command)
     return Command.takeError();
-  Expected<std::string> Bitcode = runOrExit(Source, "clang crashed on it", [&] {
-    return runFrontEnd(std::move(*Command), Options.Kernel);
+  ModuleOrError Compiled = runOrExit(Source, "clang crashed on it", [&] {
+    return runFrontEnd(std::move(*Command), Options.Kernel, Context);
   });
-  if (!Bitcode)
-    return fileError(Source, withAdviceOnHeaders(toString(Bitcode.takeError())));
-  ModuleOrError Compiled = parseModule(MemoryBufferRef(*Bitcode, Source), Context);
-  if (Compiled && Options.Kernel.IsHardware && Options.OptLevel == 0)
+  if (!Compiled)
+    return fileError(Source, withAdviceOnHeaders(toString(Compiled.takeError())));
+  (*Compiled)->setModuleIdentifier(Source);
+  if (Error Invalid = verifyInput(**Compiled))
+    return Invalid;
+  if (Options.Kernel.IsHardware && Options.OptLevel == 0)
     dropLibraryBodies(**Compiled);
   return Compiled;
 }

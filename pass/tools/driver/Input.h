@@ -22,6 +22,8 @@ struct KernelOptions {
   bool IsHardware = false;
   /// Only the kernel is written, so the source is compiled with `__SYNTHESIS__`.
   bool IsAlone = false;
+  /// Unless null, it is set if the design's own files test that macro.
+  bool *TestsSynthesisMacro = nullptr;
 };
 
 struct CompileOptions {

@@ -24,7 +24,7 @@ namespace rmstruct {
 using ModuleOrError = Expected<std::unique_ptr<Module>>;
 
 /// LLVM's readers verify a module that has debug info and abort if it is broken. Only this option
-/// turns that off for bitcode; `verify` below does the same work and returns an error.
+/// turns that off for bitcode; `verifyInput` does the same work and returns an error.
 static void keepReadersFromAborting() {
   static std::once_flag Once;
   std::call_once(Once, [] {
@@ -33,7 +33,7 @@ static void keepReadersFromAborting() {
   });
 }
 
-static Error verify(Module &M) {
+Error verifyInput(Module &M) {
   const StringRef Name = M.getModuleIdentifier();
   if (getDebugMetadataVersionFromModule(M) != DEBUG_METADATA_VERSION && StripDebugInfo(M))
     reportWarning(Name + ": ignoring debug info of an unknown version");
@@ -112,7 +112,7 @@ ModuleOrError parseModule(MemoryBufferRef Buffer, LLVMContext &Context) {
   ModuleOrError M = Bitcode ? parseBitcode(Buffer, Context) : parseText(Buffer, Context);
   if (!M)
     return M;
-  if (Error Invalid = verify(**M))
+  if (Error Invalid = verifyInput(**M))
     return Invalid;
   return M;
 }

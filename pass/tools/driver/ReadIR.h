@@ -20,6 +20,9 @@ llvm::Expected<std::unique_ptr<llvm::Module>> parseModule(llvm::MemoryBufferRef 
 llvm::Expected<std::unique_ptr<llvm::Module>> readModule(const llvm::Twine &Path,
                                                          llvm::LLVMContext &Context);
 
+/// Both of the above end with this. Debug info that is invalid is removed, with a warning.
+llvm::Error verifyInput(llvm::Module &M);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_DRIVER_READIR_H
