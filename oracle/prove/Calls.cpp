@@ -11,6 +11,8 @@ using namespace llvm;
 
 namespace rmstruct::prove {
 
+static constexpr StringLiteral UnknownCallee = "a call of a function that is not known";
+
 void Machine::keepPromises(Lanes &Value, AttributeSet Promises) {
   if (!Promises.hasAttributes())
     return;
@@ -380,22 +382,52 @@ Lanes Machine::visitCall(CallBase &Call) {
   SmallVector<Lanes, 4> Arguments;
   for (auto [Index, Given] : enumerate(Call.args()))
     keepPromises(Arguments.emplace_back(valueOf(Given)), Call.getAttributes().getParamAttrs(Index));
-  Function *Callee = dyn_cast<Function>(Call.getCalledOperand());
-  if (!Callee && !Call.isInlineAsm())
-    if (const Scalar Code = scalarOf(Call.getCalledOperand());
-        Code.Object.value() && !anyBit(defined(Code, "a call of poison or undef")).isOnes() &&
-        Code.Bits.isZero())
-      Callee = dyn_cast_or_null<Function>(Blocks[blocksOf(Code.Object).front()].Symbol);
-  if (!Callee || Callee->getFunctionType() != Call.getFunctionType() ||
-      Callee->getCallingConv() != Call.getCallingConv())
-    unmodelled(Call.isInlineAsm() ? "inline assembly" : "a call of a function that is not known");
-  else if (Call.hasOperandBundles())
-    unmodelled("an operand bundle");
+  if (Call.isInlineAsm() || Call.hasOperandBundles())
+    unmodelled(Call.isInlineAsm() ? "inline assembly" : "an operand bundle");
   if (!Here)
     return {};
+  auto *Callee = dyn_cast<Function>(Call.getCalledOperand());
+  return Callee ? callFunction(Call, *Callee, Arguments) : callThroughPointer(Call, Arguments);
+}
 
-  const StringRef Name = Callee->getName();
-  const bool IsCheck = !Callee->isDeclaration() && outlineOf(*Callee).IsCheck;
+/// As a branch to a call of each function that the pointer may be.
+Lanes Machine::callThroughPointer(CallBase &Call, ArrayRef<Lanes> Arguments) {
+  const Scalar Code = scalarOf(Call.getCalledOperand());
+  unmodelledIf(anyBit(defined(Code, "a call of poison or undef")), UnknownCallee);
+  std::vector<Arrival> Returns;
+  for (const unsigned Number : blocksOf(Code.Object)) {
+    auto *Callee = dyn_cast_or_null<Function>(Blocks[Number].Symbol);
+    const Term IsIt =
+        decided(equal(identityOf(Code.Object), constant(ObjectBits, Blocks[Number].Identity)));
+    if (!Here || !Callee || IsIt.isZero())
+      continue;
+    std::optional<Path> Others;
+    if (!IsIt.isOnes()) {
+      Others = *Here;
+      Others->assume(~IsIt);
+      Here->assume(IsIt);
+    }
+    Lanes Result = callFunction(Call, *Callee, Arguments);
+    if (Here)
+      Returns.push_back({std::move(*Here), {std::move(Result)}});
+    Here = std::move(Others);
+  }
+  unmodelled(UnknownCallee);
+  if (Returns.empty())
+    return {};
+  Arrival Merged = merge(std::move(Returns));
+  Here = std::move(Merged.State);
+  return Merged.Values.front();
+}
+
+Lanes Machine::callFunction(CallBase &Call, Function &Callee, ArrayRef<Lanes> Arguments) {
+  if (Callee.getFunctionType() != Call.getFunctionType() ||
+      Callee.getCallingConv() != Call.getCallingConv()) {
+    unmodelled(UnknownCallee);
+    return {};
+  }
+  const StringRef Name = Callee.getName();
+  const bool IsCheck = !Callee.isDeclaration() && outlineOf(Callee).IsCheck;
   std::optional<Lanes> Result;
   if (IsCheck && Name.starts_with("rm_struct.check.fail") && Arguments.size() == 3) {
     std::string Line = textAt(Arguments[0][0]);
@@ -405,11 +437,11 @@ Lanes Machine::visitCall(CallBase &Call) {
     undefinedIf(truth(true), Line.c_str());
   } else if (IsCheck && Name.starts_with("rm_struct.check.readable")) {
     Result = Lanes{Scalar::of(truth(true))};
-  } else if (!Callee->isDeclaration()) {
+  } else if (!Callee.isDeclaration()) {
     // The wrapper's own handler only copies back, or stops.
     const bool IsWrapper = Shared.IsKernel && !IsOriginal && Stack.size() == 1;
     const SaveAndRestore Catching(Handlers, Handlers + (isa<InvokeInst>(Call) && !IsWrapper));
-    Result = call(*Callee, Arguments, &Call);
+    Result = call(Callee, Arguments, &Call);
   } else {
     auto *Builtin = dyn_cast<IntrinsicInst>(&Call);
     const SaveAndRestore Catching(Handlers, Handlers + isa<InvokeInst>(Call));
@@ -417,7 +449,7 @@ Lanes Machine::visitCall(CallBase &Call) {
                         !Call.getType()->isPointerTy() && !Call.getType()->isVoidTy();
     Result = Builtin ? callIntrinsic(*Builtin, Arguments) : callKnown(Call, Name, Arguments);
     if (!Result)
-      Result = IsPure ? callPure(Call, *Callee, Arguments) : callForeign(Call, *Callee, Arguments);
+      Result = IsPure ? callPure(Call, Callee, Arguments) : callForeign(Call, Callee, Arguments);
   }
   if (!Result || !Here)
     return {};

@@ -179,10 +179,6 @@ void Machine::branch(Instruction &Last) {
   if (!Here)
     return;
 
-  auto Assume = [](Path &State, Term Condition) {
-    State.Conditions.push_back(Condition);
-    State.Guard = State.Guard & Condition;
-  };
   for (const auto &[Given, To] : Ways) {
     const Term Condition = decided(Given);
     if (Condition.isOnes())
@@ -192,8 +188,8 @@ void Machine::branch(Instruction &Last) {
     if (Condition.isZero())
       continue;
     Path Taken = *Here;
-    Assume(Taken, Condition);
-    Assume(*Here, ~Condition);
+    Taken.assume(Condition);
+    Here->assume(~Condition);
     leave(*Last.getParent(), To, std::move(Taken));
     if (!Here)
       return;

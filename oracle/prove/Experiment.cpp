@@ -10,9 +10,13 @@ using namespace llvm;
 
 namespace rmstruct::prove {
 
-Experiment::Experiment(Interface &Shape, const Options &Mode, World Settings, unsigned NumCalls)
-    : Shape(Shape), Mode(Mode), Shared(std::move(Settings)), IsFromStart(NumCalls > 0),
-      Calls(std::max(NumCalls, 1U)) {}
+Experiment::Experiment(Interface &Shape, const Options &Mode, World Settings,
+                       ArrayRef<Chosen> Schedule)
+    : Shape(Shape), Mode(Mode), Shared(std::move(Settings)) {
+  assert(!is_contained(Schedule.drop_back(), Chosen::All) && "only the last call is any call");
+  for (const Chosen Before : Schedule)
+    Calls.emplace_back().Before = Before;
+}
 
 /// Each field is one variable. With `--hardware` its value fits its width.
 void Experiment::appendElement(std::vector<Byte> &Bytes, const Layout &Element,
@@ -82,8 +86,7 @@ void Experiment::exposeGlobals(unsigned Side) {
 }
 
 void Experiment::startUp(unsigned Side) {
-  SideRun &Own = Sides[Side];
-  Machine &Core = *Own.Core;
+  Machine &Core = *Sides[Side].Core;
   auto IsDefined = [](const Port &Each) {
     return Each.Is == Port::Variable && Each.Symbols[0]->hasInitializer();
   };
@@ -105,16 +108,20 @@ void Experiment::startUp(unsigned Side) {
   for (Function *F : make_second_range(Constructors))
     Core.call(*F, {});
   Core.IsStarting = false;
-  for (const Link &Each : Shape.Links)
-    Own.FirstState.push_back(Core.peek(spanOf(Each, Side)));
   for (const auto [Index, Each] : enumerate(Shape.Ports))
     if (IsDefined(Each))
       FirstValues[Index][Side] = contentsOf(Core, Core.blockOf(*Each.Symbols[Side]));
 }
 
-void Experiment::chooseState(unsigned Side) {
+void Experiment::chooseState(unsigned Side, CallRun &Call) {
   Machine &Core = *Sides[Side].Core;
-  for (const State &Each : Shape.States[Side]) {
+  auto IsChosen = [&](const State &Each) {
+    return Call.Before == Chosen::All || (Call.Before == Chosen::Shared && !Each.IsPrivate);
+  };
+  for (const auto [Index, Each] : enumerate(Shape.Links))
+    if (IsChosen(Shape.States[0][Each.Owner[0]]) || IsChosen(Shape.States[1][Each.Owner[1]]))
+      Call.Replaced[Index][Side] = Core.peek(spanOf(Each, Side));
+  for (const State &Each : make_filter_range(Shape.States[Side], IsChosen)) {
     const unsigned Block = Core.blockOf(*Each.Symbol);
     std::vector<Byte> Any;
     appendElement(Any, Each.Contents, Each.Name, &Each);
@@ -122,11 +129,11 @@ void Experiment::chooseState(unsigned Side) {
       if (Start == State::Start::Loose || (Start == State::Start::Linked && Side == 0))
         Core.poke(Block, Offset, Any[Offset]);
   }
-  for (const auto [Index, Each] : enumerate(Shape.Links))
-    if (Side == 0)
-      ChosenState.push_back(Core.peek(spanOf(Each, Side)));
+  for (const unsigned Index : make_first_range(Call.Replaced))
+    if (const Span Bits = spanOf(Shape.Links[Index], Side); Side == 0)
+      Call.State[Index] = Core.peek(Bits);
     else
-      Core.poke(spanOf(Each, Side), ChosenState[Index]);
+      Core.poke(Bits, Call.State[Index]);
 }
 
 bool Experiment::keepsFixedState(unsigned Side, ArrayRef<std::vector<Byte>> Before) {
@@ -256,17 +263,18 @@ bool Experiment::run(unsigned Side) {
     Core.block(Core.blockOf(*Each.Symbol)).Padding = Each.Contents.padding();
   startUp(Side);
   std::vector<std::vector<Byte>> Before;
-  if (!IsFromStart) {
-    chooseState(Side);
-    for (const State &Each : Shape.States[Side])
-      Before.push_back(contentsOf(Core, Core.blockOf(*Each.Symbol)));
-  }
-  for (auto [Number, Call] : enumerate(Calls))
+  for (auto [Number, Call] : enumerate(Calls)) {
+    chooseState(Side, Call);
+    if (Call.Before == Chosen::All)
+      for (const State &Each : Shape.States[Side])
+        Before.push_back(contentsOf(Core, Core.blockOf(*Each.Symbol)));
     if (!makeCall(Side, Call, Number))
       return false;
+  }
   for (const Link &Each : Shape.Links)
     Own.LastState.push_back(Core.peek(spanOf(Each, Side)));
-  return IsFromStart || Core.returned().isZero() || keepsFixedState(Side, Before);
+  return Calls.back().Before != Chosen::All || Core.returned().isZero() ||
+         keepsFixedState(Side, Before);
 }
 
 bool Experiment::isHopeless() const {

@@ -12,8 +12,18 @@ namespace rmstruct::prove {
 
 class Experiment {
 public:
-  /// With \p NumCalls of 0 there is one call, from any state. Else they are the program's first.
-  Experiment(Interface &Shape, const Options &Mode, World Settings, unsigned NumCalls);
+  /// The state that gets any value before a call. The rest is as the program has left it.
+  enum class Chosen : uint8_t {
+    Nothing,
+    /// What other code can change.
+    Shared,
+    /// All that a call changes, too. Only for the last call, which then stands for all later ones.
+    All,
+  };
+
+  /// After the constructors, there is a call for each of \p Schedule.
+  Experiment(Interface &Shape, const Options &Mode, World Settings,
+             llvm::ArrayRef<Chosen> Schedule);
 
   /// Returns false if it has learnt something of the interface, and must be made anew.
   bool run(unsigned Side);
@@ -39,6 +49,10 @@ public:
     std::array<std::vector<Byte>, 2> Left;
   };
   struct CallRun {
+    Chosen Before;
+    /// For each link that is chosen: its new value, and by side the one that this replaces.
+    std::map<unsigned, Scalar> State;
+    std::map<unsigned, std::array<Scalar, 2>> Replaced;
     std::vector<Lanes> Arguments;
     std::deque<PortRun> Ports;
     /// By side.
@@ -62,8 +76,7 @@ private:
   };
   struct SideRun {
     std::optional<Machine> Core;
-    /// For each link: after the constructors, and after the last call.
-    std::vector<Scalar> FirstState;
+    /// For each link, after the last call.
     std::vector<Scalar> LastState;
   };
 
@@ -73,7 +86,7 @@ private:
   Span spanOf(const Link &Each, unsigned Side);
   void exposeGlobals(unsigned Side);
   void startUp(unsigned Side);
-  void chooseState(unsigned Side);
+  void chooseState(unsigned Side, CallRun &Call);
   bool keepsFixedState(unsigned Side, llvm::ArrayRef<std::vector<Byte>> Before);
   std::vector<unsigned> makePorts(unsigned Side, CallRun &Call, unsigned Number);
   std::vector<Lanes> makeArguments(unsigned Side, CallRun &Call, llvm::ArrayRef<unsigned> Blocks);
@@ -91,12 +104,9 @@ private:
   Interface &Shape;
   const Options &Mode;
   World Shared;
-  const bool IsFromStart;
   std::deque<CallRun> Calls;
   std::array<SideRun, 2> Sides;
   PortValues FirstValues;
-  /// For each link.
-  std::vector<Scalar> ChosenState;
   llvm::DenseMap<const Node *, Input> Inputs;
   llvm::DenseSet<unsigned> ComparedConstants;
 };

@@ -135,6 +135,11 @@ private:
     Term Guard;
     Term Events;
     Memory Contents;
+
+    void assume(Term Condition) {
+      Conditions.push_back(Condition);
+      Guard = Guard & Condition;
+    }
   };
   /// A path on its way to a block, with the values of the phis there; or on its way out.
   struct Arrival {
@@ -247,6 +252,8 @@ private:
 
   // Calls.cpp
   Lanes visitCall(llvm::CallBase &Call);
+  Lanes callThroughPointer(llvm::CallBase &Call, llvm::ArrayRef<Lanes> Arguments);
+  Lanes callFunction(llvm::CallBase &Call, llvm::Function &Callee, llvm::ArrayRef<Lanes> Arguments);
   void enter(llvm::ArrayRef<Lanes> Arguments, const llvm::CallBase *Site);
   void keepPromises(Lanes &Value, llvm::AttributeSet Promises);
   std::optional<Lanes> callIntrinsic(llvm::IntrinsicInst &Call, llvm::ArrayRef<Lanes> Arguments);

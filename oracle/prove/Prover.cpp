@@ -12,11 +12,13 @@ using namespace llvm;
 
 namespace rmstruct::prove {
 
+using Chosen = Experiment::Chosen;
+
 /// The number of calls from the start in which a difference of the state may show.
 static constexpr unsigned MaxCalls = 3;
 
 static std::unique_ptr<Experiment> experiment(Interface &Shape, const Task &Given, Deadline Limit,
-                                              unsigned NumCalls, bool RunsOutput) {
+                                              ArrayRef<Chosen> Schedule, bool RunsOutput) {
   const bool IsKernel = !Given.Mode.Top.empty();
   auto IsAssignment = [Known = StructAssignments(*Shape.Functions[0]->getParent())](
                           const Instruction &I) { return Known.contains(I); };
@@ -24,7 +26,7 @@ static std::unique_ptr<Experiment> experiment(Interface &Shape, const Task &Give
   while (true) {
     auto Made = std::make_unique<Experiment>(
         Shape, Given.Mode,
-        World{Limit, Given.Unroll, IsKernel, Given.Mode.AssumeSubscripts, IsAssignment}, NumCalls);
+        World{Limit, Given.Unroll, IsKernel, Given.Mode.AssumeSubscripts, IsAssignment}, Schedule);
     if (Made->run(0) && (!RunsOutput || Made->isHopeless() || Made->run(1)))
       return Made;
   }
@@ -98,9 +100,9 @@ static std::string coverageOf(const Experiment &Made, const Task &Given) {
   return Text;
 }
 
-static Conclusion conclude(Interface &Shape, const Task &Given, Deadline Limit, unsigned NumCalls,
-                           bool &MayNeedState) {
-  const std::unique_ptr<Experiment> Made = experiment(Shape, Given, Limit, NumCalls, true);
+static Conclusion conclude(Interface &Shape, const Task &Given, Deadline Limit,
+                           ArrayRef<Chosen> Schedule, bool &MayNeedState) {
+  const std::unique_ptr<Experiment> Made = experiment(Shape, Given, Limit, Schedule, true);
   const Question Asked = Made->question();
   Decision Found = decide(Asked, Limit);
   switch (Found.Outcome) {
@@ -124,9 +126,26 @@ static Conclusion conclude(Interface &Shape, const Task &Given, Deadline Limit, 
   Conclusion Result = {Conclusion::Refuted, Found.About->Explain(Found.Inputs), Found.About->Cause};
   Result.Inputs = Made->inputsOf(*Found.About, Found.Inputs);
   MayNeedState = true;
-  if (NumCalls > 0 || Shape.States[0].empty())
+  if (Schedule.back() == Chosen::Nothing || Shape.States[0].empty())
     Result.Witness = replayOf(*Made, Found.Inputs);
   return Result;
+}
+
+/// A static local is initialised by the first call, and perhaps from the start in the output. So
+/// the states are related only from then on. The first call is also proved alone, since a second
+/// one that is undefined would excuse it.
+static std::optional<Conclusion> proveAfterFirstCall(Function &Original, Function &Output,
+                                                     const Task &Given, Deadline Limit) {
+  Interface Shape(Original, Output, Given.Mode);
+  auto IsGuard = [](const State &Each) { return Each.Symbol->getName().starts_with("_ZGV"); };
+  if (count_if(Shape.States[0], IsGuard) == count_if(Shape.States[1], IsGuard))
+    return std::nullopt;
+  const Deadline Share(Limit.secondsLeft() * 3 / 4);
+  bool Ignored = false;
+  if (conclude(Shape, Given, Share, Chosen::Shared, Ignored).Outcome != Conclusion::Proved)
+    return std::nullopt;
+  const Conclusion Later = conclude(Shape, Given, Share, {Chosen::Shared, Chosen::All}, Ignored);
+  return Later.Outcome == Conclusion::Proved ? std::optional(Later) : std::nullopt;
 }
 
 Conclusion proveRefinement(Function &Original, Function &Output, const Task &Given) {
@@ -136,13 +155,15 @@ Conclusion proveRefinement(Function &Original, Function &Output, const Task &Giv
   if (const std::string Why = obstacleOf(Shape); !Why.empty())
     return {Conclusion::Open, Why, Why};
   bool MayNeedState = false;
-  const Conclusion FromAnyState = conclude(Shape, Given, Limit, 0, MayNeedState);
+  const Conclusion FromAnyState = conclude(Shape, Given, Limit, Chosen::All, MayNeedState);
   if (!MayNeedState || (Shape.States[0].empty() && Shape.States[1].empty()))
     return FromAnyState;
+  if (std::optional<Conclusion> Later = proveAfterFirstCall(Original, Output, Given, Limit))
+    return *Later;
   // What a program's first calls show needs no relation between the states, and has a bench.
   for (unsigned NumCalls = 1; NumCalls <= MaxCalls && !Limit.hasPassed(); ++NumCalls)
-    if (Conclusion FromStart =
-            conclude(Shape, Given, Deadline(Limit.secondsLeft() / 4), NumCalls, MayNeedState);
+    if (Conclusion FromStart = conclude(Shape, Given, Deadline(Limit.secondsLeft() / 4),
+                                        std::vector(NumCalls, Chosen::Nothing), MayNeedState);
         FromStart.Outcome == Conclusion::Refuted)
       return FromStart;
   return FromAnyState;
@@ -159,7 +180,8 @@ std::vector<Replay> sampleCalls(Function &Original, Function &Output, const Task
   const bool HasState = !Shape.States[0].empty();
   const Deadline Limit(Given.Seconds);
   const std::unique_ptr<Experiment> Made =
-      experiment(Shape, Given, Deadline(Given.Seconds / 2), HasState ? 2 : 1, false);
+      experiment(Shape, Given, Deadline(Given.Seconds / 2),
+                 std::vector(HasState ? 2 : 1, Chosen::Nothing), false);
   std::vector<Replay> Benches;
   std::vector<Sample> Together;
   for (unsigned Number = 1;

@@ -119,16 +119,22 @@ void Experiment::compareBytes(Question &Asked, const Port &Own, Term When,
 
 /// No caller sees the state, so a difference is a fault only once a later call shows it.
 void Experiment::compareState(Question &Asked) {
-  for (const auto Moment : {&SideRun::FirstState, &SideRun::LastState})
-    for (const auto [Each, Original, Output] :
-         zip_equal(Shape.Links, Sides[0].*Moment, Sides[1].*Moment)) {
-      const Term When = Moment == &SideRun::FirstState ? truth(true) : Calls.back().Returned[0];
-      Claim &Made = refine(Asked, When, Original, Output, "the state differs");
-      Made.Doubt = truth(true);
-      Made.Explain =
-          saying("'" + Shape.States[1][Each.Owner[1]].Name + "' does not keep the value of '" +
-                 Shape.States[0][Each.Owner[0]].Name + "'");
-    }
+  auto Compare = [&](const Link &Each, Term When, const Scalar &Original, const Scalar &Output) {
+    Claim &Made = refine(Asked, When, Original, Output, "the state differs");
+    Made.Doubt = truth(true);
+    Made.Explain =
+        saying("'" + Shape.States[1][Each.Owner[1]].Name + "' does not keep the value of '" +
+               Shape.States[0][Each.Owner[0]].Name + "'");
+  };
+  Term IsReached = truth(true);
+  for (const CallRun &Call : Calls) {
+    for (const auto &[Index, Was] : Call.Replaced)
+      Compare(Shape.Links[Index], IsReached, Was[0], Was[1]);
+    IsReached = Call.Returned[0];
+  }
+  for (const auto [Each, Original, Output] :
+       zip_equal(Shape.Links, Sides[0].LastState, Sides[1].LastState))
+    Compare(Each, IsReached, Original, Output);
 }
 
 void Experiment::compareEvents(Question &Asked) {
@@ -241,7 +247,7 @@ Question Experiment::question() {
       compareBytes(Asked, Own, Wanted, Run.Left,
                    Calls.size() > 1 ? "after call " + utostr(Number + 1) + ", " : "");
   }
-  if (!IsFromStart)
+  if (Calls.back().Before != Chosen::Nothing)
     compareState(Asked);
   erase_if(Asked.Claims, [](const Claim &Each) { return (Each.Given & Each.Broken).isZero(); });
   return Asked;
