@@ -24,8 +24,8 @@ using namespace llvm;
 
 namespace rmstruct {
 
-/// Csmith does not promise that its programs end. Nearly all that do, end within this.
-static constexpr double SlowCsmithSeconds = 0.2;
+/// Csmith does not promise that its programs end. Those that do take a few milliseconds.
+static constexpr double SlowCsmithSeconds = 0.03;
 
 namespace {
 
@@ -164,8 +164,9 @@ Error ProgramCheck::runReference() {
   if (!WhyNotRun.empty())
     return Error::success();
 
-  const bool MayNotEnd = Result.Program.Generator == CsmithGenerator;
-  RunSetup Setup = {Limits::ofCpu(MayNotEnd ? SlowCsmithSeconds : Case.Info.Tested.Timeout)};
+  RunSetup Setup = {Limits::ofCpu(Case.Info.Tested.Timeout)};
+  if (Result.Program.Generator == CsmithGenerator)
+    Setup.RunSeconds = SlowCsmithSeconds;
   if (Error Problem = Tools.Jit.run(Unoptimised, Setup).moveInto(Reference))
     return Problem;
   if (Reference->finished())

@@ -42,7 +42,7 @@ Expected<Behaviour> Executor::run(StringRef IR, const RunSetup &Setup) const {
     if (Error Failure = copyInto(Folder, Path))
       return Failure;
 
-  Expected<Behaviour> Seen = start(IR, {Setup.Limit, Folder, Setup.Stdin}, Setup.Arguments);
+  Expected<Behaviour> Seen = start(IR, {Setup.Limit, Folder, Setup.Stdin}, Setup);
   if (!Seen)
     return Seen;
   Seen->collectFiles(Folder, Setup.Limit.OutputBytes);
@@ -79,16 +79,16 @@ static std::string madeFitForLli(StringRef IR) {
 }
 
 Expected<Behaviour> LliExecutor::start(StringRef IR, const ChildSetup &Child,
-                                       ArrayRef<std::string> Arguments) const {
+                                       const RunSetup &Setup) const {
   if (Error Failure = writeFileAtomically(Child.Directory + "/" + ProgramName, madeFitForLli(IR)))
     return Failure;
   std::vector<std::string> Command = {Lli};
   append_range(Command, llvmOptions());
   Command.emplace_back(ProgramName);
-  append_range(Command, Arguments);
-  ChildSetup Setup = Child;
-  Setup.Environment.emplace_back("LLVM_DISABLE_SYMBOLIZATION", "1");
-  Expected<ChildResult> Result = runCommand(Setup, Command);
+  append_range(Command, Setup.Arguments);
+  ChildSetup Quiet = Child;
+  Quiet.Environment.emplace_back("LLVM_DISABLE_SYMBOLIZATION", "1");
+  Expected<ChildResult> Result = runCommand(Quiet, Command);
   if (!Result)
     return Result.takeError();
   std::string LoadError = findLoadError(*Result, Lli);

@@ -21,6 +21,8 @@ struct RunSetup {
   std::vector<std::string> Copies = {};
   /// Regular expressions for the lines to leave out of the behaviour.
   std::vector<std::string> Ignore = {};
+  /// On the JIT, the processor time of the program once it is compiled. Zero leaves it to `Limit`.
+  double RunSeconds = 0;
 };
 
 class Executor {
@@ -41,7 +43,7 @@ protected:
 
 private:
   virtual llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
-                                          llvm::ArrayRef<std::string> Arguments) const = 0;
+                                          const RunSetup &Setup) const = 0;
 };
 
 /// The real `lli`, which has the last word.
@@ -52,7 +54,7 @@ public:
 private:
   explicit LliExecutor(std::string Lli) : Lli(std::move(Lli)) {}
   llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
-                                  llvm::ArrayRef<std::string> Arguments) const override;
+                                  const RunSetup &Setup) const override;
 
   std::string Lli;
 };
@@ -94,9 +96,9 @@ private:
 
   JitExecutor() = default;
   llvm::Expected<Behaviour> start(llvm::StringRef IR, const ChildSetup &Child,
-                                  llvm::ArrayRef<std::string> Arguments) const override;
+                                  const RunSetup &Setup) const override;
   llvm::Expected<ChildResult> loadHereAndRun(llvm::StringRef IR, ChildSetup Child,
-                                             llvm::ArrayRef<std::string> Arguments) const;
+                                             const RunSetup &Setup) const;
 
   std::shared_ptr<Engine> Jit;
   std::shared_ptr<Engine> OptimisingJit;

@@ -39,7 +39,7 @@ public:
 
   /// Returns why \p IR cannot be started, or nothing.
   std::string load(StringRef IR, ArrayRef<Transform> Transforms);
-  [[noreturn]] void runMain(ArrayRef<std::string> Arguments) const;
+  [[noreturn]] void runMain(const RunSetup &Setup) const;
   Error unload() { return Program ? std::exchange(Program, nullptr)->remove() : Error::success(); }
 
 private:
@@ -143,10 +143,12 @@ static void endProgram(int Status, void *) {
   _exit(Status);
 }
 
-void JitExecutor::Engine::runMain(ArrayRef<std::string> Arguments) const {
+void JitExecutor::Engine::runMain(const RunSetup &Setup) const {
+  if (Setup.RunSeconds > 0)
+    endAfter(Setup.RunSeconds, 0);
   on_exit(endProgram, nullptr);
   Constructors.toPtr<void()>()();
-  std::exit(runAsMain(Main.toPtr<int(int, char **)>(), Arguments, StringRef(ProgramName)));
+  std::exit(runAsMain(Main.toPtr<int(int, char **)>(), Setup.Arguments, StringRef(ProgramName)));
 }
 
 Expected<JitExecutor> JitExecutor::create() {
@@ -165,7 +167,7 @@ Expected<JitExecutor> JitExecutor::create() {
 void observe(Check By, const Twine &Text) { reply((nameOf(By) + " " + Text).str() + '\0'); }
 
 Expected<ChildResult> JitExecutor::loadHereAndRun(StringRef IR, ChildSetup Child,
-                                                  ArrayRef<std::string> Arguments) const {
+                                                  const RunSetup &Setup) const {
   Expected<ChildResult> Loaded = runStep({Child.Limit}, [&] { return Jit->load(IR, Transforms); });
   if (!Loaded)
     return Loaded;
@@ -176,7 +178,7 @@ Expected<ChildResult> JitExecutor::loadHereAndRun(StringRef IR, ChildSetup Child
     // As in a child that compiles, that counts towards the limit. Zero would mean none.
     if (double &Left = Child.Limit.CpuSeconds; Left > 0)
       Left = std::max(Left - Loaded->CpuSeconds, 1e-3);
-    auto Run = [&]() -> int { Jit->runMain(Arguments); };
+    auto Run = [&]() -> int { Jit->runMain(Setup); };
     Failure = joinErrors(std::move(Failure), runForked(Child, Run).moveInto(Result));
     Result.WallSeconds += Loaded->WallSeconds;
     Result.CpuSeconds += Loaded->CpuSeconds;
@@ -187,17 +189,16 @@ Expected<ChildResult> JitExecutor::loadHereAndRun(StringRef IR, ChildSetup Child
 }
 
 Expected<Behaviour> JitExecutor::start(StringRef IR, const ChildSetup &Child,
-                                       ArrayRef<std::string> Arguments) const {
+                                       const RunSetup &Setup) const {
   auto LoadAndRun = [&] {
     const std::string Why = Jit->load(IR, Transforms);
     if (Why.empty())
-      Jit->runMain(Arguments);
+      Jit->runMain(Setup);
     reply(Why);
     return 1;
   };
-  Expected<ChildResult> Result = takesStepsHere() && !NeedsChild
-                                     ? loadHereAndRun(IR, Child, Arguments)
-                                     : runForked(Child, LoadAndRun);
+  Expected<ChildResult> Result = takesStepsHere() && !NeedsChild ? loadHereAndRun(IR, Child, Setup)
+                                                                 : runForked(Child, LoadAndRun);
   if (!Result)
     return Result.takeError();
   Behaviour Seen = {std::move(*Result), {}, ""};
