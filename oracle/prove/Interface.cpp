@@ -4,6 +4,7 @@
 
 #include "oracle/Bench.h"
 #include "oracle/kernel/Ports.h"
+#include "support/Stop.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -210,7 +211,7 @@ void Interface::addGlobals(const Options &Mode) {
                            (Side == 0 && !Twin && Symbol->isDeclaration());
       if (!MayHide)
         Obstacle = "only one side has the visible variable '" + Name + "'";
-      const bool IsPrivate = !Others.contains(Symbol);
+      const bool IsPrivate = !Others.contains(Symbol) || isSimulationCode(*Symbol);
       const uint64_t Bytes = Contents.Bytes;
       States[Side].push_back(
           {Symbol, Name, std::move(Contents), IsPrivate,
@@ -286,9 +287,10 @@ bool Interface::linkByPath(unsigned Whole, unsigned Piece, StringRef Path) {
 
 void Interface::linkState(unsigned Piece) {
   const State &Own = States[1][Piece];
-  StringRef Name = Own.Name;
-  // LLVM numbers a name that is taken.
-  for (unsigned Tries = 2; Tries-- > 0; Name = Name.rtrim("0123456789").rtrim('.'))
+  // LLVM numbers a name that is taken, and the one field of a stream is all of it.
+  const StringRef Plain = StringRef(Own.Name).rtrim("0123456789").rtrim('.');
+  for (const StringRef Name :
+       {StringRef(Own.Name), Plain, Plain.ends_with(".fifo") ? Plain.rsplit('.').first : Plain})
     for (const auto [Whole, Other] : enumerate(States[0])) {
       const bool HasWholeBytes =
           all_of(Own.Contents.Fields, [](const Field &Each) { return Each.Bits % 8 == 0; });

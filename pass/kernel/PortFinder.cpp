@@ -127,6 +127,9 @@ void PortFinder::addPointer(Argument &Param) {
     if (HasOneSpace && !Held.IsInArray && !isa<DISubroutineType>(Inner.Target))
       setSize(Inner, namesOfHeld(Port, Held));
     Inner.Extent = Inner.Extent > 0 ? Inner.Extent : Inner.Depth;
+    // A reference leads to one object, and hardware has no other way to reach it.
+    if (Inner.Extent == 0 && Opts.Hardware && Inner.ElementBytes > 0 && Port.Extent <= 1)
+      Inner.Extent = stripQualifiers(Held.Type)->getTag() == dwarf::DW_TAG_reference_type;
     if (Inner.Extent > 0)
       Made.Ports.push_back(Inner);
     else if (describesStruct(Inner.Target))

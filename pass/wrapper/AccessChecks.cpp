@@ -57,6 +57,8 @@ public:
   void visitIntrinsicInst(IntrinsicInst &) {}
 
   void visitCallBase(CallBase &Call) {
+    if (Call.getCalledOperand()->getName().starts_with(RuntimePrefix))
+      return;
     const bool IsChecked =
         Call.isIndirectCall() || is_contained(Sources.functions(), Call.getCalledOperand());
     const LibraryCall Known = IsChecked ? LibraryCall() : libraryCallOf(Call);

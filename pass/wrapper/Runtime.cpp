@@ -151,9 +151,8 @@ done:
   ret i32 %found
 }
 
-; The members of a stream may use its %size bytes at %address, though they are in a port.
-define void @$OWN$lend($SIZE$ %address, $SIZE$ %size) nounwind {
-  %first = inttoptr $SIZE$ %address to ptr
+; The members of a stream may use its %size bytes at %first, though they are in a port.
+define void @$OWN$lend(ptr %first, $SIZE$ %size) nounwind {
   %past = getelementptr i8, ptr %first, $SIZE$ %size
   store ptr %first, ptr @$OWN$lent
   store ptr %past, ptr @$OWN$lentEnd

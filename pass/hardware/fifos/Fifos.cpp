@@ -21,6 +21,9 @@ constexpr StringLiteral Prefix = "rm_struct.fifo.";
 constexpr std::array<StringLiteral, 8> OpNames = {"read", "write", "empty", "full",
                                                   "size", "holds", "open",  "close"};
 
+const MemoryEffects FifoEffects =
+    MemoryEffects::inaccessibleMemOnly() | MemoryEffects::argMemOnly(ModRefInfo::Ref);
+
 using Operations = SmallVector<std::pair<CallInst *, PendingOp>, 8>;
 
 /// The function by which a kernel does \p Does on a FIFO of \p Carried.
@@ -36,8 +39,7 @@ Function *fifoFunction(Module &M, StreamOp Does, Type *Carried) {
   }
   auto *F = cast<Function>(M.getOrInsertFunction(Name, Signature).getCallee());
   F->setDoesNotThrow();
-  F->setMemoryEffects(MemoryEffects::inaccessibleMemOnly() |
-                      MemoryEffects::argMemOnly(ModRefInfo::Ref));
+  F->setMemoryEffects(FifoEffects);
   return F;
 }
 
@@ -369,24 +371,33 @@ private:
   }
 
   /// The kernel must not seem to reach the real class, so it calls a declaration for now.
-  void hide(CallInst &Call, Function &Simulation) {
+  void hide(CallInst &Call, Function &Simulation, ArrayRef<Value *> Arguments) {
     if (!K.Opts.KernelOnly) {
       Function *&Hidden = Streams.Hidden[&Simulation];
       if (!Hidden) {
         Hidden = Function::Create(Simulation.getFunctionType(), GlobalValue::ExternalLinkage,
                                   "rm_struct.stream.hidden", K.M);
         Hidden->setDoesNotThrow();
-        Hidden->setOnlyAccessesInaccessibleMemory();
+        Hidden->setMemoryEffects(FifoEffects);
       }
-      Builder.CreateCall(Hidden, to_vector_of<Value *>(drop_begin(Call.args())));
+      Builder.CreateCall(Hidden, Arguments);
     }
     Call.eraseFromParent();
+  }
+
+  /// \p Naming, with a FIFO in the place of its object.
+  Function &throughFifo(Function &Naming) {
+    Function *F = Streams.define(Naming.getFunctionType(), "name");
+    IRBuilder<> Inside(&F->front().front());
+    Inside.CreateCall(&Naming, {Inside.CreateLoad(Inside.getPtrTy(), F->getArg(0)), F->getArg(1)});
+    finishBody(Inside, nullptr);
+    return *F;
   }
 
   void replace(CallInst &Call, const PendingOp &Op, Subscripter &Subscripts) {
     Builder.SetInsertPoint(&Call);
     if (Op.Does == StreamOp::Simulate)
-      return hide(Call, *Op.Real);
+      return hide(Call, *Op.Real, to_vector_of<Value *>(drop_begin(Call.args())));
     Type *Index = K.DL.getIndexType(K.M.getContext(), 0);
     const LinearSum Bytes = bytePlaceOf(Call.getArgOperand(0), K.DL).Bytes;
     LinearSum Flat = {Bytes.Constant / static_cast<int64_t>(Size), {}};
@@ -394,14 +405,18 @@ private:
       Flat.add(Term, Factor / static_cast<int64_t>(Size), Index, false);
     const SmallVector<Value *, 4> Indices = Subscripts.split(Builder, Index, Flat, Dimensions);
     // The subscripts within a stream are those of the scalar number \p Beat.
-    auto Do = [&](StreamOp Does, size_t Lane, ArrayRef<Value *> Given = {},
-                  Value *Beat = nullptr) -> Value * {
+    auto FifoOf = [&](size_t Lane, Value *Beat) {
       SmallVector<Value *, 4> All = Indices;
       if (!spreadOf(Lane).empty())
         append_range(All, Class.Fields[Lane].subscriptsOf(
                               Builder, Beat ? Beat : ConstantInt::get(Index, 0)));
-      SmallVector<Value *, 2> Arguments = {
-          elementAt(Builder, Fifos[Lane]->Type, Fifos[Lane]->Storage, All)};
+      return elementAt(Builder, Fifos[Lane]->Type, Fifos[Lane]->Storage, All);
+    };
+    if (Op.Does == StreamOp::SetName)
+      return hide(Call, throughFifo(*Op.Real), {FifoOf(0, nullptr), Call.getArgOperand(1)});
+    auto Do = [&](StreamOp Does, size_t Lane, ArrayRef<Value *> Given = {},
+                  Value *Beat = nullptr) -> Value * {
+      SmallVector<Value *, 2> Arguments = {FifoOf(Lane, Beat)};
       append_range(Arguments, Given);
       return Builder.CreateCall(fifoFunction(K.M, Does, Fifos[Lane]->Carried), Arguments);
     };
@@ -482,6 +497,10 @@ Error replaceStream(Kernel &K, StreamCalls &Streams, Memory *Object, const Opera
   if (const auto Request = Object ? requestFor(K.Opts, *Object) : std::nullopt)
     if (Error Failure = Request->refuse(K.M, "it does not become FIFOs"))
       return Failure;
+  // The class's model of a FIFO is no hardware, and its variables are shared with the bench.
+  if (const ReasonText &Text = describe(Reason::OpaqueStream); K.Opts.KernelOnly && !Ops.empty())
+    return createStringError("--kernel-only cannot apply: " + Subject + " " + Text.Cause + "; " +
+                             Text.Advice);
   K.addObstacle(Reason::OpaqueStream, Subject,
                 Ops.empty() ? Object->Line : K.userLineOf(*Ops.front().first));
   for (const auto &[Call, Op] : Ops)

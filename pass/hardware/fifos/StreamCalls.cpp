@@ -40,8 +40,7 @@ Argument *elementOf(Function &Member) {
 
 bool isPlainLifetime(const Function &Member, const DISubprogram &Source) {
   const auto Signature = Source.getType()->getTypeArray();
-  const DIType *Text = Signature.size() == 3 ? pointeeOf(Signature[2]) : nullptr;
-  return Member.arg_size() == (Text && Text->getName() == "char" ? 2 : 1);
+  return Member.arg_size() == (Signature.size() == 3 && isText(Signature[2]) ? 2 : 1);
 }
 
 void callDirectly(CallInst &Call, const PendingOp &Op) {
@@ -203,7 +202,7 @@ Function *StreamCalls::pending(StreamClass &Class, StreamOp Does, unsigned Field
     Params.append(Does == StreamOp::Put, Carried);
     Signature = FunctionType::get(Does == StreamOp::Get ? Carried : Signature->getReturnType(),
                                   Params, false);
-  } else if (Does == StreamOp::Open) {
+  } else if (Does == StreamOp::Open || Does == StreamOp::SetName) {
     Signature = Real->getFunctionType();
   } else if (Does == StreamOp::Simulate) {
     SmallVector<Type *, 3> Params(Signature->params());
@@ -242,7 +241,8 @@ Function *StreamCalls::defineSubstitute(Function &Old) {
   return New;
 }
 
-Function *StreamCalls::replaceLifetime(StreamClass &Class, Function &Old, StreamOp Does) {
+/// The real member gets the arguments as they are.
+Function *StreamCalls::replaceWhole(StreamClass &Class, Function &Old, StreamOp Does) {
   auto ParametersOf = [](Function *F) {
     return to_vector_of<Value *>(make_pointer_range(F->args()));
   };
@@ -417,8 +417,11 @@ Function *StreamCalls::substitute(CallBase &Call) {
   Function *&New = Substitutes[Old];
   if (New)
     return New;
-  if (Kind >= Member::Open)
-    New = replaceLifetime(*Class, *Old, Kind == Member::Open ? StreamOp::Open : StreamOp::Close);
+  if (Kind >= Member::SetName)
+    New = replaceWhole(*Class, *Old,
+                       Kind == Member::SetName ? StreamOp::SetName
+                       : Kind == Member::Open  ? StreamOp::Open
+                                               : StreamOp::Close);
   else
     New = isTransfer(Kind) ? replaceTransfer(*Class, *Old, Kind) : replaceTest(*Class, *Old, Kind);
   return New;

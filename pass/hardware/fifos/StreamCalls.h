@@ -48,10 +48,14 @@ enum class StreamOp : uint8_t {
   Note,
   /// A call that only the simulation needs.
   Simulate,
+  /// So is this, but it needs the real object.
+  SetName,
 };
 
 struct StreamClass {
   const llvm::DICompositeType *Source;
+  /// `Source`, and what the other files of a linked module have for the same class.
+  llvm::SmallVector<const llvm::DICompositeType *, 1> Descriptions = {};
   const llvm::DIType *Element = nullptr;
   std::vector<StreamField> Fields = {};
   /// Those that the module has, other than any that only calls members. Good until the plan.
@@ -86,7 +90,7 @@ struct StreamClass {
 
 /// What a function that the kernel calls in the place of a member stands for. Its parameters are
 /// the object, then for `Get` and `Put` the number of the scalar in its field, then any value.
-/// `Open` takes a name. For `Simulate`, those of `Real` follow the object.
+/// `Open` and `SetName` take a name. For `Simulate`, those of `Real` follow the object.
 struct PendingOp {
   StreamClass *Class;
   StreamOp Does;
@@ -135,7 +139,7 @@ private:
   StreamCalls(llvm::Module &M, TypeShapes &Types, Encodings Codes, const Options &Opts)
       : M(M), Types(Types), Codes(std::move(Codes)), Opts(Opts) {}
   void addClass(const llvm::DICompositeType &Source);
-  bool onlyCallsMembers(llvm::Function &F) const;
+  bool onlyCallsMembers(llvm::Function &F, unsigned Depth = 0) const;
   void checkMember(StreamClass &Class, llvm::Function &F, Member Kind);
   llvm::Error survey(llvm::Function &Top);
   llvm::Error findFields(StreamClass &Class);
@@ -147,7 +151,7 @@ private:
   llvm::Function *simulate(StreamClass &Class, StreamOp Does);
   llvm::Function *pending(StreamClass &Class, StreamOp Does, unsigned Field = 0,
                           llvm::Function *Real = nullptr);
-  llvm::Function *replaceLifetime(StreamClass &Class, llvm::Function &Old, StreamOp Does);
+  llvm::Function *replaceWhole(StreamClass &Class, llvm::Function &Old, StreamOp Does);
   llvm::Function *defineTransfer(StreamClass &Class, llvm::Function &Old, Member Kind,
                                  const std::optional<StreamRegisters> &Registers);
   void emitChoice(llvm::IRBuilderBase &Builder, StreamClass &Class, llvm::Function &Transfer,

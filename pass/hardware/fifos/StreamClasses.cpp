@@ -82,10 +82,15 @@ struct StreamFinder {
     if (IsStream(Type))
       return Found.push_back(std::move(Way));
     const auto Members = dataMembersOf(Type);
-    for (const DIDerivedType *Member : Members) {
+    // A class that only declares its operations is empty, and so not among those members.
+    for (const DINode *Node : Way.Class->getElements()) {
+      const auto *Member = dyn_cast_or_null<DIDerivedType>(Node);
+      if (!Member || Member->isStaticMember() ||
+          !is_contained({dwarf::DW_TAG_member, dwarf::DW_TAG_inheritance}, Member->getTag()))
+        continue;
       HeldStream Inner = Way;
       Inner.Start += Member->getOffsetInBits() / 8;
-      if (Members.size() > 1 && !Member->getName().empty())
+      if ((Members.size() != 1 || Members.front() != Member) && !Member->getName().empty())
         Inner.Path += "." + Member->getName().str();
       if (Member->getTag() != dwarf::DW_TAG_inheritance)
         Inner.Depth = 0;
@@ -129,6 +134,16 @@ std::pair<std::string, const InterfaceClass *> interfaceOf(const GlobalValue &Sy
 
 } // namespace
 
+bool isText(const DIType *Type) { return pointeeOf(Type) && pointeeOf(Type)->getName() == "char"; }
+
+bool isSameClass(const DIType *A, const DIType *B) {
+  const auto *First = dyn_cast_or_null<DICompositeType>(A);
+  const auto *Second = dyn_cast_or_null<DICompositeType>(B);
+  return First && Second && First->getSizeInBits() == Second->getSizeInBits() &&
+         (A == B ||
+          (First->getRawIdentifier() && First->getRawIdentifier() == Second->getRawIdentifier()));
+}
+
 StreamMember kindOf(const DISubprogram &Source) {
   using enum StreamMember;
   const auto Signature = Source.getType()->getTypeArray();
@@ -152,6 +167,8 @@ StreamMember kindOf(const DISubprogram &Source) {
     return Answers ? TryRead : Waits ? ReadInto : None;
   if (is_contained(Writers, Name) && Arity == 1)
     return Answers ? TryWrite : Waits ? Write : None;
+  if (Name == "setname" && Arity == 1 && !Signature[0] && isText(Signature[2]))
+    return SetName;
   if (!Number || Arity != (Name == "available" ? 1 : 0))
     return None;
   return StringSwitch<StreamMember>(Name)

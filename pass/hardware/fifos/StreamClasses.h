@@ -24,16 +24,21 @@ enum class StreamMember : uint8_t {
   Full,
   Size,
   Holds,
+  SetName,
   Open,
   Close
 };
 
+/// Whether \p Type is that of a stream's name.
+bool isText(const llvm::DIType *Type);
 /// Goes by the name and the signature of \p Source.
 StreamMember kindOf(const llvm::DISubprogram &Source);
 inline bool isTransfer(StreamMember Kind) {
   return Kind > StreamMember::None && Kind <= StreamMember::TryWrite;
 }
 
+/// Whether both describe one class. Each file of a linked module has its own description.
+bool isSameClass(const llvm::DIType *A, const llvm::DIType *B);
 /// Whether \p Class is `hls::stream` or `ac_channel`.
 bool isKnownStream(const llvm::DIType &Class);
 
@@ -62,6 +67,7 @@ struct HeldStream {
   uint64_t bytes() const;
   /// The end of the last.
   uint64_t end() const;
+  bool hasGaps() const { return Start + bytes() != end(); }
   /// Of the one with those subscripts, in the variable at \p Holder.
   llvm::Value *addressIn(llvm::IRBuilderBase &Builder, llvm::Value *Holder,
                          llvm::ArrayRef<llvm::Value *> Indices) const;

@@ -13,15 +13,13 @@ namespace rmstruct {
 /// runs, they make an exception of its stream.
 static void lendStreamTo(Function &Real, uint64_t Size) {
   IRBuilder<> Builder(&Real.front().front());
-  Type *Address = Real.getDataLayout().getIndexType(Real.getContext(), 0);
-  Value *Zero = ConstantInt::get(Address, 0);
-  emitRuntimeCall(
-      Builder, "lend",
-      {Builder.CreatePtrToInt(Real.getArg(0), Address), ConstantInt::get(Address, Size)});
+  Type *Index = Real.getDataLayout().getIndexType(Real.getContext(), 0);
+  emitRuntimeCall(Builder, "lend", {Real.getArg(0), ConstantInt::get(Index, Size)});
   for (BasicBlock &Block : Real)
     if (isa<ReturnInst>(Block.getTerminator())) {
       Builder.SetInsertPoint(Block.getTerminator());
-      emitRuntimeCall(Builder, "lend", {Zero, Zero});
+      emitRuntimeCall(Builder, "lend",
+                      {Constant::getNullValue(Builder.getPtrTy()), ConstantInt::get(Index, 0)});
     }
 }
 
@@ -43,8 +41,8 @@ Error connectStreams(Wrapper &Outer, StreamCalls &Streams, const Options &Opts) 
       continue;
     const TopPort &Port = *Piece.Port;
     auto Refuse = [&](const Twine &Cause) {
-      return createStringError("the stream '" + Port.Name + Held->Path + "' " + Cause +
-                               "; make it a parameter, or give --pack=" + Port.Name);
+      return createStringError("--top cannot apply: the stream '" + Port.Name + Held->Path + "' " +
+                               Cause + "; make it a parameter, or give --pack=" + Port.Name);
     };
     if (Outer.function().getDataLayout().getTypeAllocSize(Piece.Type) !=
         Held->bytes() * (Port.IsArray ? Port.Extent : 1))
@@ -54,7 +52,7 @@ Error connectStreams(Wrapper &Outer, StreamCalls &Streams, const Options &Opts) 
     Lent.insert(Streams.classOf(*Held));
     if (Opts.Hardware)
       continue;
-    if ((Port.IsArray && Port.Extent > 1) || Held->Start + Held->bytes() != Held->end())
+    if ((Port.IsArray && Port.Extent > 1) || Held->hasGaps())
       return Refuse("is in an array of structs, which needs --hardware");
     auto *Copy = cast<AllocaInst>(std::exchange(Piece.Storage, nullptr));
     for (Use &U : make_early_inc_range(Copy->uses())) {

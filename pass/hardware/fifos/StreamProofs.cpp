@@ -256,9 +256,11 @@ Error copiesFields(const StreamClass &Class, TypeShapes &Types, const Encodings 
     if (!IsHidden && !OfMembers.contains(F))
       continue;
     const DIType *Of = F->isDeclaration() ? nullptr : classCopiedBy(*F);
-    if (F->isDeclaration() ? any_of(Parts, [&](const DIType *Part) { return mayCopy(*F, *Part); })
-                           : Parts.contains(Of) && !F->getSubprogram()->isArtificial() &&
-                                 !Codes.isArithmetic(*F) && !isFieldwise(*F, *Of, Types, Codes))
+    if (F->isDeclaration()
+            ? any_of(Parts, [&](const DIType *Part) { return mayCopy(*F, *Part); })
+            : any_of(Parts, [&](const DIType *Part) { return isSameClass(Part, Of); }) &&
+                  !F->getSubprogram()->isArtificial() && !Codes.isArithmetic(*F) &&
+                  !isFieldwise(*F, *Of, Types, Codes))
       return createStringError("a FIFO only copies the fields of an element, and '" +
                                demangle(F->getName()) + "' may do something else");
   }
@@ -288,7 +290,7 @@ Error startsEmpty(const StreamClass &Class, ArrayRef<Function *> Openings, Funct
   for (GlobalVariable *Global : variablesIn(symbolsReachedFrom(Flat))) {
     const DIVariable *Source = Global->isDeclaration() ? nullptr : sourceVariableOf(*Global);
     for (const HeldStream &Held : Streams.streamsIn(Source ? Source->getType() : nullptr)) {
-      if (Held.Class != Class.Source)
+      if (!isSameClass(Held.Class, Class.Source))
         continue;
       SmallVector<Function *, 2> Setup;
       for (const StartupStep &Step : startupStepsOf(*Flat.getParent()))

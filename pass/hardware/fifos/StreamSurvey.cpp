@@ -66,7 +66,10 @@ Expected<std::unique_ptr<StreamCalls>> StreamCalls::create(Function &Top, TypeSh
 }
 
 void StreamCalls::addClass(const DICompositeType &Source) {
-  StreamClass &Own = Classes.emplace_back(StreamClass{&Source});
+  const auto Same = find_if(
+      Classes, [&](const StreamClass &Class) { return isSameClass(Class.Source, &Source); });
+  StreamClass &Own = Same != Classes.end() ? *Same : Classes.emplace_back(StreamClass{&Source});
+  Own.Descriptions.push_back(&Source);
   for (const DINode *Node : Source.getElements())
     if (const auto *Declared = dyn_cast_or_null<DISubprogram>(Node);
         Declared && !Declared->getLinkageName().empty())
@@ -78,17 +81,17 @@ void StreamCalls::addClass(const DICompositeType &Source) {
 }
 
 /// Such a member is code of the kernel's like any other.
-bool StreamCalls::onlyCallsMembers(Function &F) const {
-  return !F.isDeclaration() && thisOf(F) < F.arg_size() &&
-         all_of(
-             F.getArg(thisOf(F))->uses(),
-             [&](Use &U) {
-               const auto *Call = dyn_cast<CallBase>(U.getUser());
-               const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-               return isa<ReturnInst>(U.getUser()) ||
-                      (Callee && Members.contains(Callee->getName()) &&
-                       U.getOperandNo() == thisOf(*Callee));
-             });
+bool StreamCalls::onlyCallsMembers(Function &F, unsigned Depth) const {
+  auto IsCall = [&](Use &U) {
+    const auto *Call = dyn_cast<CallBase>(U.getUser());
+    Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+    const DISubprogram *Source = Callee ? Members.lookup(Callee->getName()).second : nullptr;
+    return isa<ReturnInst>(U.getUser()) ||
+           (Source && U.getOperandNo() == thisOf(*Callee) &&
+            (kindOf(*Source) != Member::None || onlyCallsMembers(*Callee, Depth + 1)));
+  };
+  return Depth < 4 && !F.isDeclaration() && thisOf(F) < F.arg_size() &&
+         all_of(F.getArg(thisOf(F))->uses(), IsCall);
 }
 
 void StreamCalls::checkMember(StreamClass &Class, Function &F, Member Kind) {
@@ -129,10 +132,11 @@ Error StreamCalls::survey(Function &Top) {
     const bool IsWanted = Opts.Hardware || !Class.isKnown();
     if (IsWanted && !Class.Refusal.empty())
       return cannotBeStream(*Class.Source, Class.Refusal);
-    if (Class.Refusal.empty() && (!Class.Called.empty() || Opts.Hardware)) {
-      Sealed[Class.Source] = &Class;
-      Types.seal(*Class.Source, "fifo");
-    }
+    if (Class.Refusal.empty() && (!Class.Called.empty() || Opts.Hardware))
+      for (const DICompositeType *Description : Class.Descriptions) {
+        Sealed[Description] = &Class;
+        Types.seal(*Description, "fifo");
+      }
   }
   return Error::success();
 }
@@ -251,10 +255,13 @@ Error StreamCalls::finish(TopFunction &Top) {
       });
       StreamClass &Class = *Sealed.at(Held.Class);
       Argument *Param = Top.Flat->getArg(Port.Parameter);
-      if (Opts.Hardware && prepare(Class) && !Port.HeldAt &&
-          (Param->use_empty() || !Class.Called.empty()) &&
-          8 * Held.bytes() == Port.Target->getSizeInBits())
+      const bool IsAll = 8 * Held.bytes() == Port.Target->getSizeInBits();
+      if (Opts.Hardware && IsAll && prepare(Class) && !Port.HeldAt &&
+          (Param->use_empty() || !Class.Called.empty()))
         Builder.CreateCall(pending(Class, StreamOp::Note), emitBarrier(Builder, Class, Param));
+      // A piece has its streams side by side. Where the caller's are not, the port stays whole.
+      if (!Opts.Hardware && !Port.HeldAt && ((!IsAll && Port.Extent > 1) || Held.hasGaps()))
+        Builder.CreateCall(pending(Class, StreamOp::Note), Param);
     }
   if (Opts.Hardware)
     for (StreamClass &Class : Classes)

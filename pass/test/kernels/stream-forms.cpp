@@ -20,8 +20,13 @@
 
 // RUN: %{list} --top=strided | grep -F 'in fifo i32 jobs.samples[2], out fifo i32 jobs.results[2][2]'
 // RUN: %{check} --top=strided --hardware
-// RUN: exits 2 rm-struct %s --top=strided -o %t.ll 2>&1 | grep "'jobs.samples' is in an array of structs"
+// RUN: rm-struct-check %s --top=strided --link=before | grep 'split: 0 of 1'
 // RUN: %{check} --top=chosen --hardware
+
+// A reference to a stream needs no extent, and a name is for the simulation.
+// RUN: %{list} --top=wired | grep -F 'wired.flat(in fifo i32 wires.in, out i32 result)'
+// RUN: not grep 'c"spare' %t.ll && %{check} --top=wired --hardware
+// RUN: exits 2 %{list} --top=escaped 2>&1 | grep -e '--kernel-only cannot apply: .* does not become FIFOs'
 
 // A global stream that the bench uses is a port.
 // RUN: %{list} --top=fed | grep -F 'fed.flat(in fifo i32 feed, out i32 result)'
@@ -33,6 +38,9 @@
 
 // RUN: %{list} --top=spelled --stream=Port | grep -F 'spelled.flat(in fifo i32 in, out fifo i32 out)'
 // RUN: %{check} --top=spelled --stream=Port --hardware && %{check} --top=spelled --stream=Port
+
+// A class that only declares its members is empty.
+// RUN: %{list} --top=declared --stream=Declared | grep -F 'declared.flat(in fifo i32 ends.in, out fifo i32 ends.out)'
 
 // RUN: exits 2 rm-struct %s --top=bursts --hardware -o %t.ll 2>&1 | FileCheck %s --check-prefix=BURST --implicit-check-not=error
 // BURST: error: {{.*}}'hls::burst_maxi' is not supported, and {{.*}}stream-forms.cpp:{{[0-9]+}} uses it; use a pointer
@@ -50,6 +58,7 @@ public:
   stream(const char *name = "unnamed") : name(name) {}
   ~stream() { if (head != tail) std::printf("%s has some left\n", name); }
   bool empty() const { return head == tail; }
+  void set_name(const char *given) { name = given; }
   T peek() { return *head; }
   T read() { return *head++; }
   void write(const T &v) { used = true, *tail++ = v; }
@@ -105,6 +114,21 @@ void strided(Job jobs[2]) {
 }
 int chosen(Job &job, bool first) { return (first ? job.samples : job.idle).read(); }
 
+struct Wires { hls::stream<int> &in; };
+int wired(Wires &wires) {
+  hls::stream<int> kept[2];
+  kept[1].set_name("spare");
+  kept[1].write(1);
+  return wires.in.read();
+}
+int escaped(hls::stream<int> **in) { return (*in)->read(); }
+
+struct Declared { int read(); void write(int); };
+struct Ends { Declared in, out; };
+#ifdef __SYNTHESIS__
+void declared(Ends &ends) { ends.out.write(ends.in.read()); }
+#endif
+
 static hls::stream<int> feed;
 int fed() { return feed.read() + 1; }
 
@@ -149,6 +173,9 @@ int main() {
     for (auto &results : job.results)
       while (!results.empty()) std::printf("%d %d\n", results.read(), job.turns);
   }
+  Wires wires = {jobs[1].idle};
+  wires.in.write(11);
+  std::printf("%d\n", wired(wires));
   feed.write(4);
   Port in, out;
   in.Push(fed());
