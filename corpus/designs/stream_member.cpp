@@ -2,6 +2,7 @@
 // Flags: --top=kernel --hardware --strict
 // Lists: in fifo i32 job.samples
 // Lists: fifo i32 block.link
+// Check: --prove
 #include <cstdio>
 namespace hls {
 template <class T> class stream {
@@ -25,7 +26,7 @@ int kernel(Job &job) {
   static TwoStages block;
   int last = 0;
   for (int i = 0; i < 4; i++) {
-    block.first(job.samples.read() * job.gain[i]);
+    block.first(job.samples.read() ^ job.gain[i]);
     last = block.second();
   }
   return last;

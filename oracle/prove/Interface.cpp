@@ -287,6 +287,12 @@ bool Interface::linkByPath(unsigned Whole, unsigned Piece, StringRef Path) {
 
 void Interface::linkState(unsigned Piece) {
   const State &Own = States[1][Piece];
+  // A guard that only opens the simulation's streams no longer says what the original's does: that
+  // all of its variable is yet to be initialised.
+  if (Own.Symbol->getName().starts_with("_ZGV") && all_of(Own.Symbol->users(), [](const User *U) {
+        return isa<Instruction>(U) && isSimulationCode(*cast<Instruction>(U)->getFunction());
+      }))
+    return;
   // LLVM numbers a name that is taken, and the one field of a stream is all of it.
   const StringRef Plain = StringRef(Own.Name).rtrim("0123456789").rtrim('.');
   for (const StringRef Name :

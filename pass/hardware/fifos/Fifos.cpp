@@ -7,6 +7,7 @@
 #include "hardware/widths/Wiring.h"
 #include "rewrite/Draft.h"
 #include "support/Loops.h"
+#include "support/Reach.h"
 #include "support/Types.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -54,6 +55,15 @@ const HeldStream *streamThatIs(const Memory &Own, StreamCalls &Streams, const Da
   return nullptr;
 }
 
+/// If its destructor is virtual, `hls::stream<T, DEPTH>` has a table of its own. That leads to
+/// nothing but the destructor of the form without a depth.
+bool setsTableOfDepth(const User &U) {
+  const auto *Table =
+      isa<StoreInst>(U) ? dyn_cast<GlobalVariable>(U.getOperand(0)->stripInBoundsConstantOffsets())
+                        : nullptr;
+  return Table && Table->getName().starts_with("_ZTVN3hls6streamI");
+}
+
 /// The FIFOs of one stream, or of one array of streams.
 class Stream {
 public:
@@ -83,11 +93,8 @@ public:
       if (Op.Real && Op.Does != StreamOp::Simulate &&
           Real.try_emplace(Op.Does, Op.Real).first->second != Op.Real)
         return false;
-      if (Op.Does == StreamOp::Open && Call->arg_size() > 1) {
-        Name = Name ? Name : dyn_cast<Constant>(Call->getArgOperand(1));
-        if (Name != Call->getArgOperand(1))
-          return false;
-      }
+      if (Op.Does == StreamOp::Open && Call->arg_size() > 1)
+        Names.insert(Call->getArgOperand(1));
     }
     const std::vector<Function *> Inside = K.functions();
     SmallVector<User *, 8> Users(Object.Storage->users());
@@ -100,6 +107,8 @@ public:
       else if (Fill && Fill->getValue() == Builder.getInt8(0) && Real.contains(StreamOp::Open) &&
                Object.Is != Memory::Role::Reference && !isRealGlobal())
         Cleared.insert(Fill);
+      else if (setsTableOfDepth(*U))
+        Cleared.insert(cast<Instruction>(U));
       else if (!is_contained(make_first_range(Ops), U) && isa<Instruction>(U) &&
                is_contained(Inside, cast<Instruction>(U)->getFunction()))
         return false;
@@ -110,6 +119,12 @@ public:
   Error run() {
     if (Error Failure = layOut())
       return Failure;
+    if (!Names.empty())
+      Name = new GlobalVariable(K.M, Builder.getPtrTy(), false, GlobalValue::InternalLinkage,
+                                isa<Constant>(Names.front())
+                                    ? cast<Constant>(Names.front())
+                                    : Builder.CreateGlobalString("", "", 0, &K.M),
+                                "rm_struct.stream.named");
     makeMemories();
     std::map<Function *, Subscripter> Subscripts;
     for (const auto &[Call, Op] : Ops)
@@ -237,8 +252,10 @@ private:
     emitIf(Builder, Builder.CreateIsNull(emitTurn(fifosPerStream(0))), [&] {
       if (Does == StreamOp::Open)
         Builder.CreateMemSet(Object, Builder.getInt8(0), Size, MaybeAlign());
-      Value *const Given[] = {Object, Name};
-      Builder.CreateCall(Real[Does], ArrayRef(Given).take_front(Real[Does]->arg_size()));
+      SmallVector<Value *, 2> Given = {Object};
+      if (Real[Does]->arg_size() > 1)
+        Given.push_back(Builder.CreateLoad(Builder.getPtrTy(), Name));
+      Builder.CreateCall(Real[Does], Given);
     });
   }
 
@@ -371,18 +388,28 @@ private:
   }
 
   /// The kernel must not seem to reach the real class, so it calls a declaration for now.
-  void hide(CallInst &Call, Function &Simulation, ArrayRef<Value *> Arguments) {
-    if (!K.Opts.KernelOnly) {
-      Function *&Hidden = Streams.Hidden[&Simulation];
-      if (!Hidden) {
-        Hidden = Function::Create(Simulation.getFunctionType(), GlobalValue::ExternalLinkage,
-                                  "rm_struct.stream.hidden", K.M);
-        Hidden->setDoesNotThrow();
-        Hidden->setMemoryEffects(FifoEffects);
-      }
-      Builder.CreateCall(Hidden, Arguments);
+  void emitHidden(Function &Simulation, ArrayRef<Value *> Arguments) {
+    if (K.Opts.KernelOnly)
+      return;
+    Function *&Hidden = Streams.Hidden[&Simulation];
+    if (!Hidden) {
+      Hidden = Function::Create(Simulation.getFunctionType(), GlobalValue::ExternalLinkage,
+                                "rm_struct.stream.hidden", K.M);
+      Hidden->setDoesNotThrow();
+      Hidden->setMemoryEffects(FifoEffects);
     }
-    Call.eraseFromParent();
+    Builder.CreateCall(Hidden, Arguments);
+  }
+
+  /// Tells the simulation the name of the stream that is opened next, unless all have the same.
+  void emitName(Value *Given) {
+    if (Names.size() == 1 && isa<Constant>(Given))
+      return;
+    Function *F = Streams.define(typeOf(StreamOp::Open, K.M.getContext()), "name");
+    IRBuilder<> Inside(&F->front().front());
+    Inside.CreateStore(F->getArg(0), Name);
+    finishBody(Inside, nullptr);
+    emitHidden(*F, Given);
   }
 
   /// \p Naming, with a FIFO in the place of its object.
@@ -396,8 +423,11 @@ private:
 
   void replace(CallInst &Call, const PendingOp &Op, Subscripter &Subscripts) {
     Builder.SetInsertPoint(&Call);
-    if (Op.Does == StreamOp::Simulate)
-      return hide(Call, *Op.Real, to_vector_of<Value *>(drop_begin(Call.args())));
+    if (Op.Does == StreamOp::Simulate) {
+      emitHidden(*Op.Real, to_vector_of<Value *>(drop_begin(Call.args())));
+      Call.eraseFromParent();
+      return;
+    }
     Type *Index = K.DL.getIndexType(K.M.getContext(), 0);
     const LinearSum Bytes = bytePlaceOf(Call.getArgOperand(0), K.DL).Bytes;
     LinearSum Flat = {Bytes.Constant / static_cast<int64_t>(Size), {}};
@@ -412,8 +442,6 @@ private:
                               Builder, Beat ? Beat : ConstantInt::get(Index, 0)));
       return elementAt(Builder, Fifos[Lane]->Type, Fifos[Lane]->Storage, All);
     };
-    if (Op.Does == StreamOp::SetName)
-      return hide(Call, throughFifo(*Op.Real), {FifoOf(0, nullptr), Call.getArgOperand(1)});
     auto Do = [&](StreamOp Does, size_t Lane, ArrayRef<Value *> Given = {},
                   Value *Beat = nullptr) -> Value * {
       SmallVector<Value *, 2> Arguments = {FifoOf(Lane, Beat)};
@@ -447,7 +475,11 @@ private:
       Result = Do(Op.Does, 0);
       Result = Op.Does == StreamOp::Size ? Builder.CreateUDiv(Result, Builder.getInt64(beatsOf(0)))
                                          : Result;
+    } else if (Op.Does == StreamOp::SetName) {
+      emitHidden(throughFifo(*Op.Real), {FifoOf(0, nullptr), Call.getArgOperand(1)});
     } else if (Op.Does <= StreamOp::Close) {
+      if (Call.arg_size() > 1)
+        emitName(Call.getArgOperand(1));
       for (const size_t Lane : seq(Fifos.size()))
         for (const uint64_t Number : seq(fifosPerStream(Lane)))
           Do(Op.Does, Lane, {}, ConstantInt::get(Index, Number));
@@ -466,8 +498,9 @@ private:
   IRBuilder<> Builder;
   const uint64_t Size;
   SmallVector<uint64_t, 2> Dimensions;
-  /// What the constructor is given, if anything.
-  Constant *Name = nullptr;
+  /// What the constructor is given, if anything, and where the simulation has the next of them.
+  SmallSetVector<Value *, 2> Names;
+  GlobalVariable *Name = nullptr;
   std::map<StreamOp, Function *> Real;
   SmallSetVector<Instruction *, 2> Cleared;
   SmallVector<Memory *, 8> Fifos;
@@ -527,8 +560,15 @@ Error makeFifos(Kernel &K, StreamCalls &Streams) {
     if (streamThatIs(*Own, Streams, K.DL) && (Own->isPort() || K.uses(*Own)))
       ByObject[Own];
   for (const auto &[Object, Ops] : ByObject)
-    if (Error Failure = replaceStream(K, Streams, Object, Ops))
+    if (Error Failure = Object ? replaceStream(K, Streams, Object, Ops) : Error::success())
       return Failure;
+  // The kernel may have reached a virtual destructor only through an object that is now gone.
+  Operations Unknown = ByObject.lookup(nullptr);
+  const SymbolSet Reached = symbolsReachedFrom(*K.Top);
+  erase_if(Unknown, [&](const auto &Op) { return !Reached.contains(Op.first->getFunction()); });
+  if (Error Failure =
+          Unknown.empty() ? Error::success() : replaceStream(K, Streams, nullptr, Unknown))
+    return Failure;
   // What was offered to the simulation may have left a loop.
   if (K.Opts.KernelOnly)
     for (Function *F : Offering)

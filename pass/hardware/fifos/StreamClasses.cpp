@@ -254,6 +254,8 @@ std::vector<HeldStream> streamsIn(const DIType *Whole,
 
 Error refuseInterfaceClasses(Function &Top) {
   auto IsOwn = [&](const GlobalValue &Symbol) { return !interfaceOf(Symbol).second; };
+  SmallPtrSet<const InterfaceClass *, 4> Named;
+  Error All = Error::success();
   for (GlobalValue *Symbol : symbolsReachedFrom(&Top, IsOwn)) {
     if (!isa<Function>(Symbol) || !IsOwn(*Symbol))
       continue;
@@ -262,14 +264,18 @@ Error refuseInterfaceClasses(Function &Top) {
       if (!Callee || IsOwn(*Callee))
         continue;
       const auto [Name, Row] = interfaceOf(*Callee);
+      if (!Named.insert(Row).second)
+        continue;
       const SourceLine At = lineOf(&I);
-      return createStringError(
-          "--hardware cannot apply: '" + Name + "' is not supported" +
-          (At.Line ? ", and " + At.File + ":" + utostr(At.Line) + " uses it" : std::string()) +
-          "; " + Row->Advice);
+      All = joinErrors(
+          std::move(All),
+          createStringError(
+              "--hardware cannot apply: '" + Name + "' is not supported" +
+              (At.Line ? ", and " + At.File + ":" + utostr(At.Line) + " uses it" : std::string()) +
+              "; " + Row->Advice));
     }
   }
-  return Error::success();
+  return All;
 }
 
 } // namespace rmstruct

@@ -44,6 +44,8 @@
 
 // RUN: exits 2 rm-struct %s --top=bursts --hardware -o %t.ll 2>&1 | FileCheck %s --check-prefix=BURST --implicit-check-not=error
 // BURST: error: {{.*}}'hls::burst_maxi' is not supported, and {{.*}}stream-forms.cpp:{{[0-9]+}} uses it; use a pointer
+// BURST-NEXT: 'hls::directio' is not supported
+// BURST-NOT: is not supported
 #include <cstdio>
 
 namespace hls {
@@ -72,6 +74,7 @@ template <class T> struct burst_maxi {
   T *at;
   T read() { return *at++; }
 };
+template <class T> struct directio { T read() { return {}; } };
 } // namespace hls
 
 struct Word { short lane[2][2]; char row[65]; };
@@ -116,7 +119,8 @@ int chosen(Job &job, bool first) { return (first ? job.samples : job.idle).read(
 
 struct Wires { hls::stream<int> &in; };
 int wired(Wires &wires) {
-  hls::stream<int> kept[2];
+  hls::stream<int> kept[2] = {"first", "second"};
+  kept[0].write(2);
   kept[1].set_name("spare");
   kept[1].write(1);
   return wires.in.read();
@@ -151,7 +155,7 @@ struct Channel {
 struct Port : Channel {};
 void spelled(Port &in, Port &out) { if (int v; !in.IsEmpty() && in.PopNB(v)) out.Twice(v); }
 
-int bursts(hls::burst_maxi<int> port) { return port.read(); }
+int bursts(hls::burst_maxi<int> port, hls::directio<int> &wire) { return port.read() + wire.read() + port.read(); }
 
 int main() {
   hls::stream<Word, 4> words;
