@@ -65,7 +65,7 @@ Expected<std::string> Oracle::findSubscript(const Trial &T, double Seconds) cons
 /// pipeline must pass without the assumption. For a module that was made elsewhere, the built-in
 /// pass is the witness.
 Expected<bool> Oracle::needsTheAssumption(Trial T, bool IsGiven, const Executor &Runner) const {
-  T.Checks = T.Checks.without({Check::Subscripts, Check::Report, Check::SecondRun});
+  T.Checks = T.Checks.without({Check::Subscripts, Check::Report, Check::SecondRun, Check::Pragmas});
   T.Passes = withParameters(T.Passes, {}, {"assume", "strict"});
   const std::string Without = withParameters(T.Passes, {"assume=none"});
   if (IsGiven) {

@@ -11,6 +11,7 @@ add_library(RmStructOracle STATIC
   Verdict.cpp
   checks/Census.cpp
   checks/Claims.cpp
+  checks/KeptPragmas.cpp
   checks/MemoryAccess.cpp
   checks/Misalign.cpp
   checks/PointerRoots.cpp

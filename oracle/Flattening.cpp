@@ -5,6 +5,7 @@
 #include "oracle/Modules.h"
 #include "oracle/Oracle.h"
 #include "oracle/checks/Census.h"
+#include "oracle/checks/KeptPragmas.h"
 #include "oracle/checks/StructMemory.h"
 #include "oracle/kernel/Alone.h"
 #include "oracle/pipeline/PipelineText.h"
@@ -146,6 +147,9 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
   if (!T.AnyPass && T.Checks.has(Check::Report) && Tested.isInProcess() &&
       isThePass(StringRef(T.Passes).split(',').first))
     Memory.emplace(M, Mode);
+  std::optional<KeptPragmas> Directives;
+  if (!T.AnyPass && T.Checks.has(Check::Pragmas) && isThePass(T.Passes))
+    Directives.emplace(M);
 
   const uint64_t Before = Runs ? StructuralHash(M, /*DetailedHash=*/true) : 0;
   std::unique_ptr<Module> Input = Runs && Mode.KernelOnly ? CloneModule(M) : nullptr;
@@ -168,6 +172,8 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
     Result.StructsLeft = structsLeft(M, Mode);
   if (Memory)
     Memory->compare(Listener.variables(), M, Result);
+  if (Directives)
+    Directives->compare(M, Result);
 
   if (Runs)
     if (Error Failure =

@@ -48,7 +48,7 @@ CheckSet Judgement::checksNeeded() const {
   if (!Failed)
     return {};
   const bool NeedsNoRun = Failed == Check::SecondRun || Failed == Check::Accepted ||
-                          Failed == Check::Proof ||
+                          Failed == Check::Proof || Failed == Check::Pragmas ||
                           (Failed == Check::Report && !StringRef(Signature).contains("heap"));
   return NeedsNoRun ? CheckSet{*Failed} : CheckSet{Check::Behaviour, *Failed};
 }

@@ -48,6 +48,8 @@ enum class Check : uint8_t {
   Codegen,
   /// The output refines the top function, or else each changed function, for all inputs.
   Proof,
+  /// Each loop, function and variable that is left has its pragmas.
+  Pragmas,
 };
 
 /// As in "second-run".
@@ -62,8 +64,8 @@ public:
   }
   /// All that can give a finding.
   static constexpr CheckSet usual() {
-    return {Check::Behaviour, Check::Optimised, Check::Alignment,
-            Check::Ports,     Check::Report,    Check::SecondRun};
+    return {Check::Behaviour, Check::Optimised, Check::Alignment, Check::Ports,
+            Check::Report,    Check::SecondRun, Check::Pragmas};
   }
   static constexpr CheckSet all() { return usual().with({Check::Subscripts}); }
 

@@ -45,7 +45,7 @@ static cl::opt<bool> AnyPass("any-pass", cl::desc("The pipeline is not meant to 
                              cl::cat(toolCategory()));
 static cl::opt<std::string>
     Checks("checks", cl::value_desc("names"), cl::init(CheckSet::all().str()),
-           cl::desc("Of behaviour, optimised, alignment, ports, report, "
+           cl::desc("Of behaviour, optimised, alignment, ports, report, pragmas, "
                     "second-run, subscripts, codegen and proof (default: all but the last two)"),
            cl::cat(toolCategory()));
 static cl::opt<std::string> Skipped("skip", cl::value_desc("names"), cl::init("none"),
@@ -148,8 +148,8 @@ static Expected<Trial> readTrial(ArrayRef<std::string> Arguments) {
                                  CheckSet::parse(Skipped).moveInto(Less)))
     return Failure;
   // Each of these is a run, and needs the behaviour to compare with.
-  if (T.Checks.without({Check::Report, Check::SecondRun, Check::Accepted, Check::Proof}) !=
-      CheckSet())
+  if (T.Checks.without({Check::Report, Check::SecondRun, Check::Accepted, Check::Proof,
+                        Check::Pragmas}) != CheckSet())
     T.Checks = T.Checks.with({Check::Behaviour});
   T.Checks = T.Checks.without(Less).without(NoRun ? CheckSet{Check::Behaviour} : CheckSet());
   if (Prove)

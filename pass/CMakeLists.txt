@@ -65,6 +65,7 @@ add_library(RmStructLib STATIC
   plan/PortReach.cpp
   plan/PortShapes.cpp
   plan/PortUses.cpp
+  plan/SimplifiedKernel.cpp
   plan/Slice.cpp
   lower/GlobalStrings.cpp
   lower/Lowering.cpp

@@ -19,6 +19,7 @@
 #include "rewrite/Rewriter.h"
 #include "support/AddressSpaces.h"
 #include "support/LLVMCompat.h"
+#include "support/Pragmas.h"
 #include "support/StructAssignments.h"
 #include "support/Types.h"
 #include "verify/StructCensus.h"
@@ -196,6 +197,8 @@ public:
     TypeShapes Unsealed(Table, isSPIR(M));
     markTypedUses(M, Top ? Unsealed : Types);
     StructAssignments::removeFrom(M);
+    if (Opts.Hardware)
+      for_each(M, settleLoopIDs);
     return Error::success();
   }
 

@@ -78,7 +78,7 @@ Expected<std::optional<Judgement>> Examiner::examine(StringRef IR) {
     T.Checks = T.Checks.without({Check::Behaviour});
   // A free mutant takes any address for that of a struct, and means nothing by it.
   if (M->getNamedMetadata(NeverRunMarker))
-    T.Checks = T.Checks.without({Check::Report});
+    T.Checks = T.Checks.without({Check::Report, Check::Pragmas});
 
   Expected<PassResult> Flattened = Judge.flattenHere(T, *M);
   if (!Flattened && Stored.empty())

@@ -182,7 +182,8 @@ Error noSingleTop(Module &M, StringRef Name, ArrayRef<Function *> Found) {
         !F.isDeclaration() && !F.getName().contains(".flat") &&
         !(Source && (Source->isArtificial() || isLibraryFile(Source->getFilename())))) {
       const auto *Class = Source ? dyn_cast_or_null<DICompositeType>(Source->getScope()) : nullptr;
-      Candidates.push_back((Class ? Class->getName().str() + "::" : "") + sourceNameOf(F));
+      if (!Class || !Class->getName().empty())
+        Candidates.push_back((Class ? Class->getName().str() + "::" : "") + sourceNameOf(F));
     }
   return noMatch("--top=" + Name, "function defined here", Candidates);
 }

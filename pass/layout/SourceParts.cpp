@@ -6,6 +6,7 @@
 #include "support/LLVMCompat.h"
 #include "support/SourceNames.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/Instructions.h"
@@ -65,6 +66,37 @@ void addNamesIn(const DIType *Anonymous, std::string &Shared, unsigned Depth) {
       if (Member->getName().empty())
         addNamesIn(Member->getBaseType(), Shared, Depth + 1);
     }
+}
+
+/// The names of the data members of \p Member, if it is a base class, and else its own.
+SmallVector<StringRef, 8> namesGivenBy(const DIDerivedType &Member) {
+  SmallVector<StringRef, 8> Names;
+  SmallVector<const DIDerivedType *, 8> Work = {&Member};
+  for (unsigned Visited = 0; !Work.empty() && Visited < MaxPartDepth; ++Visited) {
+    const DIDerivedType &Next = *Work.pop_back_val();
+    if (Next.getTag() == dwarf::DW_TAG_inheritance)
+      append_range(Work, dataMembersOf(Next.getBaseType()));
+    else if (!Next.isArtificial() && !Next.getName().empty() && !Next.getName().starts_with("_"))
+      Names.push_back(Next.getName());
+  }
+  return Names;
+}
+
+/// A base class adds nothing to a name, unless two pieces would then have the same.
+std::string nameOfBase(const DIDerivedType &Base) {
+  const SmallVector<StringRef, 8> Own = namesGivenBy(Base);
+  const bool Clashes =
+      !Own.empty() && any_of(dataMembersOf(dyn_cast_or_null<DIType>(Base.getScope())),
+                             [&](const DIDerivedType *Other) {
+                               return Other != &Base &&
+                                      any_of(namesGivenBy(*Other), [&](StringRef Name) {
+                                        return is_contained(Own, Name);
+                                      });
+                             });
+  SmallVector<StringRef, 4> Words;
+  if (Clashes)
+    SplitString(stripQualifiers(Base.getBaseType())->getName(), Words, "<>()[]:,.*&'- ");
+  return join(Words, "_");
 }
 
 /// Makes the types that `withNumberedElements` gives. Only the pass sees them.
@@ -128,10 +160,14 @@ void addSharedName(std::string &Shared, StringRef Next) {
 
 std::string nameOfMember(const DIDerivedType &Member) {
   const StringRef Name = Member.getName();
-  // The C++ libraries have names of their own for the parts of a complex number.
-  if (Name.starts_with("_") && Member.getScope() &&
-      Member.getScope()->getName().starts_with("complex<"))
+  if (Member.getTag() == dwarf::DW_TAG_inheritance)
+    return nameOfBase(Member);
+  // The C++ libraries have names of their own for the parts of a complex number and of a tuple.
+  StringRef Class = Name.starts_with("_") && Member.getScope() ? Member.getScope()->getName() : "";
+  if (Class.starts_with("complex<"))
     return Name == "_M_value" ? "" : Member.getOffsetInBits() == 0 ? "real" : "imag";
+  if (Class.consume_front("_Head_base<") || Class.consume_front("__tuple_leaf<"))
+    return Class.take_while(isDigit).str();
   std::string Made = Name.str();
   if (const DIType *Type = stripQualifiers(Member.getBaseType());
       Made.empty() && Type && Type->getTag() == dwarf::DW_TAG_union_type)

@@ -3,6 +3,7 @@
 #include "plan/Extents.h"
 
 #include "plan/PortReach.h"
+#include "plan/SimplifiedKernel.h"
 #include "support/AddressSpaces.h"
 #include "support/Pragmas.h"
 
@@ -53,6 +54,23 @@ void adoptDepth(TopPort &Port, const PortUsage &Use, Argument &Param) {
                                        : "its depth is too large");
 }
 
+/// Only for a port that would have no extent otherwise, since \p Simplified takes time to make.
+void adoptSimplifiedExtent(TopPort &Port, const PortUsage &Use, Argument &Param,
+                           std::unique_ptr<Module> &Simplified) {
+  const auto Size = static_cast<int64_t>(Port.ElementBytes);
+  Function &Flat = *Param.getParent();
+  if (Port.Extent > 0 || Size == 0 || Port.HeldAt || Port.IsReference || isEntryPoint(Flat) ||
+      provedExtent(Param, Use, Size) > 0)
+    return;
+  if (!Simplified)
+    Simplified = simplifiedCopyOf(Flat);
+  // The copy has lost the loads that nothing needs, and the kernel has not.
+  if (const uint64_t Proved =
+          provedExtent(*Simplified->getFunction(Flat.getName())->getArg(Port.Parameter), Use, Size);
+      Proved > 1)
+    Port.Extent = std::max<int64_t>(Proved, reachOf(Param).Stated / Size + 1);
+}
+
 } // namespace
 
 uint64_t provedExtent(Argument &Param, const PortUsage &Use, int64_t Size) {
@@ -71,6 +89,7 @@ uint64_t provedExtent(Argument &Param, const PortUsage &Use, int64_t Size) {
 Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
   const Round &R = P.round();
   const TopPort *Holder = nullptr;
+  std::unique_ptr<Module> Simplified;
   for (auto [Port, Use] : zip_equal(Top.Ports, P.Uses.Ports)) {
     if (Port.HeldAt && Holder->Extent > 1)
       return createStringError("--port=" + Port.Name + " cannot apply: '" + Holder->Name +
@@ -82,6 +101,7 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
       continue;
     Argument &Param = *Top.Flat->getArg(Port.Parameter);
     adoptDepth(Port, Use, Param);
+    adoptSimplifiedExtent(Port, Use, Param, Simplified);
     if (Port.Extent > 0 && !(isEntryPoint(*Top.Flat) && Port.ElementBytes == 0))
       if (Error Failure = checkStatedExtent(Port, Use, Param, Opts.Top))
         return Failure;

@@ -15,13 +15,19 @@ namespace {
 
 constexpr unsigned MaxCalleeDepth = 8;
 
-/// A test that ends \p L after a constant number of turns, with that number; or nulls.
-std::pair<BasicBlock *, const SCEVConstant *> countedTestOf(const Loop &L, LoopFacts &Facts) {
+/// A test that ends \p L after a constant number of turns, with that number; or nulls. Unless it
+/// must be exact, the number may be the limit of a count, as in `i < n && i < 8`.
+std::pair<BasicBlock *, const SCEV *> countedTestOf(const Loop &L, LoopFacts &Facts, bool IsExact) {
   SmallVector<BasicBlock *, 2> Tests;
   L.getExitingBlocks(Tests);
-  for (BasicBlock *Test : Tests)
-    if (const auto *Turns = dyn_cast<SCEVConstant>(Facts.Evolution.getExitCount(&L, Test)))
+  for (BasicBlock *Test : Tests) {
+    const SCEV *Turns = Facts.Evolution.getExitCount(&L, Test);
+    if (!IsExact && isa<SCEVUMinExpr, SCEVSequentialUMinExpr>(Turns))
+      for (const SCEV *Limit : Turns->operands())
+        Turns = isa<SCEVConstant>(Limit) ? Limit : Turns;
+    if (isa<SCEVConstant>(Turns))
       return {Test, Turns};
+  }
   return {};
 }
 
@@ -31,16 +37,17 @@ const SCEV *inFurthestTurn(LoopFacts &Facts, const SCEV *Moved, BasicBlock *&Blo
   ScalarEvolution &Evolution = Facts.Evolution;
   while (const auto *Walk = dyn_cast<SCEVAddRecExpr>(Moved)) {
     const Loop *L = Walk->getLoop();
-    const auto [Test, Turns] = countedTestOf(*L, Facts);
+    const auto [Test, Turns] = countedTestOf(*L, Facts, MustRun);
     if (!Turns || Turns->isZero() || !L->getLoopLatch() || !L->contains(Block) ||
         (MustRun && (!L->getExitingBlock() || !Facts.Tree.dominates(Block, L->getLoopLatch()))))
       break;
     // A loop that tests first does not run its body in the last turn.
-    const bool RunsInLast = Facts.Tree.dominates(Block, Test);
+    const SCEV *Last = Facts.Tree.dominates(Block, Test)
+                           ? Turns
+                           : Evolution.getMinusSCEV(Turns, Evolution.getOne(Turns->getType()));
     Moved = Evolution.isKnownNegative(Walk->getStepRecurrence(Evolution))
                 ? Walk->getStart()
-                : Walk->evaluateAtIteration(
-                      Evolution.getConstant(Turns->getAPInt() - (RunsInLast ? 0 : 1)), Evolution);
+                : Walk->evaluateAtIteration(Last, Evolution);
     Block = L->getHeader();
   }
   return Moved;
@@ -95,8 +102,9 @@ public:
         if (isa<GetElementPtrInst, PHINode>(I) && I.getType() == Param.getType()) {
           Addresses.insert(&I);
         } else if (!isa<ICmpInst>(I)) {
-          const SCEV *Moved =
-              Evolution.getMinusSCEV(Evolution.getSCEV(U), Evolution.getSCEV(&Param));
+          const SCEV *Moved = Evolution.getMinusSCEV(
+              Evolution.getSCEVAtScope(U, Facts.Loops.getLoopFor(I.getParent())),
+              Evolution.getSCEV(&Param));
           add(All, of(U, !isa<SCEVConstant>(Moved), Depth), Moved, *I.getParent(), Facts, After);
         }
       }

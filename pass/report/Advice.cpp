@@ -40,4 +40,15 @@ void reviseAdvice(Report &Done, const Module &M, const Options &Opts) {
     Var.OtherAdvice = otherAdviceFor(Var, M, Opts);
 }
 
+std::string adviceFor(const Obstacle &Found, const Report &Done) {
+  if (Found.Why == Reason::UnknownMemory)
+    for (const PortReport &Port : Done.topFunction()->Ports)
+      if (const bool IsMember = Port.Name != Port.Parameter; Port.Type == "ptr" && Port.IsUsed &&
+                                                             Port.Direction != "out" &&
+                                                             (IsMember || !Port.Dimensions.empty()))
+        return "give the extent behind each pointer that a port holds, as in --port=" + Port.Name +
+               (IsMember ? "=8" : ".each=8");
+  return describe(Found.Why).Advice.str();
+}
+
 } // namespace rmstruct

@@ -12,6 +12,9 @@ namespace rmstruct {
 /// plan still exists.
 void reviseAdvice(Report &Done, const llvm::Module &M, const Options &Opts);
 
+/// That of its reason, unless the ports of the kernel suggest a likelier cause.
+std::string adviceFor(const Obstacle &Found, const Report &Done);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_REPORT_ADVICE_H

@@ -45,6 +45,9 @@ void updateVariables(Report &Done, const KernelInterface &Kernel) {
     if (Var.Function == Kernel.PlannedSymbol)
       Var.Function = Kernel.Top.Symbol;
     const auto Fields = MemoriesOf.lookup(Var.Planned);
+    Var.IsInRegisters = Var.Storage == "stack" && none_of(Fields, [](const KernelMemory *Own) {
+                          return Own->Storage || Own->IsFifo || !Own->Fields.empty();
+                        });
     if (Fields.empty())
       return false;
     const bool IsStream = all_of(Fields, [](const KernelMemory *Own) { return Own->IsFifo; });

@@ -8,6 +8,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 
+#include <map>
 #include <set>
 
 using namespace llvm;
@@ -18,7 +19,7 @@ namespace {
 void addPragmasIn(Function &F, std::vector<PragmaReport> &Found) {
   auto Add = [&](const Pragmas &All, StringRef Holder, StringRef Name) {
     for (const Pragma &P : All)
-      Found.push_back({P, Holder, Name.str(), F.getName().str()});
+      Found.push_back({P, Holder, Name.str(), F.getName().str(), sourceNameOf(F)});
   };
   Add(pragmasOfFunction(F), "function", "");
   for (const Argument &Param : F.args())
@@ -42,12 +43,26 @@ bool isFulfilledByRemoval(const Pragma &P) {
   return is_contained({"aggregate", "disaggregate", "stream", "function_instantiate"}, P.Name);
 }
 
-StringRef causeOfLoss(StringRef Holder) {
-  if (Holder == "function")
-    return "its function is inlined, or is never called";
-  if (Holder == "loop")
+std::string causeOfLoss(const PragmaReport &Old) {
+  if (Old.isOnFunction())
+    return "'" + briefNameOf(Old.Function) + "' has had to be inlined, or is never called";
+  if (Old.Holder == "loop")
     return "its loop is gone";
-  return "its variable is in registers, is not used, or is no memory of its own";
+  return "its variable is kept in registers, or is not used";
+}
+
+/// The front end has given each stage an `inline off` with the line of its `dataflow`.
+void nameStages(std::vector<PragmaReport> &All) {
+  std::map<std::pair<std::string, unsigned>, Pragma> Regions;
+  for (const PragmaReport &Entry : All)
+    if (Entry.What.Name == "dataflow")
+      Regions.try_emplace({Entry.What.File, Entry.What.Line}, Entry.What);
+  for (PragmaReport &Entry : All)
+    if (const auto Region = Regions.find({Entry.What.File, Entry.What.Line});
+        Region != Regions.end() && Entry.What.Name == "inline") {
+      Entry.What = Region->second;
+      Entry.Holder = "stage";
+    }
 }
 
 } // namespace
@@ -62,26 +77,33 @@ std::vector<PragmaReport> findPragmas(Module &M, Function *Top) {
   for (Function &F : M)
     if (!Top || Reached.contains(&F))
       addPragmasIn(F, Found);
+  nameStages(Found);
   return Found;
 }
 
 std::vector<PragmaReport> accountForPragmas(ArrayRef<PragmaReport> Before, Module &M,
                                             Function *Top) {
   std::vector<PragmaReport> All = findPragmas(M, Top);
-  std::set<std::tuple<std::string, unsigned, std::string>> Told;
-  auto IsNew = [&](const Pragma &P) { return Told.emplace(P.File, P.Line, P.Name).second; };
+  // Each stage and each instance of a template has to stay, but a variable may lose pieces.
+  std::set<std::tuple<std::string, unsigned, std::string, std::string>> Told;
+  auto IsNew = [&](const PragmaReport &Entry) {
+    return Told
+        .emplace(Entry.What.File, Entry.What.Line, Entry.What.Name,
+                 Entry.isOnFunction() ? Entry.SourceFunction : "")
+        .second;
+  };
   for (auto &[P, Why] : takeIgnoredPragmas(M))
-    if (IsNew(P) && !isLibraryFile(P.File))
-      All.push_back({std::move(P), "", "", "", std::move(Why)});
-  for (const PragmaReport &Kept : All)
-    IsNew(Kept.What);
+    if (const PragmaReport Entry = {.What = P, .Why = Why}; IsNew(Entry) && !isLibraryFile(P.File))
+      All.push_back(Entry);
+  for_each(All, IsNew);
   for (const PragmaReport &Old : Before)
-    if (!isFulfilledByRemoval(Old.What) && !isLibraryFile(Old.What.File) && IsNew(Old.What))
-      All.push_back({Old.What, "", "", "", causeOfLoss(Old.Holder).str()});
-  sort(All, [](const PragmaReport &A, const PragmaReport &B) {
-    return std::tie(A.What.File, A.What.Line, A.Function, A.Name, A.What.Name, A.What.Options) <
-           std::tie(B.What.File, B.What.Line, B.Function, B.Name, B.What.Name, B.What.Options);
-  });
+    if (!isFulfilledByRemoval(Old.What) && !isLibraryFile(Old.What.File) && IsNew(Old))
+      All.push_back({.What = Old.What, .Why = causeOfLoss(Old)});
+  auto Order = [](const PragmaReport &E) {
+    return std::tie(E.What.File, E.What.Line, E.What.Name, E.What.Options, E.Holder, E.Function,
+                    E.Name, E.Why);
+  };
+  sort(All, [&](const PragmaReport &A, const PragmaReport &B) { return Order(A) < Order(B); });
   return All;
 }
 

@@ -12,14 +12,18 @@ namespace rmstruct {
 
 struct PragmaReport {
   Pragma What;
-  /// "function", "loop", "port" or "variable"; empty if it is not kept.
-  llvm::StringRef Holder;
+  /// "function", "stage", "loop", "port" or "variable"; empty if it is not kept.
+  llvm::StringRef Holder = {};
   /// Of the piece or the port, or the label of the loop.
   std::string Name = {};
   /// The symbol; empty for a global.
   std::string Function = {};
+  /// The same before and after the pass.
+  std::string SourceFunction = {};
   /// Why it is not kept.
   std::string Why = {};
+
+  bool isOnFunction() const { return Holder == "function" || Holder == "stage"; }
 };
 
 /// Each pragma in \p M, once for each holder. With \p Top, only in what that reaches.
@@ -31,8 +35,10 @@ std::vector<PragmaReport> accountForPragmas(llvm::ArrayRef<PragmaReport> Before,
                                             llvm::Function *Top);
 
 llvm::json::Value toJSON(const PragmaReport &Entry);
-/// A warning if it is not kept, and else a line of the listing.
-void printPragma(llvm::raw_ostream &OS, const PragmaReport &Entry);
+/// Warns of at most \p Most that are not kept.
+void printIgnoredPragmas(llvm::raw_ostream &OS, llvm::ArrayRef<PragmaReport> All, unsigned Most);
+/// One line for each that is kept in a function, with all its holders there.
+void printKeptPragmas(llvm::raw_ostream &OS, llvm::ArrayRef<PragmaReport> All);
 
 } // namespace rmstruct
 

@@ -1,11 +1,11 @@
 //===- Print.cpp - The report as text and as JSON -------------------------===//
 
+#include "report/Advice.h"
 #include "report/PragmaReport.h"
 #include "report/Report.h"
 #include "support/SourceNames.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Regex.h"
 
 #include <set>
 
@@ -71,11 +71,11 @@ json::Value variableJSON(const VariableReport &Var) {
   return Made;
 }
 
-json::Value obstacleJSON(const Obstacle &Found) {
+json::Value obstacleJSON(const Obstacle &Found, const Report &Made) {
   return json::Object{{"code", describe(Found.Why).Code},
                       {"subject", text(Found.Subject)},
                       {"message", describe(Found.Why).Cause},
-                      {"advice", describe(Found.Why).Advice},
+                      {"advice", text(adviceFor(Found, Made))},
                       {"location", lineJSON(Found.At)}};
 }
 
@@ -123,43 +123,53 @@ void printScalar(raw_ostream &OS, const ScalarReport &Scalar, bool IsPointer) {
   OS << '}';
 }
 
-/// Whether clang has made up \p Name, which may be that of a piece.
-bool isTemporary(StringRef Name) {
-  static const Regex MadeUp(
-      "^\\.?(ref\\.tmp|agg\\.tmp|agg\\.captured|retval|tmp\\.coerce|byval-temp|"
-      "indirect-arg-temp|compoundliteral|coerce)[0-9]*(\\.|$)");
-  return MadeUp.match(Name);
-}
-
 std::string quotedName(StringRef Name) {
   return isTemporary(Name) ? "a temporary" : "'" + readableNameOf(Name) + "'";
 }
 
 std::string qualifiedName(const VariableReport &Var, bool IsForListing = false) {
   return (IsForListing ? "'" + Var.Name + "'" : quotedName(Var.Name)) +
-         (Var.Function.empty() ? "" : " in '" + readableNameOf(Var.Function) + "'");
+         (Var.Function.empty() ? "" : " in '" + briefNameOf(Var.Function) + "'");
 }
 
-/// A library's variables and clang's temporaries say nothing to the author of a kernel, unless they
-/// are a fault.
+/// A library's variables, clang's temporaries and numbers in registers say nothing to the author of
+/// a kernel, unless they are a fault.
 bool isOfInterest(const VariableReport &Var) {
-  return Var.failsStrict() || (!isTemporary(Var.Name) && !isLibraryFile(Var.Declared.File));
+  return Var.failsStrict() || (!isTemporary(Var.Name) && !isLibraryFile(Var.Declared.File) &&
+                               !(Var.IsInRegisters && Var.Pieces.size() <= 1));
 }
 
-void printDiagnostic(raw_ostream &OS, const VariableReport &Var, StringRef Severity) {
-  OS << Var.Declared << ": " << Severity << ": " << Var.headline() << '\n';
-  if (!Var.Use.empty())
-    OS << Var.Used << ": note: the blocking use is " << Var.Use << '\n';
-  OS << Var.Declared << ": note: to split it, " << Var.advice() << '\n';
+/// A failure in words.
+struct Complaint {
+  Reason Why;
+  SourceLine At;
+  std::string Headline;
+  std::string Advice;
+  /// The blocking use, if there is one.
+  std::string Use = {};
+  SourceLine Used = {};
+};
+
+Complaint complaintOf(const VariableReport &Var) {
+  const std::string Advice = "to split it, " + Var.advice().str();
+  return {Var.Why, Var.Declared, Var.headline(), Advice, Var.Use, Var.Used};
 }
 
-void printDiagnostic(raw_ostream &OS, const Obstacle &Found, StringRef Severity) {
+Complaint complaintOf(const Obstacle &Found, const Report &Made) {
   const ReasonText &Text = describe(Found.Why);
   const auto [Before, Rest] = StringRef(Found.Subject).split('\'');
   const auto [Name, After] = Rest.rsplit('\'');
-  OS << Found.At << ": " << Severity << ": " << Before << (Rest.empty() ? "" : quotedName(Name))
-     << After << ' ' << Text.Cause << " [" << Text.Code << "]\n";
-  OS << Found.At << ": note: for hardware, " << Text.Advice << '\n';
+  const std::string Subject = (Before + (Rest.empty() ? "" : quotedName(Name)) + After).str();
+  return {Found.Why, Found.At, (Subject + " " + Text.Cause + " [" + Text.Code + "]").str(),
+          "for hardware, " + adviceFor(Found, Made)};
+}
+
+/// A port that is packed has been complained of, with its cause.
+bool isToldAsVariable(const Obstacle &Found, const Report &Made) {
+  return Found.Why == Reason::ExposedPort && any_of(Made.Variables, [&](const VariableReport &Var) {
+           return Var.Storage == "port" && Var.failsStrict() &&
+                  Found.Subject == "'" + Var.Name + "'";
+         });
 }
 
 } // namespace
@@ -207,7 +217,8 @@ json::Value toJSON(const Report &Made) {
                    {"functions", json::Array(map_range(Made.Functions, FunctionJSON))}};
   if (Top) {
     All["top"] = text(Made.Top);
-    All["obstacles"] = json::Array(map_range(Made.Obstacles, obstacleJSON));
+    All["obstacles"] = json::Array(map_range(
+        Made.Obstacles, [&](const Obstacle &Found) { return obstacleJSON(Found, Made); }));
     Summary["ports"] = Top->Ports.size();
     Summary["obstacles"] = Made.Obstacles.size();
     All["assuming_ports"] = json::Array(map_range(Made.AssumingPorts, text));
@@ -232,52 +243,79 @@ json::Value toJSON(const PragmaReport &Entry) {
                       {"ignored", textOrNull(Entry.Why)}};
 }
 
-void printPragma(raw_ostream &OS, const PragmaReport &Entry) {
-  const SourceLine At = {Entry.What.File, Entry.What.Line};
-  if (Entry.Holder.empty()) {
-    OS << At << ": warning: '#pragma HLS " << Entry.What.Name << "' is ignored: " << Entry.Why
-       << '\n';
-    return;
+void printIgnoredPragmas(raw_ostream &OS, ArrayRef<PragmaReport> All, unsigned Most) {
+  unsigned Ignored = 0;
+  for (const PragmaReport &Entry : All)
+    if (Entry.Holder.empty() && ++Ignored <= Most)
+      OS << SourceLine{Entry.What.File, Entry.What.Line} << ": warning: '#pragma HLS "
+         << Entry.What.Name << "' is ignored: " << Entry.Why << '\n';
+  if (Ignored > Most)
+    OS << "rm-struct: " << Ignored - Most << " more pragmas are ignored; --report has them all\n";
+}
+
+void printKeptPragmas(raw_ostream &OS, ArrayRef<PragmaReport> All) {
+  auto Heading = [](const PragmaReport &E) {
+    return std::tuple(E.What.text(), E.What.File, E.What.Line, E.Holder,
+                      E.isOnFunction() ? "" : E.Function);
+  };
+  while (!All.empty()) {
+    const auto [Text, File, Line, Holder, Function] = Heading(All.front());
+    std::set<std::string> Names;
+    for (const auto Same = Heading(All.front()); !All.empty() && Heading(All.front()) == Same;
+         All = All.drop_front())
+      Names.insert(All[0].isOnFunction() ? briefNameOf(All[0].Function) : All[0].Name);
+    Names.erase("");
+    if (Holder.empty() || isLibraryFile(File))
+      continue;
+    OS << "pragma '" << Text << "' on " << Holder << (Names.size() > 1 ? "s" : "");
+    ListSeparator Comma(",");
+    for (const std::string &Name : Names)
+      OS << Comma << " '" << Name << "'";
+    if (!Function.empty())
+      OS << " in '" << briefNameOf(Function) << "'";
+    OS << ", from " << SourceLine{File, Line} << '\n';
   }
-  OS << "pragma '" << Entry.What.text() << "' on " << Entry.Holder;
-  if (!Entry.Name.empty())
-    OS << " '" << Entry.Name << "'";
-  if (!Entry.Function.empty())
-    OS << (Entry.Holder == "function" ? " '" : " in '") << readableNameOf(Entry.Function) << "'";
-  OS << ", from " << At << '\n';
 }
 
 unsigned printFailures(raw_ostream &OS, const Report &Made, StringRef Severity, unsigned Most) {
+  std::vector<Complaint> All;
+  std::vector<Complaint> InLibraries;
+  auto Add = [&](const Complaint &Own) {
+    (isLibraryFile(Own.At.File) ? InLibraries : All).push_back(Own);
+  };
+  for (const VariableReport &Var : Made.Variables)
+    if (Var.failsStrict())
+      Add(complaintOf(Var));
+  for (const Obstacle &Found : Made.Obstacles)
+    if (!isToldAsVariable(Found, Made))
+      Add(complaintOf(Found, Made));
+  append_range(All, InLibraries);
   unsigned Printed = 0;
-  unsigned Omitted = 0;
   std::set<Reason> OfLibraries;
-  for (const bool InLibrary : {false, true}) {
-    auto Print = [&](const auto &Failure, const SourceLine &At) {
-      if (isLibraryFile(At.File) != InLibrary)
-        return;
-      const bool IsShown = Printed < Most && (!InLibrary || OfLibraries.insert(Failure.Why).second);
-      ++(IsShown ? Printed : Omitted);
-      if (IsShown)
-        printDiagnostic(OS, Failure, Severity);
-    };
-    for (const VariableReport &Var : Made.Variables)
-      if (Var.failsStrict())
-        Print(Var, Var.Declared);
-    for (const Obstacle &Found : Made.Obstacles)
-      Print(Found, Found.At);
+  std::set<StringRef> Advised;
+  for (const Complaint &Own : All) {
+    if (Printed == Most || (isLibraryFile(Own.At.File) && !OfLibraries.insert(Own.Why).second))
+      continue;
+    ++Printed;
+    OS << Own.At << ": " << Severity << ": " << Own.Headline << '\n';
+    if (!Own.Use.empty())
+      OS << Own.Used << ": note: the blocking use is " << Own.Use << '\n';
+    if (Advised.insert(Own.Advice).second)
+      OS << Own.At << ": note: " << Own.Advice << '\n';
   }
-  return Omitted;
+  return All.size() - Printed;
 }
 
 void printListing(raw_ostream &OS, const Report &Made) {
+  const FunctionReport *Top = Made.topFunction();
   auto PrintFunction = [&](const FunctionReport &F) {
-    OS << "function " << F.Name << '(';
+    const bool IsMangledHelper = Top && &F != Top && F.Name.starts_with("_Z");
+    OS << "function " << (IsMangledHelper ? briefNameOf(F.Name) : F.Name) << '(';
     interleaveComma(F.Ports, OS, [&](const PortReport &Port) {
       printScalar(OS << (Port.IsUsed ? Port.Direction : "unused") << ' ', Port, Port.IsPointer);
     });
     OS << ")\n";
   };
-  const FunctionReport *Top = Made.topFunction();
   if (Top)
     PrintFunction(*Top);
   for (const VariableReport &Var : Made.Variables) {

@@ -107,8 +107,7 @@ VariableReport describeVariable(const Plan &P, const Variable &Var) {
   Made.Function = Var.function() ? Var.function()->getName() : "";
   Made.Storage = Storages[static_cast<size_t>(Var.Home)];
   const bool IsTopPort = Var.Home == Variable::Kind::Port && isa<AllocaInst>(Var.Storage);
-  Made.Declared = Var.Source ? SourceLine{Var.Source->getFilename().str(), Var.Source->getLine()}
-                             : lineOf(IsTopPort ? P.Top.Flat : Var.Storage);
+  Made.Declared = Var.Source ? lineOf(*Var.Source) : lineOf(IsTopPort ? P.Top.Flat : Var.Storage);
   if (!Var.isPacked() && !Var.Merged)
     return Made;
   const Blame Cause = Var.isPacked() ? Var.Packed : Var.Merged;

@@ -51,6 +51,8 @@ struct VariableReport {
   SourceLine Declared;
   /// It is right only if subscripts stay in their arrays.
   bool Assumes = false;
+  /// The form for hardware has no memory for it.
+  bool IsInRegisters = false;
   Reason Why = Reason::None;
   /// The blocking use in words, and its place.
   std::string Use;

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
@@ -130,7 +131,7 @@ Pragmas pragmasOfPiece(const Value &Whole, StringRef Path) {
   erase_if(All, [&](const Pragma &P) { return !P.covers(Path); });
   // An aggregate joins pieces again, so it must still say which.
   for (Pragma &P : All)
-    if (P.Name != "aggregate")
+    if (P.Name != "aggregate" && P.Name != "disaggregate")
       P.Subject.erase(0, Path.size());
   return All;
 }
@@ -209,6 +210,28 @@ MDNode *describeLoop(MDNode &LoopID, const Pragmas &More, StringRef Label) {
   for (const Pragma &P : More)
     Added.push_back(P.toMetadata(Context));
   return makePostTransformationMetadata(Context, &LoopID, {}, Added);
+}
+
+void settleLoopIDs(Function &F) {
+  std::optional<DominatorTree> Tree;
+  DenseMap<const BasicBlock *, SmallVector<MDNode *, 1>> OfHeader;
+  for (BasicBlock &Block : F) {
+    Instruction &Branch = *Block.getTerminator();
+    MDNode *ID = Branch.getMetadata(LLVMContext::MD_loop);
+    if (pragmasOfLoop(ID).empty() && labelOfLoop(ID).empty())
+      continue;
+    if (!Tree)
+      Tree.emplace(F);
+    MDNode *Settled = nullptr;
+    for (const BasicBlock *Header : successors(&Block))
+      if (Tree->dominates(Header, &Block)) {
+        OfHeader[Header].push_back(ID);
+        Settled = *find_if(OfHeader[Header], [&](const MDNode *Earlier) {
+          return equal(drop_begin(Earlier->operands()), drop_begin(ID->operands()));
+        });
+      }
+    Branch.setMetadata(LLVMContext::MD_loop, Settled);
+  }
 }
 
 } // namespace rmstruct

@@ -88,6 +88,9 @@ Pragmas pragmasOfLoop(const llvm::MDNode *LoopID);
 llvm::StringRef labelOfLoop(const llvm::MDNode *LoopID);
 /// A new ID for the loop of \p LoopID, which also has \p More and, unless it is empty, \p Label.
 llvm::MDNode *describeLoop(llvm::MDNode &LoopID, const Pragmas &More, llvm::StringRef Label);
+/// Inlining gives each back edge of a loop its own copy of the ID, and folding may leave one on a
+/// branch that no longer repeats. This mends both for the loops that have pragmas or a label.
+void settleLoopIDs(llvm::Function &F);
 
 } // namespace rmstruct
 

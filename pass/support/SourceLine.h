@@ -7,6 +7,11 @@
 
 #include <string>
 
+namespace llvm {
+class DILocation;
+class DIVariable;
+} // namespace llvm
+
 namespace rmstruct {
 
 struct SourceLine {
@@ -16,6 +21,8 @@ struct SourceLine {
   unsigned Column = 0;
 };
 
+SourceLine lineOf(const llvm::DILocation &At);
+SourceLine lineOf(const llvm::DIVariable &Source);
 /// The place of an instruction, a function or a global.
 SourceLine lineOf(const llvm::Value *V);
 

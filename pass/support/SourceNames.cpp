@@ -12,6 +12,7 @@
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -41,12 +42,14 @@ std::string withoutBlanks(std::string Text) {
   return Text;
 }
 
-std::string withoutTemplateArguments(StringRef Name) {
+/// Keeps \p Levels of them, and writes \p Mark for each list that is dropped.
+std::string withoutTemplateArguments(StringRef Name, int Levels = 0, StringRef Mark = "") {
   std::string Bare;
   int Depth = 0;
   for (const char Next : Name) {
-    Depth += Next == '<';
-    if (Depth == 0)
+    if (Next == '<' && Depth++ == Levels)
+      Bare += Mark;
+    if (Depth <= Levels)
       Bare += Next;
     Depth -= Next == '>' && Depth > 0;
   }
@@ -99,6 +102,26 @@ std::vector<Function *> findFunctions(Module &M, StringRef Name) {
 
 std::string readableNameOf(StringRef Symbol) {
   return demangle(Symbol.starts_with("_Z") ? Symbol.split('.').first : Symbol);
+}
+
+std::string briefNameOf(StringRef Symbol) {
+  const std::string Bare = Symbol.split('.').first.str();
+  ItaniumPartialDemangler Demangler;
+  if (Demangler.partialDemangle(Bare.c_str()) || !Demangler.isFunction())
+    return Bare;
+  const std::unique_ptr<char, decltype(&std::free)> Owner(
+      Demangler.getFunctionName(nullptr, nullptr), &std::free);
+  const StringRef Name = Owner ? Owner.get() : "";
+  const size_t Operator = Name.find("operator<");
+  return withoutTemplateArguments(Name.take_front(Operator), 1, "<...>") +
+         Name.substr(Operator).str();
+}
+
+bool isTemporary(StringRef Name) {
+  static const Regex MadeUp(
+      "^\\.?(ref\\.tmp|agg\\.tmp|agg\\.captured|retval|tmp\\.coerce|byval-temp|"
+      "indirect-arg-temp|compoundliteral|coerce)[0-9]*(\\.|$)");
+  return MadeUp.match(Name);
 }
 
 bool isLibraryFile(StringRef Path) {

@@ -22,6 +22,13 @@ std::vector<llvm::Function *> findFunctions(llvm::Module &M, llvm::StringRef Nam
 /// \p Symbol without the mangling of C++, and then also without the suffix that a copy has.
 std::string readableNameOf(llvm::StringRef Symbol);
 
+/// The function \p Symbol for a message: without parameters, nested template arguments or the
+/// suffix that a copy has.
+std::string briefNameOf(llvm::StringRef Symbol);
+
+/// Whether clang has made up \p Name, which may be that of a piece.
+bool isTemporary(llvm::StringRef Name);
+
 /// Whether \p Path is a header of the system, or of a vendor's integers and streams.
 bool isLibraryFile(llvm::StringRef Path);
 

@@ -73,16 +73,6 @@ void explain(const Report &Done, bool IsStrict) {
            << "; --report has them all\n";
 }
 
-void warnOfIgnored(ArrayRef<PragmaReport> All) {
-  unsigned Ignored = 0;
-  for (const PragmaReport &Entry : All)
-    if (Entry.Holder.empty() && ++Ignored <= MaxWarnings)
-      printPragma(errs(), Entry);
-  if (Ignored > MaxWarnings)
-    errs() << "rm-struct: " << Ignored - MaxWarnings
-           << " more pragmas are ignored; --report has them all\n";
-}
-
 std::string reportText(const Report &Done, ArrayRef<PragmaReport> Kept) {
   json::Value All = toJSON(Done);
   if (!Kept.empty())
@@ -92,9 +82,7 @@ std::string reportText(const Report &Done, ArrayRef<PragmaReport> Kept) {
 
 void list(raw_ostream &OS, const Report &Done, ArrayRef<PragmaReport> Kept) {
   printListing(OS, Done);
-  for (const PragmaReport &Entry : Kept)
-    if (!Entry.Holder.empty() && !isLibraryFile(Entry.What.File))
-      printPragma(OS, Entry);
+  printKeptPragmas(OS, Kept);
 }
 
 /// LLVM's assertions may be off, so a fault of the pass must not reach the output unseen.
@@ -145,7 +133,7 @@ int main(int argc, char **argv) {
 
   const std::vector<PragmaReport> Kept = accountForPragmas(
       Written, M, Result->Done.Top.empty() ? nullptr : M.getFunction(Result->Done.Top));
-  warnOfIgnored(Kept);
+  printIgnoredPragmas(errs(), Kept, MaxWarnings);
   std::optional<Report> Alone;
   if (HasSimulationCode && Opts->Hardware && !Opts->KernelOnly && Result->Done.failsStrict())
     Alone = reportOnKernelAlone(Given.Inputs, *Opts);

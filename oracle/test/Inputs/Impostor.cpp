@@ -5,6 +5,7 @@
 //   silent=NAME   no remark on the variable NAME; "*" stands for all
 //   lenient       it ignores `strict`
 //   restless      each run adds a global
+//   drops=KIND    it removes the metadata KIND from all instructions and symbols
 //   idle          it leaves a module alone if no struct is in memory
 //
 //===----------------------------------------------------------------------===//
@@ -13,6 +14,7 @@
 #include "support/LLVMCompat.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
@@ -39,6 +41,14 @@ struct Censor : DiagnosticHandler {
   StringRef Name;
 };
 
+void dropMetadata(Module &M, StringRef Kind) {
+  for (GlobalObject &Symbol : M.global_objects())
+    Symbol.setMetadata(Kind, nullptr);
+  for (Function &F : M)
+    for (Instruction &I : instructions(F))
+      I.setMetadata(Kind, nullptr);
+}
+
 struct ImpostorPass : PassInfoMixin<ImpostorPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) const {
     const auto [Lie, Name] = StringRef(getenv("LIE")).split('=');
@@ -53,6 +63,8 @@ struct ImpostorPass : PassInfoMixin<ImpostorPass> {
     Context.setDiagnosticHandler(std::move(Listener));
     if (Lie == "restless")
       M.getOrInsertGlobal("unused" + utostr(M.global_size()), Type::getInt8Ty(Context));
+    if (Lie == "drops")
+      dropMetadata(M, Name);
     return PreservedAnalyses::none();
   }
 

@@ -19,9 +19,17 @@ using namespace llvm::PatternMatch;
 namespace rmstruct {
 namespace {
 
+APInt bitsOfFields(const Channel &C, unsigned Width) {
+  APInt Bits(Width, 0);
+  for (const BitField &F : C.Fields)
+    Bits.setBits(F.Position, F.Position + F.Type->getPrimitiveSizeInBits());
+  return Bits;
+}
+
 class Liveness {
 public:
-  Liveness(Round &R, std::deque<Signature> &All) : DL(R.Table.dataLayout()), Classes(R.NumCells) {
+  Liveness(Round &R, std::deque<Signature> &All, const TopFunction &Top)
+      : DL(R.Table.dataLayout()), Classes(R.NumCells) {
     for (auto [First, Second] : R.Padding.Same)
       Classes.join(First, Second);
     Classes.compress();
@@ -44,6 +52,11 @@ public:
         if (C.IsCut)
           for_each(C.Receivers, [&](Value *Received) { track(Received); });
       }
+    // The wrapper hands the result to C, for which the padding of a struct has no value.
+    for (const Signature &S : All)
+      for (const Channel &C : S.Results)
+        if (C.IsCut && is_contained(S.Members, Top.Flat))
+          Meaningful[&C] = contentOf(C, Top.ResultSlot) | bitsOfFields(C, widthOf(C.Type));
 
     for (const View &V : R.views())
       for (auto [Own, Part] : zip(V.Cells, V.space()->leaves()))
@@ -63,7 +76,9 @@ public:
     if (IsNew)
       for (Value *Received : C.Receivers)
         Known |= demandOf(Received);
-    return ChannelDemand[&C] = Known;
+    ChannelDemand[&C] = Known;
+    const auto Limit = Meaningful.find(&C);
+    return Limit == Meaningful.end() ? Known : Known & Limit->second;
   }
 
   /// The bits of the result \p C that may be neither zero nor the padding of a returned struct.
@@ -206,14 +221,13 @@ private:
   DenseMap<const Value *, const Channel *> Receiving;
   DenseMap<const Value *, APInt> Demand;
   DenseMap<const Channel *, APInt> ChannelDemand;
+  DenseMap<const Channel *, APInt> Meaningful;
   SetVector<Value *> Work;
 };
 
 /// Gives each run of bytes in \p Missing a field.
 void addFillers(Channel &C, APInt Missing) {
-  for (const BitField &F : C.Fields)
-    Missing &= ~APInt::getBitsSet(Missing.getBitWidth(), F.Position,
-                                  F.Position + F.Type->getPrimitiveSizeInBits());
+  Missing &= ~bitsOfFields(C, Missing.getBitWidth());
   for (unsigned From = 0, To = 0; From < Missing.getBitWidth(); From = To + 8) {
     for (To = From; To < Missing.getBitWidth() && !Missing.extractBits(8, To).isZero();)
       To += 8;
@@ -226,18 +240,11 @@ void addFillers(Channel &C, APInt Missing) {
 } // namespace
 
 LivePadding findLivePadding(Round &R, std::deque<Signature> &All, const TopFunction &Top) {
-  Liveness Solved(R, All);
-  for (Signature &S : All) {
-    for (Channel &C : S.Parameters)
+  Liveness Solved(R, All, Top);
+  for (Signature &S : All)
+    for (Channel &C : concat<Channel>(S.Parameters, S.Results))
       if (C.IsCut)
         addFillers(C, Solved.demandOf(C));
-    // The wrapper hands the result to C, for which the padding of a struct has no value.
-    for (Channel &C : S.Results)
-      if (C.IsCut)
-        addFillers(C, is_contained(S.Members, Top.Flat)
-                          ? Solved.demandOf(C) & Solved.contentOf(C, Top.ResultSlot)
-                          : Solved.demandOf(C));
-  }
   BitVector Live(R.NumCells);
   for (unsigned Cell : seq(R.NumCells))
     Live[Cell] = Solved.isLive(Cell);

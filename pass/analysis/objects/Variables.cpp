@@ -4,6 +4,7 @@
 
 #include "analysis/objects/Library.h"
 #include "prepare/Copies.h"
+#include "support/SourceLine.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
@@ -280,7 +281,8 @@ Error Variables::checkRequests() const {
       continue;
     std::vector<std::string> Candidates;
     for (const Variable &V : All)
-      if (V.IsStruct && !V.isInitialiser())
+      if (V.IsStruct && !V.isInitialiser() && !isTemporary(V.Name) &&
+          !isLibraryFile(V.Source ? V.Source->getFilename() : lineOf(V.function()).File))
         Candidates.push_back(spellingsOf(V).front());
     return noMatch("--pack=" + Request, "struct variable", std::move(Candidates));
   }

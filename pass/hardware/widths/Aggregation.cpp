@@ -197,16 +197,21 @@ std::optional<AggregateRequest> requestFor(const Options &Opts, const Memory &Ow
   for (const std::string &Text : Opts.Aggregates)
     if (const AggregateRequest Request(Text); Request.names(Own))
       return Request;
+  auto Applies = [&](const Pragma &P, StringRef Name) {
+    return P.Name == Name && (!Own.isPort() || P.covers(Own.Code.Path));
+  };
+  // A struct that is disaggregated may still have members that are aggregated.
+  auto IsUndone = [&](const Pragma &P) {
+    return any_of(Own.Directives, [&](const Pragma &Other) {
+      return Applies(Other, "disaggregate") && Other.Subject.size() >= P.Subject.size();
+    });
+  };
   // That of the outermost member counts. A number is one word already.
   const Pragma *Outermost = nullptr;
-  for (const Pragma &P : Own.Directives) {
-    if (Own.isPort() && !P.covers(Own.Code.Path))
-      continue;
-    if (P.Name == "disaggregate")
-      return std::nullopt;
-    if (P.Name == "aggregate" && (!Outermost || P.Subject.size() < Outermost->Subject.size()))
+  for (const Pragma &P : Own.Directives)
+    if (Applies(P, "aggregate") && !IsUndone(P) &&
+        (!Outermost || P.Subject.size() < Outermost->Subject.size()))
       Outermost = &P;
-  }
   if (!Outermost || (Own.Declared && !describesStruct(Own.Declared)))
     return std::nullopt;
   return AggregateRequest(*Outermost);
@@ -219,7 +224,7 @@ Error aggregateMemories(Kernel &K) {
       continue;
     std::vector<std::string> Candidates;
     for (const Memory &Own : K.Known.all())
-      if (Own.Declared)
+      if (Own.Declared && !isTemporary(Own.Owner) && !isLibraryFile(Own.Line.File))
         Candidates.push_back(Own.Planned ? Own.Planned->sourceName() : Own.Owner);
     return noMatch("--aggregate=" + Text, "port or variable of the kernel", std::move(Candidates));
   }

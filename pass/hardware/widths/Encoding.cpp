@@ -178,7 +178,16 @@ bool Encodings::describe(const DIType *Type, uint64_t At, uint64_t Bits, unsigne
 
   const auto Members = dataMembersOf(Type);
   auto PathOf = [&](const DIDerivedType *Member) {
-    return Members.size() == 1 ? "" : pathOfMember(*Member);
+    if (Members.size() == 1)
+      return std::string();
+    // The only member of a base class is one of several in this class.
+    for (unsigned Depth = 0; Depth < MaxEncodedDepth && nameOfMember(*Member).empty(); ++Depth) {
+      const auto Inner = dataMembersOf(Member->getBaseType());
+      if (Inner.size() != 1 || Classes.contains(stripQualifiers(Member->getBaseType())))
+        break;
+      Member = Inner.front();
+    }
+    return pathOfMember(*Member);
   };
   // A base class may have later members in its padding.
   for (const DIDerivedType *Member : reverse(Members)) {

@@ -6,6 +6,8 @@
 // RUN:   rm-struct %s --top=assigns $options --list | FileCheck %s || exit; \
 // RUN: done
 // CHECK: function assigns.flat(in i8 in.tag[4], in i32 in.value[4], out i8 out.tag[4], out i32 out.value[4])
+// RUN: rm-struct %s --top=returns --list | FileCheck %s --check-prefix=VALUE
+// VALUE: function returns.flat(in i8 p.tag, in i32 p.value, out i8 result.tag, out i32 result.value)
 #include <stdio.h>
 #include <string.h>
 #define KERNEL __attribute__((noinline))
@@ -24,6 +26,8 @@ KERNEL void pokes(struct P *out) { ((char *)out)[2] = 9, out->value = 1; }
 KERNEL void clears_bits(struct Flags *out) { memset(out, 0, sizeof *out), out->high = 1; }
 
 KERNEL void assigns(const struct P in[4], struct P out[4]) { for (int i = 0; i < 4; i++) out[i] = in[3 - i]; }
+// TOP: returns => split
+KERNEL struct P returns(struct P p) { return p.value++, p; }
 
 int main(void) {
   struct { struct P in[4], out[8]; struct Flags flags; } all;
@@ -34,5 +38,6 @@ int main(void) {
   clears(all.out + 5);
   pokes(all.out + 7);
   clears_bits(&all.flags);
+  printf("%d ", returns(all.in[0]).value);
   for (unsigned i = 0; i < sizeof all; i++) printf("%d", ((char *)&all)[i]);
 }

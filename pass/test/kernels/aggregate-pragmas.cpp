@@ -32,6 +32,7 @@ void kernel(const Word bits[4], const Word bytes[4], Beat padded[4], const Neste
 #pragma HLS aggregate variable=bits
 #pragma HLS AGGREGATE variable=bytes compact=BYTE
 #pragma HLS aggregate compact=none variable=padded
+#pragma HLS disaggregate variable=nested
 #pragma HLS aggregate variable=nested.lanes
 #pragma AP data_pack variable=old
 #pragma HLS aggregate variable=apart

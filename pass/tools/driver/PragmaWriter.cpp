@@ -6,6 +6,7 @@
 #include "support/SourceNames.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/ExprCXX.h"
@@ -202,7 +203,8 @@ private:
   /// Arithmetic and the members of streams are operations, and no processes.
   bool mayBeStage(const FunctionDecl &Callee) const {
     const PresumedLoc Place = Sources.getPresumedLoc(Callee.getLocation());
-    return Callee.getIdentifier() && !Callee.isConstexpr() && !Callee.getBuiltinID() &&
+    return (Callee.getIdentifier() || Callee.getOverloadedOperator() == OO_Call) &&
+           (!Callee.isConstexpr() || isLambdaCallOperator(&Callee)) && !Callee.getBuiltinID() &&
            !Callee.hasAttr<AlwaysInlineAttr>() && Place.isValid() &&
            !isLibraryFile(Place.getFilename()) &&
            !StringRef(Callee.getQualifiedNameAsString()).starts_with("hls::");
