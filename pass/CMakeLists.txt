@@ -21,10 +21,15 @@ add_library(RmStructLib STATIC
   prepare/Prototypes.cpp
   prepare/Subscripts.cpp
   prepare/Temporaries.cpp
+  kernel/CallOrder.cpp
+  kernel/LibraryCalls.cpp
   kernel/PortFinder.cpp
   kernel/PragmaFlow.cpp
   kernel/SharedState.cpp
+  kernel/SimulationCode.cpp
+  kernel/TextCalls.cpp
   kernel/TopFunction.cpp
+  kernel/VendorArithmetic.cpp
   analysis/objects/Formats.cpp
   analysis/objects/Library.cpp
   analysis/objects/LibraryTable.cpp
@@ -100,12 +105,16 @@ add_library(RmStructLib STATIC
   wrapper/Runtime.cpp
   wrapper/Unwinding.cpp
   wrapper/Wrapper.cpp
+  hardware/DeadCode.cpp
   hardware/Hardware.cpp
   hardware/Helpers.cpp
   hardware/Inlining.cpp
   hardware/Kernel.cpp
+  hardware/KernelOnly.cpp
   hardware/Obstacles.cpp
   hardware/Passes.cpp
+  hardware/Preparation.cpp
+  hardware/ScratchMemory.cpp
   hardware/Tuples.cpp
   hardware/fifos/Fifos.cpp
   hardware/fifos/StaticStreams.cpp
@@ -119,14 +128,19 @@ add_library(RmStructLib STATIC
   hardware/memories/BlockCalls.cpp
   hardware/memories/Choices.cpp
   hardware/memories/Elements.cpp
+  hardware/memories/Indexing.cpp
   hardware/memories/Memories.cpp
-  hardware/memories/Subscripts.cpp
+  hardware/memories/StoredPointers.cpp
+  hardware/operators/Divisions.cpp
+  hardware/operators/Narrowing.cpp
   hardware/ports/PortChecks.cpp
   hardware/ports/Ports.cpp
   hardware/ports/Restore.cpp
   hardware/ports/WholePorts.cpp
   hardware/startup/Effects.cpp
   hardware/startup/Evaluation.cpp
+  hardware/startup/Interpreter.cpp
+  hardware/startup/ModelMemory.cpp
   hardware/startup/Startup.cpp
   hardware/widths/Aggregation.cpp
   hardware/widths/Encoding.cpp

@@ -3,7 +3,10 @@
 #include "Flatten.h"
 
 #include "hardware/Hardware.h"
+#include "hardware/KernelOnly.h"
+#include "hardware/Preparation.h"
 #include "hardware/fifos/Fifos.h"
+#include "kernel/TextCalls.h"
 #include "lower/Lowering.h"
 #include "lower/MemberCalls.h"
 #include "lower/VirtualCalls.h"
@@ -78,11 +81,15 @@ Expected<TopFunction> separateKernel(Function &Top, const Value *ResultSlot, con
   Top.getContext().setDiscardValueNames(false);
   if (Error Failure = StreamCalls::create(Top, Types, Opts).moveInto(Streams))
     return std::move(Failure);
-  Expected<TopFunction> Made =
-      separateTop(Top, ResultSlot, Opts, [&](CallBase &Call) { return Streams->substitute(Call); });
+  Expected<TopFunction> Made = separateTop(Top, ResultSlot, Opts, [&](CallBase &Call) {
+    Function *Other = Streams->substitute(Call);
+    return Other || !Opts.Hardware ? Other : hideTextFunction(*Call.getCalledFunction());
+  });
   if (Made)
     if (Error Failure = Streams->finish(*Made))
       return std::move(Failure);
+  if (Made && Opts.Hardware)
+    prepareForHardware(*Made, Opts);
   return Made;
 }
 
@@ -182,6 +189,7 @@ public:
     else if (Error Failure = makeHardware(*Lowered.Planned, Pieces, *Outer, *Streams, Opts))
       return Failure;
     Outer->finish(Opts);
+    revealTextFunctions(M);
     return Opts.KernelOnly ? keepOnlyKernel(*M.getFunction(Outer->Interface.Top.Symbol))
                            : Error::success();
   }

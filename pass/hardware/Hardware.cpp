@@ -2,11 +2,17 @@
 
 #include "hardware/Hardware.h"
 
+#include "hardware/DeadCode.h"
 #include "hardware/Helpers.h"
 #include "hardware/Inlining.h"
 #include "hardware/Obstacles.h"
+#include "hardware/Preparation.h"
+#include "hardware/ScratchMemory.h"
 #include "hardware/Tuples.h"
 #include "hardware/fifos/Fifos.h"
+#include "hardware/memories/StoredPointers.h"
+#include "hardware/operators/Divisions.h"
+#include "hardware/operators/Narrowing.h"
 #include "hardware/ports/PortChecks.h"
 #include "hardware/ports/Ports.h"
 #include "hardware/ports/Restore.h"
@@ -15,8 +21,8 @@
 #include "hardware/widths/Widths.h"
 #include "prepare/Copies.h"
 #include "support/SourceNames.h"
+#include "support/Stop.h"
 
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
@@ -53,6 +59,27 @@ Error checkStuckVariables(Kernel &K, ArrayRef<StuckVariable> Stuck) {
     K.addObstacle(Reason::SharedState, "'" + Name + "'", lineOf(K.Top));
   }
   return Error::success();
+}
+
+/// Inlining brings together what a class allocates in one member and frees in another.
+void localiseInlinedScratch(Kernel &K) {
+  const FunctionSet Recursive = recursiveFunctionsOf(K.M);
+  for (Function *F : K.functions())
+    if (!Recursive.contains(F) && localiseScratchMemory(*F))
+      K.run("instsimplify,simplifycfg,instsimplify,adce", *F);
+}
+
+/// A table that only its initialiser wrote is a ROM.
+void markConstants(Kernel &K) {
+  for (GlobalValue *Symbol : symbolsReachedFrom(*K.Top))
+    if (auto *Global = dyn_cast<GlobalVariable>(Symbol);
+        Global && Global->hasLocalLinkage() && Global->hasUniqueInitializer() &&
+        !Global->hasSection() && !isSimulationCode(*Global))
+      if (const auto Accesses = accessesOf(*Global);
+          Accesses && all_of(*Accesses, [](const ElementAccess &Access) {
+            return isa<LoadInst>(Access.At) && !Access.At->isVolatile();
+          }))
+        Global->setConstant(true);
 }
 
 void nameTop(Kernel &K) {
@@ -104,7 +131,6 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   if (any_of(K.functions(), usesScalableVectors))
     return createStringError("--hardware cannot apply: a scalable vector has no fixed width");
   describeVariables(K, P, Pieces);
-  dropCleanups(K);
   evaluateInitialisers(K, Streams);
   if (Error Failure = checkStuckVariables(K, P.Top.Stuck))
     return Failure;
@@ -112,11 +138,16 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
     return (isInexact(Own) && !Own.Code.IsClass) || requestFor(Opts, Own);
   });
   removeFreedTuples(K.M);
+  localiseInlinedScratch(K);
   const bool Returns = detachPorts(K, P);
-  const std::vector<HelperFamily> Families = specialiseHelpers(K);
+  std::vector<HelperFamily> Families = specialiseHelpers(K);
   if (Error Failure = makeFifos(K, Streams))
     return Failure;
   K.normalise();
+  if (numberStoredPointers(K)) {
+    append_range(Families, specialiseHelpers(K));
+    K.normalise();
+  }
   makeWidthsExact(K);
   if (Error Failure = aggregateMemories(K))
     return Failure;
@@ -124,40 +155,26 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
     if (!F->callsFunctionThatReturnsTwice())
       K.run("sroa", *F);
   K.normalise();
+  for (Function *F : K.functions())
+    removeDeadArraysAndLoops(K.Passes, *F);
   checkMemories(K);
   for (Memory *Own : K.Known.live())
     Own->IsUsed = K.uses(*Own);
   std::vector<FunctionInterface> Restored = restoreParameters(K, Returns);
   removeFreedTuples(K.M);
-  checkRegisters(K);
+  for (Function *F : K.functions())
+    narrowOperators(K.Passes, *F);
+  unmarkDivisions(K.M);
+  markConstants(K);
+  checkRegistersAndCalls(K);
   announceChecks(K);
+  if (!Opts.KernelOnly)
+    checkStaticLocals(P.Top, Outer.function());
   K.Known.finish();
   mergeHelpers(K.M, Families);
   completeInterface(K, std::move(Restored));
+  Outer.Interface.Simulated = P.Top.Simulated;
   finishFifos(K, Streams);
-  return Error::success();
-}
-
-Error keepOnlyKernel(Function &Top) {
-  Module &M = *Top.getParent();
-  const SetVector<GlobalValue *> Reached = symbolsReachedFrom(Top);
-  for (GlobalVariable *Global : globalsSetAtStart(M))
-    if (Reached.contains(Global))
-      return createStringError("--kernel-only cannot apply: '" + demangle(Global->getName()) +
-                               "' gets its value when the program starts; make it constexpr");
-  std::vector<GlobalValue *> Gone;
-  for (GlobalValue &Symbol : M.global_values())
-    if (!Reached.contains(&Symbol))
-      Gone.push_back(&Symbol);
-  for (GlobalValue *Symbol : Gone)
-    if (auto *F = dyn_cast<Function>(Symbol))
-      F->dropAllReferences();
-  for (GlobalValue *Symbol : Gone) {
-    Symbol->removeDeadConstantUsers();
-    Symbol->replaceAllUsesWith(PoisonValue::get(Symbol->getType()));
-    Symbol->eraseFromParent();
-  }
-  M.setModuleInlineAsm("");
   return Error::success();
 }
 

@@ -1,7 +1,8 @@
 //===- Hardware.h - Give a flattened kernel the form for a synthesis tool -===//
 //
 // Small passes over the struct-free module, which the plan tells what each piece
-// was. docs/architecture.md has their order.
+// was. After each of them the wrapper and the kernel together do what the original
+// did. `makeHardware` lists them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -19,9 +20,6 @@ llvm::Error checkHardwareOptions(const Options &Opts);
 /// \p Outer is connected, and gets its copies here. Brings its interface up to date.
 llvm::Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer,
                          StreamCalls &Streams, const Options &Opts);
-
-/// Removes all that \p Top does not reach. Fails if that would lose the value of a global.
-llvm::Error keepOnlyKernel(llvm::Function &Top);
 
 } // namespace rmstruct
 

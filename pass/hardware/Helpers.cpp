@@ -4,13 +4,14 @@
 
 #include "hardware/Inlining.h"
 #include "hardware/memories/Choices.h"
-#include "hardware/memories/Subscripts.h"
+#include "hardware/memories/Indexing.h"
 #include "prepare/Copies.h"
 #include "rewrite/Cleanup.h"
 #include "support/Loops.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/ValueMap.h"
 
 using namespace llvm;
 
@@ -18,7 +19,7 @@ namespace rmstruct {
 namespace {
 
 /// Each level of calls can multiply the number of copies.
-constexpr size_t MaxCopies = 1024;
+constexpr size_t MaxCopiedInstructions = 200'000;
 
 /// What a call passes for one parameter: nothing known, or a place in a memory.
 struct Binding {
@@ -32,7 +33,7 @@ struct Binding {
 
 class Specialiser {
 public:
-  explicit Specialiser(Kernel &K) : K(K) {}
+  explicit Specialiser(Kernel &K) : K(K), Recursive(recursiveFunctionsOf(K.M)) {}
 
   std::vector<HelperFamily> run() {
     for (Function *F : K.functions())
@@ -57,8 +58,8 @@ public:
 
 private:
   /// A copy has no attributes on its parameters, so it could not take one as `byval`.
-  static bool isHelper(const Function *F) {
-    return F && canClone(*F) && !Kernel::isRecursive(*F) &&
+  bool isHelper(const Function *F) const {
+    return F && canClone(*F) && !Recursive.contains(F) &&
            none_of(F->args(), std::mem_fn(&Argument::hasPassPointeeByValueCopyAttr));
   }
 
@@ -70,26 +71,35 @@ private:
   }
 
   void visit(Function &F) {
-    SmallVector<CallInst *, 8> Calls;
+    SmallSetVector<CallInst *, 8> Calls;
     for (bool Changed = true; std::exchange(Changed, false);) {
       resolveChoices(K, F);
       Calls.clear();
       for (Instruction &I : instructions(F))
         if (auto *Call = dyn_cast<CallInst>(&I);
             Call && !Call->isMustTailCall() && isHelper(Call->getCalledFunction()))
-          Calls.push_back(Call);
+          Calls.insert(Call);
       for (CallInst *Call : Calls)
         Changed |= any_of(Call->args(), isChoiceOfMemories) && inlineCall(K, *Call);
     }
     K.run("adce", F);
-    const bool MayLift = !Kernel::isRecursive(F) && !F.callsFunctionThatReturnsTwice();
+    const bool MayLift = !Recursive.contains(&F) && !F.callsFunctionThatReturnsTwice();
     for (Instruction &I : make_early_inc_range(instructions(F)))
-      if (is_contained(Calls, &I) && Copies.size() < MaxCopies)
+      if (Calls.contains(dyn_cast<CallInst>(&I)) && Copied < MaxCopiedInstructions)
         specialise(cast<CallInst>(I), MayLift);
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallBase>(&I);
           Call && Call->getCalledFunction() && !Call->getCalledFunction()->isDeclaration())
         Work.insert(Call->getCalledFunction());
+  }
+
+  GlobalVariable *lift(AllocaInst &Slot) {
+    const Value *Origin = SlotOrigins.lookup(&Slot);
+    SlotOrigins.erase(&Slot);
+    if (!Origin)
+      return K.Known.lift(Slot, nullptr);
+    GlobalVariable *&Shared = SharedSlots[Origin];
+    return Shared = K.Known.lift(Slot, Shared);
   }
 
   void specialise(CallInst &Call, bool MayLift) {
@@ -100,7 +110,7 @@ private:
       const BytePlace At = bytePlaceOf(Argument, K.DL);
       Value *Root = memoryTypeOf(At.Root) ? At.Root : nullptr;
       if (auto *Slot = dyn_cast_or_null<AllocaInst>(Root))
-        Root = MayLift && Slot->isStaticAlloca() ? K.Known.lift(*Slot) : nullptr;
+        Root = MayLift && Slot->isStaticAlloca() ? lift(*Slot) : nullptr;
       Binding &Bound = Bindings.emplace_back(Binding{cast_or_null<GlobalVariable>(Root)});
       if (!Root) {
         Arguments.push_back(Argument);
@@ -133,9 +143,14 @@ private:
         FunctionType::get(Old->getReturnType(),
                           to_vector(map_range(Arguments, std::mem_fn(&Value::getType))), false));
     SmallVector<AllocaInst *, 8> Slots;
-    for (Instruction &I : New->getEntryBlock())
-      if (auto *Slot = dyn_cast<AllocaInst>(&I))
+    for (auto [I, Origin] : zip_equal(New->getEntryBlock(), Original.getEntryBlock()))
+      if (auto *Slot = dyn_cast<AllocaInst>(&I)) {
         Slots.push_back(Slot);
+        // If each copy had its own, each level of calls would double the copies of the next.
+        if (!Original.hasFnAttribute(Attribute::NoInline))
+          SlotOrigins[Slot] = &Origin;
+      }
+    Copied += New->getInstructionCount();
     K.Known.noteCopies(Slots);
     IRBuilder<> Builder(K.M.getContext());
     moveToEntry(Builder, New);
@@ -147,7 +162,7 @@ private:
         Given = Next++;
       } else if (Bound.Unit) {
         Next->setName(Param.getName() + ".index");
-        K.Walkers.insert(Next);
+        K.FlatIndices.insert(Next);
         Given = Builder.CreateGEP(ArrayType::get(Builder.getInt8Ty(), Bound.Unit), Given, Next++);
       }
       Param.replaceAllUsesWith(Given);
@@ -161,7 +176,13 @@ private:
   }
 
   Kernel &K;
+  const FunctionSet Recursive;
   SetVector<Function *> Work;
+  size_t Copied = 0;
+  /// The copies of a helper that stays for its size never run at one time, so one global stands for
+  /// a slot in all of them.
+  ValueMap<const Value *, WeakVH> SlotOrigins;
+  ValueMap<const Value *, GlobalVariable *> SharedSlots;
   std::map<std::pair<Function *, std::vector<Binding>>, Function *> Copies;
   std::vector<std::pair<Function *, std::vector<Function *>>> CopiesOf;
 };

@@ -1,4 +1,13 @@
 //===- Helpers.h - Tell each helper which memories it works on ------------===//
+//
+// Afterwards no pointer to a known memory crosses a call, so a step that changes a
+// memory sees all its accesses. `ports/Restore` brings the parameters back:
+//
+//   call @sum(ptr (@rows + 16 * %i))          call @sum.clone(i64 %i)
+//   define @sum(ptr %row)                     define @sum.clone(i64 %row.index)
+//                                               %row = @rows + 16 * %row.index
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_HARDWARE_HELPERS_H
 #define RMSTRUCT_HARDWARE_HELPERS_H

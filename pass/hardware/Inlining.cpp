@@ -3,6 +3,8 @@
 #include "hardware/Inlining.h"
 
 #include "analysis/graph/LoopFacts.h"
+#include "kernel/LibraryCalls.h"
+#include "kernel/SimulationCode.h"
 #include "layout/SourceParts.h"
 #include "layout/TypeShapes.h"
 #include "prepare/Copies.h"
@@ -11,33 +13,25 @@
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/BinaryFormat/Dwarf.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
 
-/// Inlining can double the size at each level of calls.
+/// Inlining can double the size at each level of calls. If the design's own functions would come to
+/// more than the first number, a helper of more than the second stays unless it has one call.
+constexpr uint64_t MaxInlinedDesign = 50'000;
+constexpr uint64_t MaxRepeatedHelper = 200;
+/// No function grows beyond this.
 constexpr size_t MaxInstructions = 200'000;
 /// Each round makes direct the calls through one more level of function pointers.
 constexpr unsigned MaxInliningRounds = 4;
 constexpr unsigned MaxWords = 64;
-
-/// Whether \p F catches exceptions, other than to terminate.
-bool catches(const Function &F) {
-  return any_of(F, [](const BasicBlock &Block) {
-    const LandingPadInst *Pad = Block.getLandingPadInst();
-    auto Terminates = [](const Instruction &I) {
-      const Function *Callee = isa<CallInst>(I) ? cast<CallInst>(I).getCalledFunction() : nullptr;
-      return Callee && Callee->getName().starts_with("__clang_call_terminate");
-    };
-    return Block.isEHPad() && (!Pad || (Pad->getNumClauses() > 0 && none_of(Block, Terminates)));
-  });
-}
 
 /// Whether \p Type is, holds or leads to a volatile struct.
 bool hasVolatileStruct(const DIType *Type, SmallPtrSetImpl<const DIType *> &Seen) {
@@ -115,40 +109,83 @@ public:
   /// Returns whether anything was inlined.
   bool run() {
     const std::vector<Function *> Functions = K.functions();
-    Catches = any_of(make_pointee_range(Functions), catches);
-    Stays.clear();
-    bool Changed = false;
+    Catches = catchesExceptions(Functions);
+    Recursive = recursiveFunctionsOf(K.M);
+    Sizes.clear();
+    const bool IsFirst = Visited.empty();
+    if (IsFirst)
+      findLargeHelpers(Functions);
+    FunctionSet Postponed;
+    for (Function *F : Functions) {
+      if (F->hasFnAttribute(Attribute::Naked))
+        continue;
+      F->removeFnAttr(Attribute::OptimizeNone);
+      if (MarksAll)
+        F->removeFnAttr(Attribute::NoInline);
+      if (IsFirst && canWait(*F))
+        Postponed.insert(F);
+    }
+    bool Changed = !Postponed.empty();
     for (Function *F : Functions)
-      if (!F->hasFnAttribute(Attribute::Naked))
+      if (Postponed.contains(F))
+        Sizes[F] = F->getInstructionCount();
+      else if (!F->hasFnAttribute(Attribute::Naked))
         Changed |= visit(*F);
     return Changed;
   }
 
 private:
+  void findLargeHelpers(ArrayRef<Function *> Functions) {
+    DenseMap<const Function *, uint64_t> Inlined;
+    for (Function *F : Functions) {
+      uint64_t Size = 0;
+      if (!isFromLibraryHeader(*F))
+        for (Instruction &I : instructions(F))
+          Size = std::min(Size + 1 + Inlined.lookup(calleeOf(I)), MaxInlinedDesign + 1);
+      Inlined[F] = Size;
+    }
+    if (Inlined[K.Top] > MaxInlinedDesign)
+      for (auto [F, Size] : Inlined)
+        if (Size > MaxRepeatedHelper && F->hasNUsesOrMore(2))
+          Large.insert(F);
+  }
+
+  bool canWait(Function &F) const {
+    return &F != K.Top && F.hasOneUse() && !F.hasAddressTaken() && F.hasLocalLinkage() &&
+           !F.hasFnAttribute(Attribute::NoInline) && !K.Codes.isArithmetic(F) && !staysApart(F);
+  }
+
   bool visit(Function &F) {
-    F.removeFnAttr(Attribute::OptimizeNone);
-    if (MarksAll)
-      F.removeFnAttr(Attribute::NoInline);
+    const bool IsArithmetic = K.Codes.isArithmetic(F);
     SmallVector<CallBase *, 16> Calls;
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        if (const auto Seen = Stays.find(Call->getCalledFunction());
-            Seen != Stays.end() && !Seen->second)
-          Calls.push_back(Call);
+      if (calleeOf(I))
+        Calls.push_back(cast<CallBase>(&I));
+    // The line of the design that calls a library says more than the library's own.
+    if (F.hasLocalLinkage() && isFromLibraryHeader(F) && !F.hasFnAttribute(Attribute::NoInline) &&
+        none_of(Calls, [](CallBase *Call) {
+          return !Call->getCalledFunction()->isDeclaration() &&
+                 !isFromLibraryHeader(*Call->getCalledFunction()) &&
+                 calleeOf(*Call)->getSubprogram();
+        }))
+      stripDebugInfo(F);
     size_t Size = F.getInstructionCount();
     bool Changed = false;
-    for (CallBase *Call : Calls) {
-      Size += Call->getCalledFunction()->getInstructionCount();
-      if (Size <= MaxInstructions)
-        Changed |= inlineCall(K, *Call);
+    while (!Calls.empty()) {
+      CallBase &Call = *Calls.pop_back_val();
+      const auto Added = Sizes.find(Call.getCalledFunction());
+      if (Added != Sizes.end() && (Size += Added->second) <= MaxInstructions)
+        Changed |= inlineCall(K, Call, &Calls);
     }
+    if (Visited.insert(&F).second || Changed)
+      simplify(F, IsArithmetic);
+    if (!staysApart(F))
+      Sizes[&F] = F.getInstructionCount();
+    return Changed;
+  }
 
-    if (!Visited.insert(&F).second && !Changed) {
-      Stays[&F] = staysApart(F);
-      return false;
-    }
+  void simplify(Function &F, bool IsArithmetic) {
     dropHints(F);
-    const bool IsArithmetic = K.Codes.isArithmetic(F);
     // Such a class has volatile members so that one version serves all objects.
     if (IsArithmetic && !HasVolatileObjects)
       dropVolatile(F);
@@ -158,13 +195,12 @@ private:
       unrollWordLoops(F);
     if (F.hasPersonalityFn() && none_of(F, std::mem_fn(&BasicBlock::isEHPad)))
       F.setPersonalityFn(nullptr);
-    Stays[&F] = staysApart(F);
-    return Changed;
   }
 
   bool staysApart(Function &F) const {
-    return !canClone(F) || Kernel::isRecursive(F) || !isInlineViable(F).isSuccess() ||
-           (F.hasFnAttribute(Attribute::NoInline) && !Catches && takesOnlyPlainPointers(F));
+    const bool IsMeantTo = F.hasFnAttribute(Attribute::NoInline) || Large.contains(&F);
+    return !canClone(F) || Recursive.contains(&F) || !isInlineViable(F).isSuccess() ||
+           (IsMeantTo && !Catches && takesOnlyPlainPointers(F));
   }
 
   /// A loop over the words of one wide number is no loop in hardware.
@@ -189,9 +225,11 @@ private:
   const bool HasVolatileObjects;
   const bool MarksAll;
   bool Catches = false;
-  SmallPtrSet<const Function *, 32> Visited;
-  /// For the functions that are done in this round.
-  DenseMap<const Function *, bool> Stays;
+  FunctionSet Recursive;
+  FunctionSet Large;
+  FunctionSet Visited;
+  /// For the functions that are ready to be inlined in this round.
+  DenseMap<const Function *, size_t> Sizes;
 };
 
 } // namespace
@@ -212,30 +250,14 @@ void dropVolatile(Function &F) {
   }
 }
 
-void dropCleanups(Kernel &K) {
-  if (any_of(make_pointee_range(K.functions()), catches))
-    return;
-  // Only the functions that the kernel calls directly are copies of its own.
-  SetVector<Function *> Own;
-  Own.insert(K.Top);
-  for (size_t Next = 0; Next < Own.size(); ++Next) {
-    for (BasicBlock &Block : *Own[Next])
-      if (auto *Invoke = dyn_cast<InvokeInst>(Block.getTerminator()))
-        changeToCall(Invoke);
-    removeUnreachableBlocks(*Own[Next]);
-    for (Instruction &I : instructions(Own[Next]))
-      if (Function *Callee = isa<CallBase>(I) ? cast<CallBase>(I).getCalledFunction() : nullptr;
-          Callee && canClone(*Callee))
-        Own.insert(Callee);
-  }
-}
-
-bool inlineCall(Kernel &K, CallBase &Call) {
+bool inlineCall(Kernel &K, CallBase &Call, SmallVectorImpl<CallBase *> *Calls) {
   InlineFunctionInfo Made;
   if (!InlineFunction(Call, Made, /*MergeAttributes=*/true, nullptr, /*InsertLifetime=*/false)
            .isSuccess())
     return false;
   K.Known.noteCopies(Made.StaticAllocas);
+  if (Calls)
+    append_range(*Calls, Made.InlinedCallSites);
   return true;
 }
 
@@ -251,8 +273,9 @@ void inlineHelpers(Kernel &K, function_ref<bool(const Memory &)> Stays) {
       moveToEntry(Builder, Slot->getFunction());
       Builder.CreateCall(Hold, Slot);
     }
+  const FunctionSet Recursive = recursiveFunctionsOf(K.M);
   for (Function *F : K.functions())
-    if (K.Codes.isArithmetic(*F))
+    if (Recursive.contains(F) && K.Codes.isArithmetic(*F))
       unfoldRecursion(K, *F);
   Inliner Rounds(K);
   for (unsigned Round = 0; Round < MaxInliningRounds && Rounds.run(); ++Round) {

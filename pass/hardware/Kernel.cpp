@@ -44,26 +44,7 @@ Kernel::Kernel(Function &Top, Wrapper &Outer, const Options &Opts, const Encodin
       UsedAtFirst.emplace_back(&F);
 }
 
-std::vector<Function *> Kernel::functions() const {
-  std::vector<Function *> Order;
-  // The wrapper is no part of the kernel, even if that takes its address.
-  SmallPtrSet<Function *, 16> Seen = {&Outer.function()};
-  SmallVector<std::pair<Function *, bool>, 16> Work;
-  for (GlobalValue *Symbol : symbolsReachedFrom(*Top))
-    if (auto *F = dyn_cast<Function>(Symbol); F && !F->isDeclaration())
-      Work.emplace_back(F, false);
-  while (!Work.empty()) {
-    const auto [F, HasCalleesDone] = Work.pop_back_val();
-    if (HasCalleesDone) {
-      Order.push_back(F);
-    } else if (Seen.insert(F).second) {
-      Work.emplace_back(F, true);
-      for (Function *Callee : calleesOf(*F))
-        Work.emplace_back(Callee, false);
-    }
-  }
-  return Order;
-}
+std::vector<Function *> Kernel::functions() const { return functionsOf(*Top, &Outer.function()); }
 
 bool Kernel::isRecursive(const Function &F) {
   SmallSetVector<Function *, 8> Reached = calleesOf(F);
@@ -103,13 +84,23 @@ void Kernel::simplify() {
 }
 
 void Kernel::removeDeadFunctions() {
-  for (bool Changed = true; std::exchange(Changed, false);)
-    for (Value *Old : UsedAtFirst)
-      if (auto *F = cast_or_null<Function>(Old);
-          F && !F->isDeclaration() && F->isDefTriviallyDead() && !F->hasComdat()) {
-        F->eraseFromParent();
-        Changed = true;
-      }
+  SetVector<Function *> Candidates;
+  for (Value *Old : UsedAtFirst)
+    if (auto *F = cast_or_null<Function>(Old);
+        F && !F->isDeclaration() && F->isDiscardableIfUnused() && !F->hasComdat())
+      Candidates.insert(F);
+  SmallVector<GlobalValue *, 0> Roots;
+  for (GlobalValue &Symbol : M.global_values())
+    if (!Candidates.contains(dyn_cast<Function>(&Symbol)))
+      Roots.push_back(&Symbol);
+  const SymbolSet Reached = symbolsReachedFrom(Roots);
+  Candidates.remove_if([&](Function *F) { return Reached.contains(F); });
+  for (Function *F : Candidates)
+    F->dropAllReferences();
+  for (Function *F : Candidates) {
+    F->removeDeadConstantUsers();
+    F->eraseFromParent();
+  }
 }
 
 AllocaInst *Kernel::addSlot(Function &F, Type *T) {

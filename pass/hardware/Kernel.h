@@ -6,6 +6,7 @@
 #include "RmStruct/RmStruct.h"
 #include "hardware/Passes.h"
 #include "hardware/memories/Memories.h"
+#include "kernel/CallOrder.h"
 #include "support/Reach.h"
 #include "wrapper/Wrapper.h"
 
@@ -21,7 +22,7 @@ public:
 
   /// Those with a body that the top function reaches, callees before their callers.
   std::vector<llvm::Function *> functions() const;
-  /// Whether \p F can call itself directly or through other direct calls.
+  /// Whether \p F can call itself through direct calls. To ask of many, use `recursiveFunctionsOf`.
   static bool isRecursive(const llvm::Function &F);
   /// Runs passes of LLVM's.
   void run(llvm::StringRef Pipeline, llvm::Function &F) { Passes.run(Pipeline, F); }
@@ -53,7 +54,7 @@ public:
   Memories Known;
   FunctionPasses Passes;
   /// Indices that count elements without regard to rows.
-  llvm::SmallPtrSet<llvm::Value *, 16> Walkers;
+  llvm::SmallPtrSet<llvm::Value *, 16> FlatIndices;
   /// The FIFOs that are no ports, with the values that simulate them.
   std::vector<std::pair<llvm::GlobalVariable *, llvm::Constant *>> LocalFifos;
   std::vector<Obstacle> Obstacles;

@@ -2,9 +2,13 @@
 
 #include "hardware/Obstacles.h"
 
-#include "hardware/memories/Subscripts.h"
+#include "hardware/memories/Indexing.h"
 #include "hardware/widths/Widths.h"
+#include "kernel/LibraryCalls.h"
+#include "kernel/SimulationCode.h"
 #include "support/LLVMCompat.h"
+#include "support/SourceNames.h"
+#include "support/Stop.h"
 #include "support/Types.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -57,15 +61,43 @@ void checkInstruction(Kernel &K, Instruction &I) {
     return checkAccess(K, I, Address, getLoadStoreType(&I));
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I))
     return checkAccess(K, I, I.getOperand(0), I.getOperand(1)->getType());
-  auto *Call = dyn_cast<CallBase>(&I);
-  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  if (Callee && is_contained({"memcpy", "memmove", "memset"}, Callee->getName()))
-    K.addObstacle(Reason::UnknownMemory, "the call of " + quoted(Callee->getName()),
-                  K.userLineOf(I));
   // An address that is computed for anything but an access.
   for (Value *Operand : drop_begin(I.operand_values(), isa<GetElementPtrInst>(I)))
     if (isa<GEPOperator>(Operand) && !subscriptsIn(Operand) && !isBehindPlainPort(K, Operand))
       K.addObstacle(Reason::UnknownMemory, "an address", K.userLineOf(I));
+}
+
+void checkSlot(Kernel &K, AllocaInst &Slot) {
+  if (Slot.getAllocatedType()->isArrayTy() || Slot.isArrayAllocation())
+    return;
+  const Memory *Own = K.Known.find(&Slot);
+  const auto Blocking = find_if(Slot.users(), [](const User *U) {
+    return !isa<LoadInst, StoreInst>(U) || cast<Instruction>(U)->isVolatile();
+  });
+  K.addObstacle(Reason::ScalarInMemory, quoted(Own ? Own->name() : Slot.getName().str()),
+                K.userLineOf(Blocking == Slot.user_end() ? Slot : *cast<Instruction>(*Blocking)));
+}
+
+void checkCall(Kernel &K, CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee)
+    return K.addObstacle(Reason::CallWithoutBody,
+                         Call.isInlineAsm() ? "inline assembly" : "a call through a pointer",
+                         K.userLineOf(Call));
+  if (const std::string Name = operatorNameOf(*Callee); !Name.empty())
+    ++K.Outer.Interface.Operators[Name];
+  else if (Callee->isDeclaration() && !Callee->isIntrinsic() && !isSimulationCode(*Callee))
+    K.addObstacle(Reason::CallWithoutBody, "the call of " + quoted(Callee->getName()),
+                  K.userLineOf(Call));
+}
+
+void forEachOfHardware(Kernel &K, function_ref<void(Instruction &)> Visit) {
+  const std::vector<Function *> Functions = K.functions();
+  const SimulationCode Simulated(*K.Top, Functions);
+  for (Function *F : Functions)
+    for (Instruction &I : instructions(F))
+      if (!Simulated.contains(I))
+        Visit(I);
 }
 
 } // namespace
@@ -77,24 +109,16 @@ void checkMemories(Kernel &K) {
     if (isInexact(*Own) && (Own->isPort() || !Own->Code.IsClass))
       K.addObstacle(Reason::InexactWidth, quoted(Own->name()), Own->Line);
   }
-  for (Function *F : K.functions())
-    for (Instruction &I : instructions(F))
-      checkInstruction(K, I);
+  forEachOfHardware(K, [&](Instruction &I) { checkInstruction(K, I); });
 }
 
-void checkRegisters(Kernel &K) {
-  for (Function *F : K.functions())
-    for (Instruction &I : instructions(F)) {
-      auto *Slot = dyn_cast<AllocaInst>(&I);
-      if (!Slot || Slot->getAllocatedType()->isArrayTy() || Slot->isArrayAllocation())
-        continue;
-      const Memory *Own = K.Known.find(Slot);
-      const auto Blocking = find_if(Slot->users(), [](const User *U) {
-        return !isa<LoadInst, StoreInst>(U) || cast<Instruction>(U)->isVolatile();
-      });
-      K.addObstacle(Reason::ScalarInMemory, quoted(Own ? Own->name() : Slot->getName().str()),
-                    K.userLineOf(Blocking == Slot->user_end() ? I : *cast<Instruction>(*Blocking)));
-    }
+void checkRegistersAndCalls(Kernel &K) {
+  forEachOfHardware(K, [&](Instruction &I) {
+    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+      checkSlot(K, *Slot);
+    else if (auto *Call = dyn_cast<CallBase>(&I))
+      checkCall(K, *Call);
+  });
 }
 
 } // namespace rmstruct

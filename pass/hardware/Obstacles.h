@@ -1,6 +1,7 @@
 //===- Obstacles.h - Find what a synthesis tool could not map -------------===//
 //
 // These read the code, and do not rely on what the other passes believe they did.
+// Simulation code is no obstacle.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,8 +14,9 @@ namespace rmstruct {
 
 /// While globals stand in for ports: widths, extents and the form of each access.
 void checkMemories(Kernel &K);
-/// At the end: the scalars that are not in registers.
-void checkRegisters(Kernel &K);
+/// At the end: the scalars that are not in registers, and the calls without a body. Lists the
+/// operators among those.
+void checkRegistersAndCalls(Kernel &K);
 
 } // namespace rmstruct
 

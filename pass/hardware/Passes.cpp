@@ -14,6 +14,7 @@ struct FunctionPasses::Managers {
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
+  StringMap<FunctionPassManager> Pipelines;
 };
 
 FunctionPasses::FunctionPasses() : Own(std::make_unique<Managers>()) {
@@ -26,8 +27,9 @@ FunctionPasses::FunctionPasses() : Own(std::make_unique<Managers>()) {
 FunctionPasses::~FunctionPasses() = default;
 
 void FunctionPasses::run(StringRef Pipeline, Function &F) {
-  FunctionPassManager Manager;
-  cantFail(Own->Builder.parsePassPipeline(Manager, Pipeline));
+  FunctionPassManager &Manager = Own->Pipelines[Pipeline];
+  if (Manager.isEmpty())
+    cantFail(Own->Builder.parsePassPipeline(Manager, Pipeline));
   Manager.run(F, Own->Functions);
   Own->Functions.clear();
 }

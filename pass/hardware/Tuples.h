@@ -1,4 +1,10 @@
 //===- Tuples.h - Remove the tuples that no ABI dictates any more ---------===//
+//
+// Only a function whose callers are all known changes, and they change with it:
+//
+//   %both = call {i64, i32} @f({i32, i32} %p)     call void @f(i32 %p.0, i32 %p.1, ptr %a, ptr %b)
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_HARDWARE_TUPLES_H
 #define RMSTRUCT_HARDWARE_TUPLES_H

@@ -19,27 +19,7 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-using FunctionSet = SetVector<Function *>;
-
 constexpr StringLiteral GuardPrefix = "_ZGV";
-
-/// The flag that says whether the static local \p Global has been initialised; or null.
-GlobalVariable *guardOf(GlobalVariable &Global) {
-  StringRef Name = Global.getName();
-  return Name.consume_front("_ZZ")
-             ? Global.getParent()->getNamedGlobal((GuardPrefix + "Z" + Name).str())
-             : nullptr;
-}
-
-std::string variableNameOf(GlobalVariable &Global) {
-  if (const DIVariable *Source = sourceVariableOf(Global); Source && !Source->getName().empty())
-    return Source->getName().str();
-  const std::string Full = demangle(Global.getName());
-  const size_t Scope = Full.find_last_of(":.");
-  const bool IsPlain = Scope == std::string::npos || isDigit(Full[Scope + 1]);
-  return (IsPlain ? Full : Full.substr(Scope + 1)) +
-         (Global.getName().starts_with(GuardPrefix) ? "_initialised" : "");
-}
 
 /// The ways in which `--state` can name \p Global; the first is the one to suggest.
 SmallVector<std::string, 3> stateSpellingsOf(GlobalVariable &Global) {
@@ -66,7 +46,8 @@ bool isSettled(GlobalVariable &Global) {
   GlobalStatus Uses;
   return Global.isConstant() ||
          (Source && hasQualifier(Source->getType(), dwarf::DW_TAG_const_type)) ||
-         (Global.hasLocalLinkage() && !GlobalStatus::analyzeGlobal(&Global, Uses) &&
+         ((Global.hasLocalLinkage() || isSharedStaticLocal(Global)) &&
+          !GlobalStatus::analyzeGlobal(&Global, Uses) &&
           Uses.StoredType <= GlobalStatus::InitializerStored);
 }
 
@@ -87,9 +68,9 @@ SymbolSet symbolsOfBench(Function &Flat) {
 
 /// The functions of \p Kernel that need the address of \p Global: its users and their callers.
 /// Nothing if one of them is not the kernel's alone, or if an initialiser has the address.
-std::optional<FunctionSet> routeOf(GlobalVariable &Global, const Function &Flat,
-                                   const SymbolSet &Kernel, const SymbolSet &Bench) {
-  FunctionSet Route;
+std::optional<SetVector<Function *>> routeOf(GlobalVariable &Global, const Function &Flat,
+                                             const SymbolSet &Kernel, const SymbolSet &Bench) {
+  SetVector<Function *> Route;
   SmallSetVector<User *, 16> Users(Global.user_begin(), Global.user_end());
   for (size_t Next = 0; Next < Users.size(); ++Next) {
     User *U = Users[Next];
@@ -180,6 +161,28 @@ Error keepInside(std::vector<GlobalVariable *> &Variables, const Options &Opts) 
 
 } // namespace
 
+GlobalVariable *guardOf(GlobalVariable &Global) {
+  StringRef Name = Global.getName();
+  return Name.consume_front("_ZZ")
+             ? Global.getParent()->getNamedGlobal((GuardPrefix + "Z" + Name).str())
+             : nullptr;
+}
+
+std::string variableNameOf(GlobalVariable &Global) {
+  if (const DIVariable *Source = sourceVariableOf(Global); Source && !Source->getName().empty())
+    return Source->getName().str();
+  const std::string Full = demangle(Global.getName());
+  const size_t Scope = Full.find_last_of(":.");
+  const bool IsPlain = Scope == std::string::npos || isDigit(Full[Scope + 1]);
+  return (IsPlain ? Full : Full.substr(Scope + 1)) +
+         (Global.getName().starts_with(GuardPrefix) ? "_initialised" : "");
+}
+
+bool isSharedStaticLocal(const GlobalVariable &Global) {
+  return Global.getName().starts_with("_ZZ") && Global.hasLinkOnceODRLinkage() &&
+         !Global.isThreadLocal();
+}
+
 Expected<SharedState> passSharedState(Function &Flat, const Options &Opts) {
   const SymbolSet Kernel = symbolsReachedFrom(Flat);
   std::vector<GlobalVariable *> Variables;
@@ -201,7 +204,7 @@ Expected<SharedState> passSharedState(Function &Flat, const Options &Opts) {
   auto Pass = [&](GlobalVariable &Global) {
     const bool IsPlain = !Global.isThreadLocal() && Global.getAddressSpace() == 0 &&
                          !Global.hasExternalWeakLinkage() && !OfStreams.contains(&Global);
-    const std::optional<FunctionSet> Route =
+    const std::optional<SetVector<Function *>> Route =
         IsPlain ? routeOf(Global, Flat, Kernel, Bench) : std::nullopt;
     if (!Route)
       return Made.Stuck.push_back({variableNameOf(Global)});

@@ -26,6 +26,20 @@ struct StuckVariable {
   std::string Guard = {};
 };
 
+/// A static local of an inline function or a template, which the kernel has taken for its own.
+struct StaticLocal {
+  std::string Symbol;
+  std::string Name;
+  /// As above.
+  std::string Guard;
+};
+
+bool isSharedStaticLocal(const llvm::GlobalVariable &Global);
+/// The flag that says whether the static local \p Global has been initialised; or null.
+llvm::GlobalVariable *guardOf(llvm::GlobalVariable &Global);
+/// As the source has it, without any scope.
+std::string variableNameOf(llvm::GlobalVariable &Global);
+
 struct SharedState {
   /// The kernel, with one more parameter for each of `Passed`.
   llvm::Function *Flat;

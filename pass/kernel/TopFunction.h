@@ -1,10 +1,19 @@
 //===- TopFunction.h - Separate a kernel from the ABI that callers know ---===//
+//
+// The kernel gets its own copy of each function that it calls, so no other caller
+// constrains its form. To the plan, each port is a slot of the wrapper's:
+//
+//   define @F(ptr %p) { body }                define @F.flat(ptr %p) { body }
+//                                             define @F(ptr %p) { call @F.flat(ptr %stand_in) }
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_KERNEL_TOPFUNCTION_H
 #define RMSTRUCT_KERNEL_TOPFUNCTION_H
 
 #include "RmStruct/RmStruct.h"
 #include "kernel/SharedState.h"
+#include "kernel/SimulationCode.h"
 #include "layout/SourceParts.h"
 
 #include "llvm/IR/Instructions.h"
@@ -63,6 +72,9 @@ struct TopFunction {
   std::vector<TopPort> Ports;
   std::vector<UnfollowedPointer> Unfollowed;
   std::vector<StuckVariable> Stuck;
+  /// Known in the form for hardware.
+  std::vector<StaticLocal> StaticLocals;
+  SimulatedStatements Simulated;
   /// The wrapper's own. Its body lacks the copies until the rewrite is done, so it is weak until
   /// then: no analysis may read off that body what a call does.
   llvm::GlobalValue::LinkageTypes Linkage = llvm::GlobalValue::ExternalLinkage;

@@ -12,8 +12,8 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-Error checkStatedExtent(const TopPort &Port, const PortUsage &Use, Argument &Param,
-                        StringRef TopName) {
+Error checkStatedExtent(ReachFinder &Reaches, const TopPort &Port, const PortUsage &Use,
+                        Argument &Param, StringRef TopName) {
   const auto Size = static_cast<int64_t>(Port.ElementBytes);
   if (Size == 0)
     return createStringError(
@@ -23,7 +23,7 @@ Error checkStatedExtent(const TopPort &Port, const PortUsage &Use, Argument &Par
   if (Port.Extent >= static_cast<uint64_t>(Offset::Limit / Size))
     return createStringError("--port=" + Port.Name + " is too large");
   const int64_t Furthest =
-      Port.HeldAt || !Use.Reach ? 0 : std::min(certainOffset(Param), Use.Reach->Max - 1);
+      Port.HeldAt || !Use.Reach ? 0 : std::min(Reaches.certainOffset(Param), Use.Reach->Max - 1);
   if (Furthest / Size < static_cast<int64_t>(Port.Extent))
     return Error::success();
   return createStringError("port '" + Port.Name + "' has an extent of " + Twine(Port.Extent) +
@@ -36,11 +36,11 @@ bool staysInFirst(const PortUsage &Use, int64_t Size) {
 
 /// A depth may be that of a FIFO, or count the accesses of one element. So it is the extent only of
 /// a port that the kernel may step through, and the code overrules it.
-void adoptDepth(TopPort &Port, const PortUsage &Use, Argument &Param) {
+void adoptDepth(ReachFinder &Reaches, TopPort &Port, const PortUsage &Use, Argument &Param) {
   const auto Size = static_cast<int64_t>(Port.ElementBytes);
   if (Port.Extent > 0 || Port.Depth == 0 || Size == 0 || staysInFirst(Use, Size))
     return;
-  const uint64_t Needed = std::min(certainOffset(Param), Use.Reach->Max - 1) / Size + 1;
+  const uint64_t Needed = std::min(Reaches.certainOffset(Param), Use.Reach->Max - 1) / Size + 1;
   if (Port.Depth >= Needed && Port.Depth < static_cast<uint64_t>(Offset::Limit / Size)) {
     Port.Extent = Port.Depth;
     return;
@@ -55,30 +55,30 @@ void adoptDepth(TopPort &Port, const PortUsage &Use, Argument &Param) {
 }
 
 /// Only for a port that would have no extent otherwise, since \p Simplified takes time to make.
-void adoptSimplifiedExtent(TopPort &Port, const PortUsage &Use, Argument &Param,
+void adoptSimplifiedExtent(ReachFinder &Reaches, TopPort &Port, const PortUsage &Use, Argument &Param,
                            std::unique_ptr<Module> &Simplified) {
   const auto Size = static_cast<int64_t>(Port.ElementBytes);
   Function &Flat = *Param.getParent();
   if (Port.Extent > 0 || Size == 0 || Port.HeldAt || Port.IsReference || isEntryPoint(Flat) ||
-      provedExtent(Param, Use, Size) > 0)
+      provedExtent(Reaches, Param, Use, Size) > 0)
     return;
   if (!Simplified)
     Simplified = simplifiedCopyOf(Flat);
   // The copy has lost the loads that nothing needs, and the kernel has not.
   if (const uint64_t Proved =
-          provedExtent(*Simplified->getFunction(Flat.getName())->getArg(Port.Parameter), Use, Size);
+          provedExtent(Reaches, *Simplified->getFunction(Flat.getName())->getArg(Port.Parameter), Use, Size);
       Proved > 1)
-    Port.Extent = std::max<int64_t>(Proved, reachOf(Param).Stated / Size + 1);
+    Port.Extent = std::max<int64_t>(Proved, Reaches.of(Param).Stated / Size + 1);
 }
 
 } // namespace
 
-uint64_t provedExtent(Argument &Param, const PortUsage &Use, int64_t Size) {
+uint64_t provedExtent(ReachFinder &Reaches, Argument &Param, const PortUsage &Use, int64_t Size) {
   if (staysInFirst(Use, Size))
     return 1;
   Interval Reach = *Use.Reach;
   // The plan's ranges follow pointers through memory, but not through the turns of a loop.
-  const ParameterReach Shown = reachOf(Param);
+  const ParameterReach Shown = Reaches.of(Param);
   if (Shown.Possible)
     Reach = {std::max(Reach.Min, Shown.Possible->Min), std::min(Reach.Max, Shown.Possible->Max)};
   const int64_t Count = std::max<int64_t>(divideCeilSigned(Reach.Max, Size), 1);
@@ -88,8 +88,9 @@ uint64_t provedExtent(Argument &Param, const PortUsage &Use, int64_t Size) {
 
 Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
   const Round &R = P.round();
-  const TopPort *Holder = nullptr;
   std::unique_ptr<Module> Simplified;
+  ReachFinder Reaches(P.M);
+  const TopPort *Holder = nullptr;
   for (auto [Port, Use] : zip_equal(Top.Ports, P.Uses.Ports)) {
     if (Port.HeldAt && Holder->Extent > 1)
       return createStringError("--port=" + Port.Name + " cannot apply: '" + Holder->Name +
@@ -100,10 +101,10 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
     if (!Var.IsOpen || !(IsSplit || (Opts.Hardware && !Use.Exposed && Use.Reach)))
       continue;
     Argument &Param = *Top.Flat->getArg(Port.Parameter);
-    adoptDepth(Port, Use, Param);
-    adoptSimplifiedExtent(Port, Use, Param, Simplified);
+    adoptDepth(Reaches, Port, Use, Param);
+    adoptSimplifiedExtent(Reaches, Port, Use, Param, Simplified);
     if (Port.Extent > 0 && !(isEntryPoint(*Top.Flat) && Port.ElementBytes == 0))
-      if (Error Failure = checkStatedExtent(Port, Use, Param, Opts.Top))
+      if (Error Failure = checkStatedExtent(Reaches, Port, Use, Param, Opts.Top))
         return Failure;
     if (!IsSplit)
       continue;
@@ -114,7 +115,7 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
     const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
     const uint64_t Proved = !Steps        ? 1
                             : Port.HeldAt ? staysInFirst(Use, Size)
-                                          : provedExtent(Param, Use, Size);
+                                          : provedExtent(Reaches, Param, Use, Size);
     if (Port.Extent == 0 && Steps) {
       Port.Extent = Proved > 0 ? Proved : Port.IsReference;
       Port.IsUnbounded = Port.Extent == 0;

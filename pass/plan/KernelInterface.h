@@ -9,12 +9,14 @@
 #define RMSTRUCT_PLAN_KERNELINTERFACE_H
 
 #include "analysis/objects/Reason.h"
+#include "kernel/SimulationCode.h"
 #include "support/SourceLine.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/ValueHandle.h"
 
+#include <map>
 #include <vector>
 
 namespace rmstruct {
@@ -129,6 +131,9 @@ struct KernelInterface {
   /// The fields of one variable are together, and in order.
   std::vector<KernelMemory> Memories = {};
   std::vector<Obstacle> Obstacles = {};
+  /// The functions of libm that it calls, and in how many places.
+  std::map<std::string, unsigned> Operators = {};
+  SimulatedStatements Simulated = {};
 };
 
 } // namespace rmstruct

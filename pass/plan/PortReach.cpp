@@ -4,7 +4,6 @@
 
 #include "prepare/Copies.h"
 
-#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -80,101 +79,88 @@ ConstantRange rangeIn(LoopFacts &Facts, const SCEV *Moved, const BasicBlock &Blo
   return Range;
 }
 
-class ReachFinder {
-public:
-  explicit ReachFinder(const Module &M) : Library(Triple(M.getTargetTriple())) {}
+/// \p Here is reached in \p Block, \p Moved bytes further on.
+void addReach(ParameterReach &All, const ParameterReach &Here, const SCEV *Moved, BasicBlock &Block,
+              LoopFacts &Facts, const PostDominatorTree &After) {
+  auto IsNear = [](const APInt &Bytes) { return Bytes.abs().ult(Offset::Limit); };
+  auto Extend = [&](int64_t &Most, int64_t Further, bool MustRun) {
+    BasicBlock *Needed = &Block;
+    const auto *Start = dyn_cast<SCEVConstant>(inFurthestTurn(Facts, Moved, Needed, MustRun));
+    if (Further >= 0 && Start && IsNear(Start->getAPInt()) &&
+        (!MustRun || After.dominates(Needed, &Block.getParent()->getEntryBlock())))
+      Most = std::max(Most, std::min(Start->getAPInt().getSExtValue() + Further, Offset::Limit));
+  };
+  Extend(All.Certain, Here.Certain, /*MustRun=*/true);
+  Extend(All.Stated, Here.Stated, /*MustRun=*/false);
 
-  ParameterReach of(Argument &Param, unsigned Depth) {
-    // In a recursion, nothing is known yet.
-    if (const auto [Found, IsNew] = Known.try_emplace(&Param); !IsNew)
-      return Found->second;
-    Function &F = *Param.getParent();
-    AssumptionCache Assumptions(F);
-    LoopFacts Facts(F, Library, Assumptions);
-    ScalarEvolution &Evolution = Facts.Evolution;
-    const PostDominatorTree After(F);
-    ParameterReach All = {-1, -1, Interval{0, 0}};
-    SetVector<Value *> Addresses;
-    Addresses.insert(&Param);
-    for (size_t Next = 0; Next < Addresses.size(); ++Next)
-      for (Use &U : Addresses[Next]->uses()) {
-        auto &I = *cast<Instruction>(U.getUser());
-        if (isa<GetElementPtrInst, PHINode>(I) && I.getType() == Param.getType()) {
-          Addresses.insert(&I);
-        } else if (!isa<ICmpInst>(I)) {
-          const SCEV *Moved = Evolution.getMinusSCEV(
-              Evolution.getSCEVAtScope(U, Facts.Loops.getLoopFor(I.getParent())),
-              Evolution.getSCEV(&Param));
-          add(All, of(U, !isa<SCEVConstant>(Moved), Depth), Moved, *I.getParent(), Facts, After);
-        }
-      }
-    return Known[&Param] = All;
-  }
-
-private:
-  /// From the address that \p U is. A constant address that is only passed on may be the end of the
-  /// array.
-  ParameterReach of(Use &U, bool Varies, unsigned Depth) {
-    auto &I = *cast<Instruction>(U.getUser());
-    if (isa<LoadInst, StoreInst>(I) && U.getOperandNo() + 1 == I.getNumOperands()) {
-      const TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
-      if (Bytes.isScalable() || Bytes.getFixedValue() >= static_cast<uint64_t>(Offset::Limit))
-        return {0};
-      return {0, 0, Interval{0, static_cast<int64_t>(Bytes.getFixedValue())}};
-    }
-    if (const auto *Block = dyn_cast<MemIntrinsic>(&I);
-        Block && isa<ConstantInt>(Block->getLength())) {
-      const auto Bytes = static_cast<int64_t>(
-          cast<ConstantInt>(Block->getLength())->getLimitedValue(Offset::Limit));
-      return {Bytes - 1, Bytes - 1, Interval{0, Bytes}};
-    }
-    const auto *Call = dyn_cast<CallBase>(&I);
-    if (!Call || !Call->isArgOperand(&U))
-      return {};
-    Function *Callee = Call->getCalledFunction();
-    ParameterReach Inside = Callee && canClone(*Callee) && Depth > 0
-                                ? of(*Callee->getArg(U.getOperandNo()), Depth - 1)
-                                : ParameterReach();
-    Inside.Certain = std::max<int64_t>(Inside.Certain, Varies ? 0 : -1);
-    if (Call->isPassPointeeByValueArgument(U.getOperandNo()))
-      Inside.Possible.reset();
-    return Inside;
-  }
-
-  /// \p Here is reached in \p Block, \p Moved bytes further on.
-  static void add(ParameterReach &All, const ParameterReach &Here, const SCEV *Moved,
-                  BasicBlock &Block, LoopFacts &Facts, const PostDominatorTree &After) {
-    auto IsNear = [](const APInt &Bytes) { return Bytes.abs().ult(Offset::Limit); };
-    auto Extend = [&](int64_t &Most, int64_t Further, bool MustRun) {
-      BasicBlock *Needed = &Block;
-      const auto *Start = dyn_cast<SCEVConstant>(inFurthestTurn(Facts, Moved, Needed, MustRun));
-      if (Further >= 0 && Start && IsNear(Start->getAPInt()) &&
-          (!MustRun || After.dominates(Needed, &Block.getParent()->getEntryBlock())))
-        Most = std::max(Most, std::min(Start->getAPInt().getSExtValue() + Further, Offset::Limit));
-    };
-    Extend(All.Certain, Here.Certain, /*MustRun=*/true);
-    Extend(All.Stated, Here.Stated, /*MustRun=*/false);
-
-    const std::optional<Interval> Before = std::exchange(All.Possible, std::nullopt);
-    if (!Before || !Here.Possible || isa<SCEVCouldNotCompute>(Moved))
-      return;
-    if (const ConstantRange Range = rangeIn(Facts, Moved, Block);
-        !Range.isEmptySet() && IsNear(Range.getSignedMin()) && IsNear(Range.getSignedMax()))
-      All.Possible = Before->hull(*Here.Possible + Interval{Range.getSignedMin().getSExtValue(),
-                                                            Range.getSignedMax().getSExtValue()});
-  }
-
-  const TargetLibraryInfoImpl Library;
-  DenseMap<const Argument *, ParameterReach> Known;
-};
+  const std::optional<Interval> Before = std::exchange(All.Possible, std::nullopt);
+  if (!Before || !Here.Possible || isa<SCEVCouldNotCompute>(Moved))
+    return;
+  if (const ConstantRange Range = rangeIn(Facts, Moved, Block);
+      !Range.isEmptySet() && IsNear(Range.getSignedMin()) && IsNear(Range.getSignedMax()))
+    All.Possible = Before->hull(*Here.Possible + Interval{Range.getSignedMin().getSExtValue(),
+                                                          Range.getSignedMax().getSExtValue()});
+}
 
 } // namespace
 
-ParameterReach reachOf(Argument &Param) {
-  return ReachFinder(*Param.getParent()->getParent()).of(Param, MaxCalleeDepth);
+ReachFinder::ReachFinder(const Module &M) : Library(Triple(M.getTargetTriple())) {}
+
+ParameterReach ReachFinder::of(Argument &Param) {
+  Known.clear();
+  return of(Param, MaxCalleeDepth);
 }
 
-int64_t certainOffset(Argument &Param) { return std::max<int64_t>(reachOf(Param).Certain, 0); }
+ParameterReach ReachFinder::of(Argument &Param, unsigned Depth) {
+  // In a recursion, nothing is known yet.
+  if (const auto [Found, IsNew] = Known.try_emplace(&Param); !IsNew)
+    return Found->second;
+  auto &[Assumptions, Facts, After] = analysesOf(*Param.getParent());
+  ScalarEvolution &Evolution = Facts.Evolution;
+  ParameterReach All = {-1, -1, Interval{0, 0}};
+  SetVector<Value *> Addresses;
+  Addresses.insert(&Param);
+  for (size_t Next = 0; Next < Addresses.size(); ++Next)
+    for (Use &U : Addresses[Next]->uses()) {
+      auto &I = *cast<Instruction>(U.getUser());
+      if (isa<GetElementPtrInst, PHINode>(I) && I.getType() == Param.getType()) {
+        Addresses.insert(&I);
+      } else if (!isa<ICmpInst>(I)) {
+        const SCEV *Moved = Evolution.getMinusSCEV(Evolution.getSCEVAtScope(U, Facts.Loops.getLoopFor(I.getParent())), Evolution.getSCEV(&Param));
+        addReach(All, of(U, !isa<SCEVConstant>(Moved), Depth), Moved, *I.getParent(), Facts, After);
+      }
+    }
+  return Known[&Param] = All;
+}
+
+/// From the address that \p U is. A constant address that is only passed on may be the end of the
+/// array.
+ParameterReach ReachFinder::of(Use &U, bool Varies, unsigned Depth) {
+  auto &I = *cast<Instruction>(U.getUser());
+  if (isa<LoadInst, StoreInst>(I) && U.getOperandNo() + 1 == I.getNumOperands()) {
+    const TypeSize Bytes = I.getDataLayout().getTypeStoreSize(getLoadStoreType(&I));
+    if (Bytes.isScalable() || Bytes.getFixedValue() >= static_cast<uint64_t>(Offset::Limit))
+      return {0};
+    return {0, 0, Interval{0, static_cast<int64_t>(Bytes.getFixedValue())}};
+  }
+  if (const auto *Block = dyn_cast<MemIntrinsic>(&I);
+      Block && isa<ConstantInt>(Block->getLength())) {
+    const auto Bytes =
+        static_cast<int64_t>(cast<ConstantInt>(Block->getLength())->getLimitedValue(Offset::Limit));
+    return {Bytes - 1, Bytes - 1, Interval{0, Bytes}};
+  }
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!Call || !Call->isArgOperand(&U))
+    return {};
+  Function *Callee = Call->getCalledFunction();
+  ParameterReach Inside = Callee && canClone(*Callee) && Depth > 0
+                              ? of(*Callee->getArg(U.getOperandNo()), Depth - 1)
+                              : ParameterReach();
+  Inside.Certain = std::max<int64_t>(Inside.Certain, Varies ? 0 : -1);
+  if (Call->isPassPointeeByValueArgument(U.getOperandNo()))
+    Inside.Possible.reset();
+  return Inside;
+}
 
 bool staysWithin(LoopFacts &Facts, Value &Address, Value &Length, Value &Root, uint64_t Bytes,
                  const Instruction &At) {

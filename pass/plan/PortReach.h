@@ -6,6 +6,10 @@
 #include "analysis/graph/LoopFacts.h"
 #include "layout/Offset.h"
 
+#include "llvm/Analysis/PostDominators.h"
+
+#include <map>
+
 namespace rmstruct {
 
 /// What constants and counted loops show of the bytes behind a parameter, also in callees.
@@ -19,10 +23,36 @@ struct ParameterReach {
   std::optional<Interval> Possible = std::nullopt;
 };
 
-ParameterReach reachOf(llvm::Argument &Param);
+/// It analyses each function once for all ports, so none may change while it lives.
+class ReachFinder {
+public:
+  explicit ReachFinder(const llvm::Module &M);
 
-/// `Certain`, or else 0.
-int64_t certainOffset(llvm::Argument &Param);
+  ParameterReach of(llvm::Argument &Param);
+  /// `Certain`, or else 0.
+  int64_t certainOffset(llvm::Argument &Param) { return std::max<int64_t>(of(Param).Certain, 0); }
+  LoopFacts &factsOf(llvm::Function &F) { return analysesOf(F).Facts; }
+
+private:
+  struct Analyses {
+    Analyses(llvm::Function &F, const llvm::TargetLibraryInfoImpl &Library)
+        : Assumptions(F), Facts(F, Library, Assumptions), After(F) {}
+    llvm::AssumptionCache Assumptions;
+    LoopFacts Facts;
+    llvm::PostDominatorTree After;
+  };
+
+  Analyses &analysesOf(llvm::Function &F) {
+    return OfFunctions.try_emplace(&F, F, Library).first->second;
+  }
+  ParameterReach of(llvm::Argument &Param, unsigned Depth);
+  ParameterReach of(llvm::Use &U, bool Varies, unsigned Depth);
+
+  const llvm::TargetLibraryInfoImpl Library;
+  std::map<llvm::Function *, Analyses> OfFunctions;
+  /// For the port at hand.
+  llvm::DenseMap<const llvm::Argument *, ParameterReach> Known;
+};
 
 /// Whether the \p Length bytes at \p Address lie, at \p At, within the \p Bytes from \p Root.
 bool staysWithin(LoopFacts &Facts, llvm::Value &Address, llvm::Value &Length, llvm::Value &Root,

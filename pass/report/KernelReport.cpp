@@ -77,6 +77,8 @@ void describeKernel(Report &Done, const KernelInterface &Kernel, const Module &M
   updateFunctions(Done, Kernel);
   updateVariables(Done, Kernel);
   Done.Obstacles = Kernel.Obstacles;
+  Done.Operators = Kernel.Operators;
+  Done.Simulated = Kernel.Simulated;
   emitRemarks(Done, Flat);
 }
 

@@ -221,6 +221,9 @@ json::Value toJSON(const Report &Made) {
         Made.Obstacles, [&](const Obstacle &Found) { return obstacleJSON(Found, Made); }));
     Summary["ports"] = Top->Ports.size();
     Summary["obstacles"] = Made.Obstacles.size();
+    Summary["assertions"] = Made.Simulated.Assertions;
+    Summary["prints"] = Made.Simulated.Prints;
+    All["operators"] = Made.Operators;
     All["assuming_ports"] = json::Array(map_range(Made.AssumingPorts, text));
   }
   All["summary"] = std::move(Summary);
@@ -331,6 +334,8 @@ void printListing(raw_ostream &OS, const Report &Made) {
   for (const FunctionReport &F : Made.Functions)
     if (&F != Top)
       PrintFunction(F);
+  for (const auto &[Name, Calls] : Made.Operators)
+    OS << "operator " << Name << ": " << Calls << (Calls == 1 ? " call\n" : " calls\n");
 }
 
 void printSummary(raw_ostream &OS, const Report &Made) {
@@ -342,6 +347,9 @@ void printSummary(raw_ostream &OS, const Report &Made) {
      << " packed; " << Counted(Made.Functions.size(), "signature") << " flattened";
   if (const FunctionReport *Top = Made.topFunction())
     OS << "; " << Counted(Top->Ports.size(), "port");
+  if (const auto [Assertions, Prints] = Made.Simulated; Assertions + Prints > 0)
+    OS << "; " << Counted(Assertions, "assertion") << " and " << Counted(Prints, "print statement")
+       << " left out of the hardware";
   if (!Made.Obstacles.empty())
     OS << "; " << Counted(Made.Obstacles.size(), "obstacle");
   OS << '\n';

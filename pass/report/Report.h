@@ -98,6 +98,9 @@ struct Report {
   /// The symbol of `F.flat`, or empty.
   std::string Top;
   std::vector<Obstacle> Obstacles;
+  /// As in a `KernelInterface`.
+  std::map<std::string, unsigned> Operators;
+  SimulatedStatements Simulated;
 
   /// Null without a top function.
   FunctionReport *topFunction();

@@ -3,6 +3,7 @@
 #include "analysis/objects/Observers.h"
 
 #include "analysis/objects/Library.h"
+#include "kernel/TextCalls.h"
 #include "support/Stop.h"
 
 #include "llvm/IR/IntrinsicInst.h"
@@ -72,6 +73,8 @@ bool keepsToItsArguments(const CallBase &Call, const TargetLibraryInfoImpl &Libr
   if (!Callee)
     return false;
   const StringRef Name = Callee->getName();
+  if (Name.starts_with("_Z") && Name.ends_with(HiddenTextSuffix))
+    return true;
   if (isStandardSymbol(Name))
     return any_of(OfStandardLibrary, [&](StringRef Part) { return Name.contains(Part); });
   if (isSimulationCode(*Callee) || Name == "__clang_call_terminate")

@@ -84,8 +84,10 @@ const ReasonText &describe(Reason Why) {
        "name it only in functions that the kernel calls directly, or keep it inside with --state"},
       {"opaque-stream", "does not become FIFOs",
        "make it a port or a variable of its own, and use it only through its members"},
+      {"call-without-body", "runs code that the kernel does not contain",
+       "give rm-struct the file that defines it, or move the call to the test bench"},
   };
-  static_assert(std::size(Texts) == static_cast<size_t>(Reason::OpaqueStream) + 1);
+  static_assert(std::size(Texts) == static_cast<size_t>(Reason::CallWithoutBody) + 1);
   return Texts[static_cast<size_t>(Why)];
 }
 

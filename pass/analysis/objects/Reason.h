@@ -54,6 +54,7 @@ enum class Reason : uint8_t {
   ExposedPort,
   SharedState,
   OpaqueStream,
+  CallWithoutBody,
 };
 
 struct ReasonText {

@@ -2,7 +2,7 @@
 
 #include "hardware/fifos/Fifos.h"
 
-#include "hardware/memories/Subscripts.h"
+#include "hardware/memories/Indexing.h"
 #include "hardware/widths/Aggregation.h"
 #include "hardware/widths/Wiring.h"
 #include "rewrite/Draft.h"
@@ -130,7 +130,7 @@ public:
     for (const auto &[Call, Op] : Ops)
       replace(*Call, Op,
               Subscripts
-                  .try_emplace(Call->getFunction(), *Call->getFunction(), K.Walkers,
+                  .try_emplace(Call->getFunction(), *Call->getFunction(), K.FlatIndices,
                                K.Opts.AssumeSubscripts)
                   .first->second);
     for (Instruction *I : Cleared)

@@ -6,7 +6,7 @@
 
 #include "hardware/memories/BlockCalls.h"
 
-#include "hardware/memories/Subscripts.h"
+#include "hardware/memories/Indexing.h"
 #include "rewrite/Draft.h"
 #include "support/Loops.h"
 #include "support/Types.h"
@@ -113,7 +113,7 @@ private:
   void move(ArrayRef<uint64_t> Dimensions, ArrayRef<Value *> Indices) {
     SmallVector<Value *, 4> All = {ConstantInt::get(Index, 0)};
     append_range(All, Indices);
-    K.Walkers.insert(Indices.front());
+    K.FlatIndices.insert(Indices.front());
     Type *Whole = arrayOf(Dimensions, ArrayType::get(Builder.getInt8Ty(), Size));
     Value *Moved = nullptr;
     if (Copy)

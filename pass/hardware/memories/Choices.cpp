@@ -2,7 +2,6 @@
 
 #include "hardware/memories/Choices.h"
 
-#include "hardware/memories/Subscripts.h"
 #include "hardware/ports/PortChecks.h"
 #include "support/LLVMCompat.h"
 
@@ -41,7 +40,7 @@ public:
     Numbers.insert(ConstantPointerNull::get(Builder.getPtrTy()));
   }
 
-  void run() {
+  void run(function_ref<void(StoreInst &, const ChosenPointer &)> OnStore) {
     SmallVector<Instruction *, 0> Users;
     for (Instruction &I : instructions(F))
       if (isa<PHINode, SelectInst>(I) && I.getType()->isPointerTy())
@@ -60,6 +59,9 @@ public:
     for (Instruction *I : Users)
       if (isa<ICmpInst>(I) || I->getOpcode() == Instruction::Sub)
         relate(*I);
+      else if (OnStore && isa<StoreInst>(I) && I->getOperand(0)->getType()->isPointerTy())
+        if (const std::optional<ChosenPointer> Stored = casesAt(*I, I->getOperand(0)))
+          OnStore(*cast<StoreInst>(I), *Stored);
     // Branches come last, since the phis above name their predecessors.
     for (Instruction *I : Users)
       if (isa<LoadInst, StoreInst, CallInst>(I))
@@ -80,7 +82,7 @@ private:
         Own.Roots.set_union(From.Roots);
         Own.Unit = std::gcd(Own.Unit, From.Unit);
         Own.IsUnknown |= From.IsUnknown;
-      } else if (isAvailable(At.Root) || isa<ConstantPointerNull>(Case)) {
+      } else if (isChoosable(At.Root) || isa<ConstantPointerNull>(At.Root)) {
         Own.Roots.insert(At.Root);
       } else {
         Own.IsUnknown |= !isa<UndefValue>(At.Root);
@@ -89,18 +91,11 @@ private:
     return Before != std::tuple(Own.Roots.size(), Own.Unit, Own.IsUnknown);
   }
 
-  /// Whether \p Root is a memory that is one and the same all over the function, and no other.
-  static bool isAvailable(Value *Root) {
-    const auto *Slot = dyn_cast<AllocaInst>(Root);
-    return memoryTypeOf(Root) &&
-           (Slot ? Slot->isStaticAlloca() : !cast<GlobalVariable>(Root)->hasExternalWeakLinkage());
-  }
-
   Value *numberOf(Value *Root) { return Builder.getInt32(Numbers.insert(Root)); }
 
   std::optional<Resolved> resolve(Value *Pointer) {
     BytePlace At = bytePlaceOf(Pointer, DL);
-    if (isAvailable(At.Root) || isa<ConstantPointerNull>(Pointer))
+    if (isChoosable(At.Root) || isa<ConstantPointerNull>(At.Root))
       return Resolved{{At.Root}, numberOf(At.Root), std::move(At.Bytes)};
     const auto *Found = Choices.find(dyn_cast<Instruction>(At.Root));
     if (Found == Choices.end())
@@ -110,6 +105,17 @@ private:
       At.Bytes.add(Own.Offset, static_cast<int64_t>(Own.Unit), Own.Offset->getType(), false);
     return Resolved{to_vector<2>(Own.Roots), Own.Which ? Own.Which : numberOf(Own.Roots.front()),
                     std::move(At.Bytes)};
+  }
+
+  std::optional<ChosenPointer> casesAt(Instruction &I, Value *Pointer) {
+    const std::optional<Resolved> At = resolve(Pointer);
+    if (!At)
+      return std::nullopt;
+    ChosenPointer Made = {{}, At->Bytes};
+    Builder.SetInsertPoint(&I);
+    for (Value *Root : At->Roots)
+      Made.Cases.emplace_back(Root, Builder.CreateICmpEQ(At->Which, numberOf(Root)));
+    return Made;
   }
 
   void declare(Instruction &I, Choice &Own) {
@@ -127,7 +133,7 @@ private:
     if (Own.Roots.size() > 1)
       Own.Which = Like(Builder.getInt32Ty(), ".memory");
     if (Own.Unit > 0)
-      K.Walkers.insert(Own.Offset = Like(DL.getIndexType(I.getType()), ".index"));
+      K.FlatIndices.insert(Own.Offset = Like(DL.getIndexType(I.getType()), ".index"));
   }
 
   void define(Instruction &I, const Choice &Own) {
@@ -258,6 +264,15 @@ private:
 
 } // namespace
 
-void resolveChoices(Kernel &K, Function &F) { Resolver(K, F).run(); }
+bool isChoosable(const Value *Root) {
+  const auto *Slot = dyn_cast<AllocaInst>(Root);
+  return memoryTypeOf(Root) &&
+         (Slot ? Slot->isStaticAlloca() : !cast<GlobalVariable>(Root)->hasExternalWeakLinkage());
+}
+
+void resolveChoices(Kernel &K, Function &F,
+                    function_ref<void(StoreInst &, const ChosenPointer &)> OnStore) {
+  Resolver(K, F).run(OnStore);
+}
 
 } // namespace rmstruct

@@ -12,13 +12,26 @@
 #define RMSTRUCT_HARDWARE_MEMORIES_CHOICES_H
 
 #include "hardware/Kernel.h"
+#include "hardware/memories/Indexing.h"
 
 namespace rmstruct {
 
+/// Whether \p Root is a memory that is one and the same all over a function, and no other.
+bool isChoosable(const llvm::Value *Root);
+
+/// So many bytes into one of several memories, or null.
+struct ChosenPointer {
+  /// Each memory, and whether it is the one.
+  llvm::SmallVector<std::pair<llvm::Value *, llvm::Value *>, 2> Cases;
+  LinearSum Bytes;
+};
+
 /// Afterwards the address of each load, store and call of \p F is a chain of GEPs on one memory,
 /// and comparisons and differences are of offsets, wherever the memories are known. A call with
-/// several pointers is left as it is. Adds the new offsets to \p Walkers.
-void resolveChoices(Kernel &K, llvm::Function &F);
+/// several pointers is left as it is. \p OnStore gets each store of a pointer that is known.
+void resolveChoices(
+    Kernel &K, llvm::Function &F,
+    llvm::function_ref<void(llvm::StoreInst &, const ChosenPointer &)> OnStore = nullptr);
 
 } // namespace rmstruct
 

@@ -4,7 +4,7 @@
 
 #include "hardware/memories/BlockCalls.h"
 #include "hardware/memories/Choices.h"
-#include "hardware/memories/Subscripts.h"
+#include "hardware/memories/Indexing.h"
 #include "hardware/widths/Aggregation.h"
 #include "hardware/widths/Wiring.h"
 #include "support/LLVMCompat.h"
@@ -86,7 +86,7 @@ private:
       Flat.add(Builder.CreateUDiv(Total, ConstantInt::get(Index, Size)), 1, Index, false);
     }
     return {elementAt(Builder, Whole, At.Root,
-                      Subscripts.split(Builder, Index, Flat, dimensionsOf(Whole), NumExact)),
+                      Subscripts.split(Builder, Index, Flat, dimensionsOf(Whole), NumExact, &At)),
             Within};
   }
 
@@ -143,7 +143,7 @@ void accessByElement(Kernel &K, Function &F) {
   lowerBlockCalls(K, F);
   resolveChoices(K, F);
   {
-    Subscripter Subscripts(F, K.Walkers, K.Opts.AssumeSubscripts);
+    Subscripter Subscripts(F, K.FlatIndices, K.Opts.AssumeSubscripts);
     // The address is that of an argument if nothing is accessed.
     auto Rewrite = [&](Instruction &I, Use &Address, Type *Accessed) {
       if (!Address->getType()->isPointerTy())

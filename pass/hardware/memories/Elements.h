@@ -1,7 +1,9 @@
 //===- Elements.h - Make each access one of a whole element ---------------===//
 //
 // An access that is wider than an element becomes several, and a store to a
-// part of one reads the rest first. No byte of any memory moves.
+// part of one reads the rest first. No byte of any memory moves:
+//
+//   load i32, ptr (@words + 4 * %i)           @words[2 * %i] | @words[2 * %i + 1] << 16
 //
 //===----------------------------------------------------------------------===//
 

@@ -190,13 +190,14 @@ void Memories::noteCopies(ArrayRef<AllocaInst *> Slots) {
     }
 }
 
-GlobalVariable *Memories::lift(AllocaInst &Slot) {
+GlobalVariable *Memories::lift(AllocaInst &Slot, GlobalVariable *StandIn) {
   Memory &Old = findOrAdd(Slot);
   Memory Made = Old;
   Old.IsReplaced = true;
   Made.Is = Memory::Role::Lifted;
-  Made.Home = Slot.getFunction();
-  auto *StandIn = cast<GlobalVariable>(add(std::move(Made)).Storage);
+  if (!StandIn)
+    StandIn = cast<GlobalVariable>(add(std::move(Made)).Storage);
+  find(StandIn)->Homes.push_back(Slot.getFunction());
   StandIn->setAlignment(Slot.getAlign());
   for (Use &U : make_early_inc_range(Slot.uses()))
     U.set(StandIn);

@@ -29,7 +29,7 @@ struct Memory {
   enum class Role : uint8_t {
     /// It is the global or the slot that it seems to be.
     Own,
-    /// It stands for a slot of `Home`.
+    /// It stands for a slot of each of `Homes`.
     Lifted,
     /// It stands for memory of the caller's, for a parameter, or for a result.
     Reference,
@@ -41,7 +41,7 @@ struct Memory {
   llvm::WeakVH Storage;
   llvm::Type *Type = nullptr;
   Role Is = Role::Own;
-  llvm::Function *Home = nullptr;
+  llvm::SmallVector<llvm::Function *, 1> Homes;
   Encoding Code;
 
   /// The variable or parameter that it is a field of.
@@ -123,8 +123,8 @@ public:
   void forget(Memory &Old);
   /// \p Slots have been copied from another function.
   void noteCopies(llvm::ArrayRef<llvm::AllocaInst *> Slots);
-  /// Returns the global that stands for \p Slot from now on.
-  llvm::GlobalVariable *lift(llvm::AllocaInst &Slot);
+  /// Returns the global that stands for \p Slot from now on: \p StandIn, unless that is null.
+  llvm::GlobalVariable *lift(llvm::AllocaInst &Slot, llvm::GlobalVariable *StandIn = nullptr);
   /// Removes the notes from the module, and names each memory.
   void finish();
 

@@ -1,8 +1,11 @@
 //===- PortChecks.h - Checks of what the form for hardware does away with -===//
 //
 // The wrapper adds its checks last. These two cannot wait, since the bits above
-// a width and the comparisons of memories are gone by then. `--kernel-only` has
-// neither.
+// a width and the comparisons of memories are gone by then. They change no value,
+// and `--kernel-only` has neither:
+//
+//   %v = load i16, @in[%i]                    call @rm_struct.check.excess(0, 2 * %i, 2, false)
+//                                             %v = load i16, @in[%i]
 //
 //===----------------------------------------------------------------------===//
 

@@ -3,8 +3,9 @@
 #include "hardware/ports/Ports.h"
 
 #include "analysis/interface/Directions.h"
-#include "hardware/memories/Subscripts.h"
+#include "hardware/memories/Indexing.h"
 #include "hardware/ports/WholePorts.h"
+#include "plan/PortReach.h"
 #include "support/Loops.h"
 #include "support/SourceNames.h"
 #include "support/Types.h"
@@ -48,10 +49,7 @@ public:
     for (const FlatPort &Entry : Entries)
       if (Entry.Part && !Entry.IsPointer)
         Covered[{Entry.Owner, Entry.Part}] += divideCeil(Entry.width(), 8);
-    // Each port is judged while the others are still parameters.
-    for (Argument &Param : Old.args())
-      if (const TopPort *Port = K.Outer.portPassedAs(Call.getArgOperand(Param.getArgNo())))
-        Wholes[&Param] = describeWholePort(Param, *Port, P);
+    describeWholePorts();
     for (auto [Param, Entry] : zip(Old.args(), Entries)) {
       moveToEntry(Inside, &Old);
       Param.replaceAllUsesWith(detach(Param, Entry));
@@ -68,13 +66,22 @@ public:
   }
 
 private:
+  /// Each port is judged while the others are still parameters.
+  void describeWholePorts() {
+    ReachFinder Reaches(K.M);
+    for (Argument &Param : Old.args())
+      if (const TopPort *Port = K.Outer.portPassedAs(Call.getArgOperand(Param.getArgNo())))
+        Wholes[&Param] = describeWholePort(Param, *Port, P, Reaches);
+  }
+
   Value *detach(Argument &Param, const FlatPort &Entry) {
     Value *Passed = Call.getArgOperand(Param.getArgNo());
     auto *Load = dyn_cast<LoadInst>(Passed);
     const BytePlace At = bytePlaceOf(Load ? Load->getPointerOperand() : Passed, K.DL);
     for (PortPiece &Piece : K.Outer.Pieces)
       if (Piece.Storage == At.Root) {
-        addPieces(*Piece.Port);
+        if (isa<AllocaInst>(Piece.Storage))
+          addPieces(*Piece.Port);
         Value *Address =
             Inside.CreateConstGEP1_64(Inside.getInt8Ty(), Piece.Storage, At.Bytes.Constant);
         return Load ? Inside.CreateAlignedLoad(Load->getType(), Address, Align(1)) : Address;

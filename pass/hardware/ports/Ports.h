@@ -1,4 +1,12 @@
 //===- Ports.h - Make a memory of each port -------------------------------===//
+//
+// The wrapper and the kernel share one global for each port, so that what changes
+// a memory changes both sides at once. `Restore` undoes this:
+//
+//   call @kernel.flat(ptr %in.x, i8 %on)      store i8 %on, @on
+//                                             call @kernel.flat()       ; reads @in.x and @on
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_HARDWARE_PORTS_PORTS_H
 #define RMSTRUCT_HARDWARE_PORTS_PORTS_H

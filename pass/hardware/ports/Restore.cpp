@@ -69,7 +69,7 @@ class Restorer {
 public:
   Restorer(Kernel &K, bool Returns)
       : K(K), Returns(Returns), HasJumpTarget(any_of(K.functions(), isJumpTarget)),
-        Builder(K.M.getContext()) {
+        MayJumpOut(mayJumpOut(*K.Top)), Builder(K.M.getContext()) {
     for (Memory *Own : K.Known.live())
       if (Own->Is != Memory::Role::Own) {
         convertUsersOfConstantsToInstructions(cast<Constant>(Own->Storage));
@@ -121,7 +121,7 @@ private:
     }
     // A value comes back by the return alone. A port outlives any jump, and so may a slot if the
     // jump ends in the kernel.
-    const bool JumpsOut = !IsTop && mayJumpOut(F);
+    const bool JumpsOut = !IsTop && MayJumpOut && mayJumpOut(F);
     auto MayBeLost = [&](const Memory &Own) {
       return JumpsOut && Written.contains(Own.Storage) && (Own.isPort() || HasJumpTarget);
     };
@@ -129,7 +129,7 @@ private:
     for (Memory *Own : StandIns) {
       if (!Used.contains(Own->Storage) && !(IsTop && Own->isPort() && !Own->Spare))
         continue;
-      if (Own->Is == Memory::Role::Lifted && Own->Home == &F) {
+      if (Own->Is == Memory::Role::Lifted && is_contained(Own->Homes, &F)) {
         makeSlot(F, *Own);
         continue;
       }
@@ -194,7 +194,7 @@ private:
     return Result;
   }
 
-  void addFacts(Argument &Param, const Memory &Own, uint8_t Use) {
+  AttributeSet factsOf(Argument &Param, const Memory &Own, uint8_t Use) {
     AttrBuilder Facts(Param.getContext());
     const uint64_t Bytes = K.DL.getTypeAllocSize(Own.Type);
     // A helper may also reach it through an address that was kept.
@@ -209,7 +209,7 @@ private:
       Facts.addAttribute(Attribute::ReadOnly);
     else if (!(Use & UseRead))
       Facts.addAttribute(Attribute::WriteOnly);
-    Param.addAttrs(Facts);
+    return AttributeSet::get(Param.getContext(), Facts);
   }
 
   void restore(Function &Old) {
@@ -232,6 +232,8 @@ private:
       Ports.push_back(valuePort(Param->getName(), Param->getType(), Direction::In));
       Kept.replaceAllUsesWith(Param++);
     }
+    // To add them one by one would copy the whole list each time.
+    std::vector<AttributeSet> Facts(New->arg_size());
     for (const auto &[Own, ValueIn, IsValue, IsReturned] : Passed) {
       if (IsValue && !ValueIn)
         continue;
@@ -244,7 +246,7 @@ private:
       } else {
         replaceIn(*New, *Own->Storage, *Param);
         Use = Own->Carried ? Own->CarriedUse : useOfMemory(*Param) & Possible;
-        addFacts(*Param, *Own, Use);
+        Facts[Param->getArgNo()] = factsOf(*Param, *Own, Use);
       }
       if (Value *Namesake = New->getValueSymbolTable()
                                 ? New->getValueSymbolTable()->lookup(Own->name())
@@ -254,6 +256,8 @@ private:
       (Param++)->setName(Own->name());
       Ports.push_back({Own->describe(), !IsValue || Own->Pointee, directionOf(Use), Use != 0});
     }
+    New->setAttributes(
+        AttributeList::get(New->getContext(), New->getAttributes().getFnAttrs(), {}, Facts));
     if (!Result->isVoidTy())
       Ports.push_back(IsTop ? FlatPort{Passed.back().Own->describe(), false, Direction::Out}
                             : valuePort("result", Result, Direction::Out));
@@ -292,6 +296,7 @@ private:
   Kernel &K;
   const bool Returns;
   const bool HasJumpTarget;
+  const bool MayJumpOut;
   IRBuilder<> Builder;
   std::vector<Memory *> StandIns;
   /// Those whose address goes nowhere but into plain loads and stores.

@@ -1,4 +1,12 @@
 //===- Restore.h - Turn stand-in globals into slots and parameters --------===//
+//
+// No stand-in is left. A scalar travels by value only if its address goes nowhere
+// else, and no jump can lose what a helper has written to it:
+//
+//   define void @step()                       define i32 @step(ptr noalias %in.x, i32 %sum)
+//     store (add @sum, @in.x[0]), @sum          ret (add %sum, %in.x[0])
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_HARDWARE_PORTS_RESTORE_H
 #define RMSTRUCT_HARDWARE_PORTS_RESTORE_H

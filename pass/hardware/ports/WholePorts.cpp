@@ -2,7 +2,6 @@
 
 #include "hardware/ports/WholePorts.h"
 
-#include "plan/Extents.h"
 #include "plan/PortReach.h"
 #include "support/PointerUses.h"
 #include "support/Stop.h"
@@ -54,7 +53,8 @@ Type *rowOf(const Variable &Var, uint64_t Bytes, ArrayRef<PlainAccess> Accesses,
 
 } // namespace
 
-WholePort describeWholePort(Argument &Param, const TopPort &Port, const Plan &P) {
+WholePort describeWholePort(Argument &Param, const TopPort &Port, const Plan &P,
+                            ReachFinder &Reaches) {
   Function &F = *Param.getParent();
   const DataLayout &DL = F.getDataLayout();
   WholePort Made;
@@ -91,22 +91,17 @@ WholePort describeWholePort(Argument &Param, const TopPort &Port, const Plan &P)
     return Made;
 
   const auto Size = static_cast<int64_t>(DL.getTypeAllocSize(Made.Row));
-  const TargetLibraryInfoImpl Library{Triple(F.getParent()->getTargetTriple())};
-  AssumptionCache Assumptions(F);
-  std::optional<LoopFacts> Facts;
   // Inlining may have shown what the plan could not see through calls.
   auto StaysIn = [&](uint64_t Count) {
-    if (!Facts)
-      Facts.emplace(F, Library, Assumptions);
     return !HasOtherUse && all_of(Accesses, [&](const PlainAccess &Access) {
       const auto &At = *cast<Instruction>(Access.Address->getUser());
-      return At.getFunction() == &F &&
-             staysWithin(*Facts, **Access.Address, *Access.Length, Param, Count * Size, At);
+      return At.getFunction() == &F && staysWithin(Reaches.factsOf(F), **Access.Address,
+                                                   *Access.Length, Param, Count * Size, At);
     });
   };
-  uint64_t Proved = provedExtent(Param, Use, Size);
+  uint64_t Proved = provedExtent(Reaches, Param, Use, Size);
   if (Proved == 0 && Made.Extent <= 1)
-    if (const uint64_t Certain = certainOffset(Param) / Size + 1; StaysIn(Certain))
+    if (const uint64_t Certain = Reaches.certainOffset(Param) / Size + 1; StaysIn(Certain))
       Proved = Certain;
   if (Made.Extent == 0)
     Made.Extent = Proved > 0 ? Proved : Port.IsReference;

@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_HARDWARE_PORTS_WHOLEPORTS_H
 #define RMSTRUCT_HARDWARE_PORTS_WHOLEPORTS_H
 
-#include "plan/Plan.h"
+#include "plan/Extents.h"
 
 namespace rmstruct {
 
@@ -25,7 +25,8 @@ struct WholePort {
 };
 
 /// \p Param is the kernel's for \p Port, with the helpers inlined.
-WholePort describeWholePort(llvm::Argument &Param, const TopPort &Port, const Plan &P);
+WholePort describeWholePort(llvm::Argument &Param, const TopPort &Port, const Plan &P,
+                            ReachFinder &Reaches);
 
 } // namespace rmstruct
 

@@ -3,6 +3,7 @@
 #include "hardware/startup/Effects.h"
 
 #include "analysis/interface/Directions.h"
+#include "kernel/TextCalls.h"
 #include "prepare/Copies.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -42,7 +43,8 @@ bool isOfLibrary(const GlobalValue &Symbol) {
     return Symbol.isDeclaration() && is_contained({"stdin", "stdout", "stderr"}, Name);
   LibFunc Which;
   return F->isDeclaration() &&
-         TargetLibraryInfoImpl(Triple(F->getParent()->getTargetTriple())).getLibFunc(Name, Which);
+         (Name.ends_with(HiddenTextSuffix) ||
+          TargetLibraryInfoImpl(Triple(F->getParent()->getTargetTriple())).getLibFunc(Name, Which));
 }
 
 std::vector<GlobalVariable *> variablesIn(const SymbolSet &Code) {

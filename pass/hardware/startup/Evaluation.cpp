@@ -6,12 +6,9 @@
 #include "prepare/Copies.h"
 
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/Evaluator.h"
 
 using namespace llvm;
 
@@ -25,7 +22,6 @@ Scratch makeScratch(Module &M, FunctionType *Type) {
   return Made;
 }
 
-/// LLVM's evaluator takes neither loops nor volatile accesses.
 void straighten(FunctionPasses &Passes, Function &F, function_ref<bool(CallBase &)> Replace) {
   F.removeFnAttr(Attribute::OptimizeNone);
   for (bool Changed = true;
@@ -55,21 +51,6 @@ void straighten(FunctionPasses &Passes, Function &F, function_ref<bool(CallBase 
 
 bool hasSideEffects(const Function &F) {
   return any_of(instructions(F), std::mem_fn(&Instruction::mayHaveSideEffects));
-}
-
-std::optional<Evaluated> evaluate(Function &F) {
-  assert(F.arg_empty() && "there are no values for parameters");
-  const TargetLibraryInfoImpl Known{Triple(F.getParent()->getTargetTriple())};
-  const TargetLibraryInfo Library(Known);
-  Evaluator Machine(F.getDataLayout(), &Library);
-  Evaluated Made;
-  if (!Machine.EvaluateFunction(&F, Made.Result, SmallVector<Constant *, 0>()))
-    return std::nullopt;
-  // The others stand for slots, and go with the evaluator.
-  for (auto [Global, Value] : Machine.getMutatedInitializers())
-    if (Global->getParent())
-      Made.Written[Global] = Value;
-  return Made;
 }
 
 } // namespace rmstruct

@@ -4,6 +4,7 @@
 #define RMSTRUCT_HARDWARE_STARTUP_EVALUATION_H
 
 #include "hardware/Passes.h"
+#include "hardware/startup/Interpreter.h"
 
 #include "llvm/IR/InstrTypes.h"
 
@@ -24,18 +25,6 @@ void straighten(FunctionPasses &Passes, llvm::Function &F,
                 llvm::function_ref<bool(llvm::CallBase &)> Replace = nullptr);
 
 bool hasSideEffects(const llvm::Function &F);
-
-struct Evaluated {
-  /// Null if it returns nothing.
-  llvm::Constant *Result = nullptr;
-  llvm::DenseMap<llvm::GlobalVariable *, llvm::Constant *> Written;
-
-  bool operator==(const Evaluated &) const = default;
-};
-
-/// What the straight function \p F does if each variable still has its initial value. The module
-/// does not change.
-std::optional<Evaluated> evaluate(llvm::Function &F);
 
 } // namespace rmstruct
 

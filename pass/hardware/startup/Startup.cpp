@@ -5,66 +5,64 @@
 #include "hardware/fifos/StaticStreams.h"
 #include "hardware/startup/Effects.h"
 #include "hardware/startup/Evaluation.h"
+#include "layout/TypeShapes.h"
 #include "prepare/Copies.h"
-#include "rewrite/Draft.h"
 #include "support/SourceNames.h"
 
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/BinaryFormat/Dwarf.h"
-#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
-#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 
 namespace rmstruct {
 namespace {
 
-StringRef calleeOf(const Instruction &I) {
-  const Function *Callee = isa<CallBase>(I) ? cast<CallBase>(I).getCalledFunction() : nullptr;
-  return Callee ? Callee->getName() : "";
+/// Whether \p I registers a destructor that does nothing.
+bool registersNothing(Instruction &I) {
+  auto *Destructor =
+      calleeOf(I)->getName() == "__cxa_atexit" ? dyn_cast<Function>(I.getOperand(0)) : nullptr;
+  return Destructor && canClone(*Destructor) &&
+         SimulationCode(*Destructor, functionsOf(*Destructor, nullptr))
+             .isWithoutEffect(*Destructor);
 }
 
-/// Returns whether it has, which takes that no destructor that \p Init registers does anything.
-bool dropRegistrations(Kernel &K, Function &Init) {
-  for (Instruction &I : make_early_inc_range(instructions(Init))) {
-    if (calleeOf(I) != "__cxa_atexit")
-      continue;
-    auto *Destructor = dyn_cast<Function>(I.getOperand(0));
-    if (!Destructor || !canClone(*Destructor) || !I.use_empty())
-      return false;
-    const Scratch Copy(cloneAsInternal(*Destructor, ".tried"));
-    straighten(K.Passes, *Copy);
-    if (hasSideEffects(*Copy))
-      return false;
-    I.eraseFromParent();
+/// Code that has been run at compile time, but for the construction of its streams.
+struct Initialiser {
+  Evaluated Done;
+  StaticStreams Simulated;
+
+  /// Nothing unless the code may run at the start, as far as each variable that it touches goes.
+  static std::optional<Initialiser> of(StreamCalls &Streams, Instruction &First,
+                                       const BasicBlock *End, ArrayRef<AllocaInst *> Slots,
+                                       function_ref<bool(GlobalVariable &)> MayRunFirst) {
+    std::optional<Evaluated> Done = evaluate(First, End, Slots, [&](CallBase &Call) {
+      const PendingOp *Op = Streams.pendingAt(Call);
+      return Op ? Op->Does == StreamOp::Open : Call.getCalledOperand()->getName() == "__cxa_atexit";
+    });
+    if (!Done || !all_of(make_pointee_range(Done->Touched), MayRunFirst))
+      return std::nullopt;
+    const Scratch Rest = makeScratch(*First.getModule(),
+                                     FunctionType::get(Type::getVoidTy(First.getContext()), false));
+    IRBuilder<> Builder(&Rest->front());
+    for (const auto &[Callee, Arguments] : Done->Deferred)
+      Builder.CreateCall(Callee, Arguments);
+    Builder.CreateRetVoid();
+    StaticStreams Simulated(Streams, *Rest);
+    if (!all_of(drop_end(Rest->front()), registersNothing))
+      return std::nullopt;
+    return Initialiser{std::move(*Done), std::move(Simulated)};
   }
-  return true;
-}
 
-/// What the straight function \p Init does, if it may run at the start as far as each variable that
-/// it touches is concerned.
-std::optional<Evaluated> evaluateIf(Kernel &K, Function &Init,
-                                    function_ref<bool(GlobalVariable &)> MayRunFirst) {
-  if (!dropRegistrations(K, Init) ||
-      !all_of(variablesIn(symbolsReachedFrom(Init)), [&](GlobalVariable *Global) {
-        return Global->hasLocalLinkage() && !Global->isThreadLocal() && MayRunFirst(*Global);
-      }))
-    return std::nullopt;
-  return evaluate(Init);
-}
-
-void commit(const Evaluated &Done) {
-  for (auto [Global, Value] : Done.Written)
-    Global->setInitializer(Value);
-}
+  void commit() const {
+    for (auto [Global, Value] : Done.Written)
+      Global->setInitializer(Value);
+  }
+};
 
 bool isDeclaredConstant(const Memory *Own) {
-  const DIType *Type = Own ? Own->Declared : nullptr;
-  while (Type && is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_array_type}, Type->getTag()))
-    Type = isa<DIDerivedType>(Type) ? cast<DIDerivedType>(Type)->getBaseType()
-                                    : cast<DICompositeType>(Type)->getBaseType();
-  return Type && Type->getTag() == dwarf::DW_TAG_const_type;
+  return Own && hasQualifier(Own->Declared, dwarf::DW_TAG_const_type);
 }
 
 /// What other modules can get at while the program starts, by any name for which \p Counts holds.
@@ -96,8 +94,10 @@ void evaluateBeforeMain(Kernel &K, StreamCalls &Streams) {
       Earlier.set_union(Visible);
   };
   auto MayRunFirst = [&](GlobalVariable &Global) {
+    const bool IsConstant =
+        isDeclaredConstant(K.Known.find(&Global)) && Global.hasUniqueInitializer();
     return !Earlier.contains(&Global) &&
-           (isDeclaredConstant(K.Known.find(&Global)) || !mayWrite(Beside, Global));
+           (IsConstant || (Global.hasLocalLinkage() && !mayWrite(Beside, Global)));
   };
   for (auto [Number, Step] : enumerate(Steps)) {
     if (Number == 0 || Steps[Number - 1].Entry != Step.Entry) {
@@ -106,23 +106,20 @@ void evaluateBeforeMain(Kernel &K, StreamCalls &Streams) {
         if (Other.Entry != Step.Entry)
           HasRun(*Other.Code);
     }
-    std::optional<Evaluated> Done;
-    std::optional<StaticStreams> Simulated;
     // An entry that is also called or listed twice runs again.
-    if (canClone(*Step.Code) && Step.Code->arg_empty() && Step.Entry->hasLocalLinkage() &&
-        Step.Entry->hasOneLiveUse() && Step.Entry->user_back()->hasOneUse() &&
-        any_of(variablesIn(symbolsReachedFrom(*Step.Code)),
-               [&](GlobalVariable *Global) { return Needed.contains(Global); })) {
-      const Scratch Copy(cloneAsInternal(*Step.Code, ".tried"));
-      straighten(K.Passes, *Copy);
-      Simulated.emplace(Streams, *Copy);
-      Done = evaluateIf(K, *Copy, MayRunFirst);
-    }
-    if (!Done) {
+    const bool IsWorthIt = canClone(*Step.Code) && Step.Code->arg_empty() &&
+                           Step.Entry->hasLocalLinkage() && Step.Entry->hasOneLiveUse() &&
+                           Step.Entry->user_back()->hasOneUse() &&
+                           any_of(variablesIn(symbolsReachedFrom(*Step.Code)),
+                                  [&](GlobalVariable *Global) { return Needed.contains(Global); });
+    std::optional<Initialiser> Init =
+        IsWorthIt ? Initialiser::of(Streams, Step.Code->front().front(), nullptr, {}, MayRunFirst)
+                  : std::nullopt;
+    if (!Init) {
       HasRun(*Step.Code);
       continue;
     }
-    commit(*Done);
+    Init->commit();
     IRBuilder<> Builder(K.M.getContext());
     if (Step.Call) {
       Builder.SetInsertPoint(Step.Call->getNextNode());
@@ -133,39 +130,68 @@ void evaluateBeforeMain(Kernel &K, StreamCalls &Streams) {
       Builder.SetInsertPoint(ReturnInst::Create(
           K.M.getContext(), BasicBlock::Create(K.M.getContext(), "entry", Step.Entry)));
     }
-    Simulated->emitAlways(Builder);
+    Init->Simulated.emitAlways(Builder);
   }
   K.removeDeadFunctions();
 }
 
+/// The branch that depends on \p Test alone, and the way that it goes if the flag has \p Contents.
+std::pair<BranchInst *, BasicBlock *> followTest(LoadInst &Test, Constant *Contents) {
+  const DataLayout &DL = Test.getDataLayout();
+  Constant *Known = ConstantFoldLoadFromConst(Contents, Test.getType(), DL);
+  for (Instruction *Last = &Test; isa_and_nonnull<ConstantInt>(Known) && Last->hasOneUse();) {
+    Instruction *Next = Last->user_back();
+    if (auto *Branch = dyn_cast<BranchInst>(Next); Branch && Next->getParent() == Test.getParent())
+      return {Branch, Branch->getSuccessor(Known->isZeroValue())};
+    SmallVector<Constant *, 2> Operands;
+    for (Value *Operand : Next->operands())
+      Operands.push_back(Operand == Last ? Known : dyn_cast<Constant>(Operand));
+    if (!isa<CastInst, ICmpInst, BinaryOperator>(Next) || is_contained(Operands, nullptr))
+      break;
+    Known = ConstantFoldInstOperands(Last = Next, Operands, DL);
+  }
+  return {};
+}
+
 /// `if (!Test) { Region } Join:`, where nothing but memory leads from the region to what follows.
+/// The test is of the guard of a static local, or of a flag of the program's own.
 struct GuardedCode {
   LoadInst *Test;
   SmallSetVector<BasicBlock *, 8> Region;
   BasicBlock *Join;
-  std::unique_ptr<DominatorTree> Tree;
+  const DominatorTree *Tree;
 
-  bool contains(const Instruction &I) const {
-    return Region.contains(const_cast<BasicBlock *>(I.getParent()));
+  bool contains(const User &U) const {
+    return isa<Instruction>(U) &&
+           Region.contains(const_cast<BasicBlock *>(cast<Instruction>(U).getParent()));
   }
   bool precedes(const Instruction &I) const {
     return I.getFunction() == Test->getFunction() &&
            (contains(I) || Tree->dominates(Join, I.getParent()));
   }
+  /// Those that only the region uses.
+  SmallVector<AllocaInst *, 4> slots() const {
+    SmallSetVector<AllocaInst *, 4> Used;
+    for (BasicBlock *Block : Region)
+      for (Instruction &I : *Block)
+        for (Value *Operand : I.operands())
+          if (isa<AllocaInst>(Operand))
+            Used.insert(cast<AllocaInst>(Operand));
+    Used.remove_if([&](AllocaInst *Slot) {
+      return !all_of(Slot->users(), [&](User *U) { return contains(*U); });
+    });
+    return Used.takeVector();
+  }
 };
 
-std::optional<GuardedCode> guardedCodeOf(LoadInst &Test) {
-  auto *Compare = Test.hasOneUse() ? dyn_cast<ICmpInst>(Test.user_back()) : nullptr;
-  auto *Branch =
-      Compare && Compare->hasOneUse() ? dyn_cast<BranchInst>(Compare->user_back()) : nullptr;
-  if (!Branch || Compare->getPredicate() != CmpInst::ICMP_EQ || !Test.getType()->isIntegerTy() ||
-      Compare->getOperand(1) != Constant::getNullValue(Test.getType()) ||
-      !Branch->getSuccessor(0)->getSinglePredecessor())
+std::optional<GuardedCode> guardedCodeOf(LoadInst &Test, GlobalVariable &Flag,
+                                         const DominatorTree &Tree) {
+  const auto [Branch, First] = followTest(Test, Flag.getInitializer());
+  if (!Branch || Test.isVolatile() || !First->getSinglePredecessor())
     return std::nullopt;
-  GuardedCode Made = {
-      &Test, {}, Branch->getSuccessor(1), std::make_unique<DominatorTree>(*Test.getFunction())};
+  GuardedCode Made = {&Test, {}, Branch->getSuccessor(Branch->getSuccessor(0) == First), &Tree};
   SmallVector<BasicBlock *, 8> Blocks;
-  Made.Tree->getDescendants(Branch->getSuccessor(0), Blocks);
+  Tree.getDescendants(First, Blocks);
   Made.Region.insert(Blocks.begin(), Blocks.end());
   auto Leaves = [&](BasicBlock *Block) {
     return isa<ReturnInst>(Block->getTerminator()) ||
@@ -174,72 +200,9 @@ std::optional<GuardedCode> guardedCodeOf(LoadInst &Test) {
            });
   };
   if (Blocks.empty() || any_of(Blocks, Leaves) || isa<PHINode>(Made.Join->front()) ||
-      !Made.Tree->properlyDominates(Branch->getParent(), Made.Join))
+      !Tree.properlyDominates(Branch->getParent(), Made.Join))
     return std::nullopt;
   return Made;
-}
-
-/// The region of \p Site as a function; null if it uses anything else of its own function's.
-Scratch outline(const GuardedCode &Site) {
-  Function &F = *Site.Test->getFunction();
-  auto IsInside = [&](const Value *V) {
-    return isa<Instruction>(V) && Site.contains(*cast<Instruction>(V));
-  };
-
-  Scratch Made =
-      makeScratch(*F.getParent(), FunctionType::get(Type::getVoidTy(F.getContext()), false));
-  if (F.hasPersonalityFn())
-    Made->setPersonalityFn(F.getPersonalityFn());
-  IRBuilder<> Builder(&Made->front());
-  ValueToValueMapTy Map;
-  for (BasicBlock *Block : Site.Region) {
-    for (Instruction &I : *Block)
-      for (Value *Operand : I.operands()) {
-        if (auto *Slot = dyn_cast<AllocaInst>(Operand);
-            Slot && Slot->isStaticAlloca() && all_of(Slot->users(), IsInside))
-          Map[Slot] = Map.count(Slot)
-                          ? Map.lookup(Slot)
-                          : WeakTrackingVH(Builder.CreateAlloca(Slot->getAllocatedType()));
-        else if (isa<Argument, Instruction>(Operand) && !IsInside(Operand))
-          return nullptr;
-      }
-  }
-  SmallVector<BasicBlock *, 8> Copies;
-  for (BasicBlock *Block : Site.Region)
-    Map[Block] = Copies.emplace_back(CloneBasicBlock(Block, Map, "", Made.get()));
-  Builder.CreateBr(Copies.front());
-  Builder.SetInsertPoint(BasicBlock::Create(F.getContext(), "done", Made.get()));
-  Map[Site.Join] = Builder.CreateRetVoid()->getParent();
-  stripDebugInfo(*Made);
-  remapInstructionsInBlocks(Copies, Map);
-  return Made;
-}
-
-/// Leaves \p Init as if no other thread could be there.
-void dropGuard(Function &Init, GlobalVariable &Guard) {
-  for (Instruction &I : make_early_inc_range(instructions(Init)))
-    if (is_contained(I.operand_values(), &Guard)) {
-      if (!I.use_empty())
-        I.replaceAllUsesWith(ConstantInt::get(I.getType(), isa<CallBase>(I)));
-      I.eraseFromParent();
-    }
-}
-
-/// Null unless the code of \p Site stands on its own.
-Scratch straightCodeOf(Kernel &K, const GuardedCode &Site) {
-  Scratch Init = outline(Site);
-  if (Init) {
-    dropGuard(*Init, *cast<GlobalVariable>(Site.Test->getPointerOperand()));
-    straighten(K.Passes, *Init);
-  }
-  return Init;
-}
-
-void skip(Kernel &K, LoadInst &Test) {
-  Function &F = *Test.getFunction();
-  Test.replaceAllUsesWith(ConstantInt::get(Test.getType(), 1));
-  Test.eraseFromParent();
-  K.run("instsimplify,simplifycfg", F);
 }
 
 /// Whether no code can get the address of \p Global before one of \p Sites has been passed.
@@ -258,69 +221,91 @@ bool isOnlyUsedAfter(GlobalVariable &Global, ArrayRef<GuardedCode> Sites) {
   return true;
 }
 
-/// Inlining and cloning make several sites of one guard. Any of them may be the first to run.
-void evaluateGuarded(Kernel &K, StreamCalls &Streams, GlobalVariable &Guard) {
-  std::vector<GuardedCode> Sites;
-  for (User *U : Guard.users())
-    if (auto *Test = dyn_cast<LoadInst>(U))
-      if (std::optional<GuardedCode> Site = guardedCodeOf(*Test))
-        Sites.push_back(std::move(*Site));
-  auto IsOfSite = [&](User *U) {
-    return isa<Instruction>(U) && any_of(Sites, [&](const GuardedCode &Site) {
-             return U == Site.Test || Site.contains(*cast<Instruction>(U));
-           });
-  };
-  if (Sites.empty() || !Guard.getInitializer()->isNullValue() || !all_of(Guard.users(), IsOfSite))
-    return;
-  SymbolSet All;
-  for (GlobalValue &Symbol : K.M.global_values())
-    All.insert(&Symbol);
-  std::optional<Evaluated> Agreed;
-  std::deque<StaticStreams> Simulated;
-  for (const GuardedCode &Site : Sites) {
-    const Scratch Init = straightCodeOf(K, Site);
-    if (!Init)
-      return;
-    All.insert(Init.get());
-    Simulated.emplace_back(Streams, *Init);
-    const std::optional<Evaluated> Done = evaluateIf(K, *Init, [&](GlobalVariable &Global) {
-      return isOnlyUsedAfter(Global, Sites) || !mayWrite(All, Global);
-    });
-    if (!Done || (Agreed && Agreed != Done))
-      return;
-    Agreed = Done;
+class GuardEvaluation {
+public:
+  GuardEvaluation(Kernel &K, StreamCalls &Streams) : K(K), Streams(Streams) {
+    for (GlobalValue &Symbol : K.M.global_values())
+      All.insert(&Symbol);
   }
-  commit(*Agreed);
-  for (auto [Site, Own] : zip_equal(Sites, Simulated))
-    Own.emitOnce(*Site.Test);
-  const SmallVector<WeakVH, 2> Tests(
-      map_range(Sites, [](const GuardedCode &Site) { return WeakVH(Site.Test); }));
-  for (Value *Test : Tests)
-    if (Test)
-      skip(K, *cast<LoadInst>(Test));
-  if (Guard.use_empty())
-    Guard.eraseFromParent();
-}
 
-/// The loads in the kernel of the guards of its static locals.
-std::vector<WeakVH> guardTestsOf(Kernel &K) {
-  std::vector<WeakVH> Tests;
-  for (Function *F : K.functions())
-    for (Instruction &I : instructions(F))
-      if (auto *Guard = isa<LoadInst>(I) ? dyn_cast<GlobalVariable>(I.getOperand(0)) : nullptr;
-          Guard && Guard->getName().starts_with("_ZGVZ") && Guard->hasLocalLinkage() &&
-          !Guard->isThreadLocal())
-        Tests.emplace_back(&I);
-  return Tests;
-}
+  void run() {
+    SetVector<GlobalVariable *> Flags;
+    for (Function *F : K.functions())
+      for (Instruction &I : instructions(F))
+        if (auto *Flag = isa<LoadInst>(I) ? dyn_cast<GlobalVariable>(I.getOperand(0)) : nullptr;
+            Flag && Flag->hasLocalLinkage() && Flag->hasUniqueInitializer() &&
+            !Flag->isConstant() && followTest(cast<LoadInst>(I), Flag->getInitializer()).first)
+          Flags.insert(Flag);
+    for (GlobalVariable *Flag : Flags)
+      evaluateOnce(*Flag);
+  }
+
+private:
+  /// Inlining and cloning make several sites of one flag. Any of them may be the first to run.
+  std::vector<GuardedCode> sitesOf(GlobalVariable &Flag) {
+    std::vector<GuardedCode> Sites;
+    for (User *U : Flag.users())
+      if (auto *Test = dyn_cast<LoadInst>(U))
+        if (std::optional<GuardedCode> Site = guardedCodeOf(
+                *Test, Flag,
+                Trees.try_emplace(Test->getFunction(), *Test->getFunction()).first->second))
+          Sites.push_back(std::move(*Site));
+    auto IsOfSite = [&](User *U) {
+      return any_of(Sites,
+                    [&](const GuardedCode &Site) { return U == Site.Test || Site.contains(*U); });
+    };
+    return all_of(Flag.users(), IsOfSite) ? Sites : std::vector<GuardedCode>();
+  }
+
+  void evaluateOnce(GlobalVariable &Flag) {
+    const std::vector<GuardedCode> Sites = sitesOf(Flag);
+    auto MayRunFirst = [&](GlobalVariable &Global) {
+      return &Global == &Flag || (Global.hasLocalLinkage() &&
+                                  (isOnlyUsedAfter(Global, Sites) || !mayWrite(All, Global)));
+    };
+    std::vector<Initialiser> Inits;
+    Constant *Last = nullptr;
+    for (const GuardedCode &Site : Sites) {
+      std::optional<Initialiser> Init = Initialiser::of(Streams, Site.Region.front()->front(),
+                                                        Site.Join, Site.slots(), MayRunFirst);
+      Last = Init ? Init->Done.Written.lookup(&Flag) : nullptr;
+      // The simulation constructs streams while the flag is zero.
+      if (!Last || (!Init->Done.Deferred.empty() && !Flag.getInitializer()->isNullValue()) ||
+          any_of(Sites, [&](auto &Any) { return followTest(*Any.Test, Last).second != Any.Join; }))
+        return;
+      if (!equal(Inits.emplace_back(std::move(*Init)).Done.Written, Inits.front().Done.Written))
+        return;
+    }
+    if (Sites.empty())
+      return;
+    Inits.front().Done.Written.erase(&Flag);
+    Inits.front().commit();
+    SetVector<Function *> Changed;
+    for (auto [Site, Init] : zip_equal(Sites, Inits)) {
+      Changed.insert(Site.Test->getFunction());
+      Init.Simulated.emitOnce(*Site.Test);
+      Site.Test->replaceAllUsesWith(ConstantFoldLoadFromConst(Last, Site.Test->getType(), K.DL));
+      Site.Test->eraseFromParent();
+    }
+    for (Function *F : Changed) {
+      K.run("instsimplify,simplifycfg", *F);
+      Trees.erase(F);
+    }
+    if (Flag.use_empty())
+      Flag.eraseFromParent();
+  }
+
+  Kernel &K;
+  StreamCalls &Streams;
+  SymbolSet All;
+  std::map<Function *, DominatorTree> Trees;
+};
 
 } // namespace
 
 void evaluateInitialisers(Kernel &K, StreamCalls &Streams) {
   evaluateBeforeMain(K, Streams);
-  for (const WeakVH &Test : guardTestsOf(K))
-    if (Test)
-      evaluateGuarded(K, Streams, *cast<GlobalVariable>(cast<LoadInst>(Test)->getPointerOperand()));
+  GuardEvaluation(K, Streams).run();
 }
 
 std::vector<StartupStep> startupStepsOf(Module &M) {

@@ -1,10 +1,14 @@
 //===- Startup.h - Work out what C++ initialises at run time --------------===//
 //
 // `static const ap_int<8> taps[] = {1, 2}` is zeros in IR, and code that sets
-// them: before `main`, or behind a guard where the variable is a local one.
+// them: before `main`, or behind a guard where the variable is a local one. A
+// design may also fill a table behind a flag of its own.
 //
 // To evaluate that code moves it to the very start of the program. That is right
-// if nothing that can run before it touches the variables that it does.
+// if nothing that can run before it touches the variables that it does:
+//
+//   @taps = global [2 x i8] zeroinitializer   @taps = global [2 x i8] [1, 2]
+//   if (!@guard) { fill(@taps); @guard = 1 }
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,4 +1,11 @@
 //===- Aggregation.h - Make each element of a variable one integer --------===//
+//
+// Each field keeps its value, and a store to one leaves the bits of the others:
+//
+//   @a.x = [8 x i5], @a.y = [8 x i1]          @a = [8 x i6]
+//   %y = load i1, @a.y[%i]                    %y = trunc (lshr (load i6, @a[%i]), 5)
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_HARDWARE_WIDTHS_AGGREGATION_H
 #define RMSTRUCT_HARDWARE_WIDTHS_AGGREGATION_H

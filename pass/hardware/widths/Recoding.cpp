@@ -18,7 +18,21 @@ Constant *initialiserOf(const Memory &Own) {
   return Global && Global->hasInitializer() ? Global->getInitializer() : nullptr;
 }
 
-/// An array of \p Type whose elements \p Make computes from the like elements of \p Sources.
+Value *load(IRBuilderBase &Builder, const Memory &From, ArrayRef<Value *> Indices,
+            bool IsVolatile) {
+  return Builder.CreateAlignedLoad(stripArrays(From.Type),
+                                   elementAt(Builder, From.Type, From.Storage, Indices),
+                                   From.elementAlignment(), IsVolatile);
+}
+
+void store(IRBuilderBase &Builder, const Memory &To, ArrayRef<Value *> Indices, Value *New,
+           bool IsVolatile) {
+  Builder.CreateAlignedStore(New, elementAt(Builder, To.Type, To.Storage, Indices),
+                             To.elementAlignment(), IsVolatile);
+}
+
+} // namespace
+
 Constant *zipConstants(Type *Type, ArrayRef<Constant *> Sources,
                        function_ref<Value *(ArrayRef<Constant *>)> Make) {
   if (all_of(Sources, [](Constant *C) { return C->isNullValue() || isa<UndefValue>(C); }))
@@ -41,21 +55,6 @@ void listElements(Constant *Array, SmallVectorImpl<Constant *> &Elements) {
   for (const unsigned Index : seq<unsigned>(Array->getType()->getArrayNumElements()))
     listElements(Array->getAggregateElement(Index), Elements);
 }
-
-Value *load(IRBuilderBase &Builder, const Memory &From, ArrayRef<Value *> Indices,
-            bool IsVolatile) {
-  return Builder.CreateAlignedLoad(stripArrays(From.Type),
-                                   elementAt(Builder, From.Type, From.Storage, Indices),
-                                   From.elementAlignment(), IsVolatile);
-}
-
-void store(IRBuilderBase &Builder, const Memory &To, ArrayRef<Value *> Indices, Value *New,
-           bool IsVolatile) {
-  Builder.CreateAlignedStore(New, elementAt(Builder, To.Type, To.Storage, Indices),
-                             To.elementAlignment(), IsVolatile);
-}
-
-} // namespace
 
 bool allElements(Constant *Array, function_ref<bool(Constant *)> Holds) {
   if (Array->isNullValue() || isa<UndefValue>(Array))

@@ -1,7 +1,10 @@
 //===- Recoding.h - Give the values of memories other bits ----------------===//
 //
 // Each function replaces memories, with all their accesses, by others that have
-// the same subscripts. The wrapper's copies are accesses like any, so it converts.
+// the same subscripts. The wrapper's copies are accesses like any, so it converts:
+//
+//   store i8 %unit, @s[%i]                    store i3 (trunc %unit), @s.a[%i]
+//                                             store i5 (trunc (lshr %unit, 3)), @s.b[%i]
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,6 +35,13 @@ struct Member {
 Memory &joinMemories(Kernel &K, llvm::ArrayRef<Member> Members, unsigned Rank, unsigned Width,
                      Encoding Code);
 
+/// An array of \p Type whose elements \p Make computes from the like elements of \p Sources. Where
+/// those are all zeros, so is the array.
+llvm::Constant *
+zipConstants(llvm::Type *Type, llvm::ArrayRef<llvm::Constant *> Sources,
+             llvm::function_ref<llvm::Value *(llvm::ArrayRef<llvm::Constant *>)> Make);
+/// Appends the scalars of \p Array, with zeros for those that are undefined.
+void listElements(llvm::Constant *Array, llvm::SmallVectorImpl<llvm::Constant *> &Elements);
 /// Whether each element of \p Array is zero, is undefined, or is one for which \p Holds does.
 bool allElements(llvm::Constant *Array, llvm::function_ref<bool(llvm::Constant *)> Holds);
 

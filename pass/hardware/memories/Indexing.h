@@ -1,7 +1,14 @@
-//===- Subscripts.h - Turn an offset into a subscript for each dimension --===//
+//===- Indexing.h - Turn an offset into a subscript for each dimension ----===//
+//
+// The subscripts reach the byte that the offset did. Only a sum that may leave its
+// row is divided, and `operators/Divisions` makes a product of that:
+//
+//   @rows + 400 * %r + 4 * %c                 getelementptr [3 x [100 x i32]], @rows, 0, %r, %c
+//
+//===----------------------------------------------------------------------===//
 
-#ifndef RMSTRUCT_HARDWARE_MEMORIES_SUBSCRIPTS_H
-#define RMSTRUCT_HARDWARE_MEMORIES_SUBSCRIPTS_H
+#ifndef RMSTRUCT_HARDWARE_MEMORIES_INDEXING_H
+#define RMSTRUCT_HARDWARE_MEMORIES_INDEXING_H
 
 #include "analysis/graph/LoopFacts.h"
 
@@ -33,29 +40,35 @@ struct LinearSum {
 struct BytePlace {
   llvm::Value *Root;
   LinearSum Bytes;
+  /// The terms that are subscripts of an array, with its length.
+  llvm::SmallMapVector<llvm::Value *, uint64_t, 2> Lengths = {};
 };
 
 BytePlace bytePlaceOf(llvm::Value *Pointer, const llvm::DataLayout &DL);
 
 class Subscripter {
 public:
-  /// The control flow of \p F must not change while this lives. \p Walkers count elements without
-  /// regard to rows. With \p TrustsSubscripts, a subscript of the source is taken to be in range.
-  Subscripter(llvm::Function &F, const llvm::SmallPtrSetImpl<llvm::Value *> &Walkers,
+  /// The control flow of \p F must not change while this lives. \p FlatIndices count elements
+  /// without regard to rows. With \p TrustsSubscripts, a subscript of the source is taken to be in
+  /// range.
+  Subscripter(llvm::Function &F, const llvm::SmallPtrSetImpl<llvm::Value *> &FlatIndices,
               bool TrustsSubscripts);
 
   /// The subscripts of the element that is number \p Flat in an array of \p Dimensions. The last
   /// \p NumExact of them are in range for certain. Any other may leave its row if the source's
-  /// does.
+  /// does. \p Flat is a part of \p Whole.
   llvm::SmallVector<llvm::Value *, 4> split(llvm::IRBuilderBase &Builder, llvm::Type *Index,
                                             LinearSum Flat, llvm::ArrayRef<uint64_t> Dimensions,
-                                            size_t NumExact = 0);
+                                            size_t NumExact = 0, const BytePlace *Whole = nullptr);
   /// Whether \p Sum is at least 0 and less than \p Limit at \p At.
   bool isBelow(const LinearSum &Sum, uint64_t Limit, llvm::Type *Index, llvm::Instruction &At);
 
 private:
+  llvm::Value *emitBounded(llvm::IRBuilderBase &Builder, llvm::Type *Index, const LinearSum &Flat,
+                           llvm::ArrayRef<uint64_t> Dimensions);
+
   llvm::Function &F;
-  const llvm::SmallPtrSetImpl<llvm::Value *> &Walkers;
+  const llvm::SmallPtrSetImpl<llvm::Value *> &FlatIndices;
   const bool TrustsSubscripts;
   llvm::AssumptionCache Assumptions;
   std::optional<llvm::TargetLibraryInfoImpl> Library;
@@ -64,4 +77,4 @@ private:
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_HARDWARE_MEMORIES_SUBSCRIPTS_H
+#endif // RMSTRUCT_HARDWARE_MEMORIES_INDEXING_H

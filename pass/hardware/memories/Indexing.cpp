@@ -1,6 +1,6 @@
-//===- Subscripts.cpp - Turn an offset into a subscript for each dimension ===//
+//===- Indexing.cpp - Turn an offset into a subscript for each dimension --===//
 
-#include "hardware/memories/Subscripts.h"
+#include "hardware/memories/Indexing.h"
 
 #include "hardware/memories/Memories.h"
 
@@ -90,19 +90,24 @@ BytePlace bytePlaceOf(Value *Pointer, const DataLayout &DL) {
   Type *Whole = memoryTypeOf(Made.Root);
   const uint64_t Row =
       Whole ? DL.getTypeAllocSize(Whole->isArrayTy() ? Whole->getArrayElementType() : Whole) : 0;
-  for (GEPOperator *GEP : reverse(Steps))
+  for (GEPOperator *GEP : reverse(Steps)) {
+    Type *Outer = nullptr;
     for (auto Step = gep_type_begin(GEP); Step != gep_type_end(GEP); ++Step) {
+      if (isa_and_nonnull<ArrayType>(Outer))
+        Made.Lengths[Step.getOperand()] = Outer->getArrayNumElements();
+      Outer = Step.getIndexedType();
       const uint64_t Stride = Step.getSequentialElementStride(DL);
       Made.Bytes.add(Step.getOperand(), static_cast<int64_t>(Stride),
                      DL.getIndexType(Pointer->getType()),
                      Step == gep_type_begin(GEP) && (Row == 0 || Stride % Row != 0));
     }
+  }
   return Made;
 }
 
-Subscripter::Subscripter(Function &F, const SmallPtrSetImpl<Value *> &Walkers,
+Subscripter::Subscripter(Function &F, const SmallPtrSetImpl<Value *> &FlatIndices,
                          bool TrustsSubscripts)
-    : F(F), Walkers(Walkers), TrustsSubscripts(TrustsSubscripts), Assumptions(F) {}
+    : F(F), FlatIndices(FlatIndices), TrustsSubscripts(TrustsSubscripts), Assumptions(F) {}
 
 bool Subscripter::isBelow(const LinearSum &Sum, uint64_t Limit, Type *Index, Instruction &At) {
   if (!Facts)
@@ -120,8 +125,21 @@ bool Subscripter::isBelow(const LinearSum &Sum, uint64_t Limit, Type *Index, Ins
           Evolution.isKnownPredicateAt(CmpInst::ICMP_SLT, Total, End, &At));
 }
 
+/// A small number is cheap to divide. One that is outside the array stays outside.
+Value *Subscripter::emitBounded(IRBuilderBase &Builder, Type *Index, const LinearSum &Flat,
+                                ArrayRef<uint64_t> Dimensions) {
+  const uint64_t Total =
+      std::reduce(Dimensions.begin(), Dimensions.end(), uint64_t(1), std::multiplies());
+  Value *Number = Flat.emit(Builder, Index);
+  return Total == 0
+             ? Number
+             : Builder.CreateBinaryIntrinsic(Intrinsic::umin, Number,
+                                             constantOf(Index, static_cast<int64_t>(Total + 1)));
+}
+
 SmallVector<Value *, 4> Subscripter::split(IRBuilderBase &Builder, Type *Index, LinearSum Flat,
-                                           ArrayRef<uint64_t> Dimensions, size_t NumExact) {
+                                           ArrayRef<uint64_t> Dimensions, size_t NumExact,
+                                           const BytePlace *Whole) {
   SmallVector<Value *, 4> Indices(Dimensions.size());
   for (size_t Level = Dimensions.size(); Level-- > 1;) {
     const auto Count = static_cast<int64_t>(Dimensions[Level]);
@@ -132,17 +150,22 @@ SmallVector<Value *, 4> Subscripter::split(IRBuilderBase &Builder, Type *Index, 
       Outer.add(Term, Factor / Count, Index, false);
     }
     auto IsInRange = [&] { return isBelow(Inner, Count, Index, *Builder.GetInsertPoint()); };
-    // One step by elements beside steps by rows is what a subscript of the source leaves.
+    // One step by elements beside steps by rows is what a subscript of the source leaves. Rows
+    // that are constant may have been folded, and then only the step's own type shows it.
+    auto IsOfRow = [&](Value *Term) {
+      return !Outer.Terms.empty() || (Whole && Whole->Lengths.lookup(Term) == Dimensions[Level]);
+    };
     const bool IsSubscript = TrustsSubscripts && Level + NumExact < Dimensions.size() &&
                              Inner.Constant == 0 && Inner.Terms.size() == 1 &&
-                             Inner.Terms.front().second == 1 && !Outer.Terms.empty() &&
-                             Outer.Constant >= 0 && !Walkers.contains(Inner.Terms.front().first);
+                             Inner.Terms.front().second == 1 &&
+                             IsOfRow(Inner.Terms.front().first) && Outer.Constant >= 0 &&
+                             !FlatIndices.contains(Inner.Terms.front().first);
     if (!Inner.Terms.empty() && !IsSubscript && !IsInRange()) {
       // The constant may as well count back from the next row.
       Inner.Constant -= Count;
       ++Outer.Constant;
       if (!IsInRange()) {
-        Value *Number = Flat.emit(Builder, Index);
+        Value *Number = emitBounded(Builder, Index, Flat, Dimensions.take_front(Level + 1));
         Inner = Outer = {};
         Inner.add(Builder.CreateURem(Number, constantOf(Index, Count)), 1, Index, false);
         Outer.add(Builder.CreateUDiv(Number, constantOf(Index, Count)), 1, Index, false);

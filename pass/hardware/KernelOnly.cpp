@@ -1,0 +1,73 @@
+//===- KernelOnly.cpp - Leave nothing in a module but its kernel ----------===//
+
+#include "hardware/KernelOnly.h"
+
+#include "hardware/startup/Startup.h"
+
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/DebugInfo.h"
+
+using namespace llvm;
+
+namespace rmstruct {
+namespace {
+
+/// A unit lists all that its headers declare, and a class all its member functions.
+void pruneDebugInfo(Module &M) {
+  SmallVector<DIGlobalVariableExpression *, 16> Attached;
+  for (GlobalVariable &Global : M.globals())
+    Global.getDebugInfo(Attached);
+  const SmallPtrSet<Metadata *, 16> Kept(Attached.begin(), Attached.end());
+  auto Filtered = [&](auto Nodes, auto Keeps) {
+    return MDTuple::get(M.getContext(), to_vector_of<Metadata *>(make_filter_range(Nodes, Keeps)));
+  };
+  for (DICompileUnit *Unit : M.debug_compile_units()) {
+    Unit->replaceGlobalVariables(
+        Filtered(Unit->getGlobalVariables(), [&](Metadata *Node) { return Kept.contains(Node); }));
+    Unit->replaceEnumTypes(nullptr);
+    Unit->replaceRetainedTypes(nullptr);
+    Unit->replaceImportedEntities(nullptr);
+    Unit->replaceMacros(nullptr);
+  }
+  DebugInfoFinder Finder;
+  Finder.processModule(M);
+  // A node that changes may be merged with another.
+  const std::vector<TrackingMDNodeRef> Types(Finder.types().begin(), Finder.types().end());
+  for (MDNode *Type : Types)
+    if (auto *Class = dyn_cast<DICompositeType>(Type); Class && Class->getRawElements()) {
+      MDTuple *Members = Filtered(Class->getElements(), [](DINode *Node) {
+        return !isa_and_nonnull<DISubprogram>(Node) &&
+               !(isa_and_nonnull<DIDerivedType>(Node) && cast<DIType>(Node)->isStaticMember());
+      });
+      Class->replaceOperandWith(
+          find(Class->operands(), Class->getRawElements()) - Class->op_begin(), Members);
+    }
+}
+
+} // namespace
+
+Error keepOnlyKernel(Function &Top) {
+  Module &M = *Top.getParent();
+  const SetVector<GlobalValue *> Reached = symbolsReachedFrom(Top);
+  for (GlobalVariable *Global : globalsSetAtStart(M))
+    if (Reached.contains(Global))
+      return createStringError("--kernel-only cannot apply: '" + demangle(Global->getName()) +
+                               "' gets its value when the program starts; make it constexpr");
+  std::vector<GlobalValue *> Gone;
+  for (GlobalValue &Symbol : M.global_values())
+    if (!Reached.contains(&Symbol))
+      Gone.push_back(&Symbol);
+  for (GlobalValue *Symbol : Gone)
+    if (auto *F = dyn_cast<Function>(Symbol))
+      F->dropAllReferences();
+  for (GlobalValue *Symbol : Gone) {
+    Symbol->removeDeadConstantUsers();
+    Symbol->replaceAllUsesWith(PoisonValue::get(Symbol->getType()));
+    Symbol->eraseFromParent();
+  }
+  M.setModuleInlineAsm("");
+  pruneDebugInfo(M);
+  return Error::success();
+}
+
+} // namespace rmstruct
