@@ -18,6 +18,7 @@ add_library(RmStructOracle STATIC
   checks/StructMemory.cpp
   checks/Subscripts.cpp
   kernel/Alone.cpp
+  kernel/Emitted.cpp
   kernel/Measure.cpp
   kernel/Ports.cpp
   kernel/Stops.cpp

@@ -8,6 +8,7 @@
 #include "oracle/checks/KeptPragmas.h"
 #include "oracle/checks/StructMemory.h"
 #include "oracle/kernel/Alone.h"
+#include "oracle/kernel/Emitted.h"
 #include "oracle/pipeline/PipelineText.h"
 #include "oracle/run/Steps.h"
 
@@ -123,11 +124,15 @@ static Expected<std::string> programOf(const PassRunner &Tested, const Trial &T,
     return toBitcode(Output);
   std::unique_ptr<Module> Whole = CloneModule(Output);
   if (Input) {
-    if (Error Failure = Tested.runHere(*Input, withParameters(T.Passes, {}, {"kernel-only"})))
+    if (Error Failure =
+            Tested.runHere(*Input, withParameters(T.Passes, {}, {"kernel-only", "emit"})))
       return Failure;
     if (std::string Refusal = PassListener::of(Input->getContext())->takeError(); !Refusal.empty())
       return createStringError("without kernel-only, the pipeline fails: " + Refusal);
-    if (Error Failure = replaceKernel(*Input, std::move(Whole)))
+    const std::string Dialect = modeOf(T.Passes)->Emit;
+    if (Error Failure = Dialect.empty() ? replaceKernel(*Input, std::move(Whole))
+                                        : replaceKernelBySource(*Input, Output, Dialect == "vitis",
+                                                                T.CompileFlags))
       return Failure;
     Whole = std::move(Input);
   }

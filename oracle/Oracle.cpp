@@ -338,7 +338,7 @@ Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
   // The kernel alone has no checks, so it gets only calls that the full output does not stop.
   if (T.runs() && Flattened.Outcome == Verdict::Match && hasParameter(T.Passes, "kernel-only")) {
     Trial Checked = T;
-    Checked.Passes = withParameters(T.Passes, {}, {"kernel-only"});
+    Checked.Passes = withParameters(T.Passes, {}, {"kernel-only", "emit"});
     Checked.Checks = {Check::Behaviour};
     Expected<PassResult> Output = flatten(Checked);
     if (!Output)

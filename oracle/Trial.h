@@ -45,6 +45,8 @@ struct Trial {
   std::function<llvm::Expected<std::string>()> Unoptimised = {};
   /// For `Check::Proof`: the most turns of any loop.
   std::optional<unsigned> Unroll = {};
+  /// Those of the inputs, which may lead emitted source to the vendor's headers.
+  std::vector<std::string> CompileFlags = {};
 
   bool runs() const { return Checks.has(Check::Behaviour); }
   /// Whether `Subject` is the original as it stands.

@@ -257,6 +257,7 @@ static Error loadModules(Trial &T) {
     if (Error Failure = append(IsBench ? Bench : Subject, std::move(Part)))
       return Failure;
   }
+  T.CompileFlags = Compile.Flags;
   T.Subject = toBitcode(*Subject);
   T.Bench = Bench ? toBitcode(*Bench) : "";
 

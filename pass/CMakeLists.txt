@@ -148,6 +148,22 @@ add_library(RmStructLib STATIC
   hardware/widths/Widths.cpp
   hardware/widths/Wiring.cpp
   report/Advice.cpp
+  emit/Adapter.cpp
+  emit/Dialect.cpp
+  emit/Emit.cpp
+  emit/Expr.cpp
+  emit/Expressions.cpp
+  emit/FlowGraph.cpp
+  emit/FunctionWriter.cpp
+  emit/Identifiers.cpp
+  emit/Intrinsics.cpp
+  emit/LocalStreams.cpp
+  emit/Locals.cpp
+  emit/Operators.cpp
+  emit/PlainForm.cpp
+  emit/Statements.cpp
+  emit/Structure.cpp
+  emit/Unit.cpp
   report/Arenas.cpp
   report/KernelReport.cpp
   report/PragmaReport.cpp

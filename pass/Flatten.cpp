@@ -2,6 +2,7 @@
 
 #include "Flatten.h"
 
+#include "emit/Emit.h"
 #include "hardware/Hardware.h"
 #include "hardware/KernelOnly.h"
 #include "hardware/Preparation.h"
@@ -210,6 +211,17 @@ public:
     return Error::success();
   }
 
+  Error emit() {
+    if (Opts.Emit.empty())
+      return Error::success();
+    if (!Result.Kernel->IsHardware)
+      return createStringError("--emit cannot apply: the top function is a GPU kernel");
+    const std::vector<Obstacle> Found = emitSource(M, *Result.Kernel, Opts.Emit == "vitis");
+    append_range(Result.Done.Obstacles, Found);
+    Result.LacksSource = !Found.empty();
+    return Error::success();
+  }
+
   Flattened Result;
 
 private:
@@ -241,6 +253,7 @@ constexpr std::pair<StringLiteral, Error (Flattening::*)()> FlatteningSteps[] = 
     {"rm-struct:pack", &Flattening::pack},            // What is left loses its struct types.
     {"rm-struct:kernel", &Flattening::finishKernel},  // The form for hardware; copies and checks.
     {"rm-struct:finish", &Flattening::finish},        // The pass's own marks go.
+    {"rm-struct:emit", &Flattening::emit},            // The kernel is written as source.
 };
 
 } // namespace
@@ -249,6 +262,8 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   const DebugRecordScope AsRecords(M);
   if (Error Failure = checkHardwareOptions(Opts))
     return std::move(Failure);
+  if (!Opts.Emit.empty() && !Opts.KernelOnly)
+    return createStringError("--emit needs --top, --hardware and --kernel-only");
   Expected<Function *> Top = findTop(M, Opts);
   if (!Top)
     return Top.takeError();

@@ -13,6 +13,8 @@ struct Flattened {
   bool Changed = false;
   /// With a top function that an earlier run has not flattened.
   std::optional<KernelInterface> Kernel = {};
+  /// `Emit` is asked for, and obstacles have kept the source from being written.
+  bool LacksSource = false;
 };
 
 /// Fails only if the options do not fit \p M, or if it is beyond the limits. `Strict` is left to

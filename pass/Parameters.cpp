@@ -80,6 +80,9 @@ constexpr Parameter Table[] = {
     list<&Options::StreamClasses>("stream", "CLASS", "A FIFO class"),
     list<&Options::State>("state", "NAME", "Keep a visible variable inside the kernel, not a port"),
     toggle<&Options::KernelOnly>("kernel-only", "Write only F.flat and what it reaches"),
+    {"emit", "c|vitis", "Write the kernel as source; implies --hardware and --kernel-only",
+     [](Options &Into, StringRef Value) { return (Into.Emit = Value) == "c" || Value == "vitis"; },
+     [](const Options &From) { return Texts(From.Emit.empty() ? 0 : 1, From.Emit); }},
 };
 
 std::string spell(const Parameter &P, StringRef Value) {

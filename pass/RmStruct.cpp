@@ -18,7 +18,13 @@ PreservedAnalyses flattenAsPass(Module &M, const Options &Opts, Report *Full) {
     M.getContext().diagnose(PassError(PassError::Refusal, toString(Result.takeError())));
     return PreservedAnalyses::none();
   }
-  if (Opts.Strict && Result->Done.failsStrict()) {
+  if (Result->LacksSource) {
+    const Obstacle &Last = Result->Done.Obstacles.back();
+    M.getContext().diagnose(
+        PassError(PassError::Refusal, "--emit cannot apply: " + Last.Subject + " " +
+                                          describe(Last.Why).Cause.str() + "\nin line " +
+                                          std::to_string(Last.At.Line) + " of " + Last.At.File));
+  } else if (Opts.Strict && Result->Done.failsStrict()) {
     std::string Message = any_of(Result->Done.Variables, std::mem_fn(&VariableReport::failsStrict))
                               ? "not every struct variable is split\n"
                               : "the kernel is not fit for hardware\n";

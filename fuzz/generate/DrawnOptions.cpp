@@ -273,8 +273,11 @@ void OptionDrawer::drawHardware(Random &Choose) {
     guess("aggregate", Names, Choose, Rounding);
   if (Choose.percent(40))
     guess("state", privateVisibleVariables(), Choose);
-  if (Choose.percent(30))
-    Drawn.Guessed.emplace_back("kernel-only");
+  if (!Choose.percent(55))
+    return;
+  Drawn.Guessed.emplace_back("kernel-only");
+  if (Choose.percent(80))
+    Drawn.Guessed.emplace_back(Choose.pick({"emit=c", "emit=vitis"}));
 }
 
 Error OptionDrawer::drawAnyMode(Random &Choose) {

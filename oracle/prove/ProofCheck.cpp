@@ -99,7 +99,7 @@ Expected<Judgement> ProofCheck::replay(const prove::Replay &Own, CheckSet Checks
     return NotRun;
   }
   Output.IsGiven = Flattened.IsGiven;
-  Run.Passes = withParameters(T.Passes, {}, {"kernel-only"});
+  Run.Passes = withParameters(T.Passes, {}, {"kernel-only", "emit"});
   Run.After = T.After;
   Run.AnyPass = T.AnyPass;
   Run.Checks = Checks;

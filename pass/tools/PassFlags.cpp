@@ -39,6 +39,10 @@ Expected<Options> PassFlags::options() const {
         return createStringError(
             "--" + Flag.ArgStr + "=" + Value + " is not " + Flag.ValueStr +
             (Flag.ValueStr.ends_with("EXTENT") ? " with a positive extent" : ""));
+  if (!Opts.Emit.empty() && Opts.Top.empty())
+    return createStringError("--emit needs --top");
+  if (!Opts.Emit.empty())
+    Opts.Hardware = Opts.KernelOnly = true;
   return Opts;
 }
 

@@ -7,6 +7,7 @@
 #include "driver/Outputs.h"
 #include "driver/Progress.h"
 #include "driver/Tool.h"
+#include "emit/Emit.h"
 #include "report/PragmaReport.h"
 #include "support/SourceNames.h"
 #include "verify/StructCensus.h"
@@ -14,6 +15,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace rmstruct;
@@ -30,6 +32,11 @@ struct Flags {
                               cl::value_desc("OUT"), cl::cat(toolCategory())};
   cl::opt<bool> Text{"S", cl::desc("Write text, whatever the name"), cl::cat(toolCategory())};
   PassFlags Pass;
+  cl::opt<std::string> WrapperFile{
+      "wrapper",
+      cl::desc("With --emit, write the module that lets a test bench call the source, and beside "
+               "it an adapter that ends in .c or .cpp"),
+      cl::value_desc("FILE"), cl::cat(toolCategory())};
   cl::opt<std::string> ReportFile{"report", cl::desc("Write the variables and ports as JSON"),
                                   cl::value_desc("FILE"), cl::cat(toolCategory())};
   cl::opt<bool> List{
@@ -37,17 +44,63 @@ struct Flags {
       cl::cat(toolCategory())};
 
   bool listsOnStdout() const { return List && Output != "-" && ReportFile != "-"; }
+  std::string adapterFile(const Options &Opts) const {
+    SmallString<128> Path(WrapperFile);
+    if (!Path.empty())
+      sys::path::replace_extension(Path, Opts.Emit == "c" ? "c" : "cpp");
+    return Path.str().str();
+  }
 };
 
 Expected<Options> optionsOf(const Flags &Given) {
   if (Given.Output.empty() && Given.ReportFile.empty() && !Given.List)
     return createStringError("nothing to write: give -o OUT, --report=FILE or --list");
-  if (Error Clash =
-          checkOutputs(Given.Inputs.paths(), {{"-o", Given.Output, /*IsModule=*/true},
-                                              {"--report", Given.ReportFile},
-                                              {"--list", Given.listsOnStdout() ? "-" : ""}}))
+  Expected<Options> Opts = Given.Pass.options();
+  if (!Opts)
+    return Opts;
+  const bool Emits = !Opts->Emit.empty();
+  if (!Given.WrapperFile.empty() && (!Emits || Given.Output.empty() || Given.WrapperFile == "-" ||
+                                     is_contained(Given.Inputs.paths(), "-")))
+    return createStringError("--wrapper needs --emit and -o, and files for itself and each input");
+  if (Error Clash = checkOutputs(
+          Given.Inputs.paths(),
+          {{"-o", Given.Output, /*IsModule=*/!Emits, Emits ? StringRef(EmittedMark) : ""},
+           {"--wrapper", Given.WrapperFile},
+           {"the adapter of --wrapper", Given.adapterFile(*Opts), false, EmittedMark},
+           {"--report", Given.ReportFile},
+           {"--list", Given.listsOnStdout() ? "-" : ""}}))
     return Clash;
-  return Given.Pass.options();
+  return Opts;
+}
+
+/// The wrapper is for simulation, so it comes from the inputs as a simulation compiles them.
+Error writeWrapper(const Flags &Given, Options Opts, const EmittedSource &Source) {
+  const std::string Adapter = Given.adapterFile(Opts);
+  Opts.KernelOnly = false;
+  Opts.Emit.clear();
+  LLVMContext Context;
+  Expected<std::unique_ptr<Module>> M = Given.Inputs.load(Context, {Opts.Top, true, false});
+  if (!M)
+    return M.takeError();
+  if (Error Failure = flatten(**M, Opts, Detail::Full).takeError())
+    return Failure;
+  if (Error Failure = callEmittedSource(**M, Source))
+    return fileError(Given.WrapperFile, toString(std::move(Failure)));
+  if (Error Failure = writeModule(**M, Given.WrapperFile, Given.Text))
+    return Failure;
+  return writeFileAtomically(Adapter, Source.Adapter);
+}
+
+Error writeOutput(const Flags &Given, const Options &Opts, const Module &M) {
+  if (Opts.Emit.empty())
+    return writeModule(M, Given.Output, Given.Text);
+  const std::optional<EmittedSource> Source = EmittedSource::of(M);
+  if (!Source)
+    return fileError(Given.Inputs.paths().front(),
+                     "--emit needs a kernel that is not flattened yet");
+  if (Error Failure = writeFileAtomically(Given.Output, Source->Kernel))
+    return Failure;
+  return Given.WrapperFile.empty() ? Error::success() : writeWrapper(Given, Opts, *Source);
 }
 
 /// The report on the kernel as a synthesis tool would compile it; none if that is refused.
@@ -100,7 +153,8 @@ int main(int argc, char **argv) {
       argc, argv,
       {"Removes every struct from a module: one variable and one port per field.",
        "rm-struct kernel.c testbench.c -o flat.ll --strict\n"
-       "rm-struct kernel.c --top=shade --port=pixels=500 -o flat.bc --report=ports.json"});
+       "rm-struct kernel.c --top=shade --port=pixels=500 -o flat.bc --report=ports.json\n"
+       "rm-struct kernel.c --top=shade --emit=vitis -o shade_flat.cpp --wrapper=wrapper.bc"});
   Expected<Options> Opts = optionsOf(Given);
   if (!Opts)
     return reportError(Opts.takeError());
@@ -138,10 +192,11 @@ int main(int argc, char **argv) {
   if (HasSimulationCode && Opts->Hardware && !Opts->KernelOnly && Result->Done.failsStrict())
     Alone = reportOnKernelAlone(Given.Inputs, *Opts);
   const Report &Judged = Alone ? *Alone : Result->Done;
-  explain(Judged, Opts->Strict);
-  const bool Refused = Opts->Strict && Judged.failsStrict();
+  const bool IsStrict = Opts->Strict || (Result->LacksSource && !Given.Output.empty());
+  explain(Judged, IsStrict);
+  const bool Refused = IsStrict && Judged.failsStrict();
   if (!Given.Output.empty() && !Refused)
-    if (Error Failure = writeModule(M, Given.Output, Given.Text))
+    if (Error Failure = writeOutput(Given, *Opts, M))
       return reportError(std::move(Failure));
   if (!Given.ReportFile.empty())
     if (Error Failure = writeFileAtomically(Given.ReportFile, reportText(Result->Done, Kept)))

@@ -86,8 +86,12 @@ const ReasonText &describe(Reason Why) {
        "make it a port or a variable of its own, and use it only through its members"},
       {"call-without-body", "runs code that the kernel does not contain",
        "give rm-struct the file that defines it, or move the call to the test bench"},
+      {"unstructured-flow", "cannot be written without goto",
+       "enter each loop only at its top, and nest fewer branches"},
+      {"no-source-form", "cannot be written as source for an HLS tool",
+       "use only numbers, arrays of numbers and streams there, and remove the other obstacles"},
   };
-  static_assert(std::size(Texts) == static_cast<size_t>(Reason::CallWithoutBody) + 1);
+  static_assert(std::size(Texts) == static_cast<size_t>(Reason::NoSourceForm) + 1);
   return Texts[static_cast<size_t>(Why)];
 }
 

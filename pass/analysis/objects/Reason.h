@@ -55,6 +55,8 @@ enum class Reason : uint8_t {
   SharedState,
   OpaqueStream,
   CallWithoutBody,
+  UnstructuredFlow,
+  NoSourceForm,
 };
 
 struct ReasonText {

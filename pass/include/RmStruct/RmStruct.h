@@ -50,6 +50,9 @@ struct Options {
   std::map<std::string, uint64_t> PortElementBytes = {};
   /// Variables that stay inside the kernel, though code outside it could use them.
   std::vector<std::string> State = {};
+  /// "c" or "vitis": also write the kernel as source, into the metadata `rm_struct.source`. This
+  /// needs `KernelOnly`.
+  std::string Emit = {};
 };
 
 /// Reasons are optimisation remarks; errors go to the context's diagnostic handler.

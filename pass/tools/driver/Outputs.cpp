@@ -33,10 +33,13 @@ static Error checkOutput(ArrayRef<std::string> Inputs, const OutputFile &Output)
       return fileError(Output.Path, Output.Flag + " would write over the input " + Input);
   // Such as a header that an input includes, or an input that a forgotten name made the output.
   const std::string Target = finalPath(File);
-  if (Output.Path != "-" && fs::is_regular_file(Target) &&
-      (isSourceFile(Target) || isHeader(Target)))
-    return fileError(Output.Path, Output.Flag + " would write over source code");
-  return Error::success();
+  if (Output.Path == "-" || !fs::is_regular_file(Target) ||
+      (!isSourceFile(Target) && !isHeader(Target)))
+    return Error::success();
+  const std::optional<std::string> Old = expectedToOptional(readText(Target));
+  if (Old && !Output.OwnMark.empty() && (Old->empty() || Old->starts_with(Output.OwnMark)))
+    return Error::success();
+  return fileError(Output.Path, Output.Flag + " would write over source code");
 }
 
 Error checkOutputs(ArrayRef<std::string> Inputs, ArrayRef<OutputFile> Outputs) {

@@ -17,6 +17,8 @@ struct OutputFile {
   std::string Path;
   /// A module may replace the IR that it was made from.
   bool IsModule = false;
+  /// Source may replace a file that begins so, unless that is an input.
+  llvm::StringRef OwnMark = {};
 };
 
 /// Call this before any work. It fails if two of \p Outputs are one file, or if one is among

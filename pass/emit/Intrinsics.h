@@ -1,0 +1,18 @@
+//===- Intrinsics.h - Write intrinsics with C's operators and library -----===//
+
+#ifndef RMSTRUCT_EMIT_INTRINSICS_H
+#define RMSTRUCT_EMIT_INTRINSICS_H
+
+#include "llvm/IR/Function.h"
+
+namespace rmstruct {
+
+/// Replaces `frem` and each intrinsic that it knows. Hints go.
+void lowerToOperators(llvm::Function &F);
+
+/// Whether `<math.h>` declares a function \p Name of numbers alone.
+bool isInMathHeader(llvm::StringRef Name);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_EMIT_INTRINSICS_H

@@ -1,0 +1,46 @@
+//===- PlainForm.h - Leave only operations that C has, and no poison ------===//
+//
+// IR may compute poison that it never uses; C may not. So each operation gets a
+// value for all operands, which refines it, and from then on whatever an analysis
+// says of a value holds for the C expression too:
+//
+//   %s = add nsw i32 %a, %b           %s = add i32 %a, %b
+//   %t = shl i32 %s, %n         ->    %m = and i32 %n, 31
+//   %u = freeze i32 %t                %t = shl i32 %s, %m
+//
+// Only the arithmetic of a subscript keeps `nsw`, where an overflow is undefined in
+// the IR as well. Switches become branches, and each loop gets one latch.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef RMSTRUCT_EMIT_PLAINFORM_H
+#define RMSTRUCT_EMIT_PLAINFORM_H
+
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+
+namespace rmstruct {
+
+struct FunctionFacts {
+  explicit FunctionFacts(llvm::Function &F)
+      : Tree(F), Loops(Tree), Target(llvm::Triple(F.getParent()->getTargetTriple())),
+        Library(Target), Assumptions(F), Evolution(F, Library, Assumptions, Tree, Loops) {}
+
+  llvm::DominatorTree Tree;
+  llvm::LoopInfo Loops;
+  llvm::TargetLibraryInfoImpl Target;
+  llvm::TargetLibraryInfo Library;
+  llvm::AssumptionCache Assumptions;
+  llvm::ScalarEvolution Evolution;
+};
+
+/// What it cannot lower stays, for the writer of expressions to refuse.
+void makePlain(llvm::Function &F);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_EMIT_PLAINFORM_H

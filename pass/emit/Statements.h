@@ -1,0 +1,48 @@
+//===- Statements.h - The body of a function as a tree, and as text -------===//
+
+#ifndef RMSTRUCT_EMIT_STATEMENTS_H
+#define RMSTRUCT_EMIT_STATEMENTS_H
+
+#include "emit/Expr.h"
+#include "emit/Locals.h"
+
+namespace rmstruct {
+
+struct Statement;
+using Statements = std::vector<Statement>;
+
+struct Statement {
+  enum class Kind : uint8_t { Plain, Jump, If, Loop };
+
+  Kind Is = Kind::Plain;
+  /// Without the semicolon. Of a loop, the condition.
+  std::string Text = {};
+  /// The variable that `Text` assigns; of a loop, that which `Start` does.
+  std::optional<unsigned> Assigns = {};
+  Condition Test = {};
+  Statements Body = {}, Else = {};
+
+  /// The first and the last part of a `for`.
+  std::string Start = {}, Step = {};
+  std::string Label = {}, Comment = {};
+  std::vector<std::string> Pragmas = {};
+
+  bool operator==(const Statement &Other) const { return Is == Other.Is && Text == Other.Text; }
+};
+
+/// Adds `if`, without an `else` where one branch ends in a jump.
+void addBranch(Statements &Into, Condition Test, Statements Then, Statements Else);
+/// Moves what starts, ends and counts each loop into the parentheses of its `for`.
+void tidy(Statements &All);
+
+/// Declares each variable in the narrowest scope that has all its uses, and names it. \p Names
+/// has those of the parameters.
+void printBody(llvm::raw_ostream &OS, const Statements &Body, const Locals &Vars,
+               std::vector<std::string> Names, Identifiers &Visible, Dialect &Spelling);
+
+/// Breaks \p Text at spaces into lines of 100 columns.
+void printWrapped(llvm::raw_ostream &OS, unsigned Depth, llvm::StringRef Text);
+
+} // namespace rmstruct
+
+#endif // RMSTRUCT_EMIT_STATEMENTS_H
