@@ -63,7 +63,7 @@ static cl::opt<unsigned>
     Jobs("jobs", Of{{&Run, &Submit}, "count", "Default: one for each core; for submit, 1 a task"});
 static cl::opt<std::string> Generator(
     "generator",
-    Of{{&Run, &Submit}, "names", "csmith, structs, families of structs, or all (the default)"});
+    Of{{&Run, &Submit}, "names", "csmith, structs, policies of structs, or all (the default)"});
 static cl::list<std::string>
     Modes("modes", cl::CommaSeparated,
           Of{{&Run, &Submit},

@@ -6,7 +6,7 @@
 #include "driver/Tool.h"
 #include "fuzz/generate/DrawnOptions.h"
 #include "fuzz/generate/Programs.h"
-#include "fuzz/structs/Families.h"
+#include "fuzz/structs/Generator.h"
 #include "oracle/Modules.h"
 #include "oracle/pipeline/PassRunner.h"
 
@@ -25,7 +25,7 @@ static cl::opt<std::string> Out("out", cl::Required, cl::value_desc("folder"),
 static cl::opt<unsigned> Generated(
     "generated", cl::init(20), cl::value_desc("count"),
     cl::desc(
-        "Programs from Csmith, large ones from structs, and ones of its families (default: 20)"),
+        "Programs from Csmith, large ones from structs, and ones of its policies (default: 20)"),
     cl::cat(toolCategory()));
 static cl::opt<uint64_t> FirstSeed("first-seed", cl::init(1), cl::value_desc("seed"),
                                    cl::desc("The seed of the first of them (default: 1)"),
@@ -42,7 +42,7 @@ public:
 
   Error addFile(const std::string &Path);
   Error addGenerated(const ProgramId &Program);
-  Error addOfFamily(uint64_t Seed);
+  Error addOfPolicy(uint64_t Seed);
 
   unsigned Written = 0, TooLarge = 0;
 
@@ -114,16 +114,15 @@ Error SeedWriter::addGenerated(const ProgramId &Program) {
 }
 
 /// These bring their own mode, and get options as in a campaign.
-Error SeedWriter::addOfFamily(uint64_t Seed) {
-  const FamilyProgram Program = generateFamilyProgram(Seed);
-  const std::string Name = Program.Family + "-" + std::to_string(Seed);
+Error SeedWriter::addOfPolicy(uint64_t Seed) {
+  const GeneratedProgram Program = generateWithPolicy(policyInTurn(Seed), Seed);
+  const std::string Name = Program.Policy + "-" + std::to_string(Seed);
   const Options Stated = cantFail(parseParameters(Program.Parameters));
   Random Choose(Seed);
   for (unsigned Level = 0; Level < (Stated.Top.empty() ? 1 : 3); ++Level) {
     const Recipe Build = {std::to_string(Level), {unsigned(Seed + Level) % 3, {"-w"}}, ""};
-    Expected<std::optional<std::string>> IR =
-        compileSource(Name + (Program.Lang == Language::C ? ".c" : ".cpp"),
-                      Program.Source + Program.Bench, Build.Compile);
+    Expected<std::optional<std::string>> IR = compileSource(
+        Name + (Program.IsCxx ? ".cpp" : ".c"), Program.Source + Program.Bench, Build.Compile);
     if (!IR || !*IR)
       return IR.takeError();
     LLVMContext Context;
@@ -181,7 +180,7 @@ static Error writeSeeds() {
     for (StringRef Generator : {CsmithGenerator, StructsGenerator})
       if (Error Failure = Seeds.addGenerated({Generator.str(), FirstSeed + Index}))
         return Failure;
-    if (Error Failure = Seeds.addOfFamily(FirstSeed + Index))
+    if (Error Failure = Seeds.addOfPolicy(FirstSeed + Index))
       return Failure;
   }
   Status.clear();

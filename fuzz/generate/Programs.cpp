@@ -2,12 +2,12 @@
 
 #include "fuzz/generate/Programs.h"
 
+#include "Parameters.h"
 #include "driver/Files.h"
 #include "driver/FrontEnd.h"
 #include "driver/Programs.h"
 #include "fuzz/generate/Dice.h"
-#include "fuzz/structs/Families.h"
-#include "fuzz/structs/StructsGenerator.h"
+#include "fuzz/structs/Generator.h"
 #include "oracle/Modules.h"
 #include "oracle/run/Steps.h"
 
@@ -139,36 +139,38 @@ static Expected<std::optional<std::string>> generateWithCsmith(const ProgramId &
 Expected<std::optional<std::string>> generateProgram(const ProgramId &Program) {
   if (Program.Generator == CsmithGenerator)
     return generateWithCsmith(Program);
-  return generateStructsProgram(Program.Seed);
+  return generateWithPolicy(MixedGenerator, Program.Seed).Source;
 }
 
 std::vector<std::string> generatorNames() {
-  std::vector<std::string> Names = {CsmithGenerator.str(), StructsGenerator.str(),
-                                    MixedGenerator.str()};
-  for (std::string_view Family : familyNames())
-    Names.emplace_back(Family);
+  std::vector<std::string> Names = {CsmithGenerator.str(), StructsGenerator.str()};
+  for (const std::string_view Policy : policyNames())
+    Names.emplace_back(Policy);
   return Names;
 }
 
-static TestProgram adopt(FamilyProgram Made) {
-  return {std::move(Made.Family), Made.Lang == Language::C ? "source.c" : "source.cpp",
-          std::move(Made.Source), std::move(Made.Bench), std::move(Made.Parameters)};
+static TestProgram generateStructs(const ProgramId &Program) {
+  GeneratedProgram Made = generateWithPolicy(
+      Program.Generator == StructsGenerator ? policyInTurn(Program.Seed) : Program.Generator,
+      Program.Seed);
+  TestProgram Test = {std::move(Made.Policy), Made.IsCxx ? "source.cpp" : "source.c",
+                      std::move(Made.Source), std::move(Made.Bench), std::move(Made.Parameters)};
+  // The other kernels stand for IR that was compiled without the tool.
+  if (Dice Roll(Program, "kernel"); Made.IsDesign)
+    Test.Kernel = {cantFail(parseParameters(Test.Parameters)).Top, Roll.chance(50),
+                   Roll.chance(25)};
+  return Test;
 }
 
 Expected<std::optional<TestProgram>> generateTestProgram(const ProgramId &Program) {
-  // A mixed program takes as long to check as several of a family.
-  constexpr uint64_t MixedEvery = 8;
-  const bool Structs = Program.Generator == StructsGenerator;
-  if (Structs && Program.Seed % MixedEvery != 1)
-    return adopt(generateFamilyProgram(Program.Seed));
-  if (is_contained(familyNames(), Program.Generator))
-    return adopt(generateFamilyProgram(Program.Generator, Program.Seed));
-  Expected<std::optional<std::string>> Source = generateProgram(Program);
+  if (Program.Generator != CsmithGenerator)
+    return generateStructs(Program);
+  Expected<std::optional<std::string>> Source = generateWithCsmith(Program);
   if (!Source)
     return Source.takeError();
   if (!*Source)
     return std::nullopt;
-  return TestProgram{Structs ? MixedGenerator.str() : Program.Generator, "source.c", **Source};
+  return TestProgram{Program.Generator, "source.c", **Source};
 }
 
 /// The folder of csmith.h, in the prefix that holds Csmith itself; or nothing.

@@ -15,11 +15,11 @@ namespace rmstruct {
 
 inline constexpr llvm::StringLiteral CsmithGenerator = "csmith";
 inline constexpr llvm::StringLiteral StructsGenerator = "structs";
-/// The large programs of `structs` alone.
+/// The policy of `structs` for large programs in C.
 inline constexpr llvm::StringLiteral MixedGenerator = "mixed";
 inline constexpr llvm::StringLiteral CorpusOrigin = "corpus";
 
-/// The three generators above, and each family of `structs`.
+/// `csmith`, `structs`, and each policy of `structs`.
 std::vector<std::string> generatorNames();
 
 struct ProgramId {

@@ -1,31 +1,31 @@
 add_library(RmStructStructsGenerator STATIC
-  ByteStatements.cpp
-  Families.cpp
+  Addresses.cpp
+  Attributes.cpp
+  Bytes.cpp
+  CLibrary.cpp
+  Classes.cpp
+  Designs.cpp
+  Exceptions.cpp
+  Formats.cpp
   Functions.cpp
-  LibraryStatements.cpp
+  Habits.cpp
+  Heap.cpp
+  Loops.cpp
+  Objects.cpp
+  Parameters.cpp
   Places.cpp
   Pointers.cpp
+  Policy.cpp
+  Pragmas.cpp
+  Program.cpp
+  Records.cpp
   Statements.cpp
-  Storage.cpp
-  StructsGenerator.cpp
+  Streams.cpp
+  Threads.cpp
   Types.cpp
+  Units.cpp
   Values.cpp
-  families/Addresses.cpp
-  families/Attributes.cpp
-  families/Blocks.cpp
-  families/CLibrary.cpp
-  families/Classes.cpp
-  families/Draft.cpp
-  families/Formats.cpp
-  families/Habits.cpp
-  families/Handovers.cpp
-  families/Heap.cpp
-  families/Kernels.cpp
-  families/Library.cpp
-  families/Objects.cpp
-  families/Records.cpp
-  families/Statements.cpp
-  families/Walks.cpp
+  VirtualCalls.cpp
 )
 target_include_directories(RmStructStructsGenerator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(RmStructStructsGenerator PRIVATE RmStructSettings)

@@ -1,284 +1,293 @@
 //===- Functions.cpp - Random signatures, definitions and calls -----------===//
 
-#include "Functions.h"
-#include "Pointers.h"
-#include "Statements.h"
-#include "Values.h"
-
-#include <algorithm>
+#include "fuzz/structs/Functions.h"
+#include "fuzz/structs/Pragmas.h"
 
 namespace rmstruct::structs {
 
 static constexpr uint64_t MaxCallCost = 20000;
 static constexpr unsigned MaxRecursionDepth = 3;
-static constexpr unsigned MaxRecursiveCalls = 2;
-/// The calls in a full tree of that depth and fan-out.
+/// The calls in a full binary tree of that depth.
 static constexpr unsigned MaxActivations = 15;
 
-static Parameter anyParameter(Program &P) {
-  const Type *Record = P.Types.anyRecord();
-  bool Writable = P.Choose.percent(75);
-  if (P.Choose.uses(Feature::ContainerOf, 40))
-    if (const Field *Inner = anyAddressableField(P, *Record))
-      return {.Kind = Parameter::Member, .Ty = Record, .Inner = Inner};
-  if (P.Choose.uses(Feature::FoldedIndices, 25))
-    return {.Kind = Parameter::Index, .Bounds = anyBounds(P)};
-  if (P.Choose.percent(45))
-    return {.Kind = Parameter::Value, .Ty = P.Types.anyValueType()};
-
-  // A pointer to a member's type serves members and ordinary variables alike.
-  const Field *Inner = P.Choose.percent(25) ? anyAddressableField(P, *Record) : nullptr;
-  Parameter::Kinds Kind = P.Choose.uses(Feature::Walks, 25) ? Parameter::Range
-                          : P.Choose.percent(25)            ? Parameter::Span
-                                                            : Parameter::Reference;
-  if (Inner && Inner->Ty->Kind == Type::Array && Kind != Parameter::Reference)
-    return {.Kind = Kind, .Ty = Inner->Ty->Element, .Writable = Writable};
-  if (!Inner && P.Choose.uses(Feature::StoredPointers, 20))
-    Record = P.Types.pointerTo(Record);
-  return {.Kind = Kind, .Ty = Inner ? Inner->Ty : Record, .Writable = Writable};
+Function &drawPlainSignature(Program &P) {
+  Function &F = P.Functions.emplace_back();
+  for (int Left = P.pick({1, 1, 2}); Left > 0; --Left)
+    F.Parameters.push_back(plainParameter(P, F));
+  if (P.percent(60))
+    F.Result = P.percent(70) ? &anyRecordAtHand(P) : &integer(P, 4);
+  return F;
 }
 
-/// The typedef of a callback precedes the records that hold it, and the other callbacks.
-static bool needsNoDefinition(const Parameter &Param) {
-  const Type *Named = Param.Inner ? Param.Inner->Ty : Param.Ty;
-  return !Named || (Named->Kind != Type::Array && Named->Kind != Type::Callback);
-}
-
-Family anyFamily(Program &P, const Type *Callback) {
-  Family New{.Callback = Callback, .Recursive = P.Choose.uses(Feature::Recursion, 50)};
-  for (int Left = Callback ? P.Choose.between(2, 3) : 1; Left > 0; --Left)
-    New.Names.push_back(P.freshName("f"));
+Function &drawSignature(Program &P) {
+  Function &F = P.Functions.emplace_back();
   // Many parameters use up the registers, after which small structs are passed in memory too.
-  for (size_t Count = P.Choose.pick({1, 1, 2, 2, 2, 3, 3, 6}); New.Parameters.size() < Count;)
-    if (Parameter Param = anyParameter(P); !Callback || needsNoDefinition(Param))
-      New.Parameters.push_back(Param);
-
-  if (P.Choose.uses(Feature::References, 30)) {
-    // The parameter ensures that there is something to return.
-    New.Result = P.Types.anyRecord();
-    New.ReturnsReference = true;
-    New.Parameters.push_back({.Kind = Parameter::Reference, .Ty = New.Result});
-  } else if (P.Choose.percent(75)) {
-    New.Result = P.Types.anyValueType();
+  for (int Left = P.isLarge() ? P.pick({1, 1, 2, 2, 2, 3, 3, 6}) : P.pick({1, 1, 2}); Left > 0;
+       --Left)
+    F.Parameters.push_back(anyParameter(P, F));
+  if (P.uses(Feature::References, 30)) {
+    F.Result = &anyRecordAtHand(P);
+    F.Returns = Function::Reference;
+    // This ensures that there is something to return.
+    F.Parameters.push_back(objectParameter(P, F, *F.Result));
+  } else if (P.uses(Feature::Heap, 20)) {
+    F.Result = &anyRecordAtHand(P);
+    F.Returns = Function::HeapBlock;
+    F.Block = P.name("h");
+  } else if (P.percent(65)) {
+    F.Result = P.percent(60) ? &anyRecordAtHand(P) : &anyValueType(P);
   }
-  if (P.Choose.uses(Feature::Varargs, 50))
-    New.Parameters.push_back({.Kind = Parameter::Variadic, .Ty = P.Types.anyRecord()});
-  return New;
+  return F;
 }
 
-static std::string nameOfParameter(size_t Position) { return fill("a$0", {Position}); }
-
-static std::string declareParameter(const Parameter &Param, const std::string &Name) {
-  auto Pointer = [&](const std::string &Called) {
-    return declaration(*Param.Ty, "*" + Called, Param.Writable ? "" : "const ");
-  };
-  switch (Param.Kind) {
-  case Parameter::Value:
-    return declaration(*Param.Ty, Name);
-  case Parameter::Reference:
-    return Pointer(Name);
-  case Parameter::Span:
-    return fill("$0, u32 $1n", {Pointer(Name), Name});
-  case Parameter::Range:
-    return fill("$0, $1", {Pointer(Name), Pointer(Name + "e")});
-  case Parameter::Index:
-    return "int " + Name;
-  case Parameter::Member:
-    return declaration(*Param.Inner->Ty, "*" + Name);
-  case Parameter::Variadic:
-    break;
-  }
-  return "int last, ...";
-}
-
-static std::string header(const Family &Functions, const std::string &Declarator) {
+std::string header(const Function &F, const std::string &Declarator) {
   std::string List = "u32 k";
-  for (size_t I = 0; I < Functions.Parameters.size(); ++I)
-    append(List, ", ", declareParameter(Functions.Parameters[I], nameOfParameter(I)));
-  std::string Text = fill("$0$1($2)", {Functions.ReturnsReference ? "*" : "", Declarator, List});
-  return Functions.Result ? declaration(*Functions.Result, Text) : "void " + Text;
+  for (const Parameter &Each : F.Parameters)
+    append(List, ", ", Each.Declaration);
+  const std::string Text =
+      fill("$0$1($2)", {F.Returns == Function::Value ? "" : "*", Declarator, List});
+  return F.Result ? declaration(*F.Result, Text) : "void " + Text;
 }
 
-std::string callbackTypedef(const Family &Functions) {
-  return fill("typedef $0;\n", {header(Functions, fill("(*$0)", {Functions.Callback->Name}))});
-}
-
-std::string prototypes(Program &P, const Family &Functions) {
-  std::string Text;
-  for (const std::string &Name : Functions.Names)
-    Text += fill("$0$1;\n", {P.Choose.pick({"static NOINLINE ", "NOINLINE ", "static ", ""}),
-                             header(Functions, Name)});
-  return Text;
-}
-
-static void bringIntoScope(Program &P, const Parameter &Param, const std::string &Name) {
-  Variable Var{.Name = Name, .Ty = Param.Ty, .Lifetime = Caller, .Writable = Param.Writable};
-  switch (Param.Kind) {
-  case Parameter::Index:
-    return P.Counters.push_back({Name, Param.Bounds.Low, Param.Bounds.Values});
-  case Parameter::Member:
-    return declareReference(P, *Param.Ty, /*Writable=*/true,
-                            containerOf(Name, *Param.Ty, *Param.Inner));
-  case Parameter::Variadic:
-    P.line("__builtin_va_list rest;");
-    P.line("__builtin_va_start(rest, last);");
-    P.line("$0 $1 = __builtin_va_arg(rest, $0);", {Param.Ty->Name, Name});
-    P.line("__builtin_va_end(rest);");
-    [[fallthrough]];
-  case Parameter::Value:
-    Var.Lifetime = P.lifetime();
-    break;
-  case Parameter::Reference:
-    Var.Kind = Variable::Reference;
-    Var.Movable = true;
-    break;
-  case Parameter::Span:
-    Var.Kind = Variable::Span;
-    Var.Length = Name + "n";
-    break;
-  case Parameter::Range:
-    Var.Kind = Variable::Span;
-    Var.End = Name + "e";
-    Var.Length = fill("(u32)($0 - $1)", {Var.End, Name});
-    break;
-  }
-  P.Variables.push_back(Var);
-}
-
-static std::string anyReturn(Program &P) {
-  const Type *Result = P.Current->Result;
-  if (!Result)
+static std::string anyReturn(Program &P, const Function &F) {
+  if (!F.Result)
     return "return;";
-  if (!P.Current->ReturnsReference)
-    return fill("return $0;", {anyValue(P, *Result)});
-  Wanted Want{.Accepts = is(Result),
-              .Path = Reads::Counters,
-              .Writable = true,
-              .Addressable = true,
-              .MaxLifetime = Caller};
+  if (F.Returns == Function::Value)
+    return fill("return $0;", {anyValue(P, *F.Result)});
+  Wanted Want = target(is(*F.Result));
+  Want.MaxLifetime = Caller;
   return fill("return $0;", {findPlace(P, Want)->address()});
 }
 
-static bool recurse(Program &P) {
-  if (!P.RecursiveCallsLeft || P.Repeats > 1)
-    return false;
-  --P.RecursiveCallsLeft;
-  underGuard(P, "k > 0", [&] { call(P, *P.Current); });
-  return true;
+static void writeLastReturn(Program &P, Function &F) {
+  if (F.Returns == Function::HeapBlock) {
+    F.Release = allocate(P, span(P, F.Block, *F.Result, 1));
+    return P.line("return $0;", {F.Block});
+  }
+  if (!F.Result || F.Returns == Function::Reference || P.percent(55))
+    return P.line(anyReturn(P, F));
+  if (F.Result->isWord() && F.Result->DenseSize == 8) // Through a struct, padding and all.
+    return P.line("u64 bits = ~(u64)k, back; struct { u8 tag; u32 value; } view; "
+                  "memcpy(&view, &bits, 8); memcpy(&back, &view, 8); return back;");
+  const Variable Result = declareLocal(P, *F.Result);
+  if (F.Result->isRecord() && F.Result->isPlainData() &&
+      P.percent(30)) { // An optimiser knows its padding.
+    P.line("memset(&$0, $1, sizeof $0);", {Result, P.pick({"0", "0x31", "0xff"})});
+    setAll(P, Result);
+  }
+  change(P, Result);
+  P.line("return $0;", {Result});
 }
 
-void define(Program &P, Family &Functions) {
-  P.Current = &Functions;
-  uint64_t MostCost = 0;
-  for (const std::string &Name : Functions.Names) {
-    P.Cost = 0;
-    P.StatementsLeft = P.Choose.between(2, 8);
-    P.RecursiveCallsLeft = Functions.Recursive ? MaxRecursiveCalls : 0;
-    P.open(header(Functions, Name));
-    P.Counters.push_back({"k"});
-    for (size_t I = 0; I < Functions.Parameters.size(); ++I)
-      bringIntoScope(P, Functions.Parameters[I], nameOfParameter(I));
+static void writeCall(Program &P, const Function &F, std::string Callee, const std::string &First);
 
-    writeStatements(P, 1);
-    recurse(P);
-    while (P.StatementsLeft > 0)
-      writeStatements(P, 1);
-    noteLocals(P);
-    P.line("$0", {anyReturn(P)});
-    P.close("}\n");
-    MostCost = std::max(MostCost, P.Cost);
-  }
-  Functions.Cost = MostCost * (Functions.Recursive ? MaxActivations : 1);
-  Functions.Defined = true;
-  P.Current = nullptr;
-  P.RecursiveCallsLeft = 0;
+std::string definition(Program &P, Function &F, const std::string &Head,
+                       const std::vector<Variable> &Fields) {
+  // A function that a statement asks for shares that statement's room.
+  const bool IsOutermost = P.Open.Blocks.empty();
+  auto Write = [&](int Count, unsigned ChanceOfFavoured) {
+    for (; Count > 0; --Count)
+      IsOutermost ? writeTopStatement(P, P.percent(ChanceOfFavoured)) : writeStatement(P);
+  };
+  auto Body = [&] {
+    P.Open.IsPure |= F.IsPure;
+    addFunctionPragma(P);
+    for (const Variable &Each : Fields)
+      P.add(Each);
+    // A pragma may name a global too.
+    if (const Variable *Named = P.Globals.empty() ? nullptr : &P.Globals.back();
+        Named && Named->Length.empty() && !P.Open.IsPure)
+      addVariablePragma(P, Named->Text, *Named->Ty);
+    for (const Parameter &Each : F.Parameters)
+      if (Each.Enter)
+        Each.Enter();
+    Write(IsOutermost || P.percent(40), 100);
+    if (!Fields.empty())
+      change(P, P.pick(Fields));
+    for (const Parameter &Each : F.Parameters) {
+      if (IsOutermost)
+        P.NestingLeft = P.percent(35);
+      if (Each.Work)
+        Each.Work();
+    }
+    if (F.Returns != Function::HeapBlock)
+      P.Open.May.Return = [&] { return anyReturn(P, F); };
+    for (int Left = F.IsRecursive ? P.between(1, 2) : 0; Left > 0; --Left)
+      P.block("if (k > 0)", [&] {
+        writeCall(P, F, "", "k - 1");
+        observeLocals(P);
+      });
+    Write(P.isLarge() ? P.between(1, IsOutermost ? 4 : 1) : P.percent(45), 50);
+    observeLocals(P);
+    writeLastReturn(P, F);
+  };
+  const uint64_t Before = P.Cost;
+  std::string Text = P.function(Head, Body, F.IsRecursive ? MaxActivations : 1);
+  F.Cost = std::max(F.Cost, (P.Cost - Before) / P.Repeats);
+  return Text;
 }
 
-/// May first declare the object to pass. What must hold for the argument is added to \p Guard.
-static std::string anyArgument(Program &P, const Parameter &Param, std::string &Guard) {
-  if (Param.Kind == Parameter::Index)
-    return anyValueWithin(P, Param.Bounds);
-  if (Param.Kind == Parameter::Value)
-    return anyValue(P, *Param.Ty);
-  if (Param.Kind == Parameter::Variadic)
-    return "0, " + anyValue(P, *Param.Ty);
-
-  Wanted Want{.Accepts = is(Param.Ty), .Writable = Param.Writable, .Addressable = true};
-  if (Param.Kind == Parameter::Reference || Param.Kind == Parameter::Member) {
-    Place Target = needPlace(P, *Param.Ty, Want);
-    append(Guard, " && ", Target.Guard);
-    return (Param.Inner ? memberOf(Target, *Param.Inner) : Target).address();
-  }
-  std::optional<Span> Items = findSpan(P, Want);
-  if (!Items) {
-    declareLocal(P, *P.Types.arrayOf(Param.Ty, P.Choose.between(1, 3)));
-    Items = findSpan(P, Want);
-  }
-  return fill(Param.Kind == Parameter::Span ? "$0, $1" : "$0, $0 + $1",
-              {Items->Begin, Items->Length});
+Function &addFunction(Program &P) {
+  Function &F = drawSignature(P);
+  F.Names = {P.name("f")};
+  // It would free a block before it knows how.
+  F.IsRecursive =
+      P.Repeats <= 4 && F.Returns != Function::HeapBlock && P.uses(Feature::Recursion, 50);
+  if (P.uses(Feature::Varargs, 50))
+    F.Parameters.push_back(variadicParameter(P));
+  const char *Linkage =
+      P.IsQuiet ? P.pick({"static ", "static ", "static NOINLINE "})
+                : P.pick({"static NOINLINE ", "static NOINLINE ", "NOINLINE ", "static ", ""});
+  if (F.IsRecursive) // For the functions that its calls make.
+    P.global("$0$1;", {Linkage, header(F, F.Names[0])});
+  P.global(definition(P, F, Linkage + header(F, F.Names[0])));
+  F.IsCallable = true;
+  return F;
 }
 
-static void useResult(Program &P, const Family &Callees, const std::string &Call) {
-  if (!Callees.Result)
-    return P.line("$0;", {Call});
-  if (Callees.ReturnsReference) {
-    declareReference(P, *Callees.Result, /*Writable=*/true, Call);
-    return writeStatements(P, 1);
+std::string addPureFunction(Program &P, const Type &Ty, const std::string &Prefix) {
+  std::string Name = P.name("make");
+  P.define(Prefix + declaration(Ty, Name + "(u32 k)"), [&] {
+    P.Open.IsPure = true;
+    const Variable Made = declareLocal(P, Ty, "");
+    if (P.percent(40))
+      workOn(P, {Made});
+    P.line("return $0;", {Made});
+  });
+  return Name;
+}
+
+std::vector<Variable> membersOfThis(const Program &P, const Type &Class) {
+  Variable This = pointee(P, "this", Class);
+  This.Lifetime = Caller;
+  return membersOf(This);
+}
+
+static void useResult(Program &P, const Function &F, const std::string &Text) {
+  if (!F.Result)
+    return P.line("$0;", {Text});
+  if (F.Returns == Function::HeapBlock)
+    return P.block("", [&] {
+      const Variable Block = pointee(P, F.Block, *F.Result);
+      P.line("$0 = $1;", {Block.pointer(F.Block), Text});
+      observe(P, Block);
+      P.line(F.Release);
+    });
+  if (F.Returns == Function::Reference) {
+    declareReference(P, *F.Result, /*Writable=*/true, Text);
+    return change(P, Variable(P.Open.Variables.back()));
   }
   // The callee may reach the target too. Its path reads no memory, which the call could change.
-  if (P.Choose.percent(45))
-    if (auto Target = findPlace(
-            P, {.Accepts = is(Callees.Result), .Path = Reads::Counters, .Writable = true}))
-      return P.line("$0 = $1;", {Target->Text, Call});
-  Variable Result{.Name = P.freshName("v"), .Ty = Callees.Result, .Lifetime = P.lifetime()};
-  P.line("$0 = $1;", {declaration(*Result.Ty, Result.Name), Call});
-  P.Variables.push_back(Result);
-}
-
-void call(Program &P, Family &Callees) {
-  std::string Guard, Callee = P.Choose.pick(Callees.Names);
-  if (Callees.Callback && P.Choose.percent(85)) {
-    Place Slot = needPlace(P, *Callees.Callback, {});
-    Callee = Slot.Text;
-    Guard = Slot.Guard;
-    append(Guard, " && ", Slot.Text);
+  if (!F.IsKernel && P.percent(45))
+    if (const auto Target = findPlace(P, {.Accepts = is(*F.Result), .Writable = true}))
+      return P.line("$0 = $1;", {*Target, Text});
+  const Variable Result = declareLocal(P, *F.Result, Text);
+  if (F.IsKernel) {
+    noteAll(P, Result);
+    P.Open.Variables.back().IsOwned = false;
   }
-
-  std::string Arguments = &Callees == P.Current ? "k - 1" : anyInteger(P, Reads::Memory);
-  if (Callees.Recursive && &Callees != P.Current)
-    Arguments += fill(" % $0", {MaxRecursionDepth + 1});
-  for (const Parameter &Param : Callees.Parameters)
-    append(Arguments, ", ", anyArgument(P, Param, Guard));
-
-  Callees.Called |= Callees.Defined;
-  P.Cost += P.Repeats * Callees.Cost;
-  underGuard(P, Guard, [&] {
-    useResult(P, Callees, fill("$0($1)", {Callee, Arguments}));
-    if (!Guard.empty())
-      noteLocals(P);
-  });
 }
 
-static bool callAny(Program &P) {
-  Family &Callees = P.Families[P.Choose.below(P.Families.size())];
-  if (!Callees.Defined || P.Repeats * Callees.Cost > MaxCallCost || P.StatementsLeft < -2)
+static void writeCall(Program &P, const Function &F, std::string Callee, const std::string &First) {
+  Call Made;
+  if (Callee.empty() && F.Callback && P.percent(85)) {
+    const Place Slot = needPlace(P, *F.Callback, {.Path = Reads::Memory});
+    Callee = Slot.Text;
+    Made.Guard = Slot.Guard;
+    append(Made.Guard, " && ", Slot.Text);
+  } else if (Callee.empty()) {
+    Callee = P.pick(F.Names);
+  }
+  std::string Arguments;
+  for (const Parameter &Each : F.Parameters)
+    if (const std::string Argument = Each.Argument ? Each.Argument(Made) : ""; !Argument.empty())
+      Arguments += ", " + Argument;
+
+  auto Run = [](const std::vector<Writer> &Writers) {
+    for (const Writer &Each : Writers)
+      Each();
+  };
+  auto Once = [&](const std::string &Turn) {
+    P.Cost += P.Repeats * F.Cost;
+    Run(Made.Before);
+    const std::string Text =
+        fill("$0($1$2$3)", {Callee, First, Turn.empty() ? "" : " + " + Turn, Arguments});
+    if (Made.Handler.empty()) {
+      useResult(P, F, Text);
+    } else {
+      P.block("try", [&] {
+        useResult(P, F, Text);
+        observeLocals(P);
+      });
+      P.block(Made.Handler, [&] { P.line("note(k);"); });
+    }
+    Run(Made.After);
+    if (!Made.Guard.empty())
+      observeLocals(P);
+  };
+  if (F.IsKernel)
+    P.loop(P.between(1, 3), Once);
+  else
+    underGuard(P, Made.Guard, [&] { Once(""); });
+  Run(Made.Finally);
+}
+
+void call(Program &P, const Function &F, std::string Callee) {
+  const std::string First = F.IsRecursive ? fill("$0 % $1", {anyOperand(P), MaxRecursionDepth + 1})
+                            : F.IsKernel || P.percent(70) ? fill("k + $0", {P.below(9)})
+                                                          : fill("$0 % 1000", {anyOperand(P)});
+  writeCall(P, F, std::move(Callee), First);
+}
+
+static bool callEarlier(Program &P) {
+  for (const unsigned I : P.shuffled(P.Functions.size())) {
+    const Function &F = P.Functions[I];
+    if (F.IsCallable && P.Repeats * F.Cost <= MaxCallCost) {
+      call(P, F);
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool callNew(Program &P) {
+  if (P.isLarge() && P.percent(80))
     return false;
-  call(P, Callees);
+  const Function &F = addFunction(P);
+  // One callee often serves several objects.
+  for (int Left = P.pick({1, 1, 2}); Left > 0; --Left)
+    call(P, F);
   return true;
 }
 
 static bool returnEarly(Program &P) {
-  if (!P.Current || P.UnfreedBlocks || P.nesting() < 2)
+  if (!P.Open.May.Return || P.Open.Blocks.size() < 2)
     return false;
-  P.line("if ($0) $1", {anyCondition(P), anyReturn(P)});
+  P.line("if ($0) $1", {anyCondition(P), P.Open.May.Return()});
   return true;
 }
 
-std::span<const StatementKind> callStatements() {
+/// The other members travel too, and have no value.
+static bool relayPartlySet(Program &P) {
+  const Type &Ty = anyRecord(P, &Type::isPlainData);
+  const Variable Partial = named(P, P.name("v"), Ty);
+  const std::optional<Place> Set = findWithin(P, Partial, target(&Type::isWord));
+  if (!Set)
+    return false;
+  const std::string Name = P.name("relay");
+  P.global("static NOINLINE $0 $1($0 given) { return given; }", {Ty, Name});
+  P.line("$0 $1; $2 = $3; $1 = $4($1);", {Ty, Partial, *Set, anyInteger(P), Name});
+  reveal(P, Set->Text);
+  return true;
+}
+
+StatementKinds callStatements() {
   static constexpr StatementKind Kinds[] = {
-      {Feature::Always, 18, callAny},
+      {Feature::Always, 8, callEarlier},
+      {Feature::Always, 14, callNew, 1},
+      {Feature::Pragmas, 4, callNew, 1},
       {Feature::Always, 2, returnEarly},
-      {Feature::Recursion, 4, recurse},
+      {Feature::PartlySetStructs, 2, relayPartlySet},
   };
   return Kinds;
 }

@@ -3,63 +3,29 @@
 #ifndef RMSTRUCT_FUZZ_STRUCTS_PLACES_H
 #define RMSTRUCT_FUZZ_STRUCTS_PLACES_H
 
-#include "Program.h"
+#include "fuzz/structs/Program.h"
 
 #include <climits>
-#include <functional>
 #include <optional>
-#include <string>
 
 namespace rmstruct::structs {
 
 /// What an expression may depend on. No expression has a side effect.
-enum class Reads {
-  Nothing,  ///< A constant, fit for a static initialiser.
-  Counters, ///< No memory, so it means the same before and after a store or a call.
-  Memory,   ///< Places whose indices are counters.
-  Anything, ///< Places whose indices are read from memory too.
+enum class Reads : uint8_t {
+  /// A constant, fit for a static initialiser.
+  Nothing,
+  /// No memory, so it means the same before and after a store or a call.
+  Counters,
+  /// Places whose indices are counters.
+  Memory,
+  /// Places whose indices are read from memory too.
+  Anything,
 };
-
-/// What may be done to a place.
-struct Rights {
-  bool Writable = true;
-  /// False for bit-fields and inside unions, vectors, and packed or volatile objects, where a plain
-  /// pointer would be misaligned or break the aliasing rules.
-  bool Addressable = true;
-  bool Volatile = false;
-  /// It may partly overlap another place of its type.
-  bool InOverlay = false;
-  unsigned Lifetime = WholeRun;
-};
-
-/// An lvalue.
-struct Place : Rights {
-  const Type *Ty = nullptr;
-  std::string Text;
-  /// What must hold before it is touched: pointers are not null, tags match. Empty if nothing.
-  std::string Guard;
-  /// The variable that holds it; empty if it is reached through a pointer.
-  std::string Root;
-  /// `p` if the text is `(*p)`.
-  std::string Pointer;
-
-  std::string address() const { return Pointer.empty() ? "&" + Text : Pointer; }
-  /// The qualifier that a pointer to it needs.
-  const char *qualifier() const { return Writable ? "" : "const "; }
-};
-
-/// Consecutive objects, named by expressions that read no memory.
-struct Span {
-  Place First;
-  std::string Begin, Length;
-};
-
-using TypeFilter = std::function<bool(const Type &)>;
 
 struct Wanted {
-  TypeFilter Accepts{};
+  TypeFilter Accepts = isAnyType;
   /// Places with a guard are only found from `Reads::Memory` up.
-  Reads Path = Reads::Anything;
+  Reads Path = Reads::Counters;
   bool Writable = false;
   bool Addressable = false;
   /// Only for a statement with one such access, since two would be unsequenced.
@@ -67,22 +33,31 @@ struct Wanted {
   unsigned MaxLifetime = UINT_MAX;
 };
 
-inline TypeFilter is(const Type *Ty) {
-  return [Ty](const Type &Other) { return &Other == Ty; };
+/// A place that a pointer may be made to, and written through.
+inline Wanted target(TypeFilter Accepts) {
+  return {.Accepts = std::move(Accepts), .Writable = true, .Addressable = true};
 }
 
-/// The object, the referent or some element that \p Var names.
+/// \p Var itself, or some element of a span.
 Place placeOf(Program &P, const Variable &Var, Reads Path = Reads::Counters);
 Place memberOf(const Place &Record, const Field &Member);
+std::vector<Variable> membersOf(const Place &Record);
+/// Of an array or a vector.
 Place elementOf(const Place &Sequence, const std::string &Index);
-Place pointeeOf(const Place &Pointer);
+Place elementOfSpan(const Variable &Span, const std::string &Index);
+Variable spanOf(const Place &Array);
+
+/// The variables in scope in random order, leaning to the newest.
+std::vector<const Variable *> candidates(Program &P);
 
 /// A random path from \p From, or from any variable in scope, to a place that fits.
 std::optional<Place> findWithin(Program &P, const Place &From, const Wanted &Want);
 std::optional<Place> findPlace(Program &P, const Wanted &Want);
-
 /// A span variable or an addressable array. \p Want is about the elements.
-std::optional<Span> findSpan(Program &P, const Wanted &Want);
+std::optional<Variable> findSpan(Program &P, const Wanted &Want);
+
+/// A member of \p Record that a plain pointer can point to and `offsetof` can name, or null.
+const Field *anyAddressableField(Program &P, const Type &Record);
 
 } // namespace rmstruct::structs
 

@@ -1,303 +1,319 @@
-//===- Statements.cpp - Blocks, assignments and control flow --------------===//
+//===- Statements.cpp - The choice of a statement, assignments and control flow ===//
 
-#include "Statements.h"
-#include "Values.h"
+#include "fuzz/structs/Statements.h"
+#include "fuzz/structs/Pragmas.h"
 
 namespace rmstruct::structs {
 
-static constexpr unsigned MaxNesting = 4;
-static constexpr unsigned MaxRepeats = 100;
-
-bool mayNest(const Program &P, unsigned Trips) {
-  return P.StatementsLeft > 0 && P.nesting() < MaxNesting && P.Repeats * Trips <= MaxRepeats;
+static bool mayRepeat(const Program &P, unsigned Trips) {
+  constexpr unsigned MaxRepeats = 300;
+  return P.NestingLeft > 0 && P.Repeats * Trips <= MaxRepeats;
 }
 
-void underGuard(Program &P, const std::string &Guard, const std::function<void()> &Write) {
-  if (Guard.empty())
-    return Write();
-  P.open(fill("if ($0)", {Guard}));
-  Write();
-  P.close();
-}
-
-void guardedLine(Program &P, const std::string &Guard, std::string_view Pattern, Fillers Values) {
-  P.line(Guard.empty() ? "$1" : "if ($0) $1", {Guard, fill(Pattern, Values)});
-}
-
-/// Visits each pair of corresponding scalars of two places of one type, inside loops over arrays.
-static void forEachLeaf(Program &P, const Place &A, const Place &B,
-                        const std::function<void(const Place &, const Place &)> &Visit) {
-  const Type &Ty = *A.Ty;
-  if (Ty.Kind == Type::Overlay) {
-    const Field &Member = Ty.Fields[P.Choose.below(Ty.Fields.size())];
-    forEachLeaf(P, memberOf(A, Member), memberOf(B, Member), Visit);
-  } else if (Ty.isRecord()) {
-    for (const Field &Member : Ty.Fields)
-      forEachLeaf(P, memberOf(A, Member), memberOf(B, Member), Visit);
-  } else if (Ty.Length) {
-    std::string Index = P.freshName("j");
-    P.open(fill("for (int $0 = 0; $0 < $1; $0++)", {Index, Ty.Length}), Ty.Length);
-    forEachLeaf(P, elementOf(A, Index), elementOf(B, Index), Visit);
-    P.close();
-  } else {
-    Visit(A, B);
+/// Each kind that may stand here, as often as its weight says.
+static std::vector<const StatementKind *> tickets(const Program &P, bool OnlyFavoured) {
+  std::vector<const StatementKind *> Tickets;
+  for (const StatementKinds Kinds :
+       {basicStatements(), addressStatements(), attributeStatements(), byteStatements(),
+        callStatements(), classStatements(), designStatements(), exceptionStatements(),
+        formatStatements(), heapStatements(), libraryStatements(), loopStatements(),
+        pointerStatements(), streamStatements(), threadStatements(), virtualCallStatements()}) {
+    for (const StatementKind &Kind : Kinds)
+      if ((OnlyFavoured ? P.favours(Kind.Needs) : P.has(Kind.Needs)) &&
+          (!Kind.Trips || mayRepeat(P, Kind.Trips)))
+        Tickets.insert(Tickets.end(), Kind.Weight, &Kind);
+    if (P.Open.IsPure)
+      break;
   }
+  return Tickets;
 }
 
-/// An address is noted by whether it is null and by a number behind it, never by its value.
-static void notePlace(Program &P, const Place &Whole) {
-  forEachLeaf(P, Whole, Whole, [&](const Place &Leaf, const Place &) {
-    guardedLine(P, Leaf.Guard, "note($0);",
-                {Leaf.Ty->isNumber() ? asInteger(Leaf) : Leaf.Text + " != 0"});
-    if (Leaf.Ty->Kind == Type::Pointer)
-      if (auto Behind = findWithin(P, Leaf, {.Accepts = &Type::isNumber, .Path = Reads::Memory}))
-        guardedLine(P, Behind->Guard, "note($0);", {asInteger(*Behind)});
+static bool tryAnyKind(Program &P, bool OnlyFavoured) {
+  const std::vector<const StatementKind *> Tickets = tickets(P, OnlyFavoured);
+  for (int Tries = Tickets.empty() ? 0 : 20; Tries > 0; --Tries) {
+    const StatementKind &Kind = *P.pick(Tickets);
+    const int Nests = Kind.Trips > 0;
+    P.NestingLeft -= Nests;
+    if (Kind.Write(P))
+      return true;
+    P.NestingLeft += Nests;
+  }
+  return false;
+}
+
+void writeStatement(Program &P) { tryAnyKind(P, /*OnlyFavoured=*/false); }
+
+void writeTopStatement(Program &P, bool IsFavoured) {
+  P.NestingLeft = P.isLarge() ? P.between(1, 4) : P.pick({1, 1, 2});
+  if (!IsFavoured || !tryAnyKind(P, /*OnlyFavoured=*/true))
+    writeStatement(P);
+}
+
+void writeBody(Program &P) {
+  for (int Left = P.between(1, P.isLarge() ? 3 : 2); Left > 0; --Left)
+    writeStatement(P);
+  observeLocals(P);
+}
+
+static void assign(Program &P, const Place &To) {
+  const Type &Ty = *To.Ty;
+  const bool MayRead = To.Readable && !To.Volatile;
+  if (Ty.isWord() && To.Readable && P.percent(45))
+    guardedLine(P, To.Guard, "$0 $1= (u64)$2;", {To, P.pick({"+", "-", "^"}), anyInteger(P)});
+  else if (Ty.Kind == Type::Real && MayRead && P.uses(Feature::InexactFloats, 45))
+    guardedLine(P, To.Guard, "$0 = $1;", {To, anyInexactOperation(P, Ty, To.Text, Reads::Memory)});
+  else if (To.InOverlay) // A plain copy could overlap its source in part.
+    guardedLine(P, To.Guard, "$0 = $1 + 1;", {To, anyInteger(P)});
+  else
+    guardedLine(P, To.Guard, "$0 = $1;", {To, anyValue(P, Ty)});
+}
+
+void change(Program &P, const Variable &Var) {
+  const Wanted Want = {.Accepts = &Type::isNumber, .Path = Reads::Anything, .Writable = true};
+  if (const std::optional<Place> To = findWithin(P, placeOf(P, Var), Want))
+    assign(P, *To);
+  else
+    observe(P, Var);
+}
+
+void workOn(Program &P, const std::vector<Variable> &Subjects) {
+  P.block("", [&] {
+    for (Variable Each : Subjects) {
+      Each.IsOwned = false;
+      P.add(Each);
+    }
+    change(P, P.pick(Subjects));
+    if (P.NestingLeft > 0 || P.percent(50))
+      writeBody(P);
   });
 }
 
-void noteVariable(Program &P, const Variable &Var) {
-  Place Whole = placeOf(P, Var);
-  if (Var.Kind != Variable::Span)
-    return notePlace(P, Whole);
-  std::string Index = P.freshName("j");
-  Whole.Text = fill("$0[$1]", {Var.Name, Index});
-  P.open(fill("for (u32 $0 = 0; $0 < $1; $0++)", {Index, Var.Length}), 8);
-  notePlace(P, Whole);
-  P.close();
-}
-
-void noteLocals(Program &P) {
-  for (size_t I = P.firstOfBlock(); I < P.Variables.size(); ++I)
-    if (Variable Var = P.Variables[I]; Var.Kind == Variable::Object && P.Choose.percent(70))
-      noteVariable(P, Var);
-}
-
-Variable declareLocal(Program &P, const Type &Ty) {
-  Variable Var{.Name = P.freshName("v"), .Ty = &Ty, .Lifetime = P.lifetime()};
-  P.line("$0 = $1;", {declaration(Ty, Var.Name), anyInitialiser(P, Ty, Reads::Anything)});
-  P.Variables.push_back(Var);
-  return Var;
-}
-
-Place needPlace(Program &P, const Type &Ty, Wanted Want) {
-  Want.Accepts = is(&Ty);
-  std::optional<Place> Found = findPlace(P, Want);
-  return Found ? *Found : placeOf(P, declareLocal(P, Ty));
-}
-
 Counter anyBounds(Program &P) {
-  return {.Name = P.freshName("j"),
-          .Low = P.Choose.uses(Feature::FoldedIndices, 70) ? P.Choose.between(-8, 8) : 0,
-          .Values = P.Choose.uses(Feature::LongArrays, 30) ? P.Choose.pick({8U, 9U, 16U})
-                                                           : P.Choose.pick({2U, 2U, 3U, 4U})};
+  return {.Name = P.name("j"),
+          .Low = P.uses(Feature::FoldedIndices, 70) ? P.between(-8, 8) : 0,
+          .Values =
+              P.uses(Feature::LongArrays, 30) ? P.pick({8U, 9U, 16U}) : P.pick({2U, 2U, 3U, 4U})};
 }
 
 std::string anyValueWithin(Program &P, const Counter &Bounds) {
-  return fill("(int)($0 % $1) + $2", {anyOperand(P, Reads::Memory), Bounds.Values, Bounds.Low});
-}
-
-const Field *anyAddressableField(Program &P, const Type &Record) {
-  if (Record.Kind == Type::Struct && !Record.Packed)
-    for (unsigned I : P.Choose.shuffled(Record.Fields.size()))
-      if (!Record.Fields[I].Bits && !Record.Fields[I].Volatile)
-        return &Record.Fields[I];
-  return nullptr;
+  return fill("(int)($0 % $1) + $2", {anyOperand(P), Bounds.Values, Bounds.Low});
 }
 
 static bool addLocal(Program &P) {
-  const Type &Ty = *P.Types.anyVariableType();
-  if (P.Choose.percent(85)) {
-    declareLocal(P, Ty);
-    return true;
-  }
-  Variable Var{.Name = P.freshName("v"), .Ty = &Ty, .Static = true};
-  P.line("static $0 = $1;", {declaration(Ty, Var.Name), anyInitialiser(P, Ty, Reads::Nothing)});
-  P.Variables.push_back(Var);
+  const Type &Ty = anyVariableType(P);
+  P.Open.IsPure || P.percent(85) ? declareLocal(P, Ty) : declareStaticLocal(P, Ty);
   return true;
+}
+
+static std::optional<Place> findAssignable(Program &P, const TypeFilter &Accepts) {
+  return findPlace(
+      P, {.Accepts = Accepts, .Path = Reads::Anything, .Writable = true, .MayBeVolatile = true});
 }
 
 static bool assignNumber(Program &P) {
-  auto Target = findPlace(P, {.Accepts = &Type::isNumber, .Writable = true, .MayBeVolatile = true});
-  if (!Target)
-    return false;
-  if (Target->Ty->Kind == Type::Integer && P.Choose.percent(45))
-    guardedLine(P, Target->Guard, "$0 $1= (u64)$2;",
-                {Target->Text, P.Choose.pick({"+", "-", "^"}), anyInteger(P)});
-  else if (Target->InOverlay) // A plain copy could overlap its source in part.
-    guardedLine(P, Target->Guard, "$0 = $1 + 1;", {Target->Text, anyInteger(P)});
-  else
-    guardedLine(P, Target->Guard, "$0 = $1;", {Target->Text, anyValue(P, *Target->Ty)});
-  return true;
+  const std::optional<Place> To = findAssignable(P, &Type::isNumber);
+  if (To)
+    assign(P, *To);
+  return To.has_value();
 }
 
 static bool assignWhole(Program &P) {
-  auto IsWhole = [](const Type &Ty) { return !Ty.isNumber() && Ty.Kind != Type::Array; };
-  auto Target = findPlace(P, {.Accepts = IsWhole, .Writable = true, .MayBeVolatile = true});
-  if (!Target)
+  const auto To =
+      findAssignable(P, [](const Type &Ty) { return !Ty.isNumber() && !Ty.isPlainArray(); });
+  if (!To)
     return false;
-  std::string Value =
-      Target->InOverlay ? declareLocal(P, *Target->Ty).Name : anyValue(P, *Target->Ty);
-  guardedLine(P, Target->Guard, "$0 = $1;", {Target->Text, Value});
+  const std::string Value = To->InOverlay ? declareLocal(P, *To->Ty).Text : anyValue(P, *To->Ty);
+  guardedLine(P, To->Guard, "$0 = $1;", {*To, Value});
   return true;
 }
 
 static bool swapRecords(Program &P) {
-  Wanted Want{.Accepts = &Type::isRecord, .Path = Reads::Counters, .Writable = true};
-  std::optional<Place> A = findPlace(P, Want);
+  const Wanted Want = {.Accepts = &Type::isRecord, .Writable = true};
+  const std::optional<Place> A = findPlace(P, Want);
   if (!A || A->InOverlay)
     return false;
-  Place B = needPlace(P, *A->Ty, Want);
-  P.line("{ $0 t = $1; $1 = $2; $2 = t; }", {A->Ty->Name, A->Text, B.Text});
+  P.line("{ $0 t = $1; $1 = $2; $2 = t; }", {*A->Ty, *A, needPlace(P, *A->Ty, Want)});
+  return true;
+}
+
+/// Works on a copy of a record, and assigns it back.
+static bool updateCopy(Program &P) {
+  const std::optional<Place> To = findPlace(P, {.Accepts = &Type::isRecord, .Writable = true});
+  if (!To)
+    return false;
+  const Variable Copy = declareLocal(P, *To->Ty, To->Readable ? To->Text : "");
+  workOn(P, {Copy});
+  P.line("$0 = $1;", {*To, Copy});
   return true;
 }
 
 /// One operation on all fields is what the vectorisers turn into accesses across fields.
 static bool combineFields(Program &P) {
-  auto Accepts = [](const Type &Ty) { return Ty.Scalars > 1 && isCopyable(Ty); };
-  auto Target = findPlace(P, {.Accepts = Accepts, .Path = Reads::Counters, .Writable = true});
+  auto Accepts = [](const Type &Ty) { return Ty.Scalars > 1 && !Ty.HasVolatile; };
+  const std::optional<Place> Target = findPlace(P, {.Accepts = Accepts, .Writable = true});
   if (!Target)
     return false;
-  Place Source = needPlace(P, *Target->Ty, {.Path = Reads::Counters});
-  const char *Operator = P.Choose.pick({"+", "+", "^", "* 3 -"});
-  forEachLeaf(P, *Target, Source, [&](const Place &To, const Place &From) {
-    std::string Guard = To.Guard;
+  const char *Operator = P.pick({"+", "+", "^", "* 3 -"});
+  forEachLeaf(P, *Target, needPlace(P, *Target->Ty), [&](const Place &To, const Place &From) {
+    std::string Guard = To.Guard, Value = From.Text;
     append(Guard, " && ", From.Guard);
-    if (To.Ty->Kind == Type::Integer)
-      guardedLine(P, Guard, "$0 = $1 $2 $3;", {To.Text, asInteger(To), Operator, asInteger(From)});
-    else if (To.Ty->Kind == Type::Real)
-      guardedLine(P, Guard, "$0 = ($0 + $1) / 2;", {To.Text, From.Text});
-    else
-      guardedLine(P, Guard, "$0 = $1;", {To.Text, From.Text});
+    if (To.Readable && To.Ty->Kind == Type::Real)
+      Value = fill("($0 + $1) / $2", {To, From, P.has(Feature::InexactFloats) ? 3 : 2});
+    else if ((To.Readable || To.InOverlay) && To.Ty->isNumber())
+      Value = asNumber(*To.Ty, fill("$0 $1 $2", {asInteger(P, To), Operator, asInteger(P, From)}));
+    guardedLine(P, Guard, "$0 = $1;", {To, Value});
   });
   return true;
 }
 
 static bool noteNumber(Program &P) {
+  if (P.IsQuiet || P.Open.IsPure)
+    return false;
   P.line("note($0);", {anyInteger(P)});
   return true;
 }
 
+/// Any operation on reals, and a comparison of them.
+static bool computeInexactly(Program &P) {
+  const Type &Real = *P.pick(P.Types.Reals);
+  assign(P, needPlace(P, Real, {.Writable = true}));
+  declareLocal(P, Real, anyValue(P, Real));
+  declareLocal(P, scalar(P, "u8"), fill("($0) != 0", {anyCondition(P)}));
+  return true;
+}
+
+static bool computeIntegers(Program &P) {
+  for (int Left = 3; Left > 0; --Left)
+    declareLocal(P, scalar(P, "u64"), anyInteger(P));
+  return true;
+}
+
+/// An optimiser makes a table, a mask or a formula of such a switch.
+static bool lookUpConstant(Program &P) {
+  const Variable Result = declareLocal(P, *P.pick(P.Types.Integers));
+  const int Step = P.between(-9, 40), Gap = P.pick({1, 1, 2}), Low = P.between(-3, 2);
+  const bool IsLinear = P.percent(40);
+  std::string Cases;
+  for (int I = P.between(2, 6); I >= 0; --I)
+    if (P.percent(85))
+      Cases += fill("case $0: $1 = $2; break; ",
+                    {Low + (I * Gap), Result, IsLinear ? I * Step : P.between(-128, 127)});
+  P.line("switch ((int)($0 % 12) - 3) { $1default:; }", {anyOperand(P), Cases});
+  observe(P, Result);
+  return true;
+}
+
+static bool shuffleLanes(Program &P) {
+  const auto To = findPlace(
+      P, {.Accepts = [](const Type &Ty) { return Ty.Kind == Type::Vector; }, .Writable = true});
+  if (!To)
+    return false;
+  std::string Lanes;
+  for (unsigned I = 0; I < To->Ty->Length; ++I)
+    Lanes += fill(", $0", {P.below(2 * To->Ty->Length)});
+  const Place Other = needPlace(P, *To->Ty);
+  P.line("$0 = __builtin_shufflevector($1, $2$3);", {*To, Other, needPlace(P, *To->Ty), Lanes});
+  return true;
+}
+
 static bool readVolatile(Program &P) {
-  auto Accepts = [](const Type &Ty) { return Ty.Kind != Type::Array; };
-  for (unsigned I : P.Choose.shuffled(P.Variables.size())) {
-    std::optional<Place> Source =
-        findWithin(P, placeOf(P, P.Variables[I]),
-                   {.Accepts = Accepts, .Path = Reads::Counters, .MayBeVolatile = true});
-    if (!Source || (!Source->Volatile && !Source->Ty->HasVolatile))
-      continue;
-    Variable Copy{.Name = P.freshName("v"), .Ty = Source->Ty, .Lifetime = P.lifetime()};
-    P.line("$0 = $1;", {declaration(*Copy.Ty, Copy.Name), Source->Text});
-    P.Variables.push_back(Copy);
-    return true;
+  auto Accepts = [](const Type &Ty) { return !Ty.isPlainArray(); };
+  for (const Variable *Var : candidates(P)) {
+    const auto Source =
+        findWithin(P, placeOf(P, *Var), {.Accepts = Accepts, .MayBeVolatile = true});
+    if (Source && (Source->Volatile || Source->Ty->HasVolatile)) {
+      declareLocal(P, *Source->Ty, Source->Text);
+      return true;
+    }
   }
   return false;
 }
 
-/// Sets one number of a struct and passes the whole by value: the unset rest must not spoil it.
-static bool passPartlySet(Program &P) {
-  const Type &Ty = *P.Types.anyRecord();
-  Variable Partial{.Name = P.freshName("v"), .Ty = &Ty};
-  std::optional<Place> Set =
-      findWithin(P, placeOf(P, Partial), {.Accepts = &Type::isNumber, .Path = Reads::Counters});
-  if (!Set)
-    return false;
-  std::string Relay = P.freshName("relay");
-  P.Helpers += fill("static NOINLINE $0 $1($0 v) { return v; }\n", {Ty.Name, Relay});
-  P.line("$0 $1;", {Ty.Name, Partial.Name});
-  P.line("$0 = $1;", {Set->Text, anyValue(P, *Set->Ty)});
-  P.line("$0 = $1($0);", {Partial.Name, Relay});
-  P.line("note($0);", {asInteger(*Set)});
-  return true;
-}
-
 static bool branch(Program &P) {
-  if (!mayNest(P))
-    return false;
-  P.open(fill("if ($0)", {anyCondition(P)}));
-  writeBody(P);
-  P.close();
-  if (P.Choose.percent(40)) {
-    P.open("else");
-    writeBody(P);
-    P.close();
-  }
+  P.block(fill("if ($0)", {anyCondition(P)}), [&] { writeBody(P); });
+  if (P.percent(40))
+    P.block("else", [&] { writeBody(P); });
   return true;
 }
 
 static bool switchOnValue(Program &P) {
-  if (!mayNest(P))
-    return false;
   P.line("switch ($0 % 3) {", {anyOperand(P, Reads::Anything)});
   for (const char *Label : {"case 0:", "case 1:", "default:"}) {
-    P.open(Label);
-    writeStatements(P, 1);
-    P.close(P.Choose.pick({"} break;", "} break;", "}"}));
+    P.block(Label, [&] { writeStatement(P); });
+    if (P.percent(70))
+      P.line("break;");
   }
   P.line("}");
   return true;
 }
 
 static bool countedLoop(Program &P) {
-  Counter Index = anyBounds(P);
-  if (!mayNest(P, Index.Values))
-    return false;
+  const Counter Index = anyBounds(P);
   // A limit known only at run time keeps the loop from being unrolled.
-  int High = Index.Low + int(Index.Values) - 1;
-  std::string Last = P.Choose.percent(50)
-                         ? std::to_string(High)
-                         : fill("$0 - (int)($1 & 1)", {High, anyOperand(P, Reads::Counters)});
-  const char *Header = P.Choose.percent(75) ? "for ($0 $1 = $2; $1 <= $3; $1++)"
-                                            : "for ($0 $1 = $3; $1 >= $2; $1--)";
-  P.open(fill(Header, {P.Choose.pick({"int", "int", "i64"}), Index.Name, Index.Low, Last}),
-         Index.Values);
-  P.Counters.push_back(Index);
-  writeBody(P);
-  P.close();
+  const int High = Index.Low + int(Index.Values) - 1;
+  const std::string Last =
+      P.anyText({"$0", "$0 - (int)($1 & 1)"}, {High, anyOperand(P, Reads::Counters)});
+  const char *Upwards = "for ($0 $1 = $2; $1 <= $3; $1++)";
+  const std::string Head =
+      P.anyText({Upwards, Upwards, Upwards, "for ($0 $1 = $3; $1 >= $2; $1--)"},
+                {P.pick({"int", "int", "i64"}), Index.Name, Index.Low, Last});
+  auto Body = [&] {
+    addLoopPragma(P);
+    P.Open.Counters.push_back(Index);
+    if (P.percent(12))
+      P.line("if ($0) $1;", {anyCondition(P), P.pick({"break", "continue"})});
+    writeBody(P);
+  };
+  P.block((P.uses(Feature::Pragmas, 40) ? P.name("label") + ": " : "") + Head, Body, Index.Values);
+  return true;
+}
+
+static bool loopWhile(Program &P) {
+  const std::string Left = P.name("left");
+  const bool TestsLast = P.percent(50);
+  P.line("u32 $0 = $1 % 3;", {Left, anyOperand(P)});
+  auto Body = [&] {
+    addLoopPragma(P);
+    P.Open.Counters.push_back({Left, 0, 3});
+    writeBody(P);
+  };
+  P.block(TestsLast ? "do" : fill("while ($0--)", {Left}), Body, 3);
+  if (TestsLast)
+    P.line("while ($0--);", {Left});
   return true;
 }
 
 static bool addCounter(Program &P) {
-  Counter Index = anyBounds(P);
+  const Counter Index = anyBounds(P);
   P.line("int $0 = $1;", {Index.Name, anyValueWithin(P, Index)});
-  P.Counters.push_back(Index);
+  P.Open.Counters.push_back(Index);
   return true;
 }
 
-static constexpr StatementKind BasicStatements[] = {
-    {Feature::Always, 6, addLocal},
-    {Feature::Always, 10, assignNumber},
-    {Feature::Always, 8, assignWhole},
-    {Feature::Always, 1, swapRecords},
-    {Feature::Always, 3, combineFields},
-    {Feature::Always, 3, noteNumber},
-    {Feature::Always, 3, branch},
-    {Feature::Always, 1, switchOnValue},
-    {Feature::Always, 5, countedLoop},
-    {Feature::FoldedIndices, 4, addCounter},
-    {Feature::PartlySetStructs, 2, passPartlySet},
-    {Feature::Volatile, 4, readVolatile},
-};
-
-void writeStatements(Program &P, unsigned Count) {
-  std::vector<const StatementKind *> Tickets;
-  for (std::span<const StatementKind> Kinds :
-       {std::span<const StatementKind>(BasicStatements), byteStatements(), callStatements(),
-        libraryStatements(), pointerStatements(), storageStatements()})
-    for (const StatementKind &Kind : Kinds)
-      if (P.Choose.has(Kind.Needs))
-        Tickets.insert(Tickets.end(), Kind.Weight, &Kind);
-
-  for (; Count > 0; --Count) {
-    --P.StatementsLeft;
-    // Declaring a local never fails, so this ends.
-    while (!P.Choose.pick(Tickets)->Write(P)) {
-    }
-  }
-}
-
-void writeBody(Program &P) {
-  writeStatements(P, P.StatementsLeft > 0 ? P.Choose.between(1, 3) : 1);
-  noteLocals(P);
+StatementKinds basicStatements() {
+  static constexpr StatementKind Kinds[] = {
+      {Feature::Always, 4, addLocal},
+      {Feature::Always, 12, assignNumber},
+      {Feature::Always, 8, assignWhole},
+      {Feature::Always, 1, swapRecords},
+      {Feature::Always, 2, updateCopy, 1},
+      {Feature::Always, 3, combineFields},
+      {Feature::Always, 2, noteNumber},
+      {Feature::Always, 4, branch, 1},
+      {Feature::Always, 1, switchOnValue, 1},
+      {Feature::Always, 6, countedLoop, 4},
+      {Feature::Always, 1, loopWhile, 3},
+      {Feature::Pragmas, 4, countedLoop, 4},
+      {Feature::Pragmas, 1, loopWhile, 3},
+      {Feature::Pragmas, 3, addLocal},
+      {Feature::Arithmetic, 4, computeIntegers},
+      {Feature::Arithmetic, 2, lookUpConstant},
+      {Feature::WideTypes, 3, shuffleLanes},
+      {Feature::FoldedIndices, 4, addCounter},
+      {Feature::InexactFloats, 8, computeInexactly},
+      {Feature::Volatile, 4, readVolatile},
+  };
+  return Kinds;
 }
 
 } // namespace rmstruct::structs

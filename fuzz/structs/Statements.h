@@ -3,56 +3,64 @@
 #ifndef RMSTRUCT_FUZZ_STRUCTS_STATEMENTS_H
 #define RMSTRUCT_FUZZ_STRUCTS_STATEMENTS_H
 
-#include "Places.h"
+#include "fuzz/structs/Objects.h"
 
 #include <span>
-#include <string>
 
 namespace rmstruct::structs {
 
 struct StatementKind {
   Feature Needs;
   unsigned Weight;
-  /// Returns false, having written nothing, if the scope holds nothing to do it to.
+  /// Returns false if the scope holds nothing to do it to.
   bool (*Write)(Program &);
+  /// About how often the statements inside it run; 0 if it has none.
+  unsigned Trips = 0;
 };
 
-std::span<const StatementKind> byteStatements();
-std::span<const StatementKind> callStatements();
-std::span<const StatementKind> libraryStatements();
-std::span<const StatementKind> pointerStatements();
-std::span<const StatementKind> storageStatements();
+using StatementKinds = std::span<const StatementKind>;
 
-void writeStatements(Program &P, unsigned Count);
+/// These alone occur in pure functions.
+StatementKinds basicStatements();
+StatementKinds addressStatements();
+StatementKinds attributeStatements();
+StatementKinds byteStatements();
+StatementKinds callStatements();
+StatementKinds classStatements();
+StatementKinds designStatements();
+StatementKinds exceptionStatements();
+StatementKinds formatStatements();
+StatementKinds heapStatements();
+StatementKinds libraryStatements();
+StatementKinds loopStatements();
+StatementKinds pointerStatements();
+StatementKinds streamStatements();
+StatementKinds threadStatements();
+StatementKinds virtualCallStatements();
 
-/// A few statements, and then notes of the variables that end with the innermost block.
+void writeStatement(Program &P);
+/// A statement of the outermost block, which may have others inside. If \p IsFavoured, it is one
+/// of a feature that the policy favours, if any fits.
+void writeTopStatement(Program &P, bool IsFavoured);
+/// A few statements, after which the variables that end with the innermost block show.
 void writeBody(Program &P);
-void noteLocals(Program &P);
 
-/// Whether a block that runs \p Trips times is affordable here.
-bool mayNest(const Program &P, unsigned Trips = 1);
-
-/// Runs \p Write inside an `if`, unless \p Guard is empty.
-void underGuard(Program &P, const std::string &Guard, const std::function<void()> &Write);
-void guardedLine(Program &P, const std::string &Guard, std::string_view Pattern, Fillers Values);
-
-/// Adds every value that \p Var leads to to the program's checksum.
-void noteVariable(Program &P, const Variable &Var);
-
-Variable declareLocal(Program &P, const Type &Ty);
-
-/// Finds a place of type \p Ty, or declares one.
-Place needPlace(Program &P, const Type &Ty, Wanted Want);
+/// Assigns to a number in \p Var, or lets it show if it is constant.
+void change(Program &P, const Variable &Var);
+/// A block that changes one of \p Subjects, and goes on with any statements that see them.
+void workOn(Program &P, const std::vector<Variable> &Subjects);
 
 /// The range of a new counter. It need not start at 0: then every index shifts it back.
 Counter anyBounds(Program &P);
 std::string anyValueWithin(Program &P, const Counter &Bounds);
 
-/// Fails for the types that must not be touched as bytes.
-inline bool isCopyable(const Type &Ty) { return !Ty.HasVolatile; }
-
-/// A member of \p Record that a plain pointer can point to, or null.
-const Field *anyAddressableField(Program &P, const Type &Record);
+/// Leads a pointer over some elements of \p Whole.
+void walk(Program &P, const Variable &Whole);
+/// Replaces the global `operator new`, or some of its forms.
+void replaceGlobalNew(Program &P);
+/// Makes a list or a ring of the nodes in \p Pool, which lasts the whole run.
+void linkPool(Program &P, const Variable &Pool);
+std::string containerOf(const std::string &Inner, const Type &Record, const Field &Member);
 
 } // namespace rmstruct::structs
 

@@ -15,6 +15,10 @@ struct Filler {
   Filler(std::string Text) : Text(std::move(Text)) {}
   Filler(const char *Text) : Text(Text) {}
   Filler(std::integral auto Number) : Text(std::to_string(Number)) {}
+  /// A type or a place.
+  template <typename T>
+    requires requires(const T &Thing) { Thing.spelling(); }
+  Filler(const T &Thing) : Text(Thing.spelling()) {}
 
   std::string Text;
 };
@@ -22,11 +26,11 @@ struct Filler {
 /// A braced list, unlike the arguments of formatv, is evaluated in order.
 using Fillers = std::initializer_list<Filler>;
 
-/// Replaces `$0` to `$9`.
+/// Replaces `$0` to `$9`. Without values, the pattern is plain text.
 inline std::string fill(std::string_view Pattern, Fillers Values) {
   std::string Text;
   for (size_t I = 0; I < Pattern.size(); ++I) {
-    if (Pattern[I] == '$')
+    if (Pattern[I] == '$' && Values.size() > 0)
       Text += Values.begin()[Pattern[++I] - '0'].Text;
     else
       Text += Pattern[I];

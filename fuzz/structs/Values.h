@@ -1,32 +1,35 @@
 //===- Values.h - Random expressions and initialisers ---------------------===//
 //
-// All arithmetic is done in u32 or u64, so nothing overflows.
+// None of these adds a line to the program. Integers are `u32` or `u64`, so they may wrap.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef RMSTRUCT_FUZZ_STRUCTS_VALUES_H
 #define RMSTRUCT_FUZZ_STRUCTS_VALUES_H
 
-#include "Places.h"
-
-#include <string>
+#include "fuzz/structs/Places.h"
 
 namespace rmstruct::structs {
 
-/// A place that holds a number, as an unsigned integer. Its guard is left to the caller.
-std::string asInteger(const Place &Number);
+/// An integer that depends on all of \p Number. The caller sees to its guard.
+std::string asInteger(const Program &P, const Place &Number);
+/// \p Integer, made a valid value of the number type \p Ty.
+std::string asNumber(const Type &Ty, const std::string &Integer);
 
-/// An unsigned integer that binds tighter than any binary operator: one leaf, or any expression.
-std::string anyOperand(Program &P, Reads Allowed);
+/// A number in memory, a counter or a constant.
+std::string anyOperand(Program &P, Reads Allowed = Reads::Memory);
 std::string anyInteger(Program &P, Reads Allowed = Reads::Anything);
-
 std::string anyCondition(Program &P, Reads Allowed = Reads::Anything);
+/// \p Left, which is a \p Real, in an operation that may round, overflow or give a NaN.
+std::string anyInexactOperation(Program &P, const Type &Real, const std::string &Left,
+                                Reads Allowed);
 
-/// An expression to assign to a \p Ty, which is no array.
+/// An expression, so not for a plain array.
 std::string anyValue(Program &P, const Type &Ty, Reads Allowed = Reads::Anything);
-
-/// What may follow `=` in the declaration of a \p Ty.
 std::string anyInitialiser(Program &P, const Type &Ty, Reads Allowed);
+
+/// A member of the union that has all of its bytes.
+const Field &anyWholeMember(Program &P, const Type &Union);
 
 } // namespace rmstruct::structs
 

@@ -62,6 +62,7 @@ static bool isCode(const DIType *Target) {
 
 std::vector<KernelPort> portsOf(Function &Top) {
   const StringMap<uint64_t> Declared = declaredExtentsOf(Top);
+  const StringMap<uint64_t> DeclaredBytes = declaredElementBytesOf(Top);
   std::vector<KernelPort> Ports;
   for (Argument &Param : Top.args()) {
     if (Param.getType() != PointerType::getUnqual(Top.getContext()))
@@ -76,6 +77,8 @@ std::vector<KernelPort> portsOf(Function &Top) {
           Param.hasByValAttr() ? KernelPort::Passing::Copy : KernelPort::Passing::OneObject;
     Port.Declared = Declared.lookup(Port.Name);
     Port.ElementBytes = describedBytes(Source.Target);
+    if (Port.ElementBytes == 0)
+      Port.ElementBytes = DeclaredBytes.lookup(Port.Name);
     Port.IsDescribed = Port.ElementBytes > 0;
     if (Type *Whole = Param.getPointeeInMemoryValueType(); Whole && !Port.IsDescribed)
       Port.ElementBytes = Top.getDataLayout().getTypeAllocSize(Whole).getKnownMinValue();

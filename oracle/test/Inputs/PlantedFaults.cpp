@@ -224,6 +224,66 @@ static void dropVolatileLoad(Instruction &I) {
     I.eraseFromParent();
 }
 
+/// A store is taken for dead if the next access to memory is a narrower store to its address.
+static void dropWiderStore(Instruction &I) {
+  auto *Store = dyn_cast<StoreInst>(&I);
+  if (!Store || !Store->isSimple())
+    return;
+  Instruction *Next = I.getNextNode();
+  while (Next && !Next->mayReadOrWriteMemory())
+    Next = Next->getNextNode();
+  const DataLayout &Layout = I.getModule()->getDataLayout();
+  if (auto *Later = dyn_cast_or_null<StoreInst>(Next);
+      Later && Later->getPointerOperand() == Store->getPointerOperand() &&
+      Layout.getTypeStoreSize(getLoadStoreType(Later)) <
+          Layout.getTypeStoreSize(getLoadStoreType(Store)))
+    Store->eraseFromParent();
+}
+
+/// `!(a < b)` becomes `a >= b`, which differs for a NaN.
+static void orderComparison(Instruction &I) {
+  if (auto *Compare = dyn_cast<FCmpInst>(&I); Compare && Compare->isRelational())
+    Compare->setPredicate(Compare->getOrderedPredicate());
+}
+
+/// `x / c` becomes `x * (1 / c)`, though that is rounded twice.
+static void multiplyByReciprocal(Instruction &I) {
+  if (I.getOpcode() != Instruction::FDiv || !isa<Constant>(I.getOperand(1)))
+    return;
+  IRBuilder<> Builder(&I);
+  Value *Reciprocal = Builder.CreateFDiv(ConstantFP::get(I.getType(), 1), I.getOperand(1));
+  I.replaceAllUsesWith(Builder.CreateFMul(I.getOperand(0), Reciprocal));
+  I.eraseFromParent();
+}
+
+/// `x + 0.0` becomes `x`, which differs for -0.0.
+static void dropAddedZero(Instruction &I) {
+  if (match(&I, m_FAdd(m_Value(), m_PosZeroFP())))
+    I.replaceAllUsesWith(I.getOperand(0));
+}
+
+/// A signed division by a power of two becomes a shift, which rounds the other way.
+static void shiftForDivision(Instruction &I) {
+  const APInt *Divisor = nullptr;
+  if (match(&I, m_SDiv(m_Value(), m_Power2(Divisor))))
+    I.replaceAllUsesWith(IRBuilder<>(&I).CreateAShr(I.getOperand(0), Divisor->logBase2()));
+}
+
+/// A store is moved past a call that may throw, so a handler sees the old value.
+static void sinkPastInvoke(Instruction &I) {
+  auto *Call = dyn_cast<InvokeInst>(&I);
+  auto *Store = dyn_cast_or_null<StoreInst>(I.getPrevNode());
+  if (Call && Store && Call->getNormalDest()->getSinglePredecessor() &&
+      isa<GlobalVariable>(getUnderlyingObject(Store->getPointerOperand())))
+    Store->moveBefore(*Call->getNormalDest(), Call->getNormalDest()->getFirstInsertionPt());
+}
+
+/// The vectoriser's check that two ranges do not overlap always passes.
+static void skipOverlapCheck(Instruction &I) {
+  if (I.getName().starts_with("found.conflict") || I.getName().starts_with("diff.check"))
+    I.replaceAllUsesWith(ConstantInt::getFalse(I.getType()));
+}
+
 /// A `memset` reaches a case that was thought impossible.
 [[gnu::noinline]] static void crashOnMemset(Instruction &I) {
   if (isa<MemSetInst>(I))
@@ -289,6 +349,13 @@ static bool parsePlant(StringRef Name, ModulePassManager &Passes,
       {"kept-nsw", keepNoSignedWrap},
       {"select-to-and", selectToAnd},
       {"dropped-volatile-load", dropVolatileLoad},
+      {"dead-wider-store", dropWiderStore},
+      {"ordered-comparison", orderComparison},
+      {"reciprocal", multiplyByReciprocal},
+      {"added-zero", dropAddedZero},
+      {"shift-for-division", shiftForDivision},
+      {"store-after-throw", sinkPastInvoke},
+      {"no-overlap-check", skipOverlapCheck},
       {"crash", crashOnMemset},
       {"late-crash", crashOnSecondProgram},
       {"hang", hangOnStore}};
