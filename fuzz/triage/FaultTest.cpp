@@ -102,6 +102,33 @@ std::optional<GuardOptions> guardsPassedBy(const Checker &Tools, StringRef IR,
   return std::nullopt;
 }
 
+/// \p Path gets the digest of `GuardOptions`.
+static std::optional<Behaviour> runTraced(const Checker &Tools, StringRef IR, const RunSetup &Setup,
+                                          std::optional<GuardOptions> Guards, uint8_t Fill,
+                                          uint64_t &Path) {
+  const SharedMemory<uint64_t> Digest;
+  if (Guards)
+    Guards->Path = Digest.data();
+  std::optional<Behaviour> Seen = run(Tools, IR, Setup, Guards, Fill);
+  Path = Digest.front();
+  return Seen;
+}
+
+static bool pathsAgree(const Checker &Tools, StringRef IR, const RunSetup &Setup,
+                       GuardOptions Guards) {
+  uint64_t Path = 0;
+  uint64_t OtherPath = 0;
+  return runTraced(Tools, IR, Setup, Guards, FirstFill, Path) &&
+         runTraced(Tools, IR, Setup, Guards, SecondFill, OtherPath) && Path == OtherPath;
+}
+
+bool takesOnePath(const Checker &Tools, const Trial &T) {
+  // A loop whose counter has no start may go round for minutes.
+  RunSetup Brief = T.Setup;
+  Brief.Limit.CpuSeconds = std::min(Brief.Limit.CpuSeconds, 1.0);
+  return pathsAgree(Tools, Tools.wholeProgram(T).value_or(""), Brief, {/*Indices=*/false});
+}
+
 static bool hasWellFormedCalls(StringRef IR) {
   LLVMContext Context;
   std::optional<std::unique_ptr<Module>> M = expectedToOptional(parseModule(IR, Context));
@@ -121,30 +148,9 @@ FaultTest::FaultTest(const Checker &Tools, const Evidence &Case)
   ChecksCalls = hasWellFormedCalls(Whole);
   Controlled = survivesOptimiser(Whole, *Plain);
   Guards = guardsPassedBy(Tools, Whole, Setup);
-  holdToOnePath(T);
+  ChecksPath = Guards && pathsAgree(Tools, Whole, Setup, *Guards);
   Optimising = !showsFault(Tools, Info, T, &*Plain);
   Symptom = symptomOf(Tools, Info, T, *Plain, Optimising);
-}
-
-std::optional<Behaviour> FaultTest::runGuarded(StringRef IR, uint8_t Fill, uint64_t &Path) const {
-  const SharedMemory<uint64_t> Digest;
-  std::optional<GuardOptions> Tracing = Guards;
-  if (Tracing)
-    Tracing->Path = Digest.data();
-  std::optional<Behaviour> Seen = run(Tools, IR, Setup, Tracing, Fill);
-  Path = Digest.front();
-  return Seen;
-}
-
-bool FaultTest::holdToOnePath(const Trial &T) {
-  if (ChecksPath || !Guards)
-    return ChecksPath;
-  const std::string Whole = Tools.wholeProgram(T).value_or("");
-  uint64_t Path = 0;
-  uint64_t OtherPath = 0;
-  ChecksPath = runGuarded(Whole, FirstFill, Path) && runGuarded(Whole, SecondFill, OtherPath) &&
-               Path == OtherPath;
-  return ChecksPath;
 }
 
 /// Optimising the original brings out poison and false attributes, which the guards do not see.
@@ -167,11 +173,13 @@ bool FaultTest::accepts(Trial T) {
   if (!Symptom || !Whole || (ChecksCalls && !hasWellFormedCalls(*Whole)))
     return false;
   uint64_t Path = 0;
-  const std::optional<Behaviour> Reference = runGuarded(*Whole, FirstFill, Path);
+  const std::optional<Behaviour> Reference =
+      runTraced(Tools, *Whole, Setup, Guards, FirstFill, Path);
   if (!Reference || symptomOf(Tools, Info, T, *Reference, Optimising) != Symptom)
     return false;
   uint64_t OtherPath = 0;
-  const std::optional<Behaviour> Again = runGuarded(*Whole, SecondFill, OtherPath);
+  const std::optional<Behaviour> Again =
+      runTraced(Tools, *Whole, Setup, Guards, SecondFill, OtherPath);
   if (!Again || firstDifference(*Reference, *Again) || (ChecksPath && Path != OtherPath) ||
       (Controlled && !survivesOptimiser(*Whole, *Reference)))
     return false;

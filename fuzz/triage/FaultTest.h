@@ -18,6 +18,9 @@ bool showsFault(const Checker &Tools, const Failure &Info, const Trial &T,
 std::optional<GuardOptions> guardsPassedBy(const Checker &Tools, llvm::StringRef IR,
                                            const RunSetup &Setup);
 
+/// Whether \p T runs under the guards, and no undefined value decides a branch or an address.
+bool takesOnePath(const Checker &Tools, const Trial &T);
+
 /// As `showsFault`. For a mismatch, a candidate must also be a program without undefined behaviour,
 /// as far as the guards can tell, whose flattened form ends if and only if the first one did.
 class FaultTest {
@@ -28,18 +31,12 @@ public:
   /// The module passed the guards, so every candidate is held to them.
   bool isGuarded() const { return Guards.has_value(); }
 
-  /// If no undefined value decides a branch or an address of \p T, none may in any later candidate.
-  /// Returns whether that is so now.
-  bool holdToOnePath(const Trial &T);
-
   /// With the time that a run of the last good candidate can need.
   const RunSetup &setup() const { return Setup; }
 
   bool accepts(Trial T);
 
 private:
-  /// Nothing unless the program runs to its end. \p Path gets the digest of `GuardOptions`.
-  std::optional<Behaviour> runGuarded(llvm::StringRef IR, uint8_t Fill, uint64_t &Path) const;
   bool survivesOptimiser(llvm::StringRef IR, const Behaviour &Reference) const;
 
   const Checker &Tools;
@@ -48,6 +45,7 @@ private:
   RunSetup Setup;
   std::optional<GuardOptions> Guards;
   bool ChecksCalls = false;
+  /// The module takes one path, so every candidate must.
   bool ChecksPath = false;
   bool Controlled = false;
   bool Optimising = false;

@@ -74,7 +74,6 @@ private:
   void changeInChunks(function_ref<Changes(Module &)> Collect);
   void changeInChunks(ArrayRef<InstructionEdit> Edits);
   void freezeSteadyValues();
-  void keepDefined();
   void simplify();
   void runLlvmReduce(const std::string &Program);
 
@@ -208,19 +207,6 @@ void Search::freezeSteadyValues() {
   });
 }
 
-/// A module that branches on an undefined value leads to a fault that is none. If the input does,
-/// its values are defined first.
-void Search::keepDefined() {
-  if (!Runs || !Test.isGuarded() || Test.holdToOnePath(Current))
-    return;
-  const Trial Before = Current;
-  prepare(defineAll, "");
-  if (Test.holdToOnePath(Current))
-    Answers.clear();
-  else
-    Current = Before;
-}
-
 /// Removes what no single deletion can: a value that only passes through a slot, a call or a loop.
 void Search::simplify() {
   for (StringRef Pipeline :
@@ -311,7 +297,6 @@ void Search::dropCalls() {
 }
 
 void Search::shrink(const std::string &LlvmReduce) {
-  keepDefined();
   dropCalls();
   confirming([&] {
     freezeSteadyValues();

@@ -5,6 +5,7 @@
 #include "driver/Files.h"
 #include "driver/Programs.h"
 #include "fuzz/triage/Culprit.h"
+#include "fuzz/triage/Edits.h"
 #include "fuzz/triage/FaultTest.h"
 #include "fuzz/triage/PlainCommands.h"
 #include "fuzz/triage/Reducer.h"
@@ -136,6 +137,33 @@ Error recordTrial(Evidence &Case, const Trial &T) {
   return Error::success();
 }
 
+/// A module that branches on an undefined value passes or fails each test by luck, and reduces to a
+/// fault that is none. If the fault also shows with all values defined, that module takes its
+/// place.
+static Error adoptDefinedModule(const Checker &Tools, Evidence &Case) {
+  Trial T = Case.reducedTrial();
+  if (!Case.Info.runs() || takesOnePath(Tools, T))
+    return Error::success();
+  for (std::string *IR : {&T.Subject, &T.Bench}) {
+    if (IR->empty())
+      continue;
+    LLVMContext Context;
+    Expected<std::unique_ptr<Module>> M = parseModule(*IR, Context);
+    if (!M)
+      return M.takeError();
+    defineAll(**M);
+    (*M)->setModuleIdentifier("");
+    *IR = toText(**M);
+  }
+  const std::optional<Judgement> Now =
+      takesOnePath(Tools, T) ? expectedToOptional(Tools.replay(T)) : std::nullopt;
+  if (!Now || !isSameFault(Case.Info, *Now))
+    return Error::success();
+  Case.Reduced = std::move(T.Subject);
+  Case.ReducedBench = std::move(T.Bench);
+  return describe(Case, *Now);
+}
+
 /// The module to reduce is then the one that the code generator gets wrong, and needs no pass.
 static Error adoptFaultOfCodeGenerator(const Checker &Tools, Evidence &Case, const Trial &T,
                                        const Judgement &Result) {
@@ -213,6 +241,8 @@ Error recordFailure(const Checker &Tools, Evidence &Case, const Trial &T, const 
     return Problem;
   if (Error Problem = adoptFaultOfCodeGenerator(Tools, Case, T, Result))
     return Problem;
+  if (Error Problem = adoptDefinedModule(Tools, Case))
+    return Problem;
   findCulprit(Tools, Case);
   return adoptInputOfHang(Tools, Case, Result);
 }
@@ -224,6 +254,8 @@ Expected<Verdict> refreshCause(const Checker &Tools, Evidence &Case) {
   if (Now->Outcome != Case.Info.Why.Outcome)
     return Now->Outcome;
   if (Error Problem = describe(Case, *Now))
+    return Problem;
+  if (Error Problem = adoptDefinedModule(Tools, Case))
     return Problem;
   if (Case.Info.Why.Culprit.empty())
     findCulprit(Tools, Case);
