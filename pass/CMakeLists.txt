@@ -147,13 +147,12 @@ add_library(RmStructLib STATIC
   hardware/widths/Recoding.cpp
   hardware/widths/Widths.cpp
   hardware/widths/Wiring.cpp
-  report/Advice.cpp
   emit/Adapter.cpp
   emit/Dialect.cpp
   emit/Emit.cpp
   emit/Expr.cpp
   emit/Expressions.cpp
-  emit/FlowGraph.cpp
+  emit/Branching.cpp
   emit/FunctionWriter.cpp
   emit/Identifiers.cpp
   emit/Intrinsics.cpp
@@ -164,6 +163,7 @@ add_library(RmStructLib STATIC
   emit/Statements.cpp
   emit/Structure.cpp
   emit/Unit.cpp
+  report/Advice.cpp
   report/Arenas.cpp
   report/KernelReport.cpp
   report/PragmaReport.cpp

@@ -4,7 +4,7 @@
 //   Unit        finds the arrays and their types
 //   Locals      decides which values are variables
 //   Expressions writes the others
-//   FlowGraph   makes statements of each block, which Structure nests
+//   Branching   makes statements of each block, which Structure nests
 //   Adapter     lets the wrapper call the result
 //
 //===----------------------------------------------------------------------===//

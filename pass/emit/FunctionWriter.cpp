@@ -198,7 +198,7 @@ void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
   }
 
   Expressions Writer(File, Vars, Facts.Evolution);
-  const FlowGraph Graph(F, Facts.Loops, File, Vars, Writer);
+  const Branching Graph(F, Facts.Loops, File, Vars, Writer);
   if (const std::optional<Statements> Body =
           structure(Graph, Vars, Type::getInt1Ty(F.getContext()),
                     [&](const Loop &L, Statement &Made) { describeLoopIn(Made, L, Facts, File); }))

@@ -12,7 +12,7 @@ constexpr unsigned MaxBranchNesting = 1000;
 
 class Structurer {
 public:
-  Structurer(const FlowGraph &Graph, Locals &Vars, Type *Bool,
+  Structurer(const Branching &Graph, Locals &Vars, Type *Bool,
              function_ref<void(const Loop &, Statement &)> Describe)
       : Vars(Vars), Bool(Bool), Describe(Describe) {
     for (const FlowNode *Node : drop_begin(Graph.Nodes)) {
@@ -158,7 +158,7 @@ private:
 
 } // namespace
 
-std::optional<Statements> structure(const FlowGraph &Graph, Locals &Vars, Type *Bool,
+std::optional<Statements> structure(const Branching &Graph, Locals &Vars, Type *Bool,
                                     function_ref<void(const Loop &, Statement &)> Describe) {
   Structurer Writer(Graph, Vars, Bool, Describe);
   Statements Body;

@@ -16,13 +16,13 @@
 #ifndef RMSTRUCT_EMIT_STRUCTURE_H
 #define RMSTRUCT_EMIT_STRUCTURE_H
 
-#include "emit/FlowGraph.h"
+#include "emit/Branching.h"
 
 namespace rmstruct {
 
 /// \p Describe gives a loop its label, comment and pragmas. Nothing if branches nest too deeply.
 std::optional<Statements>
-structure(const FlowGraph &Graph, Locals &Vars, llvm::Type *Bool,
+structure(const Branching &Graph, Locals &Vars, llvm::Type *Bool,
           llvm::function_ref<void(const llvm::Loop &, Statement &)> Describe);
 
 } // namespace rmstruct

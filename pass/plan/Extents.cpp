@@ -55,8 +55,8 @@ void adoptDepth(ReachFinder &Reaches, TopPort &Port, const PortUsage &Use, Argum
 }
 
 /// Only for a port that would have no extent otherwise, since \p Simplified takes time to make.
-void adoptSimplifiedExtent(ReachFinder &Reaches, TopPort &Port, const PortUsage &Use, Argument &Param,
-                           std::unique_ptr<Module> &Simplified) {
+void adoptSimplifiedExtent(ReachFinder &Reaches, TopPort &Port, const PortUsage &Use,
+                           Argument &Param, std::unique_ptr<Module> &Simplified) {
   const auto Size = static_cast<int64_t>(Port.ElementBytes);
   Function &Flat = *Param.getParent();
   if (Port.Extent > 0 || Size == 0 || Port.HeldAt || Port.IsReference || isEntryPoint(Flat) ||
@@ -65,8 +65,8 @@ void adoptSimplifiedExtent(ReachFinder &Reaches, TopPort &Port, const PortUsage 
   if (!Simplified)
     Simplified = simplifiedCopyOf(Flat);
   // The copy has lost the loads that nothing needs, and the kernel has not.
-  if (const uint64_t Proved =
-          provedExtent(Reaches, *Simplified->getFunction(Flat.getName())->getArg(Port.Parameter), Use, Size);
+  if (const uint64_t Proved = provedExtent(
+          Reaches, *Simplified->getFunction(Flat.getName())->getArg(Port.Parameter), Use, Size);
       Proved > 1)
     Port.Extent = std::max<int64_t>(Proved, Reaches.of(Param).Stated / Size + 1);
 }

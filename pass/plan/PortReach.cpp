@@ -126,7 +126,9 @@ ParameterReach ReachFinder::of(Argument &Param, unsigned Depth) {
       if (isa<GetElementPtrInst, PHINode>(I) && I.getType() == Param.getType()) {
         Addresses.insert(&I);
       } else if (!isa<ICmpInst>(I)) {
-        const SCEV *Moved = Evolution.getMinusSCEV(Evolution.getSCEVAtScope(U, Facts.Loops.getLoopFor(I.getParent())), Evolution.getSCEV(&Param));
+        const SCEV *Moved = Evolution.getMinusSCEV(
+            Evolution.getSCEVAtScope(U, Facts.Loops.getLoopFor(I.getParent())),
+            Evolution.getSCEV(&Param));
         addReach(All, of(U, !isa<SCEVConstant>(Moved), Depth), Moved, *I.getParent(), Facts, After);
       }
     }

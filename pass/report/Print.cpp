@@ -223,7 +223,10 @@ json::Value toJSON(const Report &Made) {
     Summary["obstacles"] = Made.Obstacles.size();
     Summary["assertions"] = Made.Simulated.Assertions;
     Summary["prints"] = Made.Simulated.Prints;
-    All["operators"] = Made.Operators;
+    json::Object Operators;
+    for (const auto &[Name, Calls] : Made.Operators)
+      Operators[Name] = Calls;
+    All["operators"] = std::move(Operators);
     All["assuming_ports"] = json::Array(map_range(Made.AssumingPorts, text));
   }
   All["summary"] = std::move(Summary);

@@ -1,7 +1,7 @@
-//===- FlowGraph.h - The blocks of a function, as statements and tests ----===//
+//===- Branching.h - The blocks of a function, as statements and tests ----===//
 
-#ifndef RMSTRUCT_EMIT_FLOWGRAPH_H
-#define RMSTRUCT_EMIT_FLOWGRAPH_H
+#ifndef RMSTRUCT_EMIT_BRANCHING_H
+#define RMSTRUCT_EMIT_BRANCHING_H
 
 #include "emit/Expressions.h"
 #include "emit/Statements.h"
@@ -41,10 +41,10 @@ struct FlowNode {
 };
 
 /// Has no empty blocks, and one test where the source had `&&` or `||`.
-class FlowGraph {
+class Branching {
 public:
   /// \p F is in plain form, and reducible.
-  FlowGraph(llvm::Function &F, const llvm::LoopInfo &Loops, Unit &File, Locals &Vars,
+  Branching(llvm::Function &F, const llvm::LoopInfo &Loops, Unit &File, Locals &Vars,
             Expressions &Writer);
 
   /// In their order, from the entry.
@@ -65,4 +65,4 @@ private:
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_EMIT_FLOWGRAPH_H
+#endif // RMSTRUCT_EMIT_BRANCHING_H

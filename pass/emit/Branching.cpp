@@ -1,6 +1,6 @@
-//===- FlowGraph.cpp - The blocks of a function, as statements and tests --===//
+//===- Branching.cpp - The blocks of a function, as statements and tests --===//
 
-#include "emit/FlowGraph.h"
+#include "emit/Branching.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 
@@ -37,7 +37,7 @@ static bool joinTests(FlowNode &Node) {
   return false;
 }
 
-FlowGraph::FlowGraph(Function &F, const LoopInfo &Loops, Unit &File, Locals &Vars,
+Branching::Branching(Function &F, const LoopInfo &Loops, Unit &File, Locals &Vars,
                      Expressions &Writer)
     : File(File), Vars(Vars), Writer(Writer) {
   const ReversePostOrderTraversal<Function *> Blocks(&F);
@@ -57,7 +57,7 @@ FlowGraph::FlowGraph(Function &F, const LoopInfo &Loops, Unit &File, Locals &Var
   sort();
 }
 
-void FlowGraph::translate(BasicBlock &Block, FlowNode &Node) {
+void Branching::translate(BasicBlock &Block, FlowNode &Node) {
   for (Instruction &I : make_range(Block.getFirstNonPHIIt(), std::prev(Block.end())))
     if (std::string Text = Vars.isInline(&I) ? "" : Writer.statement(I); !Text.empty())
       Node.Code.push_back({Statement::Kind::Plain, std::move(Text),
@@ -81,7 +81,7 @@ void FlowGraph::translate(BasicBlock &Block, FlowNode &Node) {
 }
 
 /// The phis of a block take their values all at once.
-Statements FlowGraph::copiesOn(BasicBlock &From, BasicBlock &To) {
+Statements Branching::copiesOn(BasicBlock &From, BasicBlock &To) {
   SmallVector<std::pair<unsigned, std::string>, 4> Open;
   for (PHINode &Phi : To.phis()) {
     const unsigned Variable = Vars.numberOf(&Phi);
@@ -120,7 +120,7 @@ Statements FlowGraph::copiesOn(BasicBlock &From, BasicBlock &To) {
 }
 
 /// Finds the nodes that are still reached, and their order, entries and dominators.
-void FlowGraph::sort() {
+void Branching::sort() {
   for (FlowNode &Node : Storage) {
     Node.Entries = 0;
     Node.Dominator = nullptr;
@@ -156,7 +156,7 @@ void FlowGraph::sort() {
 }
 
 /// A loop ends where its header leaves it, or else its latch.
-void FlowGraph::markLoopEnds() {
+void Branching::markLoopEnds() {
   SmallPtrSet<const Loop *, 8> Marked;
   for (FlowNode *Node : Nodes) {
     const bool IsLatch = any_of(Node->Edges, [&](const FlowEdge &E) { return Node->isBack(E); });
