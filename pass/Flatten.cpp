@@ -78,6 +78,7 @@ bool hasOwnTuples(Module &M, const Variables &Vars) {
 /// The kernel's calls of the members of streams go to \p Streams.
 Expected<TopFunction> separateKernel(Function &Top, const Value *ResultSlot, const Options &Opts,
                                      TypeShapes &Types, std::unique_ptr<StreamCalls> &Streams) {
+  StructAssignments::addMarked(*Top.getParent());
   // Clang drops the names of values by default, and those of ports are part of the result.
   Top.getContext().setDiscardValueNames(false);
   if (Error Failure = StreamCalls::create(Top, Types, Opts).moveInto(Streams))

@@ -38,7 +38,7 @@ Function *moveBody(Function &Old, FunctionType *Type) {
 
 Kernel::Kernel(Function &Top, Wrapper &Outer, const Options &Opts, const Encodings &Codes)
     : M(*Top.getParent()), DL(M.getDataLayout()), Top(&Top), Outer(Outer), Opts(Opts), Codes(Codes),
-      Known(M) {
+      Assignments(M), Known(M) {
   for (Function &F : M)
     if (!F.use_empty())
       UsedAtFirst.emplace_back(&F);

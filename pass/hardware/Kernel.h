@@ -8,6 +8,7 @@
 #include "hardware/memories/Memories.h"
 #include "kernel/CallOrder.h"
 #include "support/Reach.h"
+#include "support/StructAssignments.h"
 #include "wrapper/Wrapper.h"
 
 namespace rmstruct {
@@ -51,6 +52,7 @@ public:
   Wrapper &Outer;
   const Options &Opts;
   const Encodings &Codes;
+  const StructAssignments Assignments;
   Memories Known;
   FunctionPasses Passes;
   /// Indices that count elements without regard to rows.

@@ -8,7 +8,6 @@
 #include "analysis/pointsto/PointsTo.h"
 #include "analysis/representation/Origins.h"
 #include "support/AddressSpaces.h"
-#include "support/StructAssignments.h"
 
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -49,8 +48,7 @@ bool isVolatileForConvenience(const Instruction &Access, const TopPort &Port) {
 class PortFollower {
 public:
   PortFollower(const FlowGraph &Graph, Variables &Vars, const TopFunction &Top)
-      : Graph(Graph), Vars(Vars), Top(Top), Wrapper(Top.Call->getFunction()),
-        Assignments(*Wrapper->getParent()) {
+      : Graph(Graph), Vars(Vars), Top(Top), Wrapper(Top.Call->getFunction()) {
     Found.Ports.resize(Top.Ports.size());
   }
 
@@ -128,8 +126,6 @@ private:
         continue;
       const Interval Reach = possibleReach(T, *At.Steps, A.length());
       Use->Reach = Use->Reach.value_or(Reach).hull(Reach);
-      Use->IsOverwritten |=
-          isa<MemIntrinsic>(A.At) && &At == &A.Where && !Assignments.contains(*A.At);
       const TopPort &Port = Top.Ports[NumberOf[T.In->Var]];
       if (A.Does == Access::Kind::Release)
         expose(Use, {Reason::ForeignCall, A.At});
@@ -240,7 +236,6 @@ private:
   Variables &Vars;
   const TopFunction &Top;
   const Function *Wrapper;
-  const StructAssignments Assignments;
   PointsTo Points;
   DenseMap<const Variable *, unsigned> NumberOf;
   KernelUses Found;

@@ -22,8 +22,6 @@ struct PortUsage {
   const llvm::Instruction *Volatile = nullptr;
   /// The bytes, from its start, that accesses can touch; nothing if there are none.
   std::optional<Interval> Reach;
-  /// A block call that is no assignment writes it.
-  bool IsOverwritten = false;
   /// Its address is compared: with anything, and with what may be another name for its memory.
   bool IsTested = false;
   bool IsCompared = false;

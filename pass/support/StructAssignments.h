@@ -54,6 +54,16 @@ public:
                                llvm::ConstantAsMetadata::get(Bytes)}));
   }
 
+  /// Lists those that clang has marked, since what is made of a copy does not keep its mark.
+  static void addMarked(llvm::Module &M) {
+    for (llvm::Function &F : M)
+      if (F.getIntrinsicID() == llvm::Intrinsic::memcpy)
+        for (llvm::User *Call : F.users())
+          if (auto *Block = llvm::cast<llvm::MemIntrinsic>(Call);
+              Block->hasMetadata(llvm::LLVMContext::MD_tbaa_struct))
+            add(*Block);
+  }
+
   static void removeFrom(llvm::Module &M) {
     if (llvm::NamedMDNode *List = M.getNamedMetadata(ListName))
       List->eraseFromParent();

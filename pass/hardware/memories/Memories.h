@@ -68,7 +68,7 @@ struct Memory {
   llvm::Type *Pointee = nullptr;
   /// Code that the pass does not see is known not to write it.
   bool IsNeverWritten = false;
-  /// A block call writes it, and so sets the bits between bit-fields too.
+  /// For spare bits: the kernel gives them a value that its caller can see.
   bool IsOverwritten = false;
   bool IsReplaced = false;
   /// Set at the end.

@@ -6,7 +6,6 @@
 #include "support/Callers.h"
 #include "support/Loops.h"
 #include "support/Stop.h"
-#include "support/StructAssignments.h"
 #include "support/Types.h"
 
 #include "llvm/Analysis/AssumptionCache.h"
@@ -31,7 +30,7 @@ void emitEarlyCheck(IRBuilderBase &Builder, StringRef Name, ArrayRef<Value *> Ar
 /// asked before any check is added.
 class WidthUses {
 public:
-  explicit WidthUses(const Kernel &K) : K(K), Assignments(K.M) {}
+  explicit WidthUses(const Kernel &K) : K(K) {}
 
   /// The kernel's stores to \p Port, and those of its loads whose upper bits matter.
   std::vector<ElementAccess> of(const Memory &Port) {
@@ -53,7 +52,7 @@ private:
 
   bool needsUpperBits(Instruction &Load, const Encoding &Code) {
     // Assigning a struct copies its values, and a `bool` that was never set has none.
-    if (!Code.IsClass && Assignments.contains(Load))
+    if (!Code.IsClass && K.Assignments.contains(Load))
       return false;
     Function &F = *Load.getFunction();
     DemandedBits &Bits = Known.try_emplace(&F, F).first->second.Bits;
@@ -62,7 +61,6 @@ private:
   }
 
   const Kernel &K;
-  const StructAssignments Assignments;
   std::map<Function *, Demands> Known;
 };
 

@@ -180,7 +180,6 @@ private:
     Made.Planned = &Var;
     Made.Port = &Port;
     Made.IsNeverWritten = !IsWritten;
-    Made.IsOverwritten = P.useOf(Port).IsOverwritten && !Port.IsByValue;
     return Made;
   }
 

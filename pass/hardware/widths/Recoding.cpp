@@ -31,6 +31,39 @@ void store(IRBuilderBase &Builder, const Memory &To, ArrayRef<Value *> Indices, 
                              To.elementAlignment(), IsVolatile);
 }
 
+/// Whether both are computed in the same way from the same values.
+bool isSameAddress(Value *Left, Value *Right, unsigned Depth = 0) {
+  if (Left == Right)
+    return true;
+  auto *First = dyn_cast<Instruction>(Left);
+  auto *Second = dyn_cast<Instruction>(Right);
+  return First && Second && Depth < MaxAnalysisRecursionDepth &&
+         isa<GetElementPtrInst, BinaryOperator, CastInst>(First) &&
+         First->isSameOperationAs(Second) &&
+         all_of(
+             seq(First->getNumOperands()),
+             [&](unsigned Number) {
+               return isSameAddress(First->getOperand(Number), Second->getOperand(Number),
+                                    Depth + 1);
+             });
+}
+
+/// Every store sets the \p Spare bits of a port, but for two kinds: one that writes back those that
+/// the element had, as for a bit-field, and the assignment of a struct, which gives them no value.
+bool setsSpareBits(const Kernel &K, const Memory &Own, ArrayRef<ElementAccess> Accesses,
+                   const APInt &Spare) {
+  if (!Own.Port || Own.Port->IsByValue)
+    return false;
+  BitOrigins Origins(K.DL);
+  return any_of(Accesses, [&](const ElementAccess &Access) {
+    auto *Store = dyn_cast<StoreInst>(Access.At);
+    if (!Store || !K.isInside(*Store, Own) || K.Assignments.contains(*Store))
+      return false;
+    auto *Load = dyn_cast_or_null<LoadInst>(Origins.sourceOf(Store->getValueOperand(), Spare));
+    return !Load || !isSameAddress(Load->getPointerOperand(), Store->getPointerOperand());
+  });
+}
+
 } // namespace
 
 Constant *zipConstants(Type *Type, ArrayRef<Constant *> Sources,
@@ -96,6 +129,7 @@ void splitMemory(Kernel &K, Memory &Old) {
   if (Old.Code.Form == Encoding::Kind::BitFields && !Spare.isZero()) {
     AddPart(Whole, Old.Code.Wires.back().Path + ".spare");
     Parts.back()->Spare = Spare;
+    Parts.back()->IsOverwritten = setsSpareBits(K, Old, Accesses, Spare);
   }
 
   BitOrigins Origins(K.DL);

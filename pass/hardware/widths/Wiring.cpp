@@ -124,6 +124,15 @@ Value *BitOrigins::extract(IRBuilderBase &Builder, Value *Whole, unsigned Low, u
                      Builder.getIntNTy(Width));
 }
 
+Value *BitOrigins::sourceOf(Value *Whole, const APInt &Mask) {
+  const std::vector<Bit> &Bits = of(Whole);
+  Value *Source = Bits[Mask.countr_zero()].From;
+  for (const unsigned Index : seq(Mask.getBitWidth()))
+    if (Mask[Index] && Bits[Index] != Bit{Source, Index})
+      return nullptr;
+  return Source;
+}
+
 void BitOrigins::shortenWires(Function &F) {
   for (Instruction &I : instructions(F)) {
     if (!I.getType()->isIntegerTy() || !(isa<TruncInst>(I) || I.isShift() || I.isBitwiseLogicOp()))

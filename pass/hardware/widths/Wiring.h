@@ -37,6 +37,8 @@ public:
   /// Where an instruction of \p F only takes a field out of what was put together, its users get
   /// the field.
   void shortenWires(llvm::Function &F);
+  /// The value that has the bits \p Mask of \p Whole in the same places; null if they are mixed.
+  llvm::Value *sourceOf(llvm::Value *Whole, const llvm::APInt &Mask);
   /// Whether \p Whole is sure to be the extension of its lowest \p Width bits.
   bool isExtension(llvm::Value *Whole, unsigned Width, bool IsSigned);
 

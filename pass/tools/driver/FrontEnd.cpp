@@ -103,18 +103,38 @@ public:
     Tokens.setTokenWatcher([this, &Tokens](const Token &Next) { see(Next, Tokens); });
   }
 
-  void listAssignments(llvm::Module &M) const {
+  void listAssignments(llvm::Module &M) {
+    // All of a macro has one place, so its other stores would pass for parts of its assignments.
+    for (llvm::Function &F : M)
+      for (llvm::Instruction &I : llvm::instructions(F))
+        if (auto *Store = dyn_cast<llvm::StoreInst>(&I);
+            Store && I.getDebugLoc() && !isa<llvm::AllocaInst>(Store->getPointerOperand()) &&
+            MacrosThatAssign.contains(placeOf(I)))
+          Places.insert(placeOf(I));
     for (llvm::Function &F : M)
       for (llvm::Instruction &I : llvm::instructions(F))
         if (auto *Block = dyn_cast<llvm::MemIntrinsic>(&I);
-            Block && I.getDebugLoc() &&
-            !Places.contains({I.getDebugLoc().getLine(), I.getDebugLoc().getCol()}))
+            Block && I.getDebugLoc() && !Places.contains(placeOf(I)))
           StructAssignments::add(*Block);
   }
 
 private:
+  using LineAndColumn = std::pair<unsigned, unsigned>;
+
+  static LineAndColumn placeOf(const llvm::Instruction &I) {
+    return {I.getDebugLoc().getLine(), I.getDebugLoc().getCol()};
+  }
+
+  static void note(llvm::DenseSet<LineAndColumn> &All, SourceLocation At,
+                   const Preprocessor &Tokens) {
+    if (const PresumedLoc Place = Tokens.getSourceManager().getPresumedLoc(At); Place.isValid())
+      All.insert({Place.getLine(), Place.getColumn()});
+  }
+
   /// A call has the place of its first token, which may come before the name: `(::std::memcpy)(`.
   void see(const Token &Next, const Preprocessor &Tokens) {
+    if (Next.is(tok::equal) && Next.getLocation().isMacroID())
+      note(MacrosThatAssign, Next.getLocation(), Tokens);
     if (!Next.isOneOf(tok::identifier, tok::coloncolon, tok::l_paren, tok::star, tok::amp) &&
         !Next.is(tok::kw___builtin_bit_cast))
       return Run.clear();
@@ -124,13 +144,13 @@ private:
         !llvm::is_contained({"memcpy", "mempcpy", "memmove", "memset", "bzero", "bcopy"}, Name))
       return;
     for (const SourceLocation At : std::exchange(Run, {}))
-      if (const PresumedLoc Place = Tokens.getSourceManager().getPresumedLoc(At); Place.isValid())
-        Places.insert({Place.getLine(), Place.getColumn()});
+      note(Places, At, Tokens);
   }
 
   SmallVector<SourceLocation> Run;
   /// Without the file, so this errs only towards taking an assignment for a call.
-  llvm::DenseSet<std::pair<unsigned, unsigned>> Places;
+  llvm::DenseSet<LineAndColumn> Places;
+  llvm::DenseSet<LineAndColumn> MacrosThatAssign;
 };
 
 /// Runs when the source has been read, after the consumers before it.
