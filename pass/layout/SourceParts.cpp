@@ -116,7 +116,8 @@ public:
       return copyWith(*Whole, Whole->getRawElements(), Builder.getOrCreateArray(Members).get());
     }
     DIType *Made = copyOf(Whole->getBaseType(), Depth + 1);
-    for (const DINode *Node : reverse(to_vector(Whole->getElements()))) {
+    const auto Dimensions = to_vector(Whole->getElements());
+    for (const DINode *Node : reverse(Dimensions)) {
       const auto *Range = dyn_cast_or_null<DISubrange>(Node);
       const auto *Count = Range ? dyn_cast_if_present<ConstantInt *>(Range->getCount()) : nullptr;
       Made = Made && Count ? repeat(Made, Count->getLimitedValue()) : nullptr;
