@@ -52,7 +52,7 @@ int main(int Argc, char **Argv) {
   if (!Seen)
     return reportError(Seen.takeError());
   const int64_t Now = std::time(nullptr);
-  const Judgement Verdict = judge(*Seen, Now);
+  const NightJudgement Verdict = judge(*Seen, Now);
   const json::Value Data = pageData(*Seen, Verdict, Now);
   if (Error Failure = writeFileAtomically(Output, [&](raw_ostream &OS) { writePage(OS, Data); }))
     return reportError(std::move(Failure));

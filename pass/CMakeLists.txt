@@ -85,11 +85,11 @@ add_library(RmStructLib STATIC
   lower/VirtualTables.cpp
   rewrite/Accesses.cpp
   rewrite/Annotations.cpp
+  rewrite/Attributes.cpp
   rewrite/Bits.cpp
   rewrite/Blocks.cpp
   rewrite/Cleanup.cpp
   rewrite/Draft.cpp
-  rewrite/Facts.cpp
   rewrite/Functions.cpp
   rewrite/Heap.cpp
   rewrite/Joins.cpp

@@ -14,7 +14,7 @@ static std::string counted(uint64_t Count, StringRef Noun) {
   return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
 }
 
-std::string Judgement::headline() const {
+std::string NightJudgement::headline() const {
   if (Concerns.empty())
     return "Nothing is wrong";
   if (code() == ExitInconclusive)
@@ -22,7 +22,7 @@ std::string Judgement::headline() const {
   return counted(Concerns.size(), "problem") + " to look at";
 }
 
-std::string Judgement::text() const {
+std::string NightJudgement::text() const {
   std::string Text = headline() + "\n";
   for (const Concern &Each : Concerns)
     Text += "  " + Each.Text + "\n";
@@ -57,7 +57,7 @@ static void judgeSteps(const NightlyJob &Job, const Observations &Seen, const st
   const bool HasCampaign = Store != Seen.Campaigns.end();
   std::vector<StringRef> NotRun;
   bool HasStopped = false;
-  for (const Step &Each : Job.Steps) {
+  for (const NightStep &Each : Job.Steps) {
     const bool IsCampaign = Each.Name == "campaign";
     if (Each.Outcome == StepOutcome::Waiting) {
       NotRun.emplace_back(Each.Name);
@@ -129,7 +129,7 @@ std::optional<int64_t> deadlineOf(const Observations &Seen) {
   return Last ? std::optional(*Last + OverdueSeconds) : std::nullopt;
 }
 
-Judgement judge(const Observations &Seen, int64_t Now) {
+NightJudgement judge(const Observations &Seen, int64_t Now) {
   std::vector<Concern> Concerns;
   for (const std::string &Problem : Seen.Unreadable)
     Concerns.push_back({ExitBadInput, "Left out: " + Problem, ""});
@@ -154,7 +154,7 @@ Judgement judge(const Observations &Seen, int64_t Now) {
                         "rm-struct-bench --history, and give their folders to rm-struct-dashboard.",
                         ""});
 
-  Judgement Verdict = {{}, Concerns.empty() ? remarkOn(Seen) : ""};
+  NightJudgement Verdict = {{}, Concerns.empty() ? remarkOn(Seen) : ""};
   for (const ExitCode Code : {ExitBadInput, ExitFinding, ExitInconclusive})
     copy_if(Concerns, std::back_inserter(Verdict.Concerns),
             [&](const Concern &Each) { return Each.Code == Code; });

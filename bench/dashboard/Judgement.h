@@ -18,7 +18,7 @@ struct Concern {
 };
 
 /// The page's headline and the nightly job's exit code are both this, and nothing else.
-struct Judgement {
+struct NightJudgement {
   /// The gravest first.
   std::vector<Concern> Concerns;
   /// What there is to say if there are none.
@@ -32,7 +32,7 @@ struct Judgement {
 
 /// All is well only if the last night ran every step, no finding is new or open, and no benchmark
 /// stands regressed without being accepted.
-Judgement judge(const Observations &Seen, int64_t Now);
+NightJudgement judge(const Observations &Seen, int64_t Now);
 
 /// After this time, the next night is overdue.
 std::optional<int64_t> deadlineOf(const Observations &Seen);

@@ -51,7 +51,7 @@ static json::Value summarise(const std::string &Machine, ArrayRef<BenchRecord> R
                       {"latest", std::move(Latest)}};
 }
 
-static json::Value summarise(const Judgement &Verdict) {
+static json::Value summarise(const NightJudgement &Verdict) {
   json::Array Concerns;
   for (const Concern &Each : Verdict.Concerns)
     Concerns.push_back(
@@ -76,7 +76,7 @@ static json::Value summarise(const TrackedRegression &Each) {
                       {"since", Each.Since}};
 }
 
-static std::string endOfLog(const Step &Each) {
+static std::string endOfLog(const NightStep &Each) {
   constexpr size_t MostBytes = 3000;
   const auto Log = expectedToOptional(readFile(Each.log()));
   const StringRef Text = Log ? (*Log)->getBuffer() : "";
@@ -85,9 +85,9 @@ static std::string endOfLog(const Step &Each) {
       .str();
 }
 
-static json::Value summarise(ArrayRef<Step> Steps) {
+static json::Value summarise(ArrayRef<NightStep> Steps) {
   json::Array All;
-  for (const Step &Each : Steps) {
+  for (const NightStep &Each : Steps) {
     const bool WentWrong = is_contained(
         {StepOutcome::Failed, StepOutcome::Broken, StepOutcome::Interrupted}, Each.Outcome);
     All.push_back(json::Object{{"name", Each.Name},
@@ -137,7 +137,7 @@ static json::Array lastCauses(const Observations &Seen) {
   return All;
 }
 
-json::Value pageData(const Observations &Seen, const Judgement &Verdict, int64_t Now) {
+json::Value pageData(const Observations &Seen, const NightJudgement &Verdict, int64_t Now) {
   json::Array Jobs;
   for (const NightlyJob &Job : Seen.Jobs)
     Jobs.push_back(json::Object{{"folder", toJSONText(Job.Folder)},

@@ -8,7 +8,7 @@
 namespace rmstruct {
 
 /// page/types.js describes the result. \p Verdict is the judgement at the time \p Now.
-llvm::json::Value pageData(const Observations &Seen, const Judgement &Verdict, int64_t Now);
+llvm::json::Value pageData(const Observations &Seen, const NightJudgement &Verdict, int64_t Now);
 
 } // namespace rmstruct
 

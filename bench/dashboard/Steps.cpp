@@ -22,11 +22,11 @@ static constexpr StringLiteral StepOutcomeNames[] = {"off",          "waiting", 
 
 StringRef nameOf(StepOutcome Outcome) { return StepOutcomeNames[static_cast<size_t>(Outcome)]; }
 
-static Expected<Step> parseStep(StringRef Line, const std::string &Place, StringRef Folder) {
+static Expected<NightStep> parseStep(StringRef Line, const std::string &Place, StringRef Folder) {
   Expected<json::Value> Value = parseVersioned(Line, Place, StepsFormat);
   if (!Value)
     return Value.takeError();
-  Step Event;
+  NightStep Event;
   std::string Outcome;
   json::Path::Root Root("step");
   json::ObjectMapper Fields(*Value, Root);
@@ -41,9 +41,9 @@ static Expected<Step> parseStep(StringRef Line, const std::string &Place, String
   return Event;
 }
 
-static void update(std::vector<Step> &Steps, Step Event) {
-  const auto Same = find_if(Steps, [&](const Step &Each) { return Each.Name == Event.Name; });
-  Step &Slot = Same == Steps.end() ? Steps.emplace_back() : *Same;
+static void update(std::vector<NightStep> &Steps, NightStep Event) {
+  const auto Same = find_if(Steps, [&](const NightStep &Each) { return Each.Name == Event.Name; });
+  NightStep &Slot = Same == Steps.end() ? Steps.emplace_back() : *Same;
   Event.Began = Event.Outcome == StepOutcome::Running ? Event.Time : Slot.Began;
   Slot = std::move(Event);
 }
@@ -54,13 +54,13 @@ Expected<NightlyJob> readNightlyJob(const std::string &StepsFile) {
     return File.takeError();
   NightlyJob Job;
   Job.Folder = sys::path::parent_path(StepsFile);
-  std::map<std::string, std::vector<Step>> Nights;
-  std::map<std::string, Step> LastRun;
+  std::map<std::string, std::vector<NightStep>> Nights;
+  std::map<std::string, NightStep> LastRun;
   std::string LastNight;
   // A damaged line, as a full disk leaves, matters until another night starts.
   std::string Damage;
   for (line_iterator Line(**File); !Line.is_at_end(); ++Line) {
-    Expected<Step> Event =
+    Expected<NightStep> Event =
         parseStep(*Line, StepsFile + ":" + std::to_string(Line.line_number()), Job.Folder);
     if (!Event) {
       if (Event.errorIsA<NewerFormat>())
@@ -86,7 +86,7 @@ Expected<NightlyJob> readNightlyJob(const std::string &StepsFile) {
     return fileError(StepsFile, "is empty");
 
   Job.Steps = std::move(Nights[LastNight]);
-  for (const Step &Each : Job.Steps)
+  for (const NightStep &Each : Job.Steps)
     if (Each.Outcome != StepOutcome::Off)
       LastRun.erase(Each.Name);
   append_range(Job.Earlier, make_second_range(LastRun));

@@ -37,7 +37,7 @@ enum class StepOutcome : uint8_t {
 
 llvm::StringRef nameOf(StepOutcome Outcome);
 
-struct Step {
+struct NightStep {
   std::string Name;
   /// The folder of the night that it was a part of.
   std::string Night;
@@ -53,9 +53,9 @@ struct Step {
 struct NightlyJob {
   std::string Folder;
   /// Those of the last night, in order. Never empty.
-  std::vector<Step> Steps;
+  std::vector<NightStep> Steps;
   /// The last outcome of each step that the last night left out and an earlier one ran.
-  std::vector<Step> Earlier;
+  std::vector<NightStep> Earlier;
   /// The folder of the last night that began a campaign, and when it did.
   std::string LastCampaign;
   int64_t LastCampaignTime = 0;

@@ -97,7 +97,7 @@ private:
   Module &M;
   Function *Top = nullptr;
   std::vector<KernelPort> Ports;
-  std::optional<Measurement> Measured;
+  std::optional<MeasuredRun> Measured;
 };
 
 } // namespace

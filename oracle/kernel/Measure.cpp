@@ -326,7 +326,7 @@ void watchCalls(Module &M, StringRef TopName) {
 
 } // namespace
 
-Expected<Measurement> measure(const JitExecutor &Jit, StringRef IR, StringRef Top,
+Expected<MeasuredRun> measure(const JitExecutor &Jit, StringRef IR, StringRef Top,
                               ArrayRef<KernelPort> Ports, const RunSetup &Setup) {
   const SharedMemory<Results> Shared;
   Results *Out = Shared.data();
@@ -335,7 +335,7 @@ Expected<Measurement> measure(const JitExecutor &Jit, StringRef IR, StringRef To
     Recording.Ports = Ports.take_front(MaxWatchedPorts);
     watchCalls(M, Top);
   });
-  Measurement Made;
+  MeasuredRun Made;
   if (Error Failure = Watching.run(IR, Setup).moveInto(Made.Seen))
     return Failure;
   Made.Calls = Out->Calls;

@@ -21,7 +21,7 @@ struct PortUse {
   int64_t Clear = INT64_MAX;
 };
 
-struct Measurement {
+struct MeasuredRun {
   /// Without those that the top function makes itself.
   uint64_t Calls = 0;
   /// In the order of the ports.
@@ -34,7 +34,7 @@ struct Measurement {
 };
 
 /// Runs the whole program \p IR with the symbol \p Top, which may be empty, and \p Ports watched.
-llvm::Expected<Measurement> measure(const JitExecutor &Jit, llvm::StringRef IR, llvm::StringRef Top,
+llvm::Expected<MeasuredRun> measure(const JitExecutor &Jit, llvm::StringRef IR, llvm::StringRef Top,
                                     llvm::ArrayRef<KernelPort> Ports, const RunSetup &Setup);
 
 } // namespace rmstruct

@@ -73,7 +73,7 @@ static Expected<bool> isJustified(const Stop &Stopped, const JitExecutor &Jit, S
   // Shared state is a port too, and is not measured.
   if (none_of(Ports, [&](const KernelPort &Port) { return Port.Name == Stopped.Port; }))
     return true;
-  Expected<Measurement> Run = measure(Jit, Original, Tops.front()->getName(), Ports, Setup);
+  Expected<MeasuredRun> Run = measure(Jit, Original, Tops.front()->getName(), Ports, Setup);
   if (!Run)
     return Run.takeError();
   if (!Run->IsComplete || firstDifference(Reference, Run->Seen))

@@ -5,7 +5,7 @@
 #include "hardware/Kernel.h"
 #include "prepare/Aggregates.h"
 #include "prepare/Normalise.h"
-#include "rewrite/Facts.h"
+#include "rewrite/Attributes.h"
 #include "support/Loops.h"
 #include "support/Types.h"
 #include "verify/StructCensus.h"
@@ -35,7 +35,7 @@ public:
     Parameters.append(Results.size(), Builder.getPtrTy(DL.getAllocaAddrSpace()));
     Type *Result = ReturnsTuple ? Builder.getVoidTy() : Old.getReturnType();
     Function *New = moveBody(Old, FunctionType::get(Result, Parameters, false));
-    New->removeFnAttrs(StaleFacts().OfFunction);
+    New->removeFnAttrs(StaleAttributes().OfFunction);
     adaptBody(*New);
     for (User *U : make_early_inc_range(Old.users()))
       if (auto *Call = dyn_cast<CallBase>(U))

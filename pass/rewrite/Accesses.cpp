@@ -78,7 +78,7 @@ void AccessRewriter::keepAccess(const Access &A) {
   }
   if (!IsLimited(A.Where.Node) && !IsLimited(A.Source.Node) && !IsLimited(A.Content))
     return;
-  keepFactsOfSameBytes(*A.At);
+  keepMetadataOfSameBytes(*A.At);
   // A call of the library says how long and how aligned its blocks are. A `byval` copy needs that.
   if (auto *Call = dyn_cast<CallBase>(A.At))
     for (unsigned Index : seq(Call->arg_size()))

@@ -11,7 +11,7 @@
 
 #include "analysis/representation/Projection.h"
 #include "plan/Plan.h"
-#include "rewrite/Facts.h"
+#include "rewrite/Attributes.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -76,7 +76,7 @@ public:
   llvm::IRBuilder<> Builder;
   llvm::IntegerType *IndexType;
   Cutter Cut;
-  const StaleFacts Stale;
+  const StaleAttributes Stale;
   llvm::BumpPtrAllocator Kept;
   llvm::DenseMap<const Object *, ValuesRef> GlobalPieces;
 

@@ -1,6 +1,6 @@
-//===- Facts.cpp - The attributes and metadata that stay true -------------===//
+//===- Attributes.cpp - The attributes and metadata that stay true --------===//
 
-#include "rewrite/Facts.h"
+#include "rewrite/Attributes.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -55,11 +55,11 @@ AttributeMask allBut(ArrayRef<StringRef> Lists) {
 
 } // namespace
 
-StaleFacts::StaleFacts()
+StaleAttributes::StaleAttributes()
     : OfPointer(allBut({OfValue, OfSameBytes, OfSameSignature})),
       OfChannel(allBut({OfValue, OfSameBytes})), OfFunction(allBut({OfControl, Orders})) {}
 
-void keepFactsOfSameBytes(Instruction &Access) {
+void keepMetadataOfSameBytes(Instruction &Access) {
   Access.dropUnknownNonDebugMetadata(
       {LLVMContext::MD_tbaa, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
        LLVMContext::MD_access_group, LLVMContext::MD_range, LLVMContext::MD_nonnull,

@@ -1,12 +1,12 @@
-//===- Facts.h - The attributes and metadata that stay true ---------------===//
+//===- Attributes.h - The attributes and metadata that stay true ----------===//
 //
 // A fact is dropped unless a list here says why it still holds, so one that a
 // later LLVM adds is safe too.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef RMSTRUCT_REWRITE_FACTS_H
-#define RMSTRUCT_REWRITE_FACTS_H
+#ifndef RMSTRUCT_REWRITE_ATTRIBUTES_H
+#define RMSTRUCT_REWRITE_ATTRIBUTES_H
 
 #include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/Instruction.h"
@@ -14,8 +14,8 @@
 namespace rmstruct {
 
 /// Each mask holds the attributes that must go.
-struct StaleFacts {
-  StaleFacts();
+struct StaleAttributes {
+  StaleAttributes();
 
   /// Of a pointer that now leads into a piece, in a signature that stays.
   llvm::AttributeMask OfPointer;
@@ -26,8 +26,8 @@ struct StaleFacts {
 };
 
 /// Leaves the metadata that speak only of the bytes that \p Access touches, which are the same.
-void keepFactsOfSameBytes(llvm::Instruction &Access);
+void keepMetadataOfSameBytes(llvm::Instruction &Access);
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_REWRITE_FACTS_H
+#endif // RMSTRUCT_REWRITE_ATTRIBUTES_H
