@@ -148,17 +148,19 @@ add_library(RmStructLib STATIC
   hardware/widths/Widths.cpp
   hardware/widths/Wiring.cpp
   emit/Adapter.cpp
+  emit/Branching.cpp
   emit/Dialect.cpp
   emit/Emit.cpp
   emit/Expr.cpp
   emit/Expressions.cpp
-  emit/Branching.cpp
   emit/FunctionWriter.cpp
   emit/Identifiers.cpp
   emit/Intrinsics.cpp
   emit/LocalStreams.cpp
+  emit/LocalNames.cpp
   emit/Locals.cpp
   emit/Operators.cpp
+  emit/PlainFlow.cpp
   emit/PlainForm.cpp
   emit/Statements.cpp
   emit/Structure.cpp

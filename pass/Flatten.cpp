@@ -217,7 +217,7 @@ public:
       return Error::success();
     if (!Result.Kernel->IsHardware)
       return createStringError("--emit cannot apply: the top function is a GPU kernel");
-    const std::vector<Obstacle> Found = emitSource(M, *Result.Kernel, Opts.Emit == "vitis");
+    const std::vector<Obstacle> Found = emitSource(M, *Result.Kernel, Opts);
     append_range(Result.Done.Obstacles, Found);
     Result.LacksSource = !Found.empty();
     return Error::success();

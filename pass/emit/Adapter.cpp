@@ -83,13 +83,13 @@ private:
             ? "  return at[0] & 1;\n"
             : formatv("  {0} value;\n  memcpy(&value, at, {1});\n  return value;\n", Name, Bytes)
                   .str();
-    const std::string Put =
-        T.isExact()
-            ? formatv("  {0} bits = ({1})value;\n  for (int i = 0; i < {2}; i++, bits >>= 8)\n"
-                      "    at[{3}] = (unsigned char)(uint64_t)bits;\n",
-                      Whole, Spelling.nameOf({T.Of, false}), Bytes, Byte)
-                  .str()
-            : formatv("  memcpy(at, &value, {0});\n", Bytes).str();
+    const std::string Put = T.isExact()
+                                ? formatv("  {0} bits = ({0})({1})value;\n"
+                                          "  for (int i = 0; i < {2}; i++, bits = bits >> 8)\n"
+                                          "    at[{3}] = (unsigned char)(uint64_t)bits;\n",
+                                          Whole, Spelling.nameOf({T.Of, false}), Bytes, Byte)
+                                      .str()
+                                : formatv("  memcpy(at, &value, {0});\n", Bytes).str();
     support(formatv(
         "__attribute__((unused)) static {0} get_{1}(const unsigned char *at) {{\n{2}}\n"
         "__attribute__((unused)) static void put_{1}(unsigned char *at, {0} value) {{\n{3}}\n\n",

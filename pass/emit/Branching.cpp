@@ -155,16 +155,28 @@ void Branching::sort() {
   }
 }
 
-/// A loop ends where its header leaves it, or else its latch.
+/// A loop ends where its header leaves it, or else its latch. What follows another exit stands
+/// before its `break`, unless that would put a part of another loop there.
 void Branching::markLoopEnds() {
+  auto IsLatch = [](const FlowNode *Node) {
+    return any_of(Node->Edges, [&](const FlowEdge &Edge) { return Node->isBack(Edge); });
+  };
+  SmallPtrSet<const FlowNode *, 16> AboveLoops;
+  for (const FlowNode *Node : reverse(Nodes))
+    if (Node->IsHeader || IsLatch(Node) || AboveLoops.contains(Node))
+      AboveLoops.insert({Node, Node->Dominator});
   SmallPtrSet<const Loop *, 8> Marked;
   for (FlowNode *Node : Nodes) {
-    const bool IsLatch = any_of(Node->Edges, [&](const FlowEdge &E) { return Node->isBack(E); });
     for (FlowEdge &Edge : Node->Edges) {
-      if ((!Node->IsHeader && !IsLatch) || Node->In->contains(Edge.To->In) ||
-          !Marked.insert(Node->In).second)
+      if (!Node->In || Node->In->contains(Edge.To->In))
         continue;
-      if (!Edge.Copies.empty()) {
+      const Loop *Outer = Node->In->getParentLoop();
+      const bool IsOwnEnd = (Node->IsHeader || IsLatch(Node) || Node->In->getExitingBlock()) &&
+                            (!Outer || Outer->contains(Edge.To->In)) &&
+                            Marked.insert(Node->In).second;
+      if (!IsOwnEnd && !AboveLoops.contains(Edge.To))
+        continue;
+      if (IsOwnEnd && !Edge.Copies.empty()) {
         Loop *Around = Node->In;
         while (Around && !Around->contains(Edge.To->In))
           Around = Around->getParentLoop();

@@ -24,7 +24,7 @@ struct FlowNode {
   /// The innermost loop that it is in.
   llvm::Loop *In = nullptr;
   bool IsHeader = false;
-  /// It comes after a loop, which reaches it when its own condition fails.
+  /// It must come after the loop that leads to it, and not inside that.
   bool IsLoopEnd = false;
   Statements Code = {};
   /// With two, the first is taken if `Test` holds.

@@ -64,7 +64,15 @@ static std::string writeUnit(Unit &File) {
          Declarations + Functions;
 }
 
-std::vector<Obstacle> emitSource(Module &M, const KernelInterface &Kernel, bool IsVitis) {
+/// An `hls::stream` is not full when a FIFO of the user's own class would be.
+static void refuseOwnCapacities(Unit &File) {
+  for (const auto &[Storage, Array] : File.Arrays)
+    if (!isa<Argument>(Storage) && Array.FifoOperations.contains("full"))
+      File.refuse(*Storage, "the test whether '" + Array.Name + "' is full");
+}
+
+std::vector<Obstacle> emitSource(Module &M, const KernelInterface &Kernel, const Options &Opts) {
+  const bool IsVitis = Opts.Emit == "vitis";
   ValueToValueMapTy Copies;
   const std::unique_ptr<Module> Plain = CloneModule(M, Copies);
   KernelInterface Own = Kernel;
@@ -77,6 +85,8 @@ std::vector<Obstacle> emitSource(Module &M, const KernelInterface &Kernel, bool 
       makePlain(F);
 
   Unit File(*Plain->getFunction(Kernel.Top.Symbol), Own, IsVitis);
+  if (IsVitis && !Opts.StreamClasses.empty())
+    refuseOwnCapacities(File);
   EmittedSource Made = {writeUnit(File), "", Kernel.Top.Symbol, "", File.Prefix};
   if (File.Obstacles.empty())
     Made.Adapter = EmittedMark.str() + ".\n" + writeAdapter(File);

@@ -1,6 +1,7 @@
 //===- Emit.h - Write a kernel as source that HLS tools accept ------------===//
 //
 //   PlainForm   leaves only operations that C has
+//   PlainFlow   and only the shapes of branches and loops that source has
 //   Unit        finds the arrays and their types
 //   Locals      decides which values are variables
 //   Expressions writes the others
@@ -12,6 +13,7 @@
 #ifndef RMSTRUCT_EMIT_EMIT_H
 #define RMSTRUCT_EMIT_EMIT_H
 
+#include "RmStruct/RmStruct.h"
 #include "plan/KernelInterface.h"
 
 #include "llvm/IR/Module.h"
@@ -23,7 +25,8 @@ inline constexpr llvm::StringLiteral EmittedMark = "// Written by rm-struct";
 
 /// \p M is the output of `kernel-only`. It gets the source as metadata, and is otherwise
 /// unchanged. If there are obstacles, it gets none.
-std::vector<Obstacle> emitSource(llvm::Module &M, const KernelInterface &Kernel, bool IsVitis);
+std::vector<Obstacle> emitSource(llvm::Module &M, const KernelInterface &Kernel,
+                                 const Options &Opts);
 
 /// What `emitSource` has left in a module.
 struct EmittedSource {

@@ -57,7 +57,8 @@ Expr infix(const Expr &Left, StringRef Operator, const Expr &Right, CType Result
   Expr Made = {enclosedIf(!IsBare(Left, true), Left), Result, Own};
   Made.Operator = Operator;
   Made.LeftLength = Made.Text.size();
-  Made.Text += " " + Operator.str() + " " + enclosedIf(!IsBare(Right, false), Right);
+  Made.IsRightEnclosed = !IsBare(Right, false);
+  Made.Text += " " + Operator.str() + " " + enclosedIf(Made.IsRightEnclosed, Right);
   return Made;
 }
 

@@ -27,9 +27,11 @@ struct Expr {
   bool IsUnsignedValue = false;
   /// Of a literal.
   std::optional<llvm::APSInt> Number = {};
-  /// Of a binary operator: how it is spelled, and how long its left operand is.
+  /// Of a binary operator: how it is spelled, how long its left operand is, and whether its right
+  /// one has been put in parentheses.
   llvm::StringRef Operator = {};
   size_t LeftLength = 0;
+  bool IsRightEnclosed = false;
 
   bool isValue(bool Signed) const { return Signed ? IsSignedValue : IsUnsignedValue; }
   /// Adds what follows from the type, for an IR value of \p Bits.

@@ -154,6 +154,8 @@ std::string Expressions::assignment(const std::string &Into, CType To, Value &V,
       Text.take_front(Given.LeftLength) != Into || To.isExact() || To.bits() == 1)
     return Into + " = " + Given.Text;
   StringRef Right = Text.drop_front(Given.LeftLength + Given.Operator.size() + 2);
+  if (Given.IsRightEnclosed)
+    Right = Right.drop_front().drop_back();
   if (Given.Binds == Binding::Sum && Right == "1" && Into.front() != '*')
     return (Into + Given.Operator + Given.Operator).str();
   return (Into + " " + Given.Operator + "= " + Right).str();

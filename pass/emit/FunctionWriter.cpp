@@ -143,10 +143,23 @@ static void describeLoopIn(Statement &Made, const Loop &L, FunctionFacts &Facts,
   addPragmaLines(Made.Pragmas, File.Spelling, pragmasOfLoop(ID));
   if (const DebugLoc At = L.getStartLoc())
     Made.Comment = placeInSource(At->getFilename(), At.getLine());
-  // The test of a `for` runs once more than its body.
-  if (const unsigned Tests = Facts.Evolution.getSmallConstantTripCount(&L))
-    Made.Comment += (Made.Comment.empty() ? "trip count " : ", trip count ") +
-                    utostr(Tests - !L.isLoopExiting(L.getLoopLatch()));
+  const bool IsTestedFirst = L.isLoopExiting(L.getHeader()) && L.getHeader() != L.getLoopLatch();
+  const BasicBlock *Tests = IsTestedFirst ? L.getHeader() : L.getLoopLatch();
+  if (const unsigned Count =
+          L.isLoopExiting(Tests) ? Facts.Evolution.getSmallConstantTripCount(&L, Tests) : 0)
+    Made.Comment += std::string(Made.Comment.empty() ? "" : ", ") + "trip count " +
+                    (L.getExitingBlock() ? "" : "at most ") + utostr(Count - IsTestedFirst);
+}
+
+static void describeAggregates(raw_ostream &OS, const Unit &File, ArrayRef<std::string> Names) {
+  for (const auto &[Port, Name] : zip(File.Kernel.Top.Ports, Names)) {
+    if (Port.Fields.empty())
+      continue;
+    OS << "// " << Name << ':';
+    for (const BitRange &Own : Port.Fields)
+      OS << ' ' << oneLine(Own.Field) << '[' << Own.Low + Own.Width - 1 << ':' << Own.Low << ']';
+    OS << '\n';
+  }
 }
 
 void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
@@ -171,6 +184,8 @@ void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
   const SourceLine At = lineOf(&F);
   if (At.Line)
     OS << "// " << placeInSource(At.File, At.Line) << '\n';
+  if (&F == &File.Top)
+    describeAggregates(OS, File, Parameters);
   printWrapped(OS, 0,
                (&F != &File.Top         ? "static "
                 : File.Spelling.IsVitis ? "extern \"C\" "

@@ -26,14 +26,14 @@ public:
         Arguments);
   }
 
-  Value *library(StringRef Name, ArrayRef<Value *> Arguments) {
+  Value *library(StringRef Name, ArrayRef<Value *> Arguments, Type *Result) {
     const Type *Float = Arguments.front()->getType();
     if (!Float->isFloatTy() && !Float->isDoubleTy() && !Float->isX86_FP80Ty())
       return nullptr;
     auto *Made = cast<CallInst>(call(Name + (Float->isFloatTy()    ? "f"
                                              : Float->isDoubleTy() ? ""
                                                                    : "l"),
-                                     T, Arguments));
+                                     Result, Arguments));
     Made->setDoesNotAccessMemory();
     Made->setDoesNotThrow();
     Made->addFnAttr(Attribute::WillReturn);
@@ -70,7 +70,7 @@ public:
     case Intrinsic::cttz:
       return counted(Which, A);
     case Intrinsic::fmuladd:
-      return Builder.CreateFAdd(Builder.CreateFMul(A, I.getOperand(1)), I.getOperand(2));
+      return productAndSum(A, I.getOperand(1), I.getOperand(2));
     case Intrinsic::is_fpclass:
       return classified(A, cast<ConstantInt>(I.getOperand(1))->getZExtValue());
     case Intrinsic::annotation:
@@ -89,7 +89,7 @@ public:
            : Name == "powi"   ? "__builtin_powi"
                               : Name;
     return isInMathHeader(Name) || Which == Intrinsic::powi
-               ? library(Name, to_vector_of<Value *>(Call.args()))
+               ? library(Name, to_vector_of<Value *>(Call.args()), T)
                : nullptr;
   }
 
@@ -97,6 +97,17 @@ private:
   Value *number(uint64_t N) { return ConstantInt::get(T, N); }
   Value *choose(CmpInst::Predicate Better, Value *A, Value *B) {
     return Builder.CreateSelect(Builder.CreateICmp(Better, A, B), A, B);
+  }
+
+  /// Clang writes `c - a * b` as `-a * b + c`, and loses which of the two came first.
+  Value *productAndSum(Value *A, Value *B, Value *C) {
+    if (auto *Negated = dyn_cast<UnaryOperator>(A))
+      return Builder.CreateFSub(C, Builder.CreateFMul(Negated->getOperand(0), B));
+    Value *Product = Builder.CreateFMul(A, B);
+    if (auto *Negated = dyn_cast<UnaryOperator>(C))
+      return Builder.CreateFSub(Product, Negated->getOperand(0));
+    return isa<PHINode, LoadInst>(C) ? Builder.CreateFAdd(C, Product)
+                                     : Builder.CreateFAdd(Product, C);
   }
 
   Value *withOverflow(BinaryOpIntrinsic &Call) {
@@ -176,6 +187,12 @@ private:
 
   /// In the order of their magnitudes' bits, the classes are ranges.
   Value *classified(Value *Given, uint64_t Classes) {
+    if (Classes == fcNan)
+      return Builder.CreateFCmpUNE(Given, Given);
+    if (Classes == fcInf || Classes == fcFinite)
+      if (Value *Magnitude = library("fabs", Given, Given->getType()))
+        return Builder.CreateFCmp(Classes == fcInf ? CmpInst::FCMP_OEQ : CmpInst::FCMP_OLT,
+                                  Magnitude, ConstantFP::getInfinity(Given->getType()));
     if (!Given->getType()->isIEEELikeFPTy())
       return nullptr;
     const fltSemantics &Kind = Given->getType()->getFltSemantics();
@@ -223,8 +240,9 @@ void lowerToOperators(Function &F) {
         any_of(I.operands(), [](const Value *V) { return V->getType()->isVectorTy(); }))
       continue;
     OperatorWriter Writer(I);
-    if (Value *Made = Call ? Writer.intrinsic(*Call)
-                           : Writer.library("fmod", {I.getOperand(0), I.getOperand(1)})) {
+    if (Value *Made =
+            Call ? Writer.intrinsic(*Call)
+                 : Writer.library("fmod", {I.getOperand(0), I.getOperand(1)}, I.getType())) {
       I.replaceAllUsesWith(Made);
       I.eraseFromParent();
     }

@@ -2,7 +2,7 @@
 
 #include "emit/Locals.h"
 
-#include "support/LLVMCompat.h"
+#include "emit/LocalNames.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,7 +23,9 @@ constexpr char MentionStart = '\1', MentionEnd = '\2';
 /// Where the source reads a variable: an inline user reads it wherever that is written out.
 class SourceLiveness {
 public:
-  SourceLiveness(const Instruction &Def, const Locals &Vars) : Def(&Def) {
+  SourceLiveness(Value &Def, const Locals &Vars)
+      : Def(&Def), Home(isa<Argument>(Def) ? &cast<Argument>(Def).getParent()->getEntryBlock()
+                                           : cast<Instruction>(Def).getParent()) {
     SmallVector<const Use *, 8> Uses(make_pointer_range(Def.uses()));
     SmallVector<const BasicBlock *, 8> Needing;
     while (!Uses.empty()) {
@@ -40,62 +42,32 @@ public:
     }
     while (!Needing.empty())
       if (const BasicBlock *Block = Needing.pop_back_val();
-          Block != Def.getParent() && In.insert(Block).second)
+          Block != Home && In.insert(Block).second)
         for (const BasicBlock *From : predecessors(Block))
           Out.insert(Needing.emplace_back(From));
   }
 
   /// Whether an assignment of \p Other to the same variable would destroy this value.
-  bool isLostBy(const Instruction &Other) const {
+  bool isLostBy(const Value &Assigned) const {
+    if (isa<Argument>(Assigned))
+      return isa<Argument>(Def);
+    const auto &Other = cast<Instruction>(Assigned);
     const BasicBlock *Block = Other.getParent();
     if (isa<PHINode>(Other))
-      return In.contains(Block) || (isa<PHINode>(Def) && Def->getParent() == Block);
-    if (Def->getParent() == Block && Other.comesBefore(Def))
+      return In.contains(Block) || (isa<PHINode>(Def) && Home == Block);
+    if (Home == Block && isa<Instruction>(Def) && Other.comesBefore(cast<Instruction>(Def)))
       return false;
     const Instruction *Latest = Last.lookup(Block);
     return Out.contains(Block) || (Latest && Other.comesBefore(Latest));
   }
 
-  const Instruction *Def;
+  const Value *Def;
 
 private:
+  const BasicBlock *Home;
   SmallPtrSet<const BasicBlock *, 4> In, Out;
   SmallDenseMap<const BasicBlock *, const Instruction *, 2> Last;
 };
-
-/// Prefers a variable of the function itself to one of a helper that was inlined.
-const DbgVariableRecord *sourceRecordOf(Value &V) {
-  const DbgVariableRecord *Best = nullptr;
-  auto Rank = [](const DbgVariableRecord *Record) {
-    return std::pair(Record->getDebugLoc().getInlinedAt() != nullptr,
-                     Record->getVariable()->getLine());
-  };
-  for (const DbgVariableRecord *Record : debugValuesOf(V))
-    if (Record->getExpression()->getNumElements() == 0 && !Record->hasArgList() &&
-        !Record->getVariable()->getName().empty() && (!Best || Rank(Record) < Rank(Best)))
-      Best = Record;
-  return Best;
-}
-
-std::optional<bool> isSignedInSource(const DIType *Type) {
-  while (const auto *Alias = dyn_cast_or_null<DIDerivedType>(Type))
-    Type = Alias->getBaseType();
-  const auto *Basic = dyn_cast_or_null<DIBasicType>(Type);
-  if (!Basic || !Basic->getSignedness())
-    return std::nullopt;
-  return Basic->getSignedness() == DIBasicType::Signedness::Signed;
-}
-
-/// Without what inlining and promotion add: "sum.x.0.i12" was "sum.x".
-std::string withoutSuffixes(StringRef Name) {
-  SmallVector<StringRef, 4> Parts;
-  for (const StringRef Part : split(Name, '.'))
-    if (const StringRef Word = Part.rtrim("0123456789");
-        !Word.empty() && Word != "sroa" &&
-        (Parts.empty() || !is_contained({"i", "addr", "ph", "lcssa", "local"}, Word)))
-      Parts.push_back(Parts.empty() && Part == Name ? Word : Part);
-  return join(Parts, ".");
-}
 
 } // namespace
 
@@ -117,11 +89,11 @@ void Locals::chooseRepeated(Function &F) {
                             isa<Constant>(I.getOperand(1));
       if (!isa<SExtInst, ZExtInst, TruncInst>(I) && !IsOffset)
         continue;
-      const Value *Operand = I.getOperand(0);
+      Value *Operand = I.getOperand(0);
       const unsigned Depth = Depths.lookup(Operand) + 1;
       if ((Depth > 1 || isa<Argument, PHINode>(Operand) || !Operand->hasOneUse()) &&
           Depth <= MaxRepeatedDepth && none_of(I.users(), IsaPred<PHINode>) &&
-          (!IsOffset || !sourceRecordOf(I))) {
+          (!IsOffset || !ownVariableOf(I) || ownVariableOf(I) == ownVariableOf(*Operand))) {
         Depths[&I] = Depth;
         Inline.insert(&I);
       }
@@ -158,10 +130,9 @@ void Locals::chooseInline(BasicBlock &Block) {
       auto Passes = [&](const Instruction *Other) {
         return Other && Other->comesBefore(Own.Statement);
       };
-      const DbgVariableRecord *Named = sourceRecordOf(I);
       if (isInline(&I))
         Moves = true;
-      else if (Own.Depth > MaxExpressionDepth || (Named && !Named->getDebugLoc().getInlinedAt()))
+      else if (Own.Depth > MaxExpressionDepth || ownVariableOf(I))
         Moves = false;
       else if (fifoOperationOf(I) == "read")
         Moves = Own.IsCertain && !Passes(NextEffect);
@@ -193,7 +164,7 @@ void Locals::assignVariables(Function &F) {
 
   std::vector<std::vector<SourceLiveness>> Groups;
   DenseMap<const Value *, size_t> GroupOf;
-  auto Group = [&](const Instruction &I) {
+  auto Group = [&](Value &I) {
     const auto [Entry, IsNew] = GroupOf.try_emplace(&I, Groups.size());
     if (IsNew)
       Groups.emplace_back().emplace_back(I, *this);
@@ -212,14 +183,19 @@ void Locals::assignVariables(Function &F) {
   // Later blocks first: a copy at the end of a loop is dearer than one before it.
   for (BasicBlock *Block : post_order(&F))
     for (PHINode &Phi : Block->phis())
-      for (const Value *Incoming : reverse(Phi.incoming_values()))
-        if (const auto *I = dyn_cast<Instruction>(Incoming); I && !isInline(I)) {
+      for (Value *Incoming : reverse(Phi.incoming_values()))
+        if ((isa<Instruction>(Incoming) && !isInline(Incoming)) ||
+            (isa<Argument>(Incoming) &&
+             withoutSuffixes(Incoming->getName()) == withoutSuffixes(Phi.getName()))) {
           const size_t Own = Group(Phi);
-          Join(Own, Group(*I));
+          Join(Own, Group(*Incoming));
         }
 
   DenseMap<size_t, unsigned> NumberOfGroup;
-  std::vector<unsigned> Ranks(All.size());
+  for (Argument &Param : F.args())
+    if (const auto Own = GroupOf.find(&Param); Own != GroupOf.end())
+      NumberOfGroup[Own->second] = Numbers[&Param];
+  std::vector<NameOrigin> Origins(All.size(), NameOrigin::OwnVariable);
   for (Instruction &I : instructions(F)) {
     if (isInline(&I) || I.getType()->isVoidTy())
       continue;
@@ -230,26 +206,11 @@ void Locals::assignVariables(Function &F) {
     if (Number == All.size())
       add({"", I.getType()});
     Numbers[&I] = Number;
-    Ranks.resize(All.size());
-    const DbgVariableRecord *Named = sourceRecordOf(I);
-    const bool IsOwnName = Named && !Named->getDebugLoc().getInlinedAt();
-    const bool IsPiece =
-        isa<PHINode>(I) && withoutSuffixes(I.getName()).find('.') != StringRef::npos;
-    const unsigned Rank = IsOwnName ? 5 : IsPiece ? 4 : Named ? 3 : isa<PHINode>(I) ? 2 : 1;
-    if (Rank <= Ranks[Number])
-      continue;
-    Ranks[Number] = Rank;
-    SourceLocal &Made = All[Number];
-    Made.Hint = Named && Rank != 4 ? Named->getVariable()->getName() : withoutSuffixes(I.getName());
-    if (Named)
-      Made.IsSigned = isSignedInSource(Named->getVariable()->getType());
-    if (Value *Root = isa<LoadInst>(I) || !fifoOperationOf(I).empty()
-                          ? File.placeOf(I.getOperand(0), false).Root
-                          : nullptr;
-        Root && Rank == 1)
-      Made.Hint = File.arrayOf(Root).Name + ".value";
-    else if (Made.Hint.empty())
-      Made.Hint = isa<PHINode, SelectInst>(I) ? "chosen" : "value";
+    Origins.resize(All.size(), NameOrigin::None);
+    if (LocalName Named = nameOf(I, File); Named.Origin > Origins[Number]) {
+      Origins[Number] = Named.Origin;
+      All[Number] = {std::move(Named.Hint), I.getType(), Named.IsSigned};
+    }
   }
 }
 

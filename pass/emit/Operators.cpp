@@ -68,9 +68,9 @@ Expr Expressions::arithmetic(BinaryOperator &I) {
     Common = likelyType(I, A, B);
 
   StringRef Symbol = symbolOf(I);
-  if (B.Number && Symbol == "+" && B.Number->isNegative() && !B.Number->isMinSignedValue()) {
+  if (B.Number && Symbol != "*" && B.Number->isNegative() && !B.Number->isMinSignedValue()) {
     B = literal(-*B.Number, Bits);
-    Symbol = "-";
+    Symbol = Symbol == "+" ? "-" : "+";
   }
   Expr Made;
   if (Symbol == "-" && A.Number && A.Number->isZero() && !Common.isExact()) {

@@ -3,6 +3,7 @@
 #include "emit/PlainForm.h"
 
 #include "emit/Intrinsics.h"
+#include "emit/PlainFlow.h"
 #include "hardware/Passes.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -51,38 +52,6 @@ static void splitVectorCast(BitCastInst &Cast) {
   Cast.eraseFromParent();
 }
 
-/// One test for each destination, in the source's order.
-static void lowerSwitch(SwitchInst &Switch) {
-  BasicBlock *Home = Switch.getParent(), *Default = Switch.getDefaultDest();
-  MapVector<BasicBlock *, SmallVector<ConstantInt *, 2>> Cases;
-  for (const auto &Case : Switch.cases())
-    if (Case.getCaseSuccessor() != Default)
-      Cases[Case.getCaseSuccessor()].push_back(Case.getCaseValue());
-  IRBuilder<> Builder(&Switch);
-  auto ComesFromHere = [&](BasicBlock &Target) {
-    for (PHINode &Phi : Target.phis()) {
-      Value *Incoming = Phi.getIncomingValueForBlock(Home);
-      Phi.removeIncomingValueIf([&](unsigned At) { return Phi.getIncomingBlock(At) == Home; },
-                                /*DeletePHIIfEmpty=*/false);
-      Phi.addIncoming(Incoming, Builder.GetInsertBlock());
-    }
-  };
-  for (const auto &[Target, Numbers] : Cases) {
-    Value *Matches = nullptr;
-    for (ConstantInt *Number : Numbers) {
-      Value *Equal = Builder.CreateICmpEQ(Switch.getCondition(), Number);
-      Matches = Matches ? Builder.CreateOr(Matches, Equal, "matches") : Equal;
-    }
-    BasicBlock *Next = BasicBlock::Create(Home->getContext(), "", Home->getParent());
-    Builder.CreateCondBr(Matches, Target, Next)->copyMetadata(Switch, LLVMContext::MD_loop);
-    ComesFromHere(*Target);
-    Builder.SetInsertPoint(Next);
-  }
-  Builder.CreateBr(Default)->copyMetadata(Switch, LLVMContext::MD_loop);
-  ComesFromHere(*Default);
-  Switch.eraseFromParent();
-}
-
 /// C's comparisons are false for NaN, but for `!=`. The others are their negations, or these four.
 static void lowerComparison(FCmpInst &Compare) {
   IRBuilder<> Builder(&Compare);
@@ -118,18 +87,31 @@ static bool isPartOfSubscript(const Instruction &I, const SmallPtrSetImpl<const 
          (isa<SExtInst>(I) || programUndefinedIfPoison(&I));
 }
 
+/// Whether \p I is the last thing that a loop does to a counter which it then tests.
+static bool isStepOfCounter(const Instruction &I) {
+  if (!is_contained({Instruction::Add, Instruction::Sub}, I.getOpcode()) || !I.hasNoSignedWrap())
+    return false;
+  const auto *Counter = dyn_cast<PHINode>(I.getOperand(0));
+  const BasicBlock *Latch = I.getParent();
+  return Counter && I.getNextNode() == Latch->getTerminator() &&
+         Counter->getParent() == Latch->getSingleSuccessor() &&
+         Counter->getIncomingValueForBlock(Latch) == &I && programUndefinedIfPoison(Counter);
+}
+
 static void dropPoison(Function &F) {
-  SmallPtrSet<const Value *, 32> Subscripts;
+  SmallPtrSet<const Value *, 32> Subscripts, Steps;
   for (BasicBlock *Block : post_order(&F))
     for (Instruction &I : reverse(*Block))
       if (isPartOfSubscript(I, Subscripts))
         Subscripts.insert(&I);
+      else if (isStepOfCounter(I))
+        Steps.insert(&I);
   for (Argument &Param : F.args())
     Param.removeAttr(Attribute::Range);
   F.removeRetAttr(Attribute::Range);
   for (Instruction &I : make_early_inc_range(instructions(F))) {
     I.dropPoisonGeneratingAnnotations();
-    if (isa<BinaryOperator>(I) && Subscripts.contains(&I))
+    if (isa<BinaryOperator>(I) && (Subscripts.contains(&I) || Steps.contains(&I)))
       I.setHasNoSignedWrap();
     for (Use &Operand : I.operands())
       if (isa<UndefValue>(Operand))
@@ -214,39 +196,6 @@ static void removeIfUnread(AllocaInst &Slot) {
     I->eraseFromParent();
 }
 
-/// What a loop gives if it runs to its end is set before it, so that a `break` needs no flag.
-static void presetResults(Loop &L) {
-  BasicBlock *Header = L.getHeader();
-  if (L.getExitingBlock())
-    return;
-  for (BasicBlock *Exit : successors(Header))
-    for (PHINode &Result : Exit->phis())
-      if (Value *Given = Result.getIncomingValueForBlock(Header);
-          !L.contains(Exit) && isa<Constant, Argument>(Given)) {
-        PHINode *Preset = PHINode::Create(Result.getType(), 2, Result.getName(), Header->begin());
-        for (BasicBlock *From : predecessors(Header))
-          Preset->addIncoming(L.contains(From) ? Preset : Given, From);
-        for (const unsigned At : seq(Result.getNumIncomingValues()))
-          if (L.contains(Result.getIncomingBlock(At)) && Result.getIncomingValue(At) == Given)
-            Result.setIncomingValue(At, Preset);
-      }
-}
-
-static void shapeLoops(Function &F) {
-  DominatorTree Tree(F);
-  LoopInfo Loops(Tree);
-  for (Loop *L : Loops.getLoopsInPreorder()) {
-    SmallVector<BasicBlock *, 4> Latches;
-    L->getLoopLatches(Latches);
-    if (Latches.size() > 1 || Loops.getLoopFor(Latches.front()) != L) {
-      MDNode *Described = Latches.front()->getTerminator()->getMetadata(LLVMContext::MD_loop);
-      if (BasicBlock *Latch = SplitBlockPredecessors(L->getHeader(), Latches, "", &Tree, &Loops))
-        Latch->getTerminator()->setMetadata(LLVMContext::MD_loop, Described);
-    }
-    presetResults(*L);
-  }
-}
-
 void makePlain(Function &F) {
   FunctionPasses Passes;
   F.removeFnAttr(Attribute::OptimizeNone);
@@ -257,8 +206,7 @@ void makePlain(Function &F) {
   lowerToOperators(F);
   for (FCmpInst *Compare : instructionsOfKind<FCmpInst>(F))
     lowerComparison(*Compare);
-  for (SwitchInst *Switch : instructionsOfKind<SwitchInst>(F))
-    lowerSwitch(*Switch);
+  straightenBranches(F);
   for (AllocaInst *Slot : instructionsOfKind<AllocaInst>(F))
     removeIfUnread(*Slot);
   for (BasicBlock &Block : F)
@@ -268,11 +216,14 @@ void makePlain(Function &F) {
   for (BasicBlock &Block : make_early_inc_range(F))
     if (!MergeBlockIntoPredecessor(&Block) && Block.getSinglePredecessor())
       FoldSingleEntryPHINodes(&Block);
+  shapeLoops(F);
+  Passes.run("dce", F);
+  for (BasicBlock &Block : F)
+    DeleteDeadPHIs(&Block);
   dropPoison(F);
   boundShifts(F);
   for (CastInst *Cast : instructionsOfKind<CastInst>(F))
     boundConversion(*Cast);
-  shapeLoops(F);
 }
 
 } // namespace rmstruct

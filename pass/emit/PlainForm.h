@@ -8,8 +8,8 @@
 //   %t = shl i32 %s, %n         ->    %m = and i32 %n, 31
 //   %u = freeze i32 %t                %t = shl i32 %s, %m
 //
-// Only the arithmetic of a subscript keeps `nsw`, where an overflow is undefined in
-// the IR as well. Switches become branches, and each loop gets one latch.
+// Only subscripts and the steps of counters keep `nsw`, where an overflow is undefined
+// in the IR as well.
 //
 //===----------------------------------------------------------------------===//
 

@@ -44,6 +44,17 @@ Unit::Unit(Function &Top, const KernelInterface &Kernel, bool IsVitis)
     }
 }
 
+const FlatPort *Unit::portOf(const Function &F, size_t Index) const {
+  if (&F == &Top)
+    return &Kernel.Top.Ports[Index];
+  // The streams that a helper has been given since are not among its ports.
+  for (const FunctionInterface &Helper : Kernel.Helpers)
+    if (Helper.Symbol == F.getName() && Index < Helper.Ports.size() &&
+        !Helper.Ports[Index].isResult())
+      return &Helper.Ports[Index];
+  return nullptr;
+}
+
 void Unit::addFunctions() {
   const std::string TopName = Names.add(Top.getName());
   Prefix = TopName.substr(0, TopName.rfind("flat"));
@@ -62,20 +73,15 @@ void Unit::addFunctions() {
       Made.Name = F == &Top
                       ? TopName
                       : Names.add(Prefix + StringRef(sourceNameOf(*F)).split('<').first.str());
-    const auto Helper = find_if(
-        Kernel.Helpers, [&](const FunctionInterface &Own) { return Own.Symbol == F->getName(); });
-    const FunctionInterface *Known = F == &Top                        ? &Kernel.Top
-                                     : Helper != Kernel.Helpers.end() ? &*Helper
-                                                                      : nullptr;
     auto TypeOf = [&](Type *T, size_t Index, AttributeSet Marks) {
       if (T->isVoidTy() || (T->isPointerTy() && Index < F->arg_size()))
         return CType();
       if (!CType::exists(T) || (F->isDeclaration() && CType(T, false).isExact()))
         refuse(F->isDeclaration() ? *F->user_back() : *F,
                "the signature of '" + sourceNameOf(*F) + "'");
-      const bool IsDescribed = Known && (F == &Top || !Known->Ports[Index].Path.empty());
-      return CType(T, IsDescribed
-                          ? Known->Ports[Index].IsSigned
+      const FlatPort *Port = portOf(*F, Index);
+      return CType(T, Port && (F == &Top || !Port->Path.empty())
+                          ? Port->IsSigned
                           : !Marks.hasAttribute(Attribute::ZExt) && !CType(T, false).isExact());
     };
     for (const Argument &Param : F->args())
@@ -146,6 +152,8 @@ void Unit::passArrays(CallInst &Call) {
     Row.Dimensions.erase(Row.Dimensions.begin(), Row.Dimensions.begin() + Given.Subscripts.size());
     Row.Name = Param.getName();
     Row.Depth = 0;
+    if (const FlatPort *Port = portOf(*Callee, Param.getArgNo()); Port && Port->IsSigned)
+      Row.Element = {Row.Element.Of, true};
     SourceArray &Taken = Arrays.insert({&Param, Row}).first->second;
     if (Taken.Element.Of != Row.Element.Of || Taken.Dimensions != Row.Dimensions)
       refuse(Call, "'" + Param.getName() + "' of '" + sourceNameOf(*Callee) + "'");

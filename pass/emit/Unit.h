@@ -83,6 +83,8 @@ public:
   std::vector<Obstacle> Obstacles;
 
 private:
+  /// What is known of a parameter of \p F, or after the last of them of its result; or null.
+  const FlatPort *portOf(const llvm::Function &F, size_t Index) const;
   void addFunctions();
   void addArray(llvm::Value &Root, llvm::Type *Whole, const FlatField *Described);
   void addArrays();

@@ -163,7 +163,7 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   std::vector<FunctionInterface> Restored = restoreParameters(K, Returns);
   removeFreedTuples(K.M);
   for (Function *F : K.functions())
-    narrowOperators(K.Passes, *F);
+    narrowOperators(K.Passes, *F, !Opts.Emit.empty());
   unmarkDivisions(K.M);
   markConstants(K);
   checkRegistersAndCalls(K);

@@ -354,6 +354,8 @@ private:
           arrayOf(Dimensions, arrayOf(spreadOf(Lane), FixedVectorType::get(Builder.getPtrTy(), 2)));
       Made.Is = Objects ? Memory::Role::Own : Memory::Role::Reference;
       Made.Code = {Encoding::Kind::Exact, Held.Path + (Word ? "" : Class.Fields[Lane].Path), {}};
+      const Encoding &Code = Class.Fields[Lane].Code;
+      Made.Code.IsSigned = !Word && (Code.Wires.empty() ? Code.IsSigned : Code.Wires[0].IsSigned);
       Made.Position += Lane;
       Made.Depth = depthOf(Lane);
       Made.Beats = beatsOf(Lane);

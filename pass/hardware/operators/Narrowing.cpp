@@ -47,8 +47,9 @@ Value *resize(IRBuilderBase &Builder, Value *V, Type *To, bool IsSigned = false)
 
 class OperatorNarrower {
 public:
-  explicit OperatorNarrower(Function &F)
-      : F(F), DL(F.getDataLayout()), Assumptions(F), Tree(F), Builder(F.getContext()) {
+  OperatorNarrower(Function &F, bool IsForSource)
+      : F(F), IsForSource(IsForSource), DL(F.getDataLayout()), Assumptions(F), Tree(F),
+        Builder(F.getContext()) {
     findCounting();
   }
 
@@ -118,6 +119,10 @@ public:
   }
 
 private:
+  unsigned widthFor(unsigned Needed) const {
+    return !IsForSource ? std::max(Needed, 1U) : Needed <= 32 ? 32 : std::max(Needed, 64U);
+  }
+
   /// Definitions come before their uses, except in phis.
   std::vector<Instruction *> inOrder() const {
     std::vector<Instruction *> Order;
@@ -164,7 +169,7 @@ private:
         rangeOf(Compare.getOperand(0))
             .unionWith(rangeOf(Compare.getOperand(1)), ConstantRange::Signed);
     const bool IsSigned = !Both.isAllNonNegative();
-    const unsigned Width = std::max(IsSigned ? Both.getMinSignedBits() : Both.getActiveBits(), 1U);
+    const unsigned Width = widthFor(IsSigned ? Both.getMinSignedBits() : Both.getActiveBits());
     if (Width >= Both.getBitWidth())
       return;
     Builder.SetInsertPoint(&Compare);
@@ -186,8 +191,9 @@ private:
     // The least number over -1 overflows.
     Width += IsSigned && Left.getMinSignedBits() == Width &&
              Right.contains(APInt::getAllOnes(Right.getBitWidth()));
-    if (Width == 0 || Width >= Left.getBitWidth())
+    if (Width == 0 || widthFor(Width) >= Left.getBitWidth())
       return;
+    Width = widthFor(Width);
     Builder.SetInsertPoint(&I);
     Value *First = resize(Builder, I.getOperand(0), Builder.getIntNTy(Width));
     Value *Second = resize(Builder, I.getOperand(1), Builder.getIntNTy(Width));
@@ -198,7 +204,7 @@ private:
   }
 
   void narrow(Instruction &I, unsigned Width, bool IsSigned) {
-    Width = std::max(Width, 1U);
+    Width = widthFor(Width);
     auto *Phi = dyn_cast<PHINode>(&I);
     // A mask is wires already, and no cast can stand between a terminator and its phi.
     if (Width >= I.getType()->getIntegerBitWidth() || I.use_empty() ||
@@ -232,6 +238,7 @@ private:
   }
 
   Function &F;
+  const bool IsForSource;
   const DataLayout &DL;
   AssumptionCache Assumptions;
   DominatorTree Tree;
@@ -242,8 +249,8 @@ private:
 
 } // namespace
 
-void narrowOperators(FunctionPasses &Passes, Function &F) {
-  OperatorNarrower Narrower(F);
+void narrowOperators(FunctionPasses &Passes, Function &F, bool IsForSource) {
+  OperatorNarrower Narrower(F, IsForSource);
   Narrower.narrowToRanges();
   Narrower.narrowToUses();
   Narrower.joinCasts();

@@ -17,7 +17,8 @@
 
 namespace rmstruct {
 
-void narrowOperators(FunctionPasses &Passes, llvm::Function &F);
+/// Source computes in 32 or 64 bits at least, so there any less would only add masks.
+void narrowOperators(FunctionPasses &Passes, llvm::Function &F, bool IsForSource);
 
 } // namespace rmstruct
 
