@@ -155,6 +155,7 @@ add_library(RmStructLib STATIC
   emit/Expressions.cpp
   emit/FunctionWriter.cpp
   emit/Identifiers.cpp
+  emit/Idioms.cpp
   emit/Intrinsics.cpp
   emit/LocalStreams.cpp
   emit/LocalNames.cpp

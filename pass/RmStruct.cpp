@@ -20,10 +20,11 @@ PreservedAnalyses flattenAsPass(Module &M, const Options &Opts, Report *Full) {
   }
   if (Result->LacksSource) {
     const Obstacle &Last = Result->Done.Obstacles.back();
-    M.getContext().diagnose(
-        PassError(PassError::Refusal, "--emit cannot apply: " + Last.Subject + " " +
-                                          describe(Last.Why).Cause.str() + "\nin line " +
-                                          std::to_string(Last.At.Line) + " of " + Last.At.File));
+    M.getContext().diagnose(PassError(
+        PassError::Refusal,
+        "--emit cannot apply: " + Last.Subject + " " + describe(Last.Why).Cause.str() +
+            (Last.At.Line ? "\nin line " + std::to_string(Last.At.Line) + " of " + Last.At.File
+                          : "")));
   } else if (Opts.Strict && Result->Done.failsStrict()) {
     std::string Message = any_of(Result->Done.Variables, std::mem_fn(&VariableReport::failsStrict))
                               ? "not every struct variable is split\n"

@@ -2,6 +2,7 @@
 //
 //   PlainForm   leaves only operations that C has
 //   PlainFlow   and only the shapes of branches and loops that source has
+//   Idioms      writes the vendors' arithmetic as a person would
 //   Unit        finds the arrays and their types
 //   Locals      decides which values are variables
 //   Expressions writes the others

@@ -140,6 +140,10 @@ Expr Expressions::assignable(Expr Given, const Value &V, CType To) {
     Given = reading(Given, V, To.IsSigned);
   else if (Given.Number)
     Given = cast(Given, To, To.bits());
+  // Compilers warn of a number among the choices that the assignment changes.
+  if (Given.Binds == Binding::Choice && To.bits() < Given.Type.bits() &&
+      !Given.isValue(To.IsSigned))
+    return cast(Given, To, To.bits());
   return Given.Type.isExact() && !To.isExact() && Given.Type != To
              ? cast(Given, To.bits() == 1 ? To.promoted() : To, To.bits())
              : Given;

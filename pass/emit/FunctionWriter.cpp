@@ -2,6 +2,7 @@
 
 #include "emit/FunctionWriter.h"
 
+#include "emit/LocalNames.h"
 #include "emit/PlainForm.h"
 #include "emit/Structure.h"
 #include "support/Pragmas.h"
@@ -116,6 +117,9 @@ void writeArray(raw_ostream &OS, Unit &File, Value &Storage, unsigned Depth) {
     Text = (Array.IsWritten ? "static " : "static const ") + Text;
     if (!Array.IsWritten || !Initial.isNullValue())
       Text += " = " + initialiserOf(File, Initial, Array.Element, *Global);
+  } else if (Array.Dimensions.empty() && !File.Spelling.IsVitis) {
+    // A compiler may not see that it is set first. For Vitis, this would be a stage of a dataflow.
+    Text += " = 0";
   }
   printWrapped(OS, Depth, Text + ";");
 }
@@ -174,8 +178,8 @@ void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
   std::vector<std::string> Parameters, Names;
   for (Argument &Param : F.args()) {
     const bool IsTop = &F == &File.Top;
-    Parameters.push_back(
-        File.Names.add(IsTop ? File.Kernel.Top.Ports[Param.getArgNo()].Name : Param.getName()));
+    Parameters.push_back(File.Names.add(IsTop ? File.Kernel.Top.Ports[Param.getArgNo()].Name
+                                              : withoutSuffixes(Param.getName())));
     if (File.Arrays.contains(&Param))
       File.arrayOf(&Param).Name = Parameters.back();
     else if (!Param.getType()->isPointerTy())

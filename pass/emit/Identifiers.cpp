@@ -8,6 +8,32 @@ using namespace llvm;
 
 namespace rmstruct {
 
+static bool isAmong(StringRef Word, StringRef Words) {
+  return Words.contains((" " + Word + " ").str());
+}
+
+/// `<ap_int.h>` brings in most of the C library's. Other names in capitals stay, as labels often
+/// are.
+static bool mayBeMacro(StringRef Name) {
+  constexpr StringLiteral Singles =
+      " BIG_ENDIAN BIT_WIDTH_UPPER_LIMIT BUFSIZ BYTE_ORDER CHAR_BIT CLOCKS_PER_SEC CPU_SETSIZE "
+      "CSIGNAL "
+      "FD_SETSIZE INFINITY INLINE LITTLE_ENDIAN LONG_BIT L_ctermid L_cuserid L_tmpnam MAXFLOAT "
+      "MAX_CANON MAX_INPUT NAN NFDBITS NULL NZERO PDP_ENDIAN PIPE_BUF P_tmpdir TIMER_ABSTIME "
+      "TIME_UTC "
+      "WCONTINUED WEOF WEXITED WNOHANG WNOWAIT WORD_BIT WSTOPPED WUNTRACED ";
+  constexpr StringLiteral Families =
+      " ADJ AP APFX ATOMIC CLOCK CLONE DOUBLE EXIT FE FLOAT FP HALF HLS HUGE LC LLVM M MATH MOD NL "
+      "PTHREAD RENAME SC SCHED SEEK STA SYS ";
+  const auto [First, Rest] = Name.split('_');
+  const bool IsCapitals = none_of(Name, isLower);
+  return isAmong(Name, Singles) || Name.starts_with("PRI") || Name.starts_with("SCN") ||
+         Name.starts_with("SNAN") ||
+         (!Rest.empty() && isAmong(First, Families) && (First != "M" || !isLower(Rest.front()))) ||
+         (IsCapitals && (Rest.empty() ? Name.size() > 2 && Name.front() == 'E'
+                                      : isAmong(Name.rsplit('_').second, " H MAX MIN WIDTH ")));
+}
+
 static bool isReservedWord(StringRef Name) {
   constexpr StringLiteral Words =
       " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl "
@@ -18,14 +44,9 @@ static bool isReservedWord(StringRef Name) {
       "return short signed sizeof static static_assert static_cast struct switch template this "
       "thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned "
       "using virtual void volatile while xor xor_eq "
-      "ap_int ap_uint assert errno hls i386 linux main math_errhandling sched_priority stderr "
-      "stdin stdout unix L_ctermid L_cuserid L_tmpnam P_tmpdir ";
-  // Headers have thousands of macros, which look like `EOF` or `M_PI`, and types like `size_t`.
-  const bool IsLikeMacro = none_of(Name, isLower) || Name.starts_with("PRI") ||
-                           Name.starts_with("SCN") || Name.starts_with("SYS_") ||
-                           (Name.starts_with("M_") && none_of(Name.take_front(3), isLower));
-  return Words.contains((" " + Name + " ").str()) || Name.ends_with("_t") ||
-         (Name.size() > 2 && IsLikeMacro);
+      "ap_bigint ap_biguint ap_int ap_uint assert errno hls i386 linux main math_errhandling "
+      "sched_priority stderr stdin stdout unix ";
+  return isAmong(Name, Words) || Name.ends_with("_t") || mayBeMacro(Name);
 }
 
 static std::string stemOf(StringRef Wanted) {

@@ -21,7 +21,7 @@ std::string withoutSuffixes(StringRef Name) {
         !Word.empty() && Word != "sroa" &&
         (Parts.empty() || !is_contained({"i", "addr", "ph", "lcssa", "local"}, Word)))
       Parts.push_back(Part);
-  return join(Parts, ".");
+  return join(split(join(Parts, "."), ".V.VAL"), "");
 }
 
 static bool isInlined(const DbgVariableRecord &Record) {
@@ -53,35 +53,50 @@ const DILocalVariable *ownVariableOf(Value &V) {
              : nullptr;
 }
 
-static LocalName nameInSource(const DbgVariableRecord &Record) {
-  const DILocalVariable &Variable = *Record.getVariable();
-  LocalName Made = {!isInlined(Record)       ? NameOrigin::OwnVariable
-                    : Variable.isParameter() ? NameOrigin::InlinedParameter
-                                             : NameOrigin::InlinedVariable,
-                    Variable.getName().str()};
-  const auto Part = Record.getExpression()->getFragmentInfo();
-  const DIType *Type = stripQualifiers(Variable.getType());
+/// Adds the path to the member of \p Type at the bit \p At to \p Made, and takes its sign.
+static void describeMember(const DIType *Type, uint64_t At, LocalName &Made) {
   constexpr unsigned MaxMemberDepth = 16;
-  for (uint64_t At = Part ? Part->OffsetInBits : 0, Depth = 0; Depth < MaxMemberDepth; ++Depth) {
-    const auto Members = dataMembersOf(Type);
+  for (unsigned Depth = 0; Depth < MaxMemberDepth; ++Depth) {
+    const auto Members = dataMembersOf(Type = stripQualifiers(Type));
     const auto Holder = find_if(reverse(Members), [&](const DIDerivedType *Member) {
       return Member->getOffsetInBits() <= At;
     });
     if (Holder == Members.rend())
       break;
-    Made.Hint += Part && Members.size() > 1 ? pathOfMember(**Holder) : "";
+    Made.Hint += Members.size() > 1 ? pathOfMember(**Holder) : "";
     At -= (*Holder)->getOffsetInBits();
-    Type = stripQualifiers((*Holder)->getBaseType());
+    Type = (*Holder)->getBaseType();
   }
   if (const auto *Number = dyn_cast_or_null<DIBasicType>(Type); Number && Number->getSignedness())
     Made.IsSigned = Number->getSignedness() == DIBasicType::Signedness::Signed;
+}
+
+std::optional<LocalName> nameInSource(Value &V) {
+  const DbgVariableRecord *Record = sourceRecordOf(V);
+  if (!Record)
+    return std::nullopt;
+  const DILocalVariable &Variable = *Record->getVariable();
+  LocalName Made = {!isInlined(*Record)      ? NameOrigin::OwnVariable
+                    : Variable.isParameter() ? NameOrigin::InlinedParameter
+                                             : NameOrigin::InlinedVariable,
+                    Variable.getName().str()};
+  const auto Part = Record->getExpression()->getFragmentInfo();
+  describeMember(Variable.getType(), Part ? Part->OffsetInBits : 0, Made);
   return Made;
+}
+
+std::optional<bool> isResultSigned(const Function &F) {
+  LocalName Result = {NameOrigin::None, ""};
+  describeMember(resultTypeOf(F), 0, Result);
+  return Result.IsSigned;
 }
 
 /// The array that \p I is read from, or else one that it is written to.
 static Value *memoryOf(Instruction &I, const Unit &File) {
   if (isa<LoadInst>(I) || fifoOperationOf(I) == "read")
     return File.placeOf(I.getOperand(0), false).Root;
+  if (isa<SExtInst, ZExtInst>(I) && isa<LoadInst>(I.getOperand(0)))
+    return memoryOf(*cast<LoadInst>(I.getOperand(0)), File);
   for (User *U : I.users())
     if (isa<StoreInst>(U) || fifoOperationOf(*cast<Instruction>(U)) == "write")
       return File.placeOf(U->getOperand(isa<StoreInst>(U)), false).Root;
@@ -125,14 +140,12 @@ static bool isPromotedVariable(const Instruction &I) {
 }
 
 LocalName nameOf(Instruction &I, Unit &File) {
-  const DbgVariableRecord *Record = sourceRecordOf(I);
-  LocalName Made =
-      Record ? nameInSource(*Record) : LocalName{NameOrigin::Operation, nameOfOperation(I)};
+  LocalName Made = nameInSource(I).value_or(LocalName{NameOrigin::Operation, nameOfOperation(I)});
   if (Made.Origin < NameOrigin::Promoted && isPromotedVariable(I))
     return {NameOrigin::Promoted, withoutSuffixes(I.getName()), Made.IsSigned};
   if (Value *Root = Made.Origin < NameOrigin::Memory ? memoryOf(I, File) : nullptr)
     return {NameOrigin::Memory, File.arrayOf(Root).Name + ".value",
-            File.arrayOf(Root).Element.IsSigned};
+            isa<SExtInst, ZExtInst>(I) || File.arrayOf(Root).Element.IsSigned};
   return Made;
 }
 

@@ -13,8 +13,8 @@ enum class NameOrigin : uint8_t {
   Operation,
   InlinedParameter,
   Memory,
-  InlinedVariable,
   Promoted,
+  InlinedVariable,
   OwnVariable
 };
 
@@ -25,11 +25,14 @@ struct LocalName {
 };
 
 LocalName nameOf(llvm::Instruction &I, Unit &File);
+/// Only what debug info says.
+std::optional<LocalName> nameInSource(llvm::Value &V);
+std::optional<bool> isResultSigned(const llvm::Function &F);
 
 /// The variable that is all of \p V in the source of its function, and not of an inlined helper.
 const llvm::DILocalVariable *ownVariableOf(llvm::Value &V);
 
-/// Without what inlining and promotion add: "sum.x.0.i12" was "sum.x".
+/// Without what inlining, promotion and `ap_int` add: "sum.x.0.i12" was "sum.x".
 std::string withoutSuffixes(llvm::StringRef Name);
 
 } // namespace rmstruct

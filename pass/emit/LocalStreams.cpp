@@ -95,7 +95,7 @@ void makeStreamsLocal(Module &M, KernelInterface &Interface) {
       if (IsCalledPlainly(*F))
         Changed |= passFifos(*F, Fifos.getArrayRef()) != nullptr;
   }
-  for (KernelMemory *Own : reverse(Streams)) {
+  for (KernelMemory *Own : Streams) {
     auto &Fifo = *cast<GlobalVariable>(Own->Storage);
     Function *Owner = M.getFunction(Owners.lookup(&Fifo));
     if (!Owner || any_of(Fifo.users(), [&](User *U) { return userFunction(U) != Owner; }))

@@ -41,6 +41,18 @@ static Expr cutToType(Expr Made, Dialect &Spelling) {
   return Cut;
 }
 
+/// Whether the sum, difference or product \p I fits its type for any operands in their ranges.
+static bool staysInRange(BinaryOperator &I, bool Signed, ScalarEvolution &SE) {
+  const unsigned Bits = I.getType()->getIntegerBitWidth();
+  auto RangeOf = [&](Value *V) {
+    return Signed ? SE.getSignedRange(SE.getSCEV(V)).signExtend(2 * Bits + 2)
+                  : SE.getUnsignedRange(SE.getSCEV(V)).zeroExtend(2 * Bits + 2);
+  };
+  const ConstantRange Exact =
+      RangeOf(I.getOperand(0)).binaryOp(I.getOpcode(), RangeOf(I.getOperand(1)));
+  return (Signed ? Exact.getMinSignedBits() : Exact.getActiveBits()) <= Bits;
+}
+
 Expr Expressions::arithmetic(BinaryOperator &I) {
   Value *Left = I.getOperand(0), *Right = I.getOperand(1);
   Expr A = of(Left), B = of(Right);
@@ -51,7 +63,8 @@ Expr Expressions::arithmetic(BinaryOperator &I) {
   auto NeverWraps = [&](bool Signed) {
     return Bits > 1 && (A.isValue(Signed) || isa<Constant>(Left)) &&
            (B.isValue(Signed) || isa<Constant>(Right)) &&
-           SE.willNotOverflow(I.getOpcode(), Signed, SE.getSCEV(Left), SE.getSCEV(Right), &I);
+           (staysInRange(I, Signed, SE) ||
+            SE.willNotOverflow(I.getOpcode(), Signed, SE.getSCEV(Left), SE.getSCEV(Right), &I));
   };
   const bool IsSigned = I.hasNoSignedWrap() || NeverWraps(true);
   const bool IsUnsigned = !IsSigned && NeverWraps(false);
@@ -247,6 +260,10 @@ std::optional<Condition> Expressions::logic(Instruction &I) {
     return condition(A) && condition(B);
   if (match(&I, m_LogicalOr(m_Value(A), m_Value(B))))
     return condition(A) || condition(B);
+  if (match(&I, m_Select(m_Value(A), m_Zero(), m_Value(B))))
+    return !condition(A) && condition(B);
+  if (match(&I, m_Select(m_Value(A), m_Value(B), m_One())))
+    return !condition(A) || condition(B);
   return std::nullopt;
 }
 

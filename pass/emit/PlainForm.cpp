@@ -2,6 +2,7 @@
 
 #include "emit/PlainForm.h"
 
+#include "emit/Idioms.h"
 #include "emit/Intrinsics.h"
 #include "emit/PlainFlow.h"
 #include "hardware/Passes.h"
@@ -218,12 +219,14 @@ void makePlain(Function &F) {
       FoldSingleEntryPHINodes(&Block);
   shapeLoops(F);
   Passes.run("dce", F);
-  for (BasicBlock &Block : F)
-    DeleteDeadPHIs(&Block);
   dropPoison(F);
   boundShifts(F);
   for (CastInst *Cast : instructionsOfKind<CastInst>(F))
     boundConversion(*Cast);
+  shortenIdioms(F);
+  Passes.run("dce", F);
+  for (BasicBlock &Block : F)
+    DeleteDeadPHIs(&Block);
 }
 
 } // namespace rmstruct

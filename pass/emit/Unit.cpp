@@ -3,6 +3,7 @@
 #include "emit/Unit.h"
 
 #include "emit/Intrinsics.h"
+#include "emit/LocalNames.h"
 #include "support/Reach.h"
 #include "support/SourceNames.h"
 
@@ -44,15 +45,15 @@ Unit::Unit(Function &Top, const KernelInterface &Kernel, bool IsVitis)
     }
 }
 
-const FlatPort *Unit::portOf(const Function &F, size_t Index) const {
-  if (&F == &Top)
-    return &Kernel.Top.Ports[Index];
-  // The streams that a helper has been given since are not among its ports.
-  for (const FunctionInterface &Helper : Kernel.Helpers)
-    if (Helper.Symbol == F.getName() && Index < Helper.Ports.size() &&
-        !Helper.Ports[Index].isResult())
-      return &Helper.Ports[Index];
-  return nullptr;
+const FlatField *Unit::fieldNamed(StringRef Name) const {
+  const auto Found = find_if(
+      Kernel.Memories, [&](const KernelMemory &Own) { return Own.Name == Name && !Own.IsFifo; });
+  return Found == Kernel.Memories.end() ? nullptr : &*Found;
+}
+
+std::optional<bool> Unit::isFieldSigned(const Value &Namesake) const {
+  const FlatField *Field = fieldNamed(Namesake.getName());
+  return Field ? std::optional(Field->IsSigned) : std::nullopt;
 }
 
 void Unit::addFunctions() {
@@ -79,10 +80,17 @@ void Unit::addFunctions() {
       if (!CType::exists(T) || (F->isDeclaration() && CType(T, false).isExact()))
         refuse(F->isDeclaration() ? *F->user_back() : *F,
                "the signature of '" + sourceNameOf(*F) + "'");
-      const FlatPort *Port = portOf(*F, Index);
-      return CType(T, Port && (F == &Top || !Port->Path.empty())
-                          ? Port->IsSigned
-                          : !Marks.hasAttribute(Attribute::ZExt) && !CType(T, false).isExact());
+      const bool IsResult = Index == F->arg_size();
+      const std::optional<LocalName> Named =
+          IsResult ? std::nullopt : nameInSource(*F->getArg(Index));
+      const std::optional<bool> IsSigned = F == &Top
+                                               ? std::optional(Kernel.Top.Ports[Index].IsSigned)
+                                           : F->isDeclaration() ? std::nullopt
+                                           : Named              ? Named->IsSigned
+                                           : IsResult           ? isResultSigned(*F)
+                                                                : isFieldSigned(*F->getArg(Index));
+      return CType(
+          T, IsSigned.value_or(!Marks.hasAttribute(Attribute::ZExt) && !CType(T, false).isExact()));
     };
     for (const Argument &Param : F->args())
       Made.Parameters.push_back(TypeOf(Param.getType(), Param.getArgNo(),
@@ -114,10 +122,13 @@ void Unit::addArrays() {
   for (Argument &Param : Top.args())
     if (Param.getType()->isPointerTy())
       addArray(Param, nullptr, &Kernel.Top.Ports[Param.getArgNo()]);
+  // The fields of a variable are described together, and in order.
+  std::multimap<const FlatField *, AllocaInst *> Slots;
   for (Function *F : reverse(make_first_range(Functions)))
     for (Instruction &I : instructions(F)) {
       if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && !Slot->isArrayAllocation())
-        addArray(I, Slot->getAllocatedType(), Described.lookup(Slot));
+        Slots.emplace(Described.contains(Slot) ? Described[Slot] : fieldNamed(Slot->getName()),
+                      Slot);
       for (Value *Operand : I.operands())
         if (auto *Global = dyn_cast<GlobalVariable>(Operand->stripInBoundsOffsets())) {
           const auto [Home, IsNew] = Homes.insert({Global, F});
@@ -129,6 +140,8 @@ void Unit::addArrays() {
             addArray(*Global, Global->getValueType(), Described.lookup(Global));
         }
     }
+  for (const auto &[Field, Slot] : Slots)
+    addArray(*Slot, Slot->getAllocatedType(), Field);
   for (Function *F : reverse(make_first_range(Functions)))
     for (Instruction &I : instructions(F))
       if (auto *Call = dyn_cast<CallInst>(&I))
@@ -152,8 +165,6 @@ void Unit::passArrays(CallInst &Call) {
     Row.Dimensions.erase(Row.Dimensions.begin(), Row.Dimensions.begin() + Given.Subscripts.size());
     Row.Name = Param.getName();
     Row.Depth = 0;
-    if (const FlatPort *Port = portOf(*Callee, Param.getArgNo()); Port && Port->IsSigned)
-      Row.Element = {Row.Element.Of, true};
     SourceArray &Taken = Arrays.insert({&Param, Row}).first->second;
     if (Taken.Element.Of != Row.Element.Of || Taken.Dimensions != Row.Dimensions)
       refuse(Call, "'" + Param.getName() + "' of '" + sourceNameOf(*Callee) + "'");

@@ -83,8 +83,9 @@ public:
   std::vector<Obstacle> Obstacles;
 
 private:
-  /// What is known of a parameter of \p F, or after the last of them of its result; or null.
-  const FlatPort *portOf(const llvm::Function &F, size_t Index) const;
+  /// Only its name is left to tie a memory that helpers share to its slot and their parameters.
+  const FlatField *fieldNamed(llvm::StringRef Name) const;
+  std::optional<bool> isFieldSigned(const llvm::Value &Namesake) const;
   void addFunctions();
   void addArray(llvm::Value &Root, llvm::Type *Whole, const FlatField *Described);
   void addArrays();

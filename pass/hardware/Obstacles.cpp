@@ -114,7 +114,8 @@ void checkMemories(Kernel &K) {
 
 void checkRegistersAndCalls(Kernel &K) {
   forEachOfHardware(K, [&](Instruction &I) {
-    if (auto *Slot = dyn_cast<AllocaInst>(&I))
+    // In source, a scalar is a variable wherever the IR keeps it.
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && K.Opts.Emit.empty())
       checkSlot(K, *Slot);
     else if (auto *Call = dyn_cast<CallBase>(&I))
       checkCall(K, *Call);

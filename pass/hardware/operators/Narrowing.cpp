@@ -209,6 +209,7 @@ private:
     // A mask is wires already, and no cast can stand between a terminator and its phi.
     if (Width >= I.getType()->getIntegerBitWidth() || I.use_empty() ||
         (I.getOpcode() == Instruction::And && isa<Constant>(I.getOperand(1))) ||
+        (IsForSource && I.isBitwiseLogicOp() && I.getType()->getIntegerBitWidth() <= 64) ||
         (Phi && (I.getParent()->isEHPad() || any_of(Phi->blocks(), [](BasicBlock *From) {
                    return !isa<BranchInst, SwitchInst>(From->getTerminator());
                  }))))

@@ -122,8 +122,10 @@ private:
     // A value comes back by the return alone. A port outlives any jump, and so may a slot if the
     // jump ends in the kernel.
     const bool JumpsOut = !IsTop && MayJumpOut && mayJumpOut(F);
-    auto MayBeLost = [&](const Memory &Own) {
-      return JumpsOut && Written.contains(Own.Storage) && (Own.isPort() || HasJumpTarget);
+    // Source passes the address, as its original does.
+    auto StaysInMemory = [&](const Memory &Own) {
+      return Written.contains(Own.Storage) &&
+             (!K.Opts.Emit.empty() || (JumpsOut && (Own.isPort() || HasJumpTarget)));
     };
     std::vector<Passing> Chosen;
     for (Memory *Own : StandIns) {
@@ -136,7 +138,7 @@ private:
       const bool IsNumber = Own->Type->isIntegerTy() || Own->Type->isFloatingPointTy();
       Passing &Next = Chosen.emplace_back(Passing{Own});
       Next.IsValue = IsTop ? Own->Is == Memory::Role::Value && !Own->Type->isArrayTy()
-                           : IsNumber && Plain.contains(Own) && !MayBeLost(*Own) &&
+                           : IsNumber && Plain.contains(Own) && !StaysInMemory(*Own) &&
                                  !F.getReturnType()->isPointerTy() &&
                                  (F.getReturnType()->isVoidTy() ||
                                   F.getReturnType()->getPrimitiveSizeInBits().isNonZero());

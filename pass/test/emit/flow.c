@@ -7,9 +7,10 @@
 
 static int cursor;
 
-// CHECK-LABEL: static int kernel_find(const int grid[4][4], int wanted)
-// CHECK:         for (int y = 0; y < 4; y++) { // flow.c:[[#@LINE+3]]
+// CHECK-LABEL: static int kernel_find(int wanted, const int grid[4][4])
+// CHECK:         for (int y = 0; y < 4; y++) { // flow.c:[[#@LINE+4]], trip count at most 4
 // CHECK-NEXT:      for (int x = 0; x < 4; x++) {
+// CHECK:               return 4 * y + x;
 __attribute__((noinline)) static int find(const int grid[4][4], int wanted) {
   for (int y = 0; y < 4; y++)
     for (int x = 0; x < 4; x++) {
