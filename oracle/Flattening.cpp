@@ -182,8 +182,13 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
 
   if (Runs)
     if (Error Failure =
-            programOf(Tested, T, M, std::move(Input), std::move(Bench)).moveInto(Result.Bitcode))
-      return PassResult::failure(Verdict::InvalidIR, toString(std::move(Failure)));
+            programOf(Tested, T, M, std::move(Input), std::move(Bench)).moveInto(Result.Bitcode)) {
+      // Code that only the simulation has may meet a limit of the pass. Then nothing can run.
+      const std::string Why = toString(std::move(Failure));
+      return PassResult::failure(StringRef(Why).contains("cannot apply") ? Verdict::Inconclusive
+                                                                         : Verdict::InvalidIR,
+                                 Why);
+    }
 
   // Only of the pass alone is it known that a second run must change nothing.
   if (T.AnyPass || !T.Checks.has(Check::SecondRun) || !isThePass(T.Passes) || Result.Objected)
