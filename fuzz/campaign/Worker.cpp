@@ -205,9 +205,9 @@ Error ProgramCheck::triage(Trial T, Judgement Found) {
   if (Policy.ReduceAll || Value == Worth::Always || (Value != Worth::No && Policy.HasTime)) {
     if (Error Problem = reduceFailure(Tools, Case, {Policy.Budget.Seconds, 0}))
       return Problem;
-    // C-Vise is slow, and one small source for each finding is enough.
+    // C-Vise is slow. One small source for each finding is enough, and further causes matter more.
     const bool IsFirst = none_of(Known, [&](const Finding &F) { return F.covers(Case.Info); });
-    if (Policy.ReduceAll || IsFirst)
+    if (Policy.ReduceAll || (IsFirst && Policy.HasTime))
       if (Error Problem = reduceSource(Case, Policy.Budget.SourceSeconds))
         return Problem;
   }
