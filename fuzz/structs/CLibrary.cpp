@@ -199,7 +199,7 @@ static bool accessAtomically(Program &P) {
 
 /// The read stores some records, and throws at the end of its input.
 static void readUntilThrow(Program &P) {
-  P.Headers = "#include <sstream>\n";
+  P.include("sstream");
   const Type &Row =
       anyRecordAtHand(P, [](const Type &Ty) { return Ty.isDense() && Ty.TakesAnyBytes; });
   const Variable Rows = needSpan(P, Row);

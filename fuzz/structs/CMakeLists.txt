@@ -5,6 +5,7 @@ add_library(RmStructStructsGenerator STATIC
   CLibrary.cpp
   Classes.cpp
   Designs.cpp
+  Edges.cpp
   Exceptions.cpp
   Formats.cpp
   Functions.cpp

@@ -94,10 +94,20 @@ static bool simulate(Program &P) {
   const bool IsGuarded = P.percent(40);
   if (IsGuarded)
     P.line("#ifndef __SYNTHESIS__");
-  P.anyLine({R"(if (k >> 20 && $0) __assert_fail("in range", "design.c", 1, "kernel");)",
-             R"(if ($0 & 1) printf("odd: %u\n", (u32)$0);)", R"(if ($0 % 3) puts("trace");)",
-             R"(if (k >> 20) { fprintf(stdout, "%llu\n", (u64)$0); abort(); })"},
-            {Value});
+  // A replaced `new` would clash with the library's.
+  if (P.isCxx() && !P.has(Feature::ReplacedNew) && P.percent(20)) {
+    P.include("iostream");
+    P.anyLine({R"(std::cout << "value " << (u64)$0 << std::endl;)",
+               R"(std::cout << "at " + std::to_string((u64)$0) << '\n';)"},
+              {Value});
+  } else {
+    P.anyLine({R"(if (k >> 20 && $0) __assert_fail("in range", "design.c", 1, "kernel");)",
+               R"(if ($0 & 1) printf("odd: %u\n", (u32)$0);)", R"(if ($0 % 3) puts("trace");)",
+               R"(if (k >> 20) { fprintf(stdout, "%llu\n", (u64)$0); abort(); })",
+               R"(if (k >> 20 && $0) { puts("out of range"); exit(1); })",
+               R"({ char text[24]; snprintf(text, sizeof text, "<%llu>", (u64)$0); puts(text); })"},
+              {Value});
+  }
   if (IsGuarded)
     P.line("#endif");
   return true;
@@ -123,6 +133,38 @@ static bool useScratch(Program &P) {
   return true;
 }
 
+/// The class behind a vendor's `ap_int`, whose operators the pass replaces by their meaning.
+static constexpr const char *VendorModel = R"(#line 1 "ap_model.h"
+template <int W, bool S> struct ap_private {
+  u64 word[(W + 63) / 64];
+  ap_private(u64 low, u64 high) { set(low, high); }
+  ap_private(const ap_private &o) { memcpy(word, o.word, sizeof word); }
+  void set(u64 low, u64 high) { u64 &top = word[W > 64]; top = high; word[0] = low;
+    top <<= -W & 63; top = S ? (u64)((i64)top >> (-W & 63)) : top >> (-W & 63); }
+  template <int V> ap_private sdiv(const ap_private<V, S> &o) const { return {u64((i64)word[0] / (i64)o.word[0]), 0}; }
+  template <int V> ap_private srem(const ap_private<V, S> &o) const { return {u64((i64)word[0] % (i64)o.word[0]), 0}; }
+  template <int V> ap_private &operator*=(const ap_private<V, S> &o) {
+    widest *low = (widest *)malloc(sizeof *low); *low = (widest)word[0] * o.word[0];
+    set(*low, u64(*low >> 64) + word[0] * o.word[1] + word[1] * o.word[0]); free(low); return *this; }
+};
+$0)";
+
+static bool computeInVendorModel(Program &P) {
+  if (!P.isCxx())
+    return false;
+  if (P.isFirst("ap_private"))
+    P.share(VendorModel, {std::string(OwnLinesResume)});
+  const bool IsWide = P.percent(40);
+  const std::string Class =
+      fill("ap_private<$0, $1>",
+           {IsWide ? P.between(65, 128) : P.between(2, 63), P.pick({"true", "false"})});
+  const Fillers Parts = {Class, anyInteger(P), anyOperand(P), P.pick({"sdiv", "srem"})};
+  reveal(P, fill(IsWide ? "($0($1, $2) *= $0($2, ~(u64)k)).word[k & 1]"
+                        : "$0($1, 0).$3($0($2 | 1, 0)).word[0]",
+                 Parts));
+  return true;
+}
+
 StatementKinds designStatements() {
   static constexpr StatementKind Kinds[] = {
       {Feature::StaticState, 4, keepStateInFunction, 3},
@@ -131,6 +173,7 @@ StatementKinds designStatements() {
       {Feature::SimulationCode, 5, simulate},
       {Feature::SimulationCode, 1, callMathematics},
       {Feature::SimulationCode, 2, useScratch},
+      {Feature::SimulationCode, 2, computeInVendorModel},
   };
   return Kinds;
 }

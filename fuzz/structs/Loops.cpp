@@ -15,7 +15,7 @@ public:
                  ? anyRecordAtHand(
                        P, [](const Type &Ty) { return Ty.Scalars <= 5 && Ty.isSelfContained(); })
                  : anyNumberType(P)),
-        IsRegular(P.percent(60)), Height(P.pick({1, 1, 2, 3, 4})),
+        IsRegular(P.percent(60)), Lead(P.below(Margin + 1)), Height(P.pick({1, 1, 2, 3, 4})),
         Width(IsRegular ? P.pick({19, 35, 41}) : P.pick({4, 8, 9, 16, 19})) {}
 
   void write();
@@ -31,6 +31,8 @@ private:
   const Type &Cell;
   /// The inner loop runs along a row, and few of its turns depend on another.
   const bool IsRegular;
+  /// The stores are so many cells ahead of the loads, which matters if the grids are one.
+  const unsigned Lead;
   const unsigned Height, Width;
   std::vector<std::string> Grids;
   std::string Row, Column, Sum, RealSum;
@@ -41,7 +43,7 @@ private:
 std::optional<Place> Nest::anyNumberIn(const std::string &Grid) {
   const bool IsInStep = IsRegular && P.percent(Grid == Grids.front() ? 92 : 50);
   const std::string Subscripts =
-      IsInStep ? fill("[$0][$1]", {Row, Column})
+      IsInStep ? fill("[$0][$1 + $2]", {Row, Column, Grid == Grids.front() ? Lead : 0})
                : P.anyText({"[$0][$1]", "[$0][$1]", "[$0][$1]", "[$0][$1 + $2]", "[$0][$1 + $2]",
                             "[$4][$1 + $2]", "[$0][$3 - $1]", "[$0][$2]"},
                            {Row, Column, P.between(1, Margin), Width - 1,
@@ -122,18 +124,54 @@ void Nest::writeLoops() {
 
 void Nest::write() {
   const Type &Line = arrayOf(P, Cell, Width + Margin), &Grid = arrayOf(P, Line, Height);
-  const Place First = newObject(P, Grid), Second = P.percent(30) ? First : newObject(P, Grid);
-  // In a function of their own, the loops cannot tell whether the grids are one.
+  const Place First = newObject(P, Grid), Second = P.percent(45) ? First : newObject(P, Grid);
+  // Behind `k`, or in a function of their own, the loops cannot tell whether the grids are one.
   Grids = {P.name("to"), P.name("from")};
   within(P,
          {{declaration(Line, "*" + Grids[0]), First.Text},
-          {declaration(Line, "*" + Grids[1]), Second.Text}},
+          {declaration(Line, "*" + Grids[1]), Second.Text + P.pick({"", " + (k >> 20)"})}},
          [&] { writeLoops(); });
   observe(P, First);
 }
 
 static bool writeNest(Program &P) {
   Nest(P).write();
+  return true;
+}
+
+/// Each turn reads what an earlier or a later one writes, at a distance that only the run knows.
+static bool slideElements(Program &P) {
+  constexpr unsigned Length = 36, MaxDistance = 3;
+  const Type &Cell =
+      P.percent(50) ? integer(P, P.pick({1, 2, 4})) : anyRecordAtHand(P, [](const Type &Ty) {
+        return Ty.Scalars <= 5 && Ty.isSelfContained();
+      });
+  const std::string To = P.name("to"), From = P.name("from"), Index = P.name("j");
+  // The path from any cell, `@`, to one of its integers.
+  const auto Part = findWithin(
+      P, named(P, "@", Cell), {.Accepts = &Type::isWord, .Path = Reads::Nothing, .Writable = true});
+  if (!Part)
+    return false;
+  auto At = [&](const std::string &Cells) {
+    return std::string(Part->Text).replace(Part->Text.find('@'), 1, fill("$0[$1]", {Cells, Index}));
+  };
+  const Place All = newObject(P, arrayOf(P, Cell, Length + MaxDistance));
+  const std::string Ahead = fill("$0 + $1", {All, hidden(P, P.between(1, MaxDistance))});
+  const bool WritesAhead = P.percent(75);
+  within(P,
+         {{declaration(Cell, "*" + To), WritesAhead ? Ahead : All.Text},
+          {declaration(Cell, "*" + From), WritesAhead ? All.Text : Ahead}},
+         [&] {
+           P.line("#pragma clang loop vectorize_width(4)");
+           P.block(
+               fill("for (size_t $0 = 0; $0 < $1 - k % 3; $0++)", {Index, Length}),
+               [&] {
+                 P.anyLine({"$0 = $1;", "$0 = (u32)$1 * 3 + $2;", "$0 ^= $1 >> 1;"},
+                           {At(To), At(From), Index});
+               },
+               Length);
+         });
+  observe(P, All);
   return true;
 }
 
@@ -153,6 +191,7 @@ static bool wrapCounter(Program &P) {
 
 StatementKinds loopStatements() {
   static constexpr StatementKind Kinds[] = {{Feature::LoopNests, 3, writeNest, 64},
+                                            {Feature::LoopNests, 2, slideElements, 64},
                                             {Feature::Arithmetic, 2, wrapCounter, 64}};
   return Kinds;
 }

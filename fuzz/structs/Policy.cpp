@@ -52,7 +52,7 @@ static const std::vector<Policy> &allPolicies() {
     {"walk-kernel",        Kernel,        10, 1, {Walks}, {ArrayMembers, ChosenPlaces}},
     {"pragma-kernel",      Kernel,        60, 2, {Pragmas}, {Streams, LoopNests}},
     {"stateful-kernel",    Kernel,        75, 2, {StaticState, StartUp}, {Methods, NarrowIntegers}},
-    {"simulation-kernel",  Kernel,        50, 1, {SimulationCode}, {Heap, Arithmetic}},
+    {"simulation-kernel",  Kernel,        60, 2, {SimulationCode}, {Heap, Arithmetic}},
     {"member-kernel",      Kernel,       100, 1, {Methods}, {MemberPointers, Classes}},
     {"thread-kernel",      Kernel,        20, 1, {Threads}},
     {"exception-kernel",   Kernel,        70, 1, {Exceptions}, {Classes}},
@@ -86,7 +86,7 @@ static const std::vector<Policy> &allPolicies() {
     {"formats",            WholeProgram,   0, 1, {Formats}},
     {"leading-string",     WholeProgram,   0, 1, {Strings}},
     {"floating-point",     WholeProgram,  15, 3, {InexactFloats, Floats}, {LoopNests}},
-    {"arithmetic",         WholeProgram,  15, 1, {Arithmetic}, {BitFields, LoopNests}},
+    {"arithmetic",         WholeProgram,  15, 2, {Arithmetic}, {BitFields, LoopNests}},
     {"overlapping-stores", WholeProgram,  15, 2, {OverlappingStores, DenseRecords}, {Punning}},
     {"loop-nests",         WholeProgram,  15, 2, {LoopNests}, {Arithmetic, InexactFloats}},
   };

@@ -2,6 +2,7 @@
 
 #include "fuzz/structs/Program.h"
 
+#include <algorithm>
 #include <cctype>
 
 namespace rmstruct::structs {
@@ -19,6 +20,11 @@ void Program::global(std::string_view Pattern, Fillers Values) {
 
 void Program::share(std::string_view Pattern, Fillers Values) {
   Shared += fill(Pattern, Values) + "\n";
+}
+
+void Program::include(const char *Header) {
+  if (const std::string Line = fill("#include <$0>\n", {Header}); isFirst(Line))
+    Headers += Line;
 }
 
 void Program::block(const std::string &Head, const Writer &Body, unsigned Trips) {
@@ -205,6 +211,15 @@ static std::string declarationsFor(const std::string &Text, bool IsAfterHeader) 
   return Defined + Library + "void note(u64 value), show(const char *name);\n";
 }
 
+/// Gives the lines after `OwnLinesResume` their true file and numbers again.
+static std::string withLineNumbers(std::string Text) {
+  const size_t At = Text.find(OwnLinesResume);
+  if (At == std::string::npos)
+    return Text;
+  const auto Next = std::ranges::count(std::string_view(Text).substr(0, At), '\n') + 2;
+  return Text.replace(At, OwnLinesResume.size(), fill("#line $0 __BASE_FILE__", {Next}));
+}
+
 GeneratedProgram Program::finish() {
   const std::string Declared = Typedefs + CallbackTypedefs + Shared;
   std::string Head =
@@ -220,8 +235,8 @@ GeneratedProgram Program::finish() {
   const std::string Name(Bias.Name);
   return {Name,
           isCxx(),
-          fill("// The policy $0.\n$1$2$3", {Name, Head, Checksum, Source}),
-          InBench ? Head + Bench : "",
+          withLineNumbers(fill("// The policy $0.\n$1$2$3", {Name, Head, Checksum, Source})),
+          InBench ? withLineNumbers(Head + Bench) : "",
           Parameters,
           IsDesign};
 }

@@ -19,6 +19,9 @@ namespace rmstruct::structs {
 
 using Writer = std::function<void()>;
 
+/// A line that ends shared text which passes for a vendor's header. A program has at most one.
+inline constexpr std::string_view OwnLinesResume = "#line own";
+
 /// A lifetime is the depth of the block with which an object ends. A pointer is only ever given
 /// the address of something whose lifetime is no greater than its own, so none dangles.
 enum Lifetimes : uint8_t {
@@ -199,6 +202,9 @@ public:
   void global(std::string_view Pattern, Fillers Values = {});
   /// Adds a declaration that both the source and the bench see.
   void share(std::string_view Pattern, Fillers Values = {});
+
+  /// A header of the C++ library. One takes longer to compile than all the rest.
+  void include(const char *Header);
 
   /// A block that runs up to \p Trips times. The head may be empty.
   void block(const std::string &Head, const Writer &Body, unsigned Trips = 1);

@@ -15,9 +15,10 @@ static std::vector<const StatementKind *> tickets(const Program &P, bool OnlyFav
   std::vector<const StatementKind *> Tickets;
   for (const StatementKinds Kinds :
        {basicStatements(), addressStatements(), attributeStatements(), byteStatements(),
-        callStatements(), classStatements(), designStatements(), exceptionStatements(),
-        formatStatements(), heapStatements(), libraryStatements(), loopStatements(),
-        pointerStatements(), streamStatements(), threadStatements(), virtualCallStatements()}) {
+        callStatements(), classStatements(), designStatements(), edgeStatements(),
+        exceptionStatements(), formatStatements(), heapStatements(), libraryStatements(),
+        loopStatements(), pointerStatements(), streamStatements(), threadStatements(),
+        virtualCallStatements()}) {
     for (const StatementKind &Kind : Kinds)
       if ((OnlyFavoured ? P.favours(Kind.Needs) : P.has(Kind.Needs)) &&
           (!Kind.Trips || mayRepeat(P, Kind.Trips)))

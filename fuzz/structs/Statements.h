@@ -28,6 +28,7 @@ StatementKinds byteStatements();
 StatementKinds callStatements();
 StatementKinds classStatements();
 StatementKinds designStatements();
+StatementKinds edgeStatements();
 StatementKinds exceptionStatements();
 StatementKinds formatStatements();
 StatementKinds heapStatements();

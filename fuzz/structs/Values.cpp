@@ -45,7 +45,7 @@ std::string anyOperand(Program &P, Reads Allowed) {
 }
 
 /// Signed arithmetic is on values that are too small to overflow, and no divisor is 0 or -1.
-static std::string anyArithmetic(Program &P, const std::string &Left, Reads Allowed) {
+std::string anyArithmetic(Program &P, const std::string &Left, Reads Allowed) {
   return P.anyText(
       {"(u32)((i32)$0 / $2)",
        "(u32)((i32)$0 % $2)",
@@ -60,6 +60,7 @@ static std::string anyArithmetic(Program &P, const std::string &Left, Reads Allo
        "((u32)$0 + (u32)$1 < (u32)$1 ? ~0u : (u32)$0 + (u32)$1)",
        "(u32)((i32)$0 >> ($1 & 31))",
        "((u64)$0 << ($1 & 63))",
+       "($1 < 32 ? (u32)$0 << $1 : 0u)",
        "((u32)$0 << 3 >> $3)",
        "(u32)((i32)((u32)$0 << $3) >> $3)",
        "(u32)((i16)$0 * (i8)$1 - $2)",
@@ -124,11 +125,17 @@ std::string anyInexactOperation(Program &P, const Type &Real, const std::string 
                     "($0 * ($2)$3 + $1)",
                     "($0 + $1 - $1)",
                     "($0 + $1 + ($2)$3)",
+                    "($0 * ($2)$3 * ($2)$3)",
+                    "($0 / $1 * $1)",
                     "($0 + 0)",
                     "(0 - $0)",
                     "($0 * 0)",
                     "($0 - $0)",
+                    "($0 / $0)",
                     "(-$0)",
+                    "(-($0 - $1))",
+                    "($0 < 0 ? -$0 : $0)",
+                    "($0 == $1 ? $0 : $1)",
                     "($0 < $1 ? $0 : $1)",
                     "($0 >= $1 ? $1 : $0)",
                     "($2)(float)$0",

@@ -19,6 +19,8 @@ std::string asNumber(const Type &Ty, const std::string &Integer);
 /// A number in memory, a counter or a constant.
 std::string anyOperand(Program &P, Reads Allowed = Reads::Memory);
 std::string anyInteger(Program &P, Reads Allowed = Reads::Anything);
+/// \p Left in an operation that has a rule for signs, widths or the ends of ranges.
+std::string anyArithmetic(Program &P, const std::string &Left, Reads Allowed);
 std::string anyCondition(Program &P, Reads Allowed = Reads::Anything);
 /// \p Left, which is a \p Real, in an operation that may round, overflow or give a NaN.
 std::string anyInexactOperation(Program &P, const Type &Real, const std::string &Left,

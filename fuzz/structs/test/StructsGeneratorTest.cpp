@@ -61,7 +61,7 @@ TEST_F(StructsGenerator, ASeedFixesTheProgram) {
   std::string All = textOf("mixed", UINT64_MAX);
   for (uint64_t Seed = 0; Seed < 2000; ++Seed)
     All += textOf(policyInTurn(Seed), Seed);
-  EXPECT_EQ(xxh3_64bits(All), 10664023606442895093U);
+  EXPECT_EQ(xxh3_64bits(All), 13841802935293303966U);
 }
 
 TEST_F(StructsGenerator, EveryBitOfTheSeedCounts) {
@@ -134,14 +134,16 @@ TEST_F(StructsGenerator, EachIdiomOccursInSomeProgramsOfItsPolicyButNotInAll) {
        {"depth=", "aggregate variable", "PIPELINE", "dataflow", "inline off", "_Pragma", "label"}},
       {"stateful-kernel",
        {"template <int N>", "((constructor))", "Filled_", "Fix<", "_ready", "*cursor"}},
-      {"simulation-kernel", {"__SYNTHESIS__", "__assert_fail", "sin(", "scratch"}},
+      {"simulation-kernel",
+       {"__SYNTHESIS__", "__assert_fail", "sin(", "scratch", "std::cout", ".sdiv(",
+        " *= ap_private"}},
       {"member-kernel", {"::kernel", "_of.*"}},
       {"library", {"weak", "_table", "(*back", "_kept", "extern S"}},
       {"classes", {"mutable", "throw S", "::*which", "Cursor", "exchange"}},
       {"exceptions", {"catch (...)", "~Guard", "_longjmp"}},
       {"exception-kernel", {"_setjmp", "catch (u32)"}},
       {"escapes", {"size_t address", "memcmp(", "va_arg"}},
-      {"arithmetic", {"wraps", "default:; }", "__builtin_bswap32"}},
+      {"arithmetic", {"wraps", "default:; }", "__builtin_bswap32", "edges"}},
       {"virtual-calls",
        {", C", ": virtual", "dynamic_cast", "delete static_cast", "->*&", "->next0"}},
       {"replaced-new", {"return nullptr", "arena", "static void *operator new", "(std::nothrow)"}},
@@ -154,7 +156,7 @@ TEST_F(StructsGenerator, EachIdiomOccursInSomeProgramsOfItsPolicyButNotInAll) {
       {"callbacks", {"qsort_r", "lfind", "__alignof__", " = x;"}},
       {"handovers", {"pthread_create", "__builtin_va_arg", "posix_memalign", "musttail", "slots"}},
       {"whole-records", {"qsort", "bsearch", "fread", "memcmp"}},
-      {"floating-point", {"__builtin_nan", "__builtin_inf", ")0.1", "__builtin_sqrt"}},
+      {"floating-point", {"__builtin_nan", "__builtin_inf", ")0.1", "__builtin_sqrt", "edges"}},
       {"formats",
        {"%n", "%hhn", "%hn", "%ln", "%lln", "%jn", "%zn", "%tn", "$n", "%%n", "sscanf"}}};
   for (const auto &[Policy, Texts] : Idioms) {
@@ -189,19 +191,19 @@ TEST_F(StructsGenerator, FeaturesMeetThatNoPolicyPairs) {
 }
 
 TEST_F(StructsGenerator, EveryCoercionClassOccurs) {
-  std::string IR;
-  for (uint64_t Seed = 1; Seed <= 80; ++Seed)
-    for (const char *Policy : {"mixed", "floating-point"}) {
-      const GeneratedProgram Program = generateWithPolicy(Policy, Seed);
-      IR += compile(Program.IsCxx, Program.Source,
-                    {"--target=x86_64-linux-gnu", "-S", "-emit-llvm", "-o-"});
-    }
-  SmallVector<StringRef> Lines;
-  StringRef(IR).split(Lines, '\n');
-  erase_if(Lines, [](StringRef Line) { return !Line.starts_with("define"); });
-  for (const char *Class : {"i24 %", "i40 %", "i48 %", "i56 %", "{ i64, i8 }", "{ i64, i32 }",
-                            "{ i64, i64 }", "<2 x float> %", "double %", "byval(", "sret("})
-    EXPECT_TRUE(any_of(Lines, [&](StringRef Line) { return Line.contains(Class); })) << Class;
+  std::vector<StringRef> Missing = {"i24 %",         "i40 %",        "i48 %",        "i56 %",
+                                    "{ i64, i8 }",   "{ i64, i32 }", "{ i64, i64 }", "double %",
+                                    "<2 x float> %", "byval(",       "sret("};
+  for (uint64_t Seed = 1; Seed <= 300 && !Missing.empty(); ++Seed) {
+    const GeneratedProgram Program =
+        generateWithPolicy(Seed % 3 ? "mixed" : "floating-point", Seed);
+    const std::string IR = compile(Program.IsCxx, Program.Source,
+                                   {"--target=x86_64-linux-gnu", "-S", "-emit-llvm", "-o-"});
+    for (const StringRef Line : split(IR, '\n'))
+      if (Line.starts_with("define"))
+        erase_if(Missing, [&](StringRef Class) { return Line.contains(Class); });
+  }
+  EXPECT_EQ(join(Missing, " "), "");
 }
 
 TEST_F(StructsGenerator, LoopNestsVectorise) {
