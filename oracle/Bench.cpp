@@ -2,6 +2,7 @@
 
 #include "oracle/Bench.h"
 
+#include "support/Reach.h"
 #include "support/SourceNames.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -42,23 +43,6 @@ Symbols reachedFrom(Symbols Roots, function_ref<bool(const GlobalValue &)> Enter
   return Roots;
 }
 
-void keepOnly(Module &M, const Symbols &Kept) {
-  SmallVector<GlobalValue *> Others;
-  for (GlobalValue &Symbol : M.global_values())
-    if (!Kept.contains(&Symbol))
-      Others.push_back(&Symbol);
-  for (GlobalValue *Symbol : Others) {
-    if (auto *F = dyn_cast<Function>(Symbol))
-      F->dropAllReferences();
-    else
-      Symbol->dropAllReferences();
-  }
-  for (GlobalValue *Symbol : Others) {
-    Symbol->removeDeadConstantUsers();
-    Symbol->eraseFromParent();
-  }
-}
-
 static Symbols exportsOf(Module &M) {
   Symbols Found;
   for (GlobalValue &Symbol : M.global_values())
@@ -71,6 +55,21 @@ static Symbols exportsOf(Module &M) {
 std::unique_ptr<Module> cutOutBench(Module &M, StringRef Top) {
   const Symbols Roots = Top.empty() ? exportsOf(M) : functionsNamed(M, Top);
   Symbols Kernel = reachedFrom(Roots);
+  // Such a kernel is the whole program.
+  if (Top == "main")
+    for (GlobalValue &Symbol : M.global_values())
+      Kernel.insert(&Symbol);
+  // A file has the constructors of its variables.
+  if (GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors")) {
+    Symbols Started;
+    Started.insert(List);
+    Started = reachedFrom(std::move(Started));
+    if (any_of(M.globals(), [&](GlobalVariable &Global) {
+          return Global.hasLocalLinkage() && !Global.isConstant() && Kernel.contains(&Global) &&
+                 Started.contains(&Global);
+        }))
+      Kernel.set_union(Started);
+  }
   // An alias needs a definition beside it.
   for (GlobalAlias &Alias : M.aliases())
     if (Kernel.contains(Alias.getAliaseeObject()))
@@ -103,7 +102,7 @@ std::unique_ptr<Module> cutOutBench(Module &M, StringRef Top) {
   // The linker would drop the whole of a group of which the kernel has a part.
   for (GlobalObject &Object : Bench->global_objects())
     Object.setComdat(nullptr);
-  keepOnly(M, Kernel);
+  keepOnlySymbols(M, Kernel);
   return Bench;
 }
 

@@ -20,9 +20,6 @@ bool isFlatKernel(const llvm::Function &F);
 Symbols reachedFrom(Symbols Roots,
                     llvm::function_ref<bool(const llvm::GlobalValue &)> Enters = nullptr);
 
-/// Erases every symbol but \p Kept, which refer to no others.
-void keepOnly(llvm::Module &M, const Symbols &Kept);
-
 /// Leaves in \p M what the function \p Top reaches, or without one what the visible symbols other
 /// than `main` reach, and returns the rest. A local symbol that both need becomes visible.
 std::unique_ptr<llvm::Module> cutOutBench(llvm::Module &M, llvm::StringRef Top);

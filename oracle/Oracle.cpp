@@ -329,12 +329,37 @@ Error TrialRuns::runAll(const Behaviour *Known) {
   return DoubtsHeap ? checkHeap() : Error::success();
 }
 
+/// A kernel alone neither prints nor asserts. So this compares it with the \p Full output, and
+/// leaves out what either prints while it runs.
+static Expected<Judgement> compareMuted(const Oracle &Tools, Trial T, std::string Full,
+                                        PassResult Alone, const Executor &Runner) {
+  for (std::string *Bitcode : {&Full, &Alone.Bitcode}) {
+    LLVMContext Context;
+    Expected<std::unique_ptr<Module>> Program = parseModule(*Bitcode, Context);
+    if (!Program)
+      return Program.takeError();
+    muteKernel(**Program);
+    *Bitcode = toBitcode(**Program);
+  }
+  T.Subject = std::move(Full);
+  T.Bench = T.Before = "";
+  T.LinksAfterwards = false;
+  Expected<Judgement> Result = TrialRuns(Tools, T, Alone, Runner).run(nullptr);
+  if (Result && Result->Outcome == Verdict::Mismatch && Result->Original &&
+      Result->Original->Files.contains(MutedOutputFile.str()))
+    Result->excuse(Alone, Excuse::NotRun, "the kernel ends the program");
+  else if (Result)
+    Result->Notes.emplace_back("what the kernel itself prints is not compared");
+  return Result;
+}
+
 Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
                                     const Executor &Given, const Behaviour *Known) const {
   // A run that decides a verdict is compiled as lli would.
   const auto *GivenJit = dynamic_cast<const JitExecutor *>(&Given);
   const JitExecutor Optimising = (GivenJit ? *GivenJit : Jit).optimising();
   const Executor &Runner = GivenJit ? Optimising : Given;
+  std::string WithChecks;
   // The kernel alone has no checks, so it gets only calls that the full output does not stop.
   if (T.runs() && Flattened.Outcome == Verdict::Match && hasParameter(T.Passes, "kernel-only")) {
     Trial Checked = T;
@@ -346,6 +371,7 @@ Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
     Expected<Judgement> Full = compare(Checked, *Output, Runner, Known);
     if (!Full || Full->Outcome != Verdict::Match)
       return Full;
+    WithChecks = Output->Bitcode;
     // Nor does it get a bench that needs the checks to keep bits for which there is no wire.
     LLVMContext Context;
     Expected<std::unique_ptr<Module>> Program = parseModule(Output->Bitcode, Context);
@@ -361,6 +387,8 @@ Expected<Judgement> Oracle::compare(const Trial &T, const PassResult &Flattened,
     }
   }
   Expected<Judgement> Result = TrialRuns(*this, T, Flattened, Runner).run(Known);
+  if (Result && Result->FirstDifference && !WithChecks.empty())
+    Result = compareMuted(*this, T, std::move(WithChecks), Flattened, Runner);
   if (Error Failure = Result ? judgeStop(T, Flattened, *Result) : Error::success())
     return Failure;
   if (Error Failure = Result ? explain(T, Flattened, Runner, *Result) : Result.takeError())

@@ -24,6 +24,7 @@
 #include "support/AddressSpaces.h"
 #include "support/LLVMCompat.h"
 #include "support/Pragmas.h"
+#include "support/SourceNames.h"
 #include "support/StructAssignments.h"
 #include "support/Types.h"
 #include "verify/StructCensus.h"
@@ -277,6 +278,8 @@ Expected<Flattened> flatten(Module &M, const Options &Opts, Detail Wanted) {
   // The form for hardware is final. Its simplifications may have freed code outside the kernel.
   if (Wrapped && Opts.Hardware)
     return Flattened();
+  if (Opts.Hardware && Opts.WholeProgram && *Top && isMain(**Top))
+    closeProgram(M);
 
   Flattening Run(M, *Top, Opts, Wanted);
   Expected<bool> HasWork = Run.hasWork();

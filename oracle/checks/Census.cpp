@@ -3,6 +3,7 @@
 #include "oracle/checks/Census.h"
 
 #include "oracle/Bench.h"
+#include "support/Reach.h"
 #include "support/Types.h"
 #include "verify/StructCensus.h"
 
@@ -53,7 +54,7 @@ std::vector<std::string> structsLeft(const Module &M, const Options &Mode) {
     Symbols Roots;
     for (Function &F : make_filter_range(*Kernel, isFlatKernel))
       Roots.insert(&F);
-    keepOnly(*Kernel, reachedFrom(std::move(Roots)));
+    keepOnlySymbols(*Kernel, reachedFrom(std::move(Roots)));
     return takeCensus(*Kernel).Left;
   }
   if (!Mode.WholeProgram || !Mode.Top.empty())

@@ -4,6 +4,7 @@
 
 #include "driver/Input.h"
 #include "oracle/Bench.h"
+#include "support/Callers.h"
 #include "support/Stop.h"
 
 using namespace llvm;
@@ -57,6 +58,38 @@ bool ignoreChecksOfKernel(Module &Full) {
         Found = true;
       }
   return Found;
+}
+
+void muteKernel(Module &Program) {
+  IRBuilder<> Builder(Program.getContext());
+  auto Call = [&](StringRef Name, ArrayRef<Value *> Arguments) -> Value * {
+    const auto Types = to_vector(map_range(Arguments, std::mem_fn(&Value::getType)));
+    return Builder.CreateCall(
+        Program.getOrInsertFunction(Name, FunctionType::get(Builder.getInt32Ty(), Types, false)),
+        Arguments);
+  };
+  auto Redirect = [&](Value *Out, Value *Errors) {
+    Call("fflush", ConstantPointerNull::get(Builder.getPtrTy()));
+    Call("dup2", {Out, Builder.getInt32(1)});
+    Call("dup2", {Errors, Builder.getInt32(2)});
+  };
+  for (Function *Flat : to_vector(make_pointer_range(make_filter_range(Program, isFlatKernel)))) {
+    allowSimulation(*Flat);
+    Builder.SetInsertPointPastAllocas(Flat);
+    Value *Path = Builder.CreateGlobalString(MutedOutputFile);
+    Value *Out = Call("dup", Builder.getInt32(1));
+    Value *Errors = Call("dup", Builder.getInt32(2));
+    Value *Sink = Call("creat", {Path, Builder.getInt32(0600)});
+    Redirect(Sink, Sink);
+    for (BasicBlock &Block : *Flat)
+      if (isa<ReturnInst>(Block.getTerminator())) {
+        Builder.SetInsertPoint(Block.getTerminator());
+        Redirect(Out, Errors);
+        for (Value *Descriptor : {Out, Errors, Sink})
+          Call("close", Descriptor);
+        Call("unlink", Path);
+      }
+  }
 }
 
 } // namespace rmstruct

@@ -18,6 +18,12 @@ llvm::Error replaceKernel(llvm::Module &Full, std::unique_ptr<llvm::Module> Alon
 /// whether there are such ports.
 bool ignoreChecksOfKernel(llvm::Module &Full);
 
+/// A run leaves this file if it ends in a kernel that has been muted.
+inline constexpr llvm::StringLiteral MutedOutputFile = "rm-struct.muted";
+
+/// Discards what \p Program writes to its standard streams while `F.flat` runs.
+void muteKernel(llvm::Module &Program);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_ORACLE_KERNEL_ALONE_H

@@ -2,7 +2,7 @@
 
 #include "hardware/DeadCode.h"
 
-#include "hardware/memories/Memories.h"
+#include "hardware/memories/Elements.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -41,11 +41,14 @@ bool hasIdleLoop(Function &F) {
 
 } // namespace
 
-void removeDeadArraysAndLoops(FunctionPasses &Passes, Function &F) {
+void removeDeadArraysAndLoops(Kernel &K, Function &F) {
   while (removeUnreadStores(F))
-    Passes.run("adce", F);
-  if (hasIdleLoop(F))
-    Passes.run("loop(loop-deletion),instsimplify,simplifycfg,adce", F);
+    K.run("adce", F);
+  if (!hasIdleLoop(F))
+    return;
+  K.run("loop(loop-deletion),instsimplify,simplifycfg,adce", F);
+  // That has folded constant subscripts to offsets.
+  accessByElement(K, F);
 }
 
 } // namespace rmstruct

@@ -11,12 +11,12 @@
 #ifndef RMSTRUCT_HARDWARE_DEADCODE_H
 #define RMSTRUCT_HARDWARE_DEADCODE_H
 
-#include "hardware/Passes.h"
+#include "hardware/Kernel.h"
 
 namespace rmstruct {
 
 /// Each access of \p F is of a whole element.
-void removeDeadArraysAndLoops(FunctionPasses &Passes, llvm::Function &F);
+void removeDeadArraysAndLoops(Kernel &K, llvm::Function &F);
 
 } // namespace rmstruct
 

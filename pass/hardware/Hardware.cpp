@@ -156,7 +156,7 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
       K.run("sroa", *F);
   K.normalise();
   for (Function *F : K.functions())
-    removeDeadArraysAndLoops(K.Passes, *F);
+    removeDeadArraysAndLoops(K, *F);
   checkMemories(K);
   for (Memory *Own : K.Known.live())
     Own->IsUsed = K.uses(*Own);

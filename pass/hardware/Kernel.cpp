@@ -39,8 +39,9 @@ Function *moveBody(Function &Old, FunctionType *Type) {
 Kernel::Kernel(Function &Top, Wrapper &Outer, const Options &Opts, const Encodings &Codes)
     : M(*Top.getParent()), DL(M.getDataLayout()), Top(&Top), Outer(Outer), Opts(Opts), Codes(Codes),
       Assignments(M), Known(M) {
+  // What only simulation code used has lost its last use already.
   for (Function &F : M)
-    if (!F.use_empty())
+    if (!F.use_empty() || (Opts.KernelOnly && F.hasLocalLinkage() && &F != &Outer.function()))
       UsedAtFirst.emplace_back(&F);
 }
 
@@ -125,11 +126,11 @@ SourceLine Kernel::userLineOf(const Instruction &I) const {
              : lineOf(&I);
 }
 
-void Kernel::addObstacle(Reason Why, std::string Subject, SourceLine At) {
+void Kernel::addObstacle(Reason Why, std::string Subject, SourceLine At, StringRef OtherAdvice) {
   if (none_of(Obstacles, [&](const Obstacle &Earlier) {
         return Earlier.Why == Why && Earlier.Subject == Subject && Earlier.At.Line == At.Line;
       }))
-    Obstacles.push_back({Why, std::move(Subject), std::move(At)});
+    Obstacles.push_back({Why, std::move(Subject), std::move(At), OtherAdvice});
 }
 
 } // namespace rmstruct

@@ -44,7 +44,8 @@ public:
 
   /// The line of the kernel's own file that \p I belongs to, if there is one.
   SourceLine userLineOf(const llvm::Instruction &I) const;
-  void addObstacle(Reason Why, std::string Subject, SourceLine At);
+  void addObstacle(Reason Why, std::string Subject, SourceLine At,
+                   llvm::StringRef OtherAdvice = {});
 
   llvm::Module &M;
   const llvm::DataLayout &DL;

@@ -53,18 +53,7 @@ Error keepOnlyKernel(Function &Top) {
     if (Reached.contains(Global))
       return createStringError("--kernel-only cannot apply: '" + demangle(Global->getName()) +
                                "' gets its value when the program starts; make it constexpr");
-  std::vector<GlobalValue *> Gone;
-  for (GlobalValue &Symbol : M.global_values())
-    if (!Reached.contains(&Symbol))
-      Gone.push_back(&Symbol);
-  for (GlobalValue *Symbol : Gone)
-    if (auto *F = dyn_cast<Function>(Symbol))
-      F->dropAllReferences();
-  for (GlobalValue *Symbol : Gone) {
-    Symbol->removeDeadConstantUsers();
-    Symbol->replaceAllUsesWith(PoisonValue::get(Symbol->getType()));
-    Symbol->eraseFromParent();
-  }
+  keepOnlySymbols(M, Reached);
   M.setModuleInlineAsm("");
   pruneDebugInfo(M);
   return Error::success();

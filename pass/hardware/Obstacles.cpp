@@ -87,7 +87,7 @@ void checkCall(Kernel &K, CallBase &Call) {
   if (const std::string Name = operatorNameOf(*Callee); !Name.empty())
     ++K.Outer.Interface.Operators[Name];
   else if (Callee->isDeclaration() && !Callee->isIntrinsic() && !isSimulationCode(*Callee))
-    K.addObstacle(Reason::CallWithoutBody, "the call of " + quoted(Callee->getName()),
+    K.addObstacle(Reason::CallWithoutBody, "the call of " + quoted(briefNameOf(Callee->getName())),
                   K.userLineOf(Call));
 }
 

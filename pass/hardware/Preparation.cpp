@@ -82,7 +82,13 @@ void prepareForHardware(TopFunction &Kernel, const Options &Opts) {
     markOwnDivisions(F);
     if (!Catches)
       dropCleanups(F);
+    foldVendorLiterals(F);
   });
+  // So it is for the tables that are filled before `main`.
+  if (GlobalVariable *List = Top.getParent()->getNamedGlobal("llvm.global_ctors"))
+    for (GlobalValue *Symbol : symbolsReachedFrom(*List))
+      if (auto *F = dyn_cast<Function>(Symbol); F && F->hasLocalLinkage())
+        foldVendorLiterals(*F);
   const std::vector<Function *> Functions = functionsOf(Top, Wrapper);
   isolateText(Functions);
   const SimulationCode Simulated(Top, Functions);

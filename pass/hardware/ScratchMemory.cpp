@@ -56,6 +56,10 @@ bool isLiveAt(Instruction &V, Instruction &Point) {
   return false;
 }
 
+bool isDistance(const User *U) {
+  return Operator::getOpcode(U) == Instruction::Sub && all_of(U->operand_values(), isAddressCast);
+}
+
 /// Returns false if the address may outlast the block, or the block the next of its call.
 bool followAddress(ScratchBlock &Block) {
   SetVector<Value *> Pointers;
@@ -80,11 +84,7 @@ bool followAddress(ScratchBlock &Block) {
         Block.Releases.push_back(Call);
       else if (Callee && Callee->hasExactDefinition() && U.getOperandNo() < Callee->arg_size())
         Pointers.insert(Callee->getArg(U.getOperandNo()));
-      else if (isAddressCast(I) ? any_of(I->users(),
-                                         [](User *Next) {
-                                           return Operator::getOpcode(Next) != Instruction::Sub;
-                                         })
-                                : !isa<ICmpInst, MemIntrinsic>(I))
+      else if (isAddressCast(I) ? !all_of(I->users(), isDistance) : !isa<ICmpInst, MemIntrinsic>(I))
         return false;
     }
   }

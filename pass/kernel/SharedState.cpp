@@ -10,8 +10,10 @@
 #include "support/TailCalls.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/ReplaceConstant.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/GlobalStatus.h"
 
 using namespace llvm;
@@ -181,6 +183,23 @@ std::string variableNameOf(GlobalVariable &Global) {
 bool isSharedStaticLocal(const GlobalVariable &Global) {
   return Global.getName().starts_with("_ZZ") && Global.hasLinkOnceODRLinkage() &&
          !Global.isThreadLocal();
+}
+
+void closeProgram(Module &M) {
+  if (!M.getModuleInlineAsm().empty())
+    return;
+  const TargetLibraryInfoImpl Library{Triple(M.getTargetTriple())};
+  SmallVector<GlobalValue *, 0> Roots;
+  for (GlobalValue &Symbol : M.global_values()) {
+    // The C library may call a replacement of one of its functions.
+    LibFunc Replaced;
+    if (isa<GlobalObject>(Symbol) && Symbol.hasExternalLinkage() && !Symbol.isDeclaration() &&
+        !isMain(Symbol) && !Library.getLibFunc(Symbol.getName(), Replaced))
+      internalise(cast<GlobalObject>(Symbol));
+    if (!Symbol.hasLocalLinkage())
+      Roots.push_back(&Symbol);
+  }
+  keepOnlySymbols(M, symbolsReachedFrom(Roots));
 }
 
 Expected<SharedState> passSharedState(Function &Flat, const Options &Opts) {

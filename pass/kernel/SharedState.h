@@ -40,6 +40,9 @@ llvm::GlobalVariable *guardOf(llvm::GlobalVariable &Global);
 /// As the source has it, without any scope.
 std::string variableNameOf(llvm::GlobalVariable &Global);
 
+/// For a kernel that is the whole program: hides all but `main`, and removes what is then unused.
+void closeProgram(llvm::Module &M);
+
 struct SharedState {
   /// The kernel, with one more parameter for each of `Passed`.
   llvm::Function *Flat;

@@ -5,6 +5,7 @@
 #include "kernel/CallOrder.h"
 #include "kernel/LibraryCalls.h"
 #include "support/SourceNames.h"
+#include "support/Stop.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
@@ -43,6 +44,9 @@ CallEffects effectsOfLibrary(const Function &F) {
   } else if (F.getName() == "__cxa_atexit") {
     // Hardware never exits.
     Made = {false, {}, {}, false, true};
+  } else if (F.getName().starts_with(RuntimePrefix) || F.getName() == "fegetround") {
+    // The hardware needs nothing for a check, the wrapper's or that of `ap_fixed` on rounding.
+    Made.IsLasting = false;
   } else if (!operatorNameOf(F).empty()) {
     Made.IsLasting = any_of(F.args(), [](const Argument &A) { return A.getType()->isPointerTy(); });
   }
@@ -174,7 +178,8 @@ private:
         if (!is_contained(Own.Written, Param->getArgNo()))
           Own.Written.push_back(Param->getArgNo());
         mark(I);
-      } else {
+      } else if (const auto *Global = dyn_cast<GlobalVariable>(Object);
+                 !Global || !Global->isConstant()) {
         Own.IsLasting = true;
         mark(I);
       }

@@ -3,10 +3,14 @@
 #include "kernel/VendorArithmetic.h"
 
 #include "layout/TypeShapes.h"
+#include "support/Reach.h"
 #include "support/SourceNames.h"
 
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -32,10 +36,9 @@ struct ModelNumber {
         !isLibraryFile(Type->getFilename()) || Made.Width == 0 || Made.Width > Made.StoredBits)
       return std::nullopt;
     Made.IsSigned = Name.starts_with(", true");
-    const bool IsPlain = Made.Width <= ModelWordBits
-                             ? Made.StoredBits <= ModelWordBits
-                             : Made.StoredBits == alignTo(Made.Width, ModelWordBits);
-    return IsPlain ? std::optional(Made) : std::nullopt;
+    // The rest is padding.
+    Made.StoredBits = std::min<unsigned>(Made.StoredBits, alignTo(Made.Width, ModelWordBits));
+    return Made;
   }
 
   unsigned wordBits() const { return std::min(StoredBits, ModelWordBits); }
@@ -81,7 +84,63 @@ std::optional<Instruction::BinaryOps> operationOf(StringRef Member, ModelNumber 
   return std::nullopt;
 }
 
+/// Only for text that all versions of the headers read alike. A \p Radix of 0 goes by the prefix.
+std::optional<APInt> valueOfLiteral(StringRef Text, unsigned Radix, unsigned Width) {
+  const bool IsNegative = Text.consume_front("-");
+  const unsigned Prefixed = StringSwitch<unsigned>(Text.take_front(2).lower())
+                                .Case("0b", 2)
+                                .Case("0o", 8)
+                                .Case("0d", 10)
+                                .Case("0x", 16)
+                                .Default(0);
+  Radix = Radix ? Radix : Prefixed ? Prefixed : 10;
+  APInt Number;
+  if ((Prefixed && (IsNegative || Prefixed != Radix)) || !is_contained({2U, 8U, 10U, 16U}, Radix) ||
+      Text.drop_front(Prefixed ? 2 : 0).getAsInteger(Radix, Number) ||
+      Number.getActiveBits() > Width)
+    return std::nullopt;
+  return IsNegative ? -Number.zextOrTrunc(Width) : Number.zextOrTrunc(Width);
+}
+
+/// The model that \p F fills, if it is a constructor of `ap_int` or `ap_uint` from text.
+std::optional<ModelNumber> numberParsedBy(Function &F) {
+  StringRef Name = F.getName();
+  unsigned Width = 0;
+  if (!(Name.consume_front("_ZN6ap_intILi") || Name.consume_front("_ZN7ap_uintILi")) ||
+      Name.consumeInteger(10, Width) ||
+      !is_contained({"EEC1EPKc", "EEC2EPKc", "EEC1EPKca", "EEC2EPKca"}, Name.split('.').first))
+    return std::nullopt;
+  // The model of the number itself is the first that the constructor reaches.
+  for (const GlobalValue *Symbol : symbolsReachedFrom(F))
+    if (const auto *Member = dyn_cast<Function>(Symbol);
+        Member && Member->getSubprogram() && Member->getSubprogram()->getName() == "fromString")
+      if (const auto Made = ModelNumber::of(dyn_cast<DIType>(Member->getSubprogram()->getScope())))
+        return Made->Width == Width ? Made : std::nullopt;
+  return std::nullopt;
+}
+
 } // namespace
+
+void foldVendorLiterals(Function &F) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    StringRef Text;
+    if (!Call || !Call->getCalledFunction() || Call->arg_size() < 2 || !Call->use_empty() ||
+        !Call->getArgOperand(1)->getType()->isPointerTy() ||
+        !getConstantStringInfo(Call->getArgOperand(1), Text))
+      continue;
+    const std::optional<ModelNumber> Made = numberParsedBy(*Call->getCalledFunction());
+    IRBuilder<> Builder(Call);
+    const auto *Radix =
+        Call->arg_size() > 2 ? dyn_cast<ConstantInt>(Call->getArgOperand(2)) : Builder.getInt8(0);
+    if (const std::optional<APInt> Number =
+            Made && Radix ? valueOfLiteral(Text, Radix->getZExtValue(), Made->Width)
+                          : std::nullopt) {
+      Made->store(Builder, Call->getArgOperand(0), Builder.getInt(*Number));
+      Call->eraseFromParent();
+    }
+  }
+}
 
 void replaceVendorArithmetic(Function &F) {
   const DISubprogram *Source = F.getSubprogram();

@@ -20,6 +20,9 @@ namespace rmstruct {
 /// Does nothing unless \p F is such a member.
 void replaceVendorArithmetic(llvm::Function &F);
 
+/// Gives `ap_uint<80>("0x1234")` in \p F its value, which the model would get from `sscanf`.
+void foldVendorLiterals(llvm::Function &F);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_KERNEL_VENDORARITHMETIC_H

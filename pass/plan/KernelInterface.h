@@ -110,6 +110,8 @@ struct Obstacle {
   /// Such as "'table'" or "the call of 'memcmp'".
   std::string Subject;
   SourceLine At;
+  /// Empty if that of its reason is right.
+  llvm::StringRef OtherAdvice = {};
 };
 
 /// Leaves and variables are good only while the plan is.

@@ -41,6 +41,8 @@ void reviseAdvice(Report &Done, const Module &M, const Options &Opts) {
 }
 
 std::string adviceFor(const Obstacle &Found, const Report &Done) {
+  if (!Found.OtherAdvice.empty())
+    return Found.OtherAdvice.str();
   if (Found.Why == Reason::UnknownMemory)
     for (const PortReport &Port : Done.topFunction()->Ports)
       if (const bool IsMember = Port.Name != Port.Parameter; Port.Type == "ptr" && Port.IsUsed &&

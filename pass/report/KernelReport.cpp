@@ -76,7 +76,11 @@ void describeKernel(Report &Done, const KernelInterface &Kernel, const Module &M
   }
   updateFunctions(Done, Kernel);
   updateVariables(Done, Kernel);
-  Done.Obstacles = Kernel.Obstacles;
+  // A call without a body is often the cause of the others.
+  for (const bool OfCalls : {true, false})
+    copy_if(Kernel.Obstacles, std::back_inserter(Done.Obstacles), [&](const Obstacle &Found) {
+      return (Found.Why == Reason::CallWithoutBody) == OfCalls;
+    });
   Done.Operators = Kernel.Operators;
   Done.Simulated = Kernel.Simulated;
   emitRemarks(Done, Flat);

@@ -4,6 +4,7 @@
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -31,6 +32,21 @@ SymbolSet symbolsReachedFrom(ArrayRef<GlobalValue *> Roots,
         AddOperands(I);
   }
   return Symbols;
+}
+
+void keepOnlySymbols(Module &M, const SymbolSet &Kept) {
+  std::vector<GlobalValue *> Gone;
+  for (GlobalValue &Symbol : M.global_values())
+    if (!Kept.contains(&Symbol))
+      Gone.push_back(&Symbol);
+  for (GlobalValue *Symbol : Gone)
+    if (auto *F = dyn_cast<Function>(Symbol))
+      F->dropAllReferences();
+  for (GlobalValue *Symbol : Gone) {
+    Symbol->removeDeadConstantUsers();
+    Symbol->replaceAllUsesWith(PoisonValue::get(Symbol->getType()));
+    Symbol->eraseFromParent();
+  }
 }
 
 } // namespace rmstruct

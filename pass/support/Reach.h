@@ -17,6 +17,9 @@ SymbolSet symbolsReachedFrom(llvm::ArrayRef<llvm::GlobalValue *> Roots,
 
 inline SymbolSet symbolsReachedFrom(llvm::GlobalValue &Root) { return symbolsReachedFrom({&Root}); }
 
+/// Erases all symbols but \p Kept, which refer to no others.
+void keepOnlySymbols(llvm::Module &M, const SymbolSet &Kept);
+
 } // namespace rmstruct
 
 #endif // RMSTRUCT_SUPPORT_REACH_H

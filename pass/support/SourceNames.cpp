@@ -126,8 +126,8 @@ bool isTemporary(StringRef Name) {
 
 bool isLibraryFile(StringRef Path) {
   const StringRef Name = sys::path::filename(Path);
-  const bool IsVendors =
-      Name.starts_with("ap_") || Name.starts_with("ac_") || Name.starts_with("hls_");
+  const bool IsVendors = any_of(std::array{"ap_", "ac_", "hls_", "x_hls_"},
+                                [&](StringRef Prefix) { return Name.starts_with(Prefix); });
   return (IsVendors && Name.ends_with(".h")) || Path.starts_with("/usr/include/") ||
          Path.contains("/include/c++/") || Path.contains("/lib/clang/");
 }

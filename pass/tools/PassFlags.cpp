@@ -47,7 +47,7 @@ Expected<Options> PassFlags::options() const {
 }
 
 bool PassFlags::isWholeProgram(const Module &M, const Options &Opts) const {
-  return !Library && Opts.Top.empty() &&
+  return !Library && (Opts.Top.empty() || (Opts.Hardware && Opts.Top == "main")) &&
          any_of(M, [](const Function &F) { return isMain(F) && !F.isDeclaration(); });
 }
 

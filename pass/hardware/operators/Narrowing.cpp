@@ -63,10 +63,7 @@ public:
       if (!I->getType()->isIntegerTy() || (Counting.contains(I) && !isCostly(*I)))
         continue;
       // It is too slow to ask for all.
-      auto RangeOf = [&](Use &U) {
-        return isCostly(*I) ? rangeOf(U).intersectWith(Lazy.getConstantRangeAtUse(U, false))
-                            : rangeOf(U);
-      };
+      auto RangeOf = [&](Use &U) { return isCostly(*I) ? rangeAt(Lazy, U, *I) : rangeOf(U); };
       if (I->isIntDivRem()) {
         narrowDivision(*I, RangeOf(I->getOperandUse(0)), RangeOf(I->getOperandUse(1)));
       } else if (isModular(*I)) {
@@ -158,6 +155,16 @@ private:
     const unsigned Significant = ComputeMaxSignificantBits(V, DL);
     return Significant < Width ? ConstantRange::getFull(Significant).signExtend(Width)
                                : ConstantRange::getFull(Width);
+  }
+
+  /// LLVM does not apply what a branch shows of a number to an earlier extension of it.
+  ConstantRange rangeAt(LazyValueInfo &Lazy, Value *V, Instruction &At) const {
+    const ConstantRange Range = rangeOf(V).intersectWith(Lazy.getConstantRange(V, &At, false));
+    if (!isa<ZExtInst, SExtInst>(V))
+      return Range;
+    auto *Cast = cast<CastInst>(V);
+    return Range.intersectWith(
+        rangeAt(Lazy, Cast->getOperand(0), At).castOp(Cast->getOpcode(), Range.getBitWidth()));
   }
 
   /// LLVM learns of a value from a branch only if that compares the value itself.

@@ -212,7 +212,10 @@ private:
     Made.IsNeverWritten = !IsWritten;
     if (const Blame Cause = P.useOf(Port).Exposed; Whole.IsAccessed)
       K.addObstacle(Cause ? Reason::ExposedPort : Reason::UnknownExtent, "'" + Port.Name + "'",
-                    Made.Line);
+                    Made.Line,
+                    Port.IsShared && Cause.Why != Reason::WatchedPort
+                        ? "make it static, and so the pointers to it and the helpers that use them"
+                        : "");
     Value *Address = K.Known.add(std::move(Made)).Storage;
     Outside.CreateAlignedStore(Call.getArgOperand(Param.getArgNo()), Address, Align(1));
     return Inside.CreateAlignedLoad(Param.getType(), Address, Align(1));

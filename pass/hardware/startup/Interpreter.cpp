@@ -68,8 +68,7 @@ public:
   using Outcome = std::optional<ModelValue>;
   using Frame = SmallDenseMap<const Value *, ModelValue, 16>;
 
-  Machine(const DataLayout &DL, function_ref<bool(CallBase &)> Defers)
-      : DL(DL), Defers(Defers), Store(DL) {}
+  Machine(const DataLayout &DL, EvaluationRules Rules) : DL(DL), Rules(Rules), Store(DL) {}
 
   /// Gives any value for a function that returns none.
   Outcome run(Frame &Values, Instruction *Next, const BasicBlock *End, unsigned Depth) {
@@ -151,10 +150,9 @@ public:
 private:
   static Outcome done(bool HasWorked) { return HasWorked ? Outcome(ModelValue()) : std::nullopt; }
 
-  /// The classes with a width have volatile members for all their objects.
-  static bool isWatched(const Instruction &I, const ModelValue &Address) {
+  bool isWatched(const Instruction &I, const ModelValue &Address) const {
     return I.isVolatile() && Address.Base && Address.Base->Symbol &&
-           !isFromLibraryHeader(*I.getFunction());
+           !(Rules.IgnoresVolatile && Rules.IgnoresVolatile(*I.getFunction()));
   }
 
   bool add(SmallVectorImpl<ModelValue> &Operands, const Frame &Values, Value &Operand) {
@@ -292,7 +290,9 @@ private:
     Frame Values;
     for (auto [Param, Given] : zip(Callee->args(), Operands)) {
       Outcome Own = Given;
-      if (const uint64_t Size = Param.getPassPointeeByValueCopySize(DL))
+      // LLVM gives a size for `sret` too.
+      if (const uint64_t Size = Param.getPassPointeeByValueCopySize(DL);
+          Param.hasPassPointeeByValueCopyAttr())
         if (!(Own = Store.allocate(Size)) || !Store.copy(*Own, Given, Size))
           return std::nullopt;
       Values[&Param] = *Own;
@@ -315,6 +315,9 @@ private:
                       : Operands[1].isNumber() &&
                             Store.fill(First, Operands[1].Bits.getZExtValue(), Size));
     }
+    // Like LLVM, it rounds to nearest, which is mode 0.
+    if (Callee.getName() == "fegetround")
+      return Store.valueOf(*Constant::getNullValue(Call.getType()));
     // No other thread is there.
     if (Callee.getName() == "__cxa_guard_acquire")
       return ModelValue{APInt(Call.getType()->getIntegerBitWidth(), 1)};
@@ -325,7 +328,7 @@ private:
       return Store.allocate(First.Bits.getLimitedValue());
     if (is_contained({HeapCall::Kind::Free, HeapCall::Kind::Delete}, Does))
       return First.Base ? Store.release(*First.Base) : void(), ModelValue();
-    if (!Call.use_empty() || !Defers || !Defers(Call))
+    if (!Call.use_empty() || !Rules.Defers || !Rules.Defers(Call))
       return fold(Call, Operands);
     const auto Known = constantsOf(Call, Operands.drop_back());
     if (Known)
@@ -334,7 +337,7 @@ private:
   }
 
   const DataLayout &DL;
-  const function_ref<bool(CallBase &)> Defers;
+  const EvaluationRules Rules;
   const ModelValue None;
   ModelMemory Store;
   Evaluated Found;
@@ -344,9 +347,8 @@ private:
 } // namespace
 
 std::optional<Evaluated> evaluate(Instruction &First, const BasicBlock *End,
-                                  ArrayRef<AllocaInst *> Slots,
-                                  function_ref<bool(CallBase &)> Defers) {
-  Machine Own(First.getDataLayout(), Defers);
+                                  ArrayRef<AllocaInst *> Slots, EvaluationRules Rules) {
+  Machine Own(First.getDataLayout(), Rules);
   Machine::Frame Values;
   for (AllocaInst *Slot : Slots)
     if (const Machine::Outcome Address = Own.compute(*Slot, {}))

@@ -13,6 +13,7 @@
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -34,13 +35,15 @@ struct Initialiser {
   StaticStreams Simulated;
 
   /// Nothing unless the code may run at the start, as far as each variable that it touches goes.
-  static std::optional<Initialiser> of(StreamCalls &Streams, Instruction &First,
+  static std::optional<Initialiser> of(Kernel &K, StreamCalls &Streams, Instruction &First,
                                        const BasicBlock *End, ArrayRef<AllocaInst *> Slots,
                                        function_ref<bool(GlobalVariable &)> MayRunFirst) {
-    std::optional<Evaluated> Done = evaluate(First, End, Slots, [&](CallBase &Call) {
+    auto Defers = [&](CallBase &Call) {
       const PendingOp *Op = Streams.pendingAt(Call);
       return Op ? Op->Does == StreamOp::Open : Call.getCalledOperand()->getName() == "__cxa_atexit";
-    });
+    };
+    auto IgnoresVolatile = [&](const Function &F) { return K.Codes.isArithmetic(F); };
+    std::optional<Evaluated> Done = evaluate(First, End, Slots, {Defers, IgnoresVolatile});
     if (!Done || !all_of(make_pointee_range(Done->Touched), MayRunFirst))
       return std::nullopt;
     const Scratch Rest = makeScratch(*First.getModule(),
@@ -113,8 +116,9 @@ void evaluateBeforeMain(Kernel &K, StreamCalls &Streams) {
                            any_of(variablesIn(symbolsReachedFrom(*Step.Code)),
                                   [&](GlobalVariable *Global) { return Needed.contains(Global); });
     std::optional<Initialiser> Init =
-        IsWorthIt ? Initialiser::of(Streams, Step.Code->front().front(), nullptr, {}, MayRunFirst)
-                  : std::nullopt;
+        IsWorthIt
+            ? Initialiser::of(K, Streams, Step.Code->front().front(), nullptr, {}, MayRunFirst)
+            : std::nullopt;
     if (!Init) {
       HasRun(*Step.Code);
       continue;
@@ -250,11 +254,16 @@ private:
                 *Test, Flag,
                 Trees.try_emplace(Test->getFunction(), *Test->getFunction()).first->second))
           Sites.push_back(std::move(*Site));
-    auto IsOfSite = [&](User *U) {
-      return any_of(Sites,
-                    [&](const GuardedCode &Site) { return U == Site.Test || Site.contains(*U); });
+    // Through an address that a site kept, other code could clear the flag again.
+    auto IsOfSite = [&](Use &U) {
+      User *By = U.getUser();
+      const Function *Callee = isa<CallBase>(By) ? calleeOf(*cast<CallBase>(By)) : nullptr;
+      return (isa<LoadInst>(By) || (isa<StoreInst>(By) && U.getOperandNo() == 1) ||
+              (Callee && Callee->getName().starts_with("__cxa_guard_"))) &&
+             any_of(Sites,
+                    [&](const GuardedCode &Site) { return By == Site.Test || Site.contains(*By); });
     };
-    return all_of(Flag.users(), IsOfSite) ? Sites : std::vector<GuardedCode>();
+    return all_of(Flag.uses(), IsOfSite) ? Sites : std::vector<GuardedCode>();
   }
 
   void evaluateOnce(GlobalVariable &Flag) {
@@ -266,7 +275,7 @@ private:
     std::vector<Initialiser> Inits;
     Constant *Last = nullptr;
     for (const GuardedCode &Site : Sites) {
-      std::optional<Initialiser> Init = Initialiser::of(Streams, Site.Region.front()->front(),
+      std::optional<Initialiser> Init = Initialiser::of(K, Streams, Site.Region.front()->front(),
                                                         Site.Join, Site.slots(), MayRunFirst);
       Last = Init ? Init->Done.Written.lookup(&Flag) : nullptr;
       // The simulation constructs streams while the flag is zero.
@@ -288,7 +297,9 @@ private:
       Site.Test->eraseFromParent();
     }
     for (Function *F : Changed) {
-      K.run("instsimplify,simplifycfg", *F);
+      // To merge blocks would hide the regions of other flags.
+      K.run("instsimplify", *F);
+      removeUnreachableBlocks(*F);
       Trees.erase(F);
     }
     if (Flag.use_empty())

@@ -2,7 +2,7 @@
 // DEFINE: %{kernel} = %s --top=kernel --hardware --strict --stream=Fifo
 // RUN: rm-struct %{kernel} --list 2>&1 | FileCheck %s
 // RUN: rm-struct-check %{kernel}
-// CHECK: warning: '#pragma HLS aggregate' is ignored: 'holder.at' is a pointer
+// CHECK: warning: '#pragma HLS aggregate' is ignored: 'holder.count' is volatile
 // CHECK: function kernel.flat(in i30 bits[4] {low[15:0] tag[20:16] on[21:21] high[29:22]},
 // CHECK-SAME: in i40 bytes[4] {low[15:0] tag[20:16] on[24:24] high[39:32]},
 // CHECK-SAME: out i96 padded[4] {tag[7:0] lanes.a[63:16] lanes.b[71:32] unused[95:80]},
@@ -40,10 +40,10 @@ void kernel(const Word bits[4], const Word bytes[4], Beat padded[4], const Neste
 #pragma HLS aggregate variable=out compact=none
   static Lane scratch[8];
 #pragma HLS aggregate variable=scratch
-  static struct { const short *at; int count; } holder;
+  static struct { const short *at; volatile int count; } holder;
 #pragma HLS aggregate variable=holder
   static const short steps[2] = {3, 4};
-  holder.at = steps + (holder.count++ & 1);
+  holder.at = steps + (holder.count & 1);
   for (int i = 0; i < 4; i++) {
     scratch[2 * i + bytes[i].on] = {short(bits[i].low + bytes[i].tag + apart.a), char(bits[i].high + old.b)};
     padded[i] = {char(bits[i].tag + bits[i].on + apart.b), {nested.lanes[i & 1], scratch[nested.count]}, {1, 2}};

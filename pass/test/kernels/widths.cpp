@@ -11,8 +11,8 @@
 // The table is evaluated, so the kernel can do without the code that starts the program.
 // RUN: rm-struct %s --top=kernel --hardware --width=Wide --kernel-only -o %t.ll && unfit %t.ll
 // RUN: FileCheck %s --check-prefix=TABLE --implicit-check-not=_ZGV < %t.ll
-// TABLE-DAG: @steps = internal global [2 x i70] [i70 5, i70 -9]
-// TABLE-DAG: @starts = internal global [2 x i70] [i70 1, i70 2]
+// TABLE-DAG: @steps = internal constant [2 x i70] [i70 5, i70 -9]
+// TABLE-DAG: @starts = internal constant [2 x i70] [i70 1, i70 2]
 // RUN: exits 2 rm-struct %s --top=late --hardware --kernel-only -o %t.ll 2>&1 | grep "'seed' gets its value when the program starts"
 #include <cstdio>
 #include <cstdlib>

@@ -20,15 +20,15 @@ struct Scale {
 };
 
 int step(int x) {
-  // CHECK-DAG: warning: 'own' in 'step(int)' is packed: {{.*}} [virtual-call]
+  // CHECK-DAG: warning: 'own' in 'step' is packed: {{.*}} [virtual-call]
   Filter own, *filter = x > 0 ? &own : chosen();
-  // CHECK-DAG: split 'scale' in 'step(int)': i64 scale.vptr, i16 scale.factor
+  // CHECK-DAG: split 'scale' in 'step': i64 scale.vptr, i16 scale.factor
   Scale scale, *through = &scale;
   return filter->run(through->apply(x)) + 2;
 }
 
 int lend() {
-  // CHECK-DAG: warning: 'lent' in 'lend()' is packed: {{.*}} [foreign-call]
+  // CHECK-DAG: warning: 'lent' in 'lend' is packed: {{.*}} [foreign-call]
   Filter lent;
   return inspect(lent);
 }

@@ -30,9 +30,11 @@ bool isRefusal(StringRef Before, StringRef After) {
 /// A design may have a header such as `hls_weights.h` of its own, so the name is not enough.
 bool isVendorsHeader(StringRef Path) {
   const StringRef Folder = llvm::sys::path::parent_path(Path);
+  const StringRef Own = llvm::sys::path::filename(Folder);
+  const StringRef Up = Own == "etc" || Own == "utils" ? "/.." : "";
   return isLibraryFile(Path) && !Folder.empty() &&
          llvm::any_of(ArrayRef<StringRef>{"/ap_int.h", "/ac_int.h", "/hls_stream.h"},
-                      [&](StringRef Name) { return llvm::sys::fs::exists(Folder + Name); });
+                      [&](StringRef Name) { return llvm::sys::fs::exists(Folder + Up + Name); });
 }
 
 class MacroHider : public PPCallbacks {
