@@ -150,6 +150,7 @@ add_library(RmStructLib STATIC
   emit/Adapter.cpp
   emit/Branching.cpp
   emit/Dialect.cpp
+  emit/Directives.cpp
   emit/Emit.cpp
   emit/Expr.cpp
   emit/Expressions.cpp

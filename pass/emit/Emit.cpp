@@ -44,7 +44,7 @@ static void writeDeclarations(raw_ostream &OS, Unit &File) {
       printWrapped(OS << std::exchange(Gap, ""), 0, "static " + signatureOf(File, *F) + ";");
   for (auto [Global, Home] : File.Homes)
     if (!Home)
-      writeArray(OS << std::exchange(Gap, ""), File, *Global, 0);
+      printWrapped(OS << std::exchange(Gap, ""), 0, definitionOf(File, *Global));
 }
 
 static std::string writeUnit(Unit &File) {

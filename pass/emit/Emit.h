@@ -7,6 +7,7 @@
 //   Locals      decides which values are variables
 //   Expressions writes the others
 //   Branching   makes statements of each block, which Structure nests
+//   Directives  writes the pragmas
 //   Adapter     lets the wrapper call the result
 //
 //===----------------------------------------------------------------------===//

@@ -233,9 +233,9 @@ Expr Expressions::fifoCall(CallInst &I) {
     return {File.fifoFunction(Operation, Fifo) + "(" + Name + (Given.empty() ? "" : ", ") + Given +
                 ")",
             Result};
-  // A stream that is declared in its function ends with it.
+  // A stream that could not be declared where its life begins may hold what the last one left.
   if (Operation == "open" || Operation == "close")
-    return {Operation == "close" && !isa<AllocaInst>(At.Root)
+    return {Operation == "open" && !isa<AllocaInst>(At.Root)
                 ? "while (!" + Name + ".empty()) " + Name + ".read()"
                 : "",
             Result};

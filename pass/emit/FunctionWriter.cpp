@@ -2,10 +2,11 @@
 
 #include "emit/FunctionWriter.h"
 
+#include "emit/Directives.h"
 #include "emit/LocalNames.h"
 #include "emit/PlainForm.h"
 #include "emit/Structure.h"
-#include "support/Pragmas.h"
+#include "hardware/ports/Restore.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
@@ -54,24 +55,7 @@ static void checkLoops(Unit &File, Function &F, const DominatorTree &Tree) {
   }
 }
 
-/// The pass has carried out the others, and a stream's depth is written from what it has become.
-static void addPragmaLines(std::vector<std::string> &Lines, const Dialect &Spelling,
-                           const Pragmas &All, StringRef Variable = {}) {
-  for (const Pragma &Own : All)
-    if (!is_contained({"aggregate", "disaggregate"}, Own.Name))
-      if (std::string Line = Spelling.pragma(Own.text(Variable)); !is_contained(Lines, Line))
-        Lines.push_back(std::move(Line));
-}
-
-static void writePragmas(raw_ostream &OS, Unit &File, Pragmas All, StringRef Variable,
-                         uint64_t Depth = 0) {
-  if (Depth > 0 && !findPragma(All, "stream"))
-    All.push_back({"stream"});
-  for (Pragma &Own : All)
-    if (Depth > 0 && Own.Name == "stream")
-      Own.set("depth", utostr(Depth));
-  std::vector<std::string> Lines;
-  addPragmaLines(Lines, File.Spelling, All, Variable);
+static void writeLines(raw_ostream &OS, ArrayRef<std::string> Lines) {
   for (const std::string &Line : Lines)
     OS << "  " << Line << '\n';
 }
@@ -104,7 +88,7 @@ static std::string initialiserOf(Unit &File, const Constant &Value, CType Elemen
   return "{" + Text + "}";
 }
 
-void writeArray(raw_ostream &OS, Unit &File, Value &Storage, unsigned Depth) {
+std::string definitionOf(Unit &File, Value &Storage) {
   const SourceArray &Array = File.arrayOf(&Storage);
   const auto *Global = dyn_cast<GlobalVariable>(&Storage);
   std::string Text = File.declaration(Array, Array.Name, false);
@@ -121,7 +105,7 @@ void writeArray(raw_ostream &OS, Unit &File, Value &Storage, unsigned Depth) {
     // A compiler may not see that it is set first. For Vitis, this would be a stage of a dataflow.
     Text += " = 0";
   }
-  printWrapped(OS, Depth, Text + ";");
+  return Text + ";";
 }
 
 std::string signatureOf(Unit &File, Function &F, ArrayRef<std::string> Names) {
@@ -141,10 +125,30 @@ std::string signatureOf(Unit &File, Function &F, ArrayRef<std::string> Names) {
          join(Parameters, ", ") + ")";
 }
 
-static void describeLoopIn(Statement &Made, const Loop &L, FunctionFacts &Facts, Unit &File) {
-  const MDNode *ID = L.getLoopID();
-  Made.Label = labelOfLoop(ID);
-  addPragmaLines(Made.Pragmas, File.Spelling, pragmasOfLoop(ID));
+/// The loop whose body declares \p Slot, or null. Vitis needs that of the channels of a dataflow.
+static const Loop *scopeOf(const AllocaInst &Slot, const LoopInfo &Loops) {
+  for (const User *U : Slot.users())
+    if (fifoOperationOf(*cast<Instruction>(U)) == "open")
+      return Loops.getLoopFor(cast<Instruction>(U)->getParent());
+  const MDNode *Declared = Slot.getMetadata(DeclaredMetadata);
+  if (!Declared)
+    return nullptr;
+  const StringRef Source = cast<MDString>(Declared->getOperand(0))->getString();
+  const uint64_t Line = mdconst::extract<ConstantInt>(Declared->getOperand(1))->getZExtValue();
+  for (const Loop *L : Loops.getLoopsInPreorder()) {
+    const Pragmas All = pragmasOfLoop(L->getLoopID());
+    const Pragma *Region = findPragma(All, "dataflow");
+    const DebugLoc End = L->getLocRange().getEnd();
+    if (Region && End && End->getFilename() == Source && Region->Line < Line &&
+        Line <= End.getLine() &&
+        all_of(Slot.users(), [&](const User *U) { return L->contains(cast<Instruction>(U)); }))
+      return L;
+  }
+  return nullptr;
+}
+
+static void describeLoopIn(Statement &Made, const Loop &L, FunctionFacts &Facts) {
+  Made.Label = labelOfLoop(L.getLoopID());
   if (const DebugLoc At = L.getStartLoc())
     Made.Comment = placeInSource(At->getFilename(), At.getLine());
   const bool IsTestedFirst = L.isLoopExiting(L.getHeader()) && L.getHeader() != L.getLoopLatch();
@@ -164,6 +168,53 @@ static void describeAggregates(raw_ostream &OS, const Unit &File, ArrayRef<std::
       OS << ' ' << oneLine(Own.Field) << '[' << Own.Low + Own.Width - 1 << ':' << Own.Low << ']';
     OS << '\n';
   }
+}
+
+/// What each loop is to declare.
+using Scopes = DenseMap<const Loop *, Statement>;
+
+/// Names the arrays of \p F, and writes its pragmas and those arrays that no loop declares.
+static Scopes writePreamble(raw_ostream &OS, Unit &File, Function &F,
+                            ArrayRef<std::string> Parameters, const LoopInfo &Loops) {
+  for (auto &[Storage, Array] : File.Arrays)
+    if (!isa<Argument>(Storage) && File.homeOf(*Storage) == &F)
+      Array.Name = File.Names.add(Array.Name);
+  Pragmas Own = pragmasOfFunction(F);
+  if (&F != &File.Top && File.Spelling.IsVitis && !findPragma(Own, "inline"))
+    Own.push_back({"inline", {{"off", ""}}});
+  for (const auto &[Param, Name] : zip(F.args(), Parameters))
+    writeLines(OS,
+               variableDirectives(File, pragmasOfPort(F, Param.getName()), Name,
+                                  File.Arrays.contains(&Param) ? &File.arrayOf(&Param) : nullptr));
+  // Those that name a local must come after its declaration.
+  auto NamesVariable = [](const Pragma &P) { return P.option("variable").has_value(); };
+  auto WriteOwn = [&](bool IsLate) {
+    Pragmas Chosen;
+    copy_if(Own, std::back_inserter(Chosen),
+            [&](const Pragma &P) { return NamesVariable(P) == IsLate; });
+    writeLines(OS, regionDirectives(File, F, Parameters, F.getSubprogram(), Chosen));
+  };
+  WriteOwn(false);
+  Scopes Inner;
+  for (auto &[Storage, Array] : File.Arrays) {
+    const Function *Home = File.homeOf(*Storage);
+    if (isa<Argument>(Storage) || (Home ? Home : &File.Top) != &F)
+      continue;
+    const std::vector<std::string> Lines =
+        variableDirectives(File, pragmasOf(*Storage), Array.Name, &Array);
+    const auto *Slot = dyn_cast<AllocaInst>(Storage);
+    if (const Loop *L = Slot ? scopeOf(*Slot, Loops) : nullptr) {
+      Inner[L].Arrays.push_back(Array.Name);
+      Inner[L].Preamble.push_back(definitionOf(File, *Storage));
+      append_range(Inner[L].Preamble, Lines);
+      continue;
+    }
+    if (Home)
+      printWrapped(OS, 1, definitionOf(File, *Storage));
+    writeLines(OS, Lines);
+  }
+  WriteOwn(true);
+  return Inner;
 }
 
 void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
@@ -195,32 +246,21 @@ void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
                 : File.Spelling.IsVitis ? "extern \"C\" "
                                         : "") +
                    signatureOf(File, F, Parameters) + " {");
-  Pragmas Own = pragmasOfFunction(F);
-  if (&F != &File.Top && File.Spelling.IsVitis && !findPragma(Own, "inline"))
-    Own.push_back({"inline", {{"off", ""}}});
-  writePragmas(OS, File, Own, "");
-  for (const auto &[Param, Name] : zip(F.args(), Parameters))
-    writePragmas(OS, File, pragmasOfPort(F, Param.getName()), Name,
-                 File.Arrays.contains(&Param) ? File.arrayOf(&Param).Depth : 0);
-  for (auto &[Storage, Array] : File.Arrays) {
-    auto *Global = dyn_cast<GlobalVariable>(Storage);
-    const auto *Slot = dyn_cast<AllocaInst>(Storage);
-    const Function *Home = Global ? File.Homes.lookup(Global)
-                           : Slot ? Slot->getFunction()
-                                  : nullptr;
-    if (Home == &F) {
-      Array.Name = File.Names.add(Array.Name);
-      writeArray(OS, File, *Storage, 1);
-    }
-    if (Home == &F || (Global && !Home && &F == &File.Top))
-      writePragmas(OS, File, pragmasOf(*Storage), Array.Name, Array.Depth);
-  }
+  Scopes Inner = writePreamble(OS, File, F, Parameters, Facts.Loops);
+  auto Describe = [&](const Loop &L, Statement &Made) {
+    const DebugLoc Start = L.getStartLoc();
+    describeLoopIn(Made, L, Facts);
+    Made.Arrays = Inner[&L].Arrays;
+    Made.Preamble =
+        regionDirectives(File, F, Parameters, Start ? Start->getScope()->getSubprogram() : nullptr,
+                         pragmasOfLoop(L.getLoopID()));
+    append_range(Made.Preamble, Inner[&L].Preamble);
+  };
 
   Expressions Writer(File, Vars, Facts.Evolution);
   const Branching Graph(F, Facts.Loops, File, Vars, Writer);
   if (const std::optional<Statements> Body =
-          structure(Graph, Vars, Type::getInt1Ty(F.getContext()),
-                    [&](const Loop &L, Statement &Made) { describeLoopIn(Made, L, Facts, File); }))
+          structure(Graph, Vars, Type::getInt1Ty(F.getContext()), Describe))
     printBody(OS, *Body, Vars, std::move(Names), File.Names, File.Spelling);
   else
     File.refuse(F, "a nest of more than 1000 branches", Reason::UnstructuredFlow);

@@ -10,8 +10,8 @@ namespace rmstruct {
 /// The result, the name and the parameters of \p F, which have \p Names if there are any.
 std::string signatureOf(Unit &File, llvm::Function &F, llvm::ArrayRef<std::string> Names = {});
 
-/// Writes the definition of a slot or a global, with its initial value.
-void writeArray(llvm::raw_ostream &OS, Unit &File, llvm::Value &Storage, unsigned Depth);
+/// Of a slot or a global, with its initial value.
+std::string definitionOf(Unit &File, llvm::Value &Storage);
 
 /// What cannot be written becomes an obstacle of \p File.
 void writeFunction(llvm::raw_ostream &OS, Unit &File, llvm::Function &F);

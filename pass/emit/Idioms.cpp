@@ -47,8 +47,13 @@ private:
     const unsigned Bits = I.getType()->getIntegerBitWidth();
     Value *Given = nullptr;
     const APInt *Mask = nullptr, *Up = nullptr, *Down = nullptr;
+    if (I.isBitwiseLogicOp() && isa<Constant>(I.getOperand(0)))
+      cast<BinaryOperator>(I).swapOperands();
     if (match(&I, m_And(m_Value(Given), m_APInt(Mask))) && mayBeSet(Given).isSubsetOf(*Mask))
       return Given;
+    if (match(&I, m_LShr(m_ZExt(m_Value(Given)), m_APInt(Down))) &&
+        Down->ult(Given->getType()->getIntegerBitWidth()))
+      return Builder.CreateZExt(Builder.CreateLShr(Given, Down->getZExtValue()), I.getType());
     if (isa<TruncInst>(I) && sourceOfBits(&I, Bits) != I.getOperand(0))
       return Builder.CreateTrunc(sourceOfBits(&I, Bits), I.getType());
     if (!match(&I, m_Shr(m_Shl(m_Value(Given), m_APInt(Up)), m_APInt(Down))) || *Up != *Down ||
@@ -63,7 +68,17 @@ private:
         IsSigned);
   }
 
+  static bool isSame(const Value *A, const Value *B) {
+    return A == B || (isa<CastInst>(A) && isa<CastInst>(B) &&
+                      cast<CastInst>(A)->isIdenticalTo(cast<CastInst>(B)));
+  }
+
   Value *oneComparison(Instruction &I) {
+    Value *Flag = nullptr;
+    if (auto *Test = dyn_cast<ICmpInst>(&I);
+        Test && Test->isEquality() && match(I.getOperand(1), m_Zero()) &&
+        match(I.getOperand(0), m_ZExtOrSExt(m_Value(Flag))) && Flag->getType()->isIntegerTy(1))
+      return Test->isTrueWhenEqual() ? Builder.CreateNot(Flag) : Flag;
     auto *First = isa<SelectInst>(I) ? dyn_cast<ICmpInst>(I.getOperand(0)) : nullptr;
     if (!First || !First->getOperand(0)->getType()->isIntegerTy())
       return nullptr;
@@ -75,7 +90,8 @@ private:
       const auto *Test = dyn_cast<ICmpInst>(Operand);
       if (const auto *Fixed = dyn_cast<ConstantInt>(Operand))
         Own = Fixed->isOne() ? Always : 0;
-      else if (Test && equal(Test->operand_values(), First->operand_values()))
+      else if (Test && isSame(Test->getOperand(0), First->getOperand(0)) &&
+               isSame(Test->getOperand(1), First->getOperand(1)))
         Own = getICmpCode(Orders.emplace_back(Test->getPredicate()));
       else
         return nullptr;

@@ -6,7 +6,8 @@
 #include "hardware/Kernel.h"
 #include "support/Pragmas.h"
 
-#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/ReplaceConstant.h"
 
 using namespace llvm;
@@ -47,24 +48,62 @@ static Function *passFifos(Function &Old, ArrayRef<GlobalVariable *> Fifos) {
   return New;
 }
 
-/// The one function that opens and closes \p Fifo, if it does so once in each call.
-static Function *ownerOf(GlobalVariable &Fifo) {
+static SmallVector<CallInst *, 8> operationsOn(Value &Fifo) {
   SmallVector<User *, 16> Users(Fifo.users());
-  SmallVector<Instruction *, 4> Ends;
+  SmallVector<CallInst *, 8> Calls;
   while (!Users.empty())
-    if (auto *I = cast<Instruction>(Users.pop_back_val()); isa<GetElementPtrInst>(I))
-      append_range(Users, I->users());
-    else if (is_contained({"open", "close"}, fifoOperationOf(*I)))
-      Ends.push_back(I);
-  const auto Opens = count_if(Ends, [](Instruction *I) { return fifoOperationOf(*I) == "open"; });
-  auto IsRepeated = [](Instruction *I) {
-    SmallVector<BasicBlock *, 4> Next(successors(I->getParent()));
-    return isa<GlobalVariable>(I->getOperand(0)) && !Next.empty() &&
-           isPotentiallyReachableFromMany(Next, I->getParent(), nullptr);
-  };
-  return Opens == 1 && none_of(Ends, IsRepeated) && all_equal(map_range(Ends, userFunction))
-             ? userFunction(Ends.front())
+    if (User *U = Users.pop_back_val(); isa<CallInst>(U))
+      Calls.push_back(cast<CallInst>(U));
+    else
+      append_range(Users, U->users());
+  return Calls;
+}
+
+static bool isOpen(const CallInst *Call) { return fifoOperationOf(*Call) == "open"; }
+
+/// The one block that opens \p Fifo, or each FIFO of that array; or null.
+static BasicBlock *openerOf(GlobalVariable &Fifo) {
+  SmallVector<CallInst *, 8> Opens = operationsOn(Fifo);
+  erase_if(Opens, std::not_fn(isOpen));
+  return !Opens.empty() &&
+                 all_equal(map_range(Opens, [](CallInst *I) { return I->getParent(); })) &&
+                 (Opens.size() == 1 || Fifo.getValueType()->isArrayTy())
+             ? Opens.front()->getParent()
              : nullptr;
+}
+
+/// If one loop's body, or the function's, has the whole life of \p Fifo, a slot takes its place.
+/// Of its opening and closing, only one call is left, which stands in that body.
+static AllocaInst *declareInScope(GlobalVariable &Fifo, BasicBlock &Opener) {
+  Function &F = *Opener.getParent();
+  const DominatorTree Tree(F);
+  const LoopInfo Loops(Tree);
+  const SmallVector<CallInst *, 8> Calls = operationsOn(Fifo);
+  CallInst *Open = *find_if(Calls, isOpen);
+  Loop *Scope = Loops.getLoopFor(&Opener);
+  const BasicBlock *Start = &Opener;
+  if (const auto *Element = dyn_cast<GetElementPtrInst>(Open->getArgOperand(0));
+      Scope && Element && !Element->hasAllConstantIndices()) {
+    Start = Scope->getHeader();
+    Scope = Scope->getParentLoop();
+  }
+  auto IsEnd = [](const CallInst *Call) {
+    return isOpen(Call) || fifoOperationOf(*Call) == "close";
+  };
+  if (any_of(Calls, [&](CallInst *Call) {
+        return Call->getFunction() != &F || !Tree.dominates(Start, Call->getParent()) ||
+               (Scope && !IsEnd(Call) && !Scope->contains(Call));
+      }))
+    return nullptr;
+  AllocaInst *Slot = Kernel::addSlot(F, Fifo.getValueType());
+  setPragmas(*Slot, pragmasOf(Fifo));
+  useInstead(Fifo, *Slot, F);
+  BasicBlock &Body = Scope ? *Scope->getHeader() : F.getEntryBlock();
+  IRBuilder<>(Body.getTerminator()).CreateCall(Open->getCalledFunction(), Slot);
+  for (CallInst *Call : Calls)
+    if (IsEnd(Call))
+      Call->eraseFromParent();
+  return Slot;
 }
 
 void makeStreamsLocal(Module &M, KernelInterface &Interface) {
@@ -78,8 +117,8 @@ void makeStreamsLocal(Module &M, KernelInterface &Interface) {
   Function *Top = M.getFunction(Interface.Top.Symbol);
   DenseMap<Value *, std::string> Owners;
   for (KernelMemory *Own : Streams)
-    if (const Function *Owner = ownerOf(*cast<GlobalVariable>(Own->Storage)))
-      Owners[Own->Storage] = Owner->getName();
+    if (const BasicBlock *Opener = openerOf(*cast<GlobalVariable>(Own->Storage)))
+      Owners[Own->Storage] = Opener->getParent()->getName();
   auto IsCalledPlainly = [](const Function &F) {
     return !F.isVarArg() && !F.hasAddressTaken() && all_of(F.users(), IsaPred<CallInst>) &&
            !Kernel::isRecursive(F);
@@ -95,16 +134,19 @@ void makeStreamsLocal(Module &M, KernelInterface &Interface) {
       if (IsCalledPlainly(*F))
         Changed |= passFifos(*F, Fifos.getArrayRef()) != nullptr;
   }
+  SmallSetVector<Function *, 4> Declaring;
   for (KernelMemory *Own : Streams) {
     auto &Fifo = *cast<GlobalVariable>(Own->Storage);
-    Function *Owner = M.getFunction(Owners.lookup(&Fifo));
-    if (!Owner || any_of(Fifo.users(), [&](User *U) { return userFunction(U) != Owner; }))
-      continue;
-    AllocaInst *Slot = Kernel::addSlot(*Owner, Fifo.getValueType());
-    setPragmas(*Slot, pragmasOf(Fifo));
-    useInstead(Fifo, *Slot, *Owner);
-    Own->Storage = Slot;
+    BasicBlock *Opener = openerOf(Fifo);
+    if (AllocaInst *Slot = Opener ? declareInScope(Fifo, *Opener) : nullptr) {
+      Own->Storage = Slot;
+      Declaring.insert(Slot->getFunction());
+    }
   }
+  // Loops have constructed and destroyed the arrays.
+  FunctionPasses Passes;
+  for (Function *F : Declaring)
+    Passes.run("adce,loop(loop-deletion)", *F);
 }
 
 } // namespace rmstruct

@@ -91,7 +91,8 @@ void Locals::chooseRepeated(Function &F) {
         continue;
       Value *Operand = I.getOperand(0);
       const unsigned Depth = Depths.lookup(Operand) + 1;
-      if ((Depth > 1 || isa<Argument, PHINode>(Operand) || !Operand->hasOneUse()) &&
+      if ((Depth > 1 || isa<Argument, PHINode>(Operand) || !Operand->hasOneUse() ||
+           ownVariableOf(*Operand)) &&
           Depth <= MaxRepeatedDepth && none_of(I.users(), IsaPred<PHINode>) &&
           (!IsOffset || !ownVariableOf(I) || ownVariableOf(I) == ownVariableOf(*Operand))) {
         Depths[&I] = Depth;
@@ -160,7 +161,7 @@ void Locals::chooseInline(BasicBlock &Block) {
 void Locals::assignVariables(Function &F) {
   for (Argument &Param : F.args())
     if (const CType T = File.Functions[&F].Parameters[Param.getArgNo()]; T.Of)
-      Numbers[&Param] = add({Param.getName().str(), T.Of, T.IsSigned});
+      Numbers[&Param] = add({withoutSuffixes(Param.getName()), T.Of, T.IsSigned});
 
   std::vector<std::vector<SourceLiveness>> Groups;
   DenseMap<const Value *, size_t> GroupOf;

@@ -134,8 +134,8 @@ private:
                  named("for (" + Type.str() + S.Start + ";" + Spaced(S.Text) + ";" +
                        Spaced(S.Step) + ") {"));
     OS << StringRef(Head).rtrim() << (S.Comment.empty() ? "" : " // ") << S.Comment << '\n';
-    for (const std::string &Pragma : S.Pragmas)
-      OS.indent(2 * Depth + 2) << named(Pragma) << '\n';
+    for (const std::string &First : S.Preamble)
+      OS.indent(2 * Depth + 2) << First << '\n';
     printScope(S.Body, Depth);
     printWrapped(OS, Depth, "}");
   }
@@ -198,14 +198,20 @@ void addBranch(Statements &Into, Condition Test, Statements Then, Statements Els
 
 static void addLoop(Statements &Into, Statement Loop) {
   Statements &Body = Loop.Body;
+  auto NeedsBody = [&](StringRef Text) {
+    return any_of(Loop.Arrays, [&](StringRef Name) { return Text.contains(Name); });
+  };
   if (!Body.empty() && Body.front().Is == StatementKind::If && Body.front().Else.empty() &&
-      Body.front().Body.size() == 1 && Body.front().Body.front().Text == "break") {
+      Body.front().Body.size() == 1 && Body.front().Body.front().Text == "break" &&
+      !NeedsBody(Body.front().Test.False.Text)) {
     Loop.Text = Body.front().Test.False.Text;
     Body.erase(Body.begin());
   }
   // No `continue` is ever written, so the end of the body is the place of the step.
   const std::optional<Statement> Step =
-      takeLast(Body, [&](unsigned Variable) { return mentions(Loop.Text, Variable); });
+      Body.empty() || NeedsBody(Body.back().Text)
+          ? std::nullopt
+          : takeLast(Body, [&](unsigned Variable) { return mentions(Loop.Text, Variable); });
   if (Step) {
     Loop.Step = Step->Text;
     if (auto Start = takeLast(Into, [&](unsigned Variable) { return Variable == Step->Assigns; })) {

@@ -25,7 +25,8 @@ struct Statement {
   /// The first and the last part of a `for`.
   std::string Start = {}, Step = {};
   std::string Label = {}, Comment = {};
-  std::vector<std::string> Pragmas = {};
+  /// The pragmas and declarations that begin the body, and the arrays that those declare.
+  std::vector<std::string> Preamble = {}, Arrays = {};
 
   bool operator==(const Statement &Other) const { return Is == Other.Is && Text == Other.Text; }
 };

@@ -110,8 +110,9 @@ void Unit::addArray(Value &Root, Type *Whole, const FlatField *Described) {
       is_contained(drop_begin(Field.Dimensions, !Whole && !Field.Dimensions.empty()), 0))
     return refuse(Root, "'" + Field.Name + "'");
   Spelling.UsesStreams |= Field.IsFifo;
-  Arrays[&Root] = {
-      Field.Name, {Field.Scalar, Field.IsSigned}, Field.Dimensions, Field.IsFifo, Field.Depth};
+  Arrays[&Root] = {Field.Name,       {Field.Scalar, Field.IsSigned},
+                   Field.Dimensions, Field.IsFifo,
+                   Field.Depth,      Field.Name};
 }
 
 void Unit::addArrays() {
@@ -230,6 +231,13 @@ Place Unit::placeOf(Value *Address, bool IsElement) const {
   if (IsElement)
     Found.Subscripts.resize(Array.Dimensions.size(), ConstantInt::get(Index, 0));
   return Found;
+}
+
+Function *Unit::homeOf(Value &Root) const {
+  if (auto *Global = dyn_cast<GlobalVariable>(&Root))
+    return Homes.lookup(Global);
+  return isa<Argument>(Root) ? cast<Argument>(Root).getParent()
+                             : cast<AllocaInst>(Root).getFunction();
 }
 
 std::string Unit::declaration(const SourceArray &Array, StringRef Name, bool IsParameter) {

@@ -24,6 +24,8 @@ struct SourceArray {
   std::vector<uint64_t> Dimensions = {};
   bool IsFifo = false;
   uint64_t Depth = 0;
+  /// What the source calls it, as in "line.red".
+  std::string Field = {};
   /// These include what the functions do that it is passed to.
   bool IsWritten = false;
   bool IsVolatile = false;
@@ -55,6 +57,8 @@ public:
   /// With \p IsElement, it has a subscript for each dimension.
   Place placeOf(llvm::Value *Address, bool IsElement) const;
   SourceArray &arrayOf(llvm::Value *Root) { return Arrays.find(Root)->second; }
+  /// The function that declares an array, or has it as a parameter; null for the file.
+  llvm::Function *homeOf(llvm::Value &Root) const;
   /// The type and the name, as in "const int table[4]".
   std::string declaration(const SourceArray &Array, llvm::StringRef Name, bool IsParameter);
   /// The function by which C does \p Operation on \p Fifo.

@@ -132,7 +132,13 @@ private:
       if (!Used.contains(Own->Storage) && !(IsTop && Own->isPort() && !Own->Spare))
         continue;
       if (Own->Is == Memory::Role::Lifted && is_contained(Own->Homes, &F)) {
-        makeSlot(F, *Own);
+        AllocaInst *Slot = makeSlot(F, *Own);
+        if (!K.Opts.Emit.empty())
+          Slot->setMetadata(
+              DeclaredMetadata,
+              MDNode::get(F.getContext(),
+                          {MDString::get(F.getContext(), Own->Line.File),
+                           ConstantAsMetadata::get(Builder.getInt32(Own->Line.Line))}));
         continue;
       }
       const bool IsNumber = Own->Type->isIntegerTy() || Own->Type->isFloatingPointTy();

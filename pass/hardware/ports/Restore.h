@@ -15,6 +15,9 @@
 
 namespace rmstruct {
 
+/// For emitted source, a slot that helpers share has the file and the line that declare it in this.
+inline constexpr llvm::StringLiteral DeclaredMetadata = "rm_struct.declared";
+
 /// Each memory that a global stands for goes back to the function that owns it, and is passed down
 /// from there. A helper takes a scalar as a value, and returns all that it changes in one integer.
 /// The top function returns a single result if it \p Returns. Gives the ports of each function.
