@@ -154,6 +154,8 @@ std::string Expressions::assigned(Value *V, CType To) { return assignable(of(V),
 std::string Expressions::assignment(const std::string &Into, CType To, Value &V, Expr Given) {
   Given = assignable(std::move(Given), V, To);
   const StringRef Text = Given.Text;
+  if (Text == Into)
+    return "";
   if (Given.Operator.empty() || Given.Binds == Binding::Relation || Given.Binds > Binding::Bits ||
       Text.take_front(Given.LeftLength) != Into || To.isExact() || To.bits() == 1)
     return Into + " = " + Given.Text;

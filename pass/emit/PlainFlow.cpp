@@ -212,7 +212,18 @@ static void carryResults(Loop &L, BasicBlock &Latch) {
       for (Use &U : I.uses())
         if (!L.contains(cast<Instruction>(U.getUser())))
           Outside.push_back(&U);
-  for (Use *U : Outside) {
+  for (size_t Next = 0; Next < Outside.size(); ++Next) {
+    Use *U = Outside[Next];
+    // No variable can hold an address, so that is formed again.
+    if (auto *Address = dyn_cast<GetElementPtrInst>(U->get());
+        Address && !isa<PHINode>(U->getUser())) {
+      Instruction *Again = IRBuilder<>(cast<Instruction>(U->getUser())).Insert(Address->clone());
+      U->set(Again);
+      for (Use &Part : Again->operands())
+        if (!L.isLoopInvariant(Part))
+          Outside.push_back(&Part);
+      continue;
+    }
     const auto Known = find_if(Header->phis(), [&](PHINode &Phi) {
       return Phi.getIncomingValueForBlock(&Latch) == U->get();
     });

@@ -54,11 +54,40 @@ __attribute__((noinline)) static int rotate(int a, int b, int c) {
   return a + 2 * b + 4 * c;
 }
 
+// A loop that tests at its end gets a test at its top, and what it has computed outlives it.
+// CHECK-LABEL: static int kernel_last(
+// CHECK:         for (int i = 0; i < 3; i++) { // flow.c:{{.*}}, trip count 3
+__attribute__((noinline)) static int last(int n) {
+  static int seen[4];
+  int i = 0, *latest;
+  do {
+    latest = &seen[(i + n) & 3];
+    *latest += i;
+  } while (++i != 3);
+  return *latest ^= n;
+}
+
+// The only way to the end of the outer loop leaves the inner one in its middle.
+__attribute__((noinline)) static int nested(int n) {
+  int sum = 0;
+  for (int round = 0; round < 3; round++)
+    for (;;) {
+      if (sum > 60)
+        return -sum;
+      cursor += n;
+      if (++sum % 4 == 0)
+        break;
+      cursor ^= sum;
+    }
+  return sum + cursor;
+}
+
 int kernel(const int grid[4][4], int n) {
   int sum = 0;
   do {
     cursor = 0;
     sum += rotate(n, sum & 15, 5) + decode(n, find(grid, n));
+    sum += last(n) + nested(n);
   } while (--n % 5 && sum < 900);
   return sum;
 }
