@@ -125,11 +125,14 @@ void Experiment::compareState(Question &Asked) {
     Made.Explain =
         saying("'" + Shape.States[1][Each.Owner[1]].Name + "' does not keep the value of '" +
                Shape.States[0][Each.Owner[0]].Name + "'");
+    return Made.Given & Made.Broken;
   };
   Term IsReached = truth(true);
   for (const CallRun &Call : Calls) {
+    // Pieces that start out unlike their variable may be matched wrongly. Then a call from a state
+    // that is made up for both shows nothing.
     for (const auto &[Index, Was] : Call.Replaced)
-      Compare(Shape.Links[Index], IsReached, Was[0], Was[1]);
+      Asked.Doubt |= Compare(Shape.Links[Index], IsReached, Was[0], Was[1]);
     IsReached = Call.Returned[0];
   }
   for (const auto [Each, Original, Output] :
