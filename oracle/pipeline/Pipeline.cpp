@@ -14,6 +14,7 @@
 #include "oracle/pipeline/OptBinary.h"
 #include "oracle/pipeline/PassRunner.h"
 #include "oracle/pipeline/PipelineText.h"
+#include "report/PragmaReport.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/IR/Module.h"
@@ -54,6 +55,16 @@ struct UnchangedByPass : PassInfoMixin<UnchangedByPass> {
   ModulePassManager Inner;
 };
 
+/// A crash in printing is one of the tool too. A kernel's report has every kind of entry.
+void printEachForm(const Report &Made, Module &M) {
+  const std::vector<PragmaReport> Kept = findPragmas(M, nullptr);
+  printFailures(nulls(), Made, "warning");
+  printListing(nulls(), Made);
+  printKeptPragmas(nulls(), Kept);
+  printSummary(nulls(), Made);
+  nulls() << toJSON(Made) << json::Value(Kept);
+}
+
 /// The pass as the rm-struct tool runs it, with the full report, where a listener wants that.
 struct ReportingPass : PassInfoMixin<ReportingPass> {
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &Analyses) {
@@ -67,6 +78,8 @@ struct ReportingPass : PassInfoMixin<ReportingPass> {
       for (const PortReport &Port : F.Ports)
         if (Port.IsPointer && !Port.IsFifo && Port.Direction == "in")
           Listener->Inputs.push_back({F.Name, Port.Name});
+    if (!Opts.Top.empty())
+      printEachForm(Full, M);
     return Preserved;
   }
 
