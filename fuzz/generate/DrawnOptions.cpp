@@ -58,7 +58,8 @@ std::string drawTop(const Module &M, Random &Choose) {
     for (const User *U : F.users())
       if (const auto *Call = dyn_cast<CallBase>(U))
         Pointers = std::max<size_t>(Pointers, count_if(Call->args(), isWritablePointer));
-    const size_t Weight = (F.use_empty() ? 1 : 2) + (12 * std::min<size_t>(Pointers, 2));
+    const size_t Weight = (F.use_empty() ? 1 : 2) + (12 * std::min<size_t>(Pointers, 2)) +
+                          std::min(F.getInstructionCount() / 20, 8U);
     Tickets.insert(Tickets.end(), Weight, F.getName());
   }
   return Tickets.empty() ? "" : Choose.pick(Tickets).str();
@@ -246,8 +247,7 @@ static bool mayHaveWidth(const DICompositeType &Class) {
 }
 
 void OptionDrawer::drawHardware(Random &Choose) {
-  Drawn.Sure.Hardware |= Top && Choose.percent(55);
-  if (!Top || !Drawn.Sure.Hardware)
+  if (!Top)
     return;
   DebugInfoFinder Described;
   Described.processModule(M);
@@ -258,6 +258,11 @@ void OptionDrawer::drawHardware(Random &Choose) {
           fitsPipeline(Name) && !Name.starts_with("_") &&
           (looksLikeFifo(*Class) || mayHaveWidth(*Class)))
         Classes.insert(((looksLikeFifo(*Class) ? "stream=" : "width=") + Name).str());
+  // Only under these options do such classes mean anything, and few programs have them.
+  const unsigned Chance = Classes.empty() ? 55 : 80;
+  Drawn.Sure.Hardware |= Choose.percent(Chance);
+  if (!Drawn.Sure.Hardware)
+    return;
   for (const std::string &Parameter : Classes)
     if (Drawn.Guessed.size() < 6 && Choose.percent(80))
       Drawn.Guessed.push_back(Parameter);
@@ -273,7 +278,7 @@ void OptionDrawer::drawHardware(Random &Choose) {
     guess("aggregate", Names, Choose, Rounding);
   if (Choose.percent(40))
     guess("state", privateVisibleVariables(), Choose);
-  if (!Choose.percent(55))
+  if (!Choose.percent(Chance))
     return;
   Drawn.Guessed.emplace_back("kernel-only");
   if (Choose.percent(80))

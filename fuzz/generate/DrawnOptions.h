@@ -43,7 +43,7 @@ struct OptionSource {
 bool canBeNamedAsTop(const llvm::Function &F);
 
 /// The symbol of a function that the pass must take as the top; empty if \p M has none. Those that
-/// are called with pointers are the likeliest.
+/// are called with pointers are the likeliest, and then large ones.
 std::string drawTop(const llvm::Module &M, Random &Choose);
 
 /// Adds to \p Stated the extents that it and the source leave open, and nothing else.

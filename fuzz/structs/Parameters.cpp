@@ -59,11 +59,13 @@ static Parameter seenAs(Program &P, const std::string &Declaration, const Variab
 
 static void addPragmaOnEntry(Program &P, const Function &F, Parameter &Port,
                              const std::string &Name, const Type &Element, unsigned Extent) {
-  if (F.IsKernel)
-    Port.Enter = [=, &P, &Element, Enter = Port.Enter] {
-      Enter();
-      addPortPragma(P, Name, Element, Extent);
-    };
+  Port.Enter = [=, &P, &F, &Element, Enter = Port.Enter] {
+    Enter();
+    if (F.IsKernel)
+      addInterfacePragma(P, Name, Extent > 0);
+    // In a helper, it goes to the caller's variable.
+    addVariablePragma(P, Name, Extent ? Type{.Kind = Type::Array, .Element = &Element} : Element);
+  };
 }
 
 static Parameter valueParameter(Program &P, const Function &F, const Type &Ty) {

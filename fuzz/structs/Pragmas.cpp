@@ -72,17 +72,13 @@ void addDepthPragma(Program &P, const std::string &Name, unsigned Extent) {
             Name, Extent);
 }
 
-void addPortPragma(Program &P, const std::string &Name, const Type &Element, unsigned Extent) {
-  if (Extent)
+void addInterfacePragma(Program &P, const std::string &Name, bool IsArray) {
+  if (IsArray)
     addPragma(P, 30, {"interface axis port=$0", "interface bram port=$0"}, Name);
   else
     addPragma(P, 30,
               {"interface s_axilite port=$0", "interface ap_none port=$0", "stable variable=$0"},
               Name);
-  Type Whole = Element;
-  if (Extent)
-    Whole = {.Kind = Type::Array, .Element = &Element};
-  addVariablePragma(P, Name, Whole);
 }
 
 } // namespace rmstruct::structs

@@ -12,8 +12,7 @@ void addFunctionPragma(Program &P);
 void addLoopPragma(Program &P);
 void addVariablePragma(Program &P, const std::string &Name, const Type &Ty);
 void addStreamPragma(Program &P, const std::string &Name);
-/// \p Extent is 0 unless the port is an array.
-void addPortPragma(Program &P, const std::string &Name, const Type &Element, unsigned Extent);
+void addInterfacePragma(Program &P, const std::string &Name, bool IsArray);
 void addDepthPragma(Program &P, const std::string &Name, unsigned Extent);
 
 } // namespace rmstruct::structs

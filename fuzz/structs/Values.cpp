@@ -19,7 +19,9 @@ std::string asInteger(const Program &P, const Place &Number) {
 }
 
 std::string asNumber(const Type &Ty, const std::string &Integer) {
-  return fill(Ty.Kind == Type::Real      ? "(($0)(($1) % 4000) / 4 - 500)"
+  // Both forms of a real are exact, so it does not matter whether the product is fused.
+  return fill(Ty.Name == "double"        ? "(($0)(($1) % 4000) * 0.25 - 500)"
+              : Ty.Kind == Type::Real    ? "(($0)(($1) % 4000) / 4 - 500)"
               : Ty.Kind == Type::Boolean ? "($0)(($1) & 1)"
                                          : "($0)($1)",
               {Ty, Integer});
@@ -75,6 +77,10 @@ std::string anyArithmetic(Program &P, const std::string &Left, Reads Allowed) {
        "(~$0 & -$1)",
        "__builtin_rotateleft32($0, $1)",
        "__builtin_bswap32($0)",
+       "__builtin_bitreverse32($0)",
+       "({ u32 r; __builtin_mul_overflow((u32)$0, (u32)$1, &r) ? ~r : r; })",
+       "(u32)({ i32 r; __builtin_add_overflow((i32)$0, (i32)$1, &r) ? ~r : r; })",
+       "(u32)($0 ? __builtin_ctzll($0) : 64)",
        "(u32)__builtin_popcountll($0)",
        "(u32)($0 ? __builtin_clzll($0) : 64)"},
       {Left, anyOperand(P, Allowed), P.pick({2, 3, 4, 7, 8, 10, 64, 255}), P.between(1, 31)});
@@ -140,6 +146,9 @@ std::string anyInexactOperation(Program &P, const Type &Real, const std::string 
                     "($0 >= $1 ? $1 : $0)",
                     "($2)(float)$0",
                     "($2)__builtin_fabs($0)",
+                    "($2)__builtin_fma($0, $1, $3)",
+                    "(__builtin_isfinite($0) ? $0 : $1)",
+                    "($2)__builtin_isnormal($0)",
                     "($2)__builtin_sqrt($0)",
                     "($2)__builtin_floor($0)"},
                    {Left, anyInexactOperand(P, Real, Allowed), Real,

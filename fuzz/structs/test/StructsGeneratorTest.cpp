@@ -61,7 +61,7 @@ TEST_F(StructsGenerator, ASeedFixesTheProgram) {
   std::string All = textOf("mixed", UINT64_MAX);
   for (uint64_t Seed = 0; Seed < 2000; ++Seed)
     All += textOf(policyInTurn(Seed), Seed);
-  EXPECT_EQ(xxh3_64bits(All), 13841802935293303966U);
+  EXPECT_EQ(xxh3_64bits(All), 6468373361202280799U);
 }
 
 TEST_F(StructsGenerator, EveryBitOfTheSeedCounts) {
@@ -138,6 +138,8 @@ TEST_F(StructsGenerator, EachIdiomOccursInSomeProgramsOfItsPolicyButNotInAll) {
        {"__SYNTHESIS__", "__assert_fail", "sin(", "scratch", "std::cout", ".sdiv(",
         " *= ap_private"}},
       {"member-kernel", {"::kernel", "_of.*"}},
+      {"member-pointers", {"::*which", "_of.*"}},
+      {"arithmetic-kernel", {"_overflow(", "__builtin_fma"}},
       {"library", {"weak", "_table", "(*back", "_kept", "extern S"}},
       {"classes", {"mutable", "throw S", "::*which", "Cursor", "exchange"}},
       {"exceptions", {"catch (...)", "~Guard", "_longjmp"}},
