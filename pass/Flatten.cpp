@@ -130,10 +130,14 @@ public:
 
   Error lowerClasses() {
     bypassAliases(M, Opts.WholeProgram);
+    // On trial, a call that no object has reached yet is a trap, which must not pass for an
+    // assertion.
+    Options Simulated = Opts;
+    Simulated.KernelOnly = false;
     HasClassTags = lowerVirtualCalls(M, Opts, [&](Module &Copy, TypeShapes &OwnTypes) {
       Survey OwnWalk;
       std::unique_ptr<StreamCalls> OwnStreams;
-      return prepare(Copy, Top ? Copy.getFunction(Top->getName()) : nullptr, Opts, OwnTypes,
+      return prepare(Copy, Top ? Copy.getFunction(Top->getName()) : nullptr, Simulated, OwnTypes,
                      OwnWalk, OwnStreams);
     });
     return Error::success();
