@@ -329,6 +329,11 @@ Error TrialRuns::runAll(const Behaviour *Known) {
   return DoubtsHeap ? checkHeap() : Error::success();
 }
 
+static bool lacksTestForRoom(const Behaviour &Muted) {
+  const auto Printed = Muted.Files.find(MutedOutputFile.str());
+  return Printed != Muted.Files.end() && StringRef(Printed->second).contains("[stream-full]");
+}
+
 /// A kernel alone neither prints nor asserts. So this compares it with the \p Full output, and
 /// leaves out what either prints while it runs.
 static Expected<Judgement> compareMuted(const Oracle &Tools, Trial T, std::string Full,
@@ -348,6 +353,9 @@ static Expected<Judgement> compareMuted(const Oracle &Tools, Trial T, std::strin
   if (Result && Result->Outcome == Verdict::Mismatch && Result->Original &&
       Result->Original->Files.contains(MutedOutputFile.str()))
     Result->excuse(Alone, Excuse::NotRun, "the kernel ends the program");
+  else if (Result && Result->Outcome == Verdict::Mismatch && Result->Flattened &&
+           lacksTestForRoom(*Result->Flattened))
+    Result->excuse(Alone, Excuse::NotRun, "a FIFO is full, and its class has no member 'full'");
   else if (Result)
     Result->Notes.emplace_back("what the kernel itself prints is not compared");
   return Result;

@@ -128,6 +128,20 @@ Function *StreamCalls::define(FunctionType *Type, const Twine &Name) {
   return F;
 }
 
+Function *StreamCalls::writeOrStop(StreamClass &Class) {
+  Function *Transfer = define(typeOf(StreamOp::Empty, M.getContext()), "transfer");
+  IRBuilder<> Builder(&Transfer->front().front());
+  emitIf(Builder, Builder.CreateNot(Builder.CreateCall(Class.WriteAttempt, Transfer->getArg(0))),
+         [&] {
+           emitStop(Builder,
+                    "a '" + Class.Source->getName() +
+                        "' is full, and the program has no member 'full' to ask it by",
+                    "stream-full");
+         });
+  finishBody(Builder, Builder.getTrue());
+  return Transfer;
+}
+
 Function *StreamCalls::simulate(StreamClass &Class, StreamOp Does) {
   Function *&Made = Class.Real[Does];
   if (Made)
@@ -170,6 +184,9 @@ Function *StreamCalls::simulate(StreamClass &Class, StreamOp Does) {
     finishBody(Builder, Builder.CreateNot(Done));
     Builder.SetInsertPoint(Untried);
   }
+  // The kernel alone shows no element before it asks for room, so that can only be tried later.
+  if (Does == StreamOp::Full && Class.WriteAttempt && !Class.memberFor(Member::Full))
+    Builder.CreateStore(writeOrStop(Class), Class.Next);
   // A template has only the members that the program uses.
   Value *Result = Constant::getNullValue(Made->getReturnType());
   if (Function *Test = Class.memberFor(Does == StreamOp::Empty  ? Member::Empty
@@ -360,6 +377,8 @@ Function *StreamCalls::replaceTransfer(StreamClass &Class, Function &Old, Member
   const bool IsUsual = Class.Usual.try_emplace(Whole, Transfer).second;
   if (Kind == Member::TryRead && !Class.Attempt)
     Class.Attempt = Transfer;
+  if (Kind == Member::TryWrite && !Class.WriteAttempt)
+    Class.WriteAttempt = Transfer;
 
   Function *New = defineSubstitute(Old);
   IRBuilder<> Builder(&New->front().front());

@@ -75,6 +75,8 @@ struct StreamClass {
   std::map<StreamOp, llvm::Function *> Usual = {};
   /// The first that reads and must not block.
   llvm::Function *Attempt = nullptr;
+  /// The first that writes and must not block.
+  llvm::Function *WriteAttempt = nullptr;
   /// Functions that do an operation that is a test, `Fetch` or `Send` on the real object.
   std::map<StreamOp, llvm::Function *> Real = {};
   /// Those that store a scalar of each field in the buffer.
@@ -148,6 +150,7 @@ private:
                                              Member Kind) const;
   llvm::Value *emitBarrier(llvm::IRBuilderBase &Builder, const StreamClass &Class,
                            llvm::Value *Object);
+  llvm::Function *writeOrStop(StreamClass &Class);
   llvm::Function *simulate(StreamClass &Class, StreamOp Does);
   llvm::Function *pending(StreamClass &Class, StreamOp Does, unsigned Field = 0,
                           llvm::Function *Real = nullptr);
