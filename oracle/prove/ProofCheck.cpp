@@ -283,6 +283,12 @@ Error ProofCheck::proveAnyPass() {
 
 Error ProofCheck::run() {
   const bool IsKernel = !Task.Mode.Top.empty();
+  // The proof covers inputs that are poison, and C has none.
+  if (!Task.Mode.Emit.empty()) {
+    leaveOpen("emitted source is only run; for a proof of the IR, leave out --emit",
+              "emitted source");
+    return Error::success();
+  }
   std::optional<Trial> Prepared;
   if (Error Failure = Judge.prepare(T).moveInto(Prepared); Failure || !Prepared)
     return Failure;

@@ -174,13 +174,11 @@ private:
       File.refuse(Param, "'" + Array.Name + "', whose size is not known,");
     const std::string Copy = Port + "_copy", At = Port + " + i * " + utostr(Step);
     const std::string Each = "  for (uint64_t i = 0; i < " + utostr(Count) + "; i++)\n    ";
-    auto Allocate = [&](const std::string &Type, const std::string &Name) {
-      Before += "  " + Type + " *" + Name + " = " +
-                (Spelling.IsVitis ? "new " + Type + "[" + utostr(Count) + "];\n"
-                                  : "malloc(" + utostr(Count) + " * sizeof *" + Name + ");\n");
-      After += Spelling.IsVitis ? "  delete[] " + Name + ";\n" : "  free(" + Name + ");\n";
-    };
     if (Array.IsFifo) {
+      auto Allocate = [&](const std::string &Type, const std::string &Name) {
+        Before += "  " + Type + " *" + Name + " = new " + Type + "[" + utostr(Count) + "];\n";
+        After += "  delete[] " + Name + ";\n";
+      };
       Element = "hls::stream<" + Element + ">";
       After += Each + Copy + "[i].set_delegate(nullptr);\n";
       Allocate(Element, Copy);
@@ -194,8 +192,12 @@ private:
     }
     if (Array.IsWritten)
       After += Each + put(Array.Element, At, Copy + "[i]") + ";\n";
-    Allocate(Element, Copy);
+    // Before C++17, `new` does not align a wide `ap_int`.
+    Before += formatv("  {0} *{1} = ({0} *)aligned_alloc(__alignof__({0}), {2} * sizeof({0}));\n",
+                      Element, Copy, Count)
+                  .str();
     Before += Each + Copy + "[i] = " + get(Array.Element, At) + ";\n";
+    After += "  free(" + Copy + ");\n";
     return Shaped(Copy);
   }
 

@@ -80,9 +80,7 @@ std::vector<Obstacle> emitSource(Module &M, const KernelInterface &Kernel, const
     Memory.Storage = Memory.Storage ? Copies.lookup(Memory.Storage) : nullptr;
   if (IsVitis)
     makeStreamsLocal(*Plain, Own);
-  for (Function &F : *Plain)
-    if (!F.isDeclaration())
-      makePlain(F);
+  makePlain(*Plain);
 
   Unit File(*Plain->getFunction(Kernel.Top.Symbol), Own, IsVitis);
   if (IsVitis && !Opts.StreamClasses.empty())

@@ -255,7 +255,7 @@ bool isInMathHeader(StringRef Name) {
                " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc "
                "exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb ldexp lgamma "
                "llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow "
-               "remainder rint round scalbn sin sinh sqrt tan tanh tgamma trunc ")
+               "remainder rint round scalbn sin sinh sqrt tan tanh tgamma trunc frexp modf remquo ")
         .contains((" " + Stem + " ").str());
   };
   return IsListed(Name) ||

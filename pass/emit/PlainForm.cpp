@@ -182,23 +182,39 @@ static void boundConversion(CastInst &Cast) {
   Cast.setOperand(0, Builder.CreateSelect(Fits, Given, ConstantFP::getZero(Float)));
 }
 
-/// A compiler would warn of an array that is only written.
-static void removeIfUnread(AllocaInst &Slot) {
-  SmallVector<Instruction *, 8> Uses = {&Slot};
-  for (size_t Next = 0; Next < Uses.size(); ++Next)
-    for (Use &U : Uses[Next]->uses()) {
-      auto *I = cast<Instruction>(U.getUser());
-      if (!isa<GetElementPtrInst>(I) &&
-          (!isa<StoreInst>(I) || U.getOperandNo() == 0 || I->isVolatile()))
-        return;
-      Uses.push_back(I);
+/// A compiler would warn of a variable that is only written. Returns whether there was a store.
+static bool removeStoresIfUnread(Value &Storage) {
+  SmallVector<Value *, 8> Addresses = {&Storage};
+  SmallVector<Instruction *, 8> Stores;
+  while (!Addresses.empty())
+    for (Use &U : Addresses.pop_back_val()->uses()) {
+      auto *Store = dyn_cast<StoreInst>(U.getUser());
+      if (isa<GEPOperator>(U.getUser()))
+        Addresses.push_back(U.getUser());
+      else if (Store && U.getOperandNo() == 1 && !Store->isVolatile())
+        Stores.push_back(Store);
+      else
+        return false;
     }
-  for (Instruction *I : reverse(Uses))
-    I->eraseFromParent();
+  for (Instruction *Store : Stores)
+    Store->eraseFromParent();
+  return !Stores.empty();
 }
 
-void makePlain(Function &F) {
-  FunctionPasses Passes;
+static void removeUnreadVariables(Module &M, FunctionPasses &Passes) {
+  for (bool Changed = true; std::exchange(Changed, false);) {
+    for (GlobalVariable &Global : M.globals())
+      Changed |= Global.hasLocalLinkage() && removeStoresIfUnread(Global);
+    for (Function &F : M)
+      for (AllocaInst *Slot : instructionsOfKind<AllocaInst>(F))
+        Changed |= removeStoresIfUnread(*Slot);
+    for (Function &F : M)
+      if (Changed && !F.isDeclaration())
+        Passes.run("adce", F);
+  }
+}
+
+static void makePlain(Function &F, FunctionPasses &Passes) {
   F.removeFnAttr(Attribute::OptimizeNone);
   removeUnreachableBlocks(F);
   for (BitCastInst *Cast : instructionsOfKind<BitCastInst>(F))
@@ -208,8 +224,6 @@ void makePlain(Function &F) {
   for (FCmpInst *Compare : instructionsOfKind<FCmpInst>(F))
     lowerComparison(*Compare);
   straightenBranches(F);
-  for (AllocaInst *Slot : instructionsOfKind<AllocaInst>(F))
-    removeIfUnread(*Slot);
   for (BasicBlock &Block : F)
     ConstantFoldTerminator(&Block);
   Passes.run("instsimplify,adce", F);
@@ -227,6 +241,14 @@ void makePlain(Function &F) {
   Passes.run("dce", F);
   for (BasicBlock &Block : F)
     DeleteDeadPHIs(&Block);
+}
+
+void makePlain(Module &M) {
+  FunctionPasses Passes;
+  removeUnreadVariables(M, Passes);
+  for (Function &F : M)
+    if (!F.isDeclaration())
+      makePlain(F, Passes);
 }
 
 } // namespace rmstruct

@@ -39,7 +39,7 @@ struct FunctionFacts {
 };
 
 /// What it cannot lower stays, for the writer of expressions to refuse.
-void makePlain(llvm::Function &F);
+void makePlain(llvm::Module &M);
 
 } // namespace rmstruct
 

@@ -183,6 +183,8 @@ void Unit::noteUses(Function &F) {
       const auto *Call = dyn_cast<CallInst>(&I);
       const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
       Array.IsVolatile |= I.isVolatile();
+      if (Callee && Callee->isDeclaration() && isInMathHeader(Callee->getName()))
+        Array.Element = {Array.Element.Of, true};
       if (!fifoOperationOf(I).empty())
         Array.FifoOperations.insert(fifoOperationOf(I).str());
       else

@@ -73,8 +73,21 @@ Expected<Options> optionsOf(const Flags &Given) {
   return Opts;
 }
 
+/// The two are of different contexts. A simulation may reach further into a port.
+bool servesAs(const FlatPort &Simulated, const FlatPort &Own) {
+  auto FormOf = [](const FlatPort &Port) {
+    return std::tuple(Port.Name, Port.IsPointer, Port.IsFifo, Port.Scalar->getTypeID(),
+                      Port.width(), Port.Dimensions.size());
+  };
+  return FormOf(Simulated) == FormOf(Own) &&
+         (Own.Dimensions.empty() ||
+          (Simulated.Dimensions.front() >= Own.Dimensions.front() &&
+           equal(drop_begin(Simulated.Dimensions), drop_begin(Own.Dimensions))));
+}
+
 /// The wrapper is for simulation, so it comes from the inputs as a simulation compiles them.
-Error writeWrapper(const Flags &Given, Options Opts, const EmittedSource &Source) {
+Error writeWrapper(const Flags &Given, Options Opts, const EmittedSource &Source,
+                   ArrayRef<FlatPort> Ports) {
   const std::string Adapter = Given.adapterFile(Opts);
   Opts.KernelOnly = false;
   Opts.Emit.clear();
@@ -82,8 +95,14 @@ Error writeWrapper(const Flags &Given, Options Opts, const EmittedSource &Source
   Expected<std::unique_ptr<Module>> M = Given.Inputs.load(Context, {Opts.Top, true, false});
   if (!M)
     return M.takeError();
-  if (Error Failure = flatten(**M, Opts, Detail::Full).takeError())
-    return Failure;
+  Expected<Flattened> Simulated = flatten(**M, Opts, Detail::Full);
+  if (!Simulated)
+    return Simulated.takeError();
+  const ArrayRef<FlatPort> Others = Simulated->Kernel->Top.Ports;
+  if (!std::equal(Others.begin(), Others.end(), Ports.begin(), Ports.end(), servesAs))
+    return fileError(Given.WrapperFile,
+                     "code that only the simulation has gives the kernel other ports; "
+                     "--hardware --list shows them, and why");
   if (Error Failure = callEmittedSource(**M, Source))
     return fileError(Given.WrapperFile, toString(std::move(Failure)));
   if (Error Failure = writeModule(**M, Given.WrapperFile, Given.Text))
@@ -91,16 +110,18 @@ Error writeWrapper(const Flags &Given, Options Opts, const EmittedSource &Source
   return writeFileAtomically(Adapter, Source.Adapter);
 }
 
-Error writeOutput(const Flags &Given, const Options &Opts, const Module &M) {
+Error writeOutput(const Flags &Given, const Options &Opts, const Module &M,
+                  const Flattened &Result) {
   if (Opts.Emit.empty())
     return writeModule(M, Given.Output, Given.Text);
   const std::optional<EmittedSource> Source = EmittedSource::of(M);
-  if (!Source)
+  if (!Source || !Result.Kernel)
     return fileError(Given.Inputs.paths().front(),
                      "--emit needs a kernel that is not flattened yet");
   if (Error Failure = writeFileAtomically(Given.Output, Source->Kernel))
     return Failure;
-  return Given.WrapperFile.empty() ? Error::success() : writeWrapper(Given, Opts, *Source);
+  return Given.WrapperFile.empty() ? Error::success()
+                                   : writeWrapper(Given, Opts, *Source, Result.Kernel->Top.Ports);
 }
 
 /// The report on the kernel as a synthesis tool would compile it; none if that is refused.
@@ -196,7 +217,7 @@ int main(int argc, char **argv) {
   explain(Judged, IsStrict);
   const bool Refused = IsStrict && Judged.failsStrict();
   if (!Given.Output.empty() && !Refused)
-    if (Error Failure = writeOutput(Given, *Opts, M))
+    if (Error Failure = writeOutput(Given, *Opts, M, *Result))
       return reportError(std::move(Failure));
   if (!Given.ReportFile.empty())
     if (Error Failure = writeFileAtomically(Given.ReportFile, reportText(Result->Done, Kept)))
