@@ -108,7 +108,11 @@ void Unit::addArray(Value &Root, Type *Whole, const FlatField *Described) {
     Field.setType(Whole);
   if (!CType::exists(Field.Scalar) ||
       is_contained(drop_begin(Field.Dimensions, !Whole && !Field.Dimensions.empty()), 0))
-    return refuse(Root, "'" + Field.Name + "'");
+    return refuse(Root, "'" + Field.Name +
+                            (Field.Scalar->isPointerTy() ? "', which holds a pointer," : "'"));
+  // Without debug info, a variable is known by its symbol.
+  if (StringRef(Field.Owner).starts_with("_Z"))
+    Field.Name = readableNameOf(Field.Owner) + Field.Path;
   Spelling.UsesStreams |= Field.IsFifo;
   Arrays[&Root] = {Field.Name,       {Field.Scalar, Field.IsSigned},
                    Field.Dimensions, Field.IsFifo,

@@ -55,6 +55,21 @@ define internal i64 @intrinsics(i64 %x, i64 %y) noinline {
   ret i64 %result
 }
 
+; What the vendors' integers do for a cast and for `>`.
+; CHECK-LABEL: kernel_idioms(
+; CHECK-NOT:     <<
+; CHECK:         (_BitInt(9))x
+; CHECK-SAME:    > (int64_t)y
+define internal i64 @idioms(i64 %x, i64 %y) noinline {
+  %up = shl i64 %x, 55
+  %cut = ashr i64 %up, 55
+  %less = icmp slt i64 %cut, %y
+  %other = icmp ne i64 %cut, %y
+  %greater = select i1 %less, i1 false, i1 %other
+  %result = zext i1 %greater to i64
+  ret i64 %result
+}
+
 ; Any pattern of bits, so NaN too.
 define internal i64 @floats(i64 %x, i64 %y) noinline {
   %a = bitcast i64 %x to double
@@ -76,7 +91,9 @@ define i64 @kernel(i64 %x, i64 %y) {
   %ab = add i64 %a, %b
   %abc = add i64 %ab, %c
   %abcd = add i64 %abc, %d
-  %all = add i64 %abcd, %e
+  %f = call i64 @idioms(i64 %x, i64 %y)
+  %ef = add i64 %e, %f
+  %all = add i64 %abcd, %ef
   ret i64 %all
 }
 
