@@ -55,10 +55,6 @@ static Symbols exportsOf(Module &M) {
 std::unique_ptr<Module> cutOutBench(Module &M, StringRef Top) {
   const Symbols Roots = Top.empty() ? exportsOf(M) : functionsNamed(M, Top);
   Symbols Kernel = reachedFrom(Roots);
-  // Such a kernel is the whole program.
-  if (Top == "main")
-    for (GlobalValue &Symbol : M.global_values())
-      Kernel.insert(&Symbol);
   // A file has the constructors of its variables.
   if (GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors")) {
     Symbols Started;

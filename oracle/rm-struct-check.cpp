@@ -122,7 +122,7 @@ static Expected<std::string> readPasses(StringRef Stored) {
   for (const std::string &Text : Added)
     if (StringRef(Text).find_first_of(",;()") != StringRef::npos)
       return createStringError("--" + Text + ": a pipeline cannot hold ',', ';' or parentheses");
-  if (Flags.isLibrary() || !Opts->Top.empty())
+  if (!Flags.allowWholeProgram(*Opts))
     return withParameters(Given, Added, {"whole-program"});
   return Added.empty() ? Given : withParameters(Given, Added);
 }

@@ -2,6 +2,7 @@
 // The hardware has one operator for each, and a constant. This stand-in has its names and layout.
 // Flags: --top=kernel --hardware --strict
 // Has: = sdiv i1[0-4]
+// Has: = udiv i16
 // Lacks: [us]div i(32|64)|call
 #include <cstdint>
 #include <cstdio>
@@ -12,7 +13,6 @@ template <int W, bool S, bool IsNarrow = (W <= 64)> struct ap_private;
 template <int W, bool S> struct ap_private<W, S, true> {
   int16_t VAL;
   ap_private(uint64_t bits = 0) : VAL(int16_t(int64_t(bits << (64 - W)) >> (64 - W))) {}
-  ~ap_private() {}
   ap_private sdiv(const ap_private &by) const {
     const uint64_t size = uint64_t(std::labs(VAL)) / uint64_t(std::labs(by.VAL));
     return (VAL < 0) == (by.VAL < 0) ? size : -size;
@@ -39,13 +39,18 @@ template <int W, bool S> struct alignas(32) ap_private<W, S, false> {
     std::free(sum);
     return *this;
   }
+  ap_private udiv(const ap_private &by) const {
+    ap_private times = {};
+    for (uint64_t left = pVal[0]; left >= by.pVal[0]; left -= by.pVal[0]) times.pVal[0]++;
+    return times;
+  }
 };
 template <int W> struct ap_int {
   ap_private<W, true> V;
   ap_int(const ap_private<W, true> &value) : V(value) {}
   ap_int(const char *text, signed char radix) { V.fromString(text, radix); }
 };
-#line 60 "integer_model.cpp"
+#line 64 "integer_model.cpp"
 
 long kernel(short sample, short divisor, const uint64_t key[3]) {
   const ap_int<12> bias("f9c", 16);
@@ -53,7 +58,8 @@ long kernel(short sample, short divisor, const uint64_t key[3]) {
   ap_private<192, false> square = {{key[0], key[1], key[2]}};
   const ap_private<192, false> factor = square;
   square *= factor;
-  return long(square.pVal[2] >> 8) + quotient.VAL + bias.V.VAL;
+  const ap_private<70, false> part = ap_private<70, false>{{key[2] & 0xffff}}.udiv({{key[1] % 8}});
+  return long(part.pVal[0]) + long(square.pVal[2] >> 8) + quotient.VAL + bias.V.VAL;
 }
 
 int main() {

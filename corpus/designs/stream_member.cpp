@@ -6,7 +6,7 @@
 #include <cstdio>
 namespace hls {
 template <class T> class stream {
-  T slots[64];
+  T slots[64] = {};
   int head = 0, tail = 0;
 public:
   T read() { return slots[head++ & 63]; }

@@ -4,6 +4,8 @@
 
 #include "analysis/objects/Reason.h"
 #include "hardware/fifos/StreamClasses.h"
+#include "kernel/CallOrder.h"
+#include "kernel/LibraryCalls.h"
 #include "layout/SourceParts.h"
 #include "layout/TypeShapes.h"
 #include "oracle/Bench.h"
@@ -117,6 +119,22 @@ static bool isUnion(const DIType *Type) {
   return Type && Type->getTag() == dwarf::DW_TAG_union_type;
 }
 
+/// Whether \p Slot is a string or a stream of the C++ library's, which hardware has not.
+static bool isText(const Value &Slot) {
+  const auto *Class = isa<AllocaInst>(Slot)
+                          ? dyn_cast<StructType>(cast<AllocaInst>(Slot).getAllocatedType())
+                          : nullptr;
+  return Class && Class->hasName() && Class->getName().starts_with("class.std::") &&
+         any_of(Slot.users(), [](const User *U) {
+           const Function *Callee = calleeOf(*cast<Instruction>(U));
+           return Callee && textFunctionOf(*Callee);
+         });
+}
+
+static bool printsOrAsserts(const Instruction &I) {
+  return calleeOf(I) && (textFunctionOf(*calleeOf(I)) || isFailure(cast<CallBase>(I), true));
+}
+
 void StructMemory::add(Value &Root) {
   if (auto *Call = dyn_cast<CallBase>(&Root)) {
     if (!allocatedSize(Root).empty() && !isReallocation(Root))
@@ -159,6 +177,11 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
         isa<Function>(Symbol) ? cast<Function>(Symbol).getSubprogram() : nullptr;
     return Source && Streams.contains(dyn_cast_or_null<DICompositeType>(Source->getScope()));
   };
+  // The form for hardware replaces a library's code for text and for arithmetic.
+  auto IsLeftOut = [&](const GlobalValue &Symbol) {
+    return IsOfStream(Symbol) ||
+           (Mode.Hardware && isa<Function>(Symbol) && isFromLibraryHeader(cast<Function>(Symbol)));
+  };
   const Symbols Tops = functionsNamed(Input, Mode.Top);
   Symbols Scope;
   if (Mode.Top.empty())
@@ -168,8 +191,15 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
     Scope = reachedFrom(Tops, [&](const GlobalValue &Symbol) {
       // A variable that becomes a port leaves its initial contents to the bench.
       const auto *Global = dyn_cast<GlobalVariable>(&Symbol);
-      return !IsOfStream(Symbol) && !(GlobalsMayBePorts && Global && !Global->isConstant());
+      return !IsLeftOut(Symbol) && !(GlobalsMayBePorts && Global && !Global->isConstant());
     });
+
+  // A kernel alone has no variable that only such code needs.
+  if (Mode.KernelOnly && any_of(Scope, [&](GlobalValue *Symbol) {
+        return isa<Function>(Symbol) && !IsLeftOut(*Symbol) &&
+               any_of(instructions(cast<Function>(Symbol)), printsOrAsserts);
+      }))
+    return;
 
   SetVector<Value *> Used;
   // A parameter may be a struct for some callers only, unless every call uses it as one.
@@ -188,7 +218,7 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
         isUsed(*Symbol, Scope))
       Used.insert(Symbol);
     auto *F = dyn_cast<Function>(Symbol);
-    if (!F || F->isDeclaration() || IsOfStream(*F))
+    if (!F || F->isDeclaration() || IsLeftOut(*F))
       continue;
     Covered.push_back(F->getName().str());
     for (Instruction &I : instructions(F)) {
@@ -219,7 +249,7 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
     for (User *U : Param->getParent()->users())
       if (auto *Call = dyn_cast<CallBase>(U);
           Call && !Param->hasByValAttr() && Call->getCalledFunction() == Param->getParent() &&
-          Scope.contains(Call->getFunction()) && !IsOfStream(*Call->getFunction()))
+          Scope.contains(Call->getFunction()) && !IsLeftOut(*Call->getFunction()))
         Use(Call->getArgOperand(Param->getArgNo()), *Call);
   }
   // Such a global may become FIFO ports, which are listed only as ports.
@@ -233,7 +263,7 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
     return Bytes > 0 && 8 * Bytes == stripQualifiers(Source->getType())->getSizeInBits();
   };
   for (Value *Root : Used) {
-    if (GlobalsMayBePorts && isa<GlobalVariable>(Root) && IsAllStreams(*Root))
+    if (Mode.Hardware && (isa<GlobalVariable>(Root) ? IsAllStreams(*Root) : isText(*Root)))
       continue;
     auto *Param = dyn_cast<Argument>(Root);
     if (!Param)

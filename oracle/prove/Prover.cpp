@@ -138,8 +138,7 @@ static std::optional<Conclusion> proveAfterFirstCall(Function &Original, Functio
                                                      const Task &Given, Deadline Limit) {
   Interface Shape(Original, Output, Given.Mode);
   auto IsGuard = [](const State &Each) { return Each.Symbol->getName().starts_with("_ZGV"); };
-  // The output keeps a guard for the simulation of its FIFOs.
-  if (none_of(Shape.States[0], IsGuard))
+  if (count_if(Shape.States[0], IsGuard) == count_if(Shape.States[1], IsGuard))
     return std::nullopt;
   const Deadline Share(Limit.secondsLeft() * 3 / 4);
   bool Ignored = false;

@@ -19,6 +19,7 @@
 #include "hardware/startup/Startup.h"
 #include "hardware/widths/Aggregation.h"
 #include "hardware/widths/Widths.h"
+#include "kernel/LibraryCalls.h"
 #include "prepare/Copies.h"
 #include "support/SourceNames.h"
 #include "support/Stop.h"
@@ -80,6 +81,21 @@ void markConstants(Kernel &K) {
             return isa<LoadInst>(Access.At) && !Access.At->isVolatile();
           }))
         Global->setConstant(true);
+}
+
+void stopAtFailingExits(Kernel &K) {
+  const bool Writes =
+      any_of(K.Outer.Pieces, [](const PortPiece &Piece) { return Piece.Use & UseWrite; });
+  for (Function *F : K.functions())
+    for (Instruction &I : instructions(F))
+      if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->hasFnAttr(FailingExitAttribute)) {
+        Call->removeFnAttr(FailingExitAttribute);
+        if (IRBuilder<> Builder(Call); Writes)
+          emitStop(Builder,
+                   "'" + sourceNameOf(K.Outer.function()) + "' fails with a call of exit, " +
+                       "and what it has written to its ports is lost",
+                   "exit");
+      }
 }
 
 void nameTop(Kernel &K) {
@@ -167,6 +183,7 @@ Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, Stre
   unmarkDivisions(K.M);
   markConstants(K);
   checkRegistersAndCalls(K);
+  stopAtFailingExits(K);
   announceChecks(K);
   if (!Opts.KernelOnly)
     checkStaticLocals(P.Top, Outer.function());

@@ -86,6 +86,10 @@ void checkCall(Kernel &K, CallBase &Call) {
                          K.userLineOf(Call));
   if (const std::string Name = operatorNameOf(*Callee); !Name.empty())
     ++K.Outer.Interface.Operators[Name];
+  else if (Callee->isDeclaration() && textFunctionOf(*Callee) &&
+           Callee->getName().starts_with("_Z"))
+    K.addObstacle(Reason::CallWithoutBody, "a string or a stream of text", K.userLineOf(Call),
+                  "use text only for printing, and write numbers without quotes");
   else if (Callee->isDeclaration() && !Callee->isIntrinsic() && !isSimulationCode(*Callee))
     K.addObstacle(Reason::CallWithoutBody, "the call of " + quoted(briefNameOf(Callee->getName())),
                   K.userLineOf(Call));

@@ -6,6 +6,7 @@
 #include "hardware/operators/Divisions.h"
 #include "hardware/startup/Effects.h"
 #include "kernel/CallOrder.h"
+#include "kernel/LibraryCalls.h"
 #include "kernel/TextCalls.h"
 #include "kernel/VendorArithmetic.h"
 #include "layout/TypeShapes.h"
@@ -93,8 +94,13 @@ void prepareForHardware(TopFunction &Kernel, const Options &Opts) {
   isolateText(Functions);
   const SimulationCode Simulated(Top, Functions);
   Kernel.Simulated = Simulated.count();
-  if (Opts.KernelOnly)
-    forEachOwnFunction(Top, [&](Function &F) { Simulated.removeFrom(F); });
+  forEachOwnFunction(Top, [&](Function &F) {
+    if (Opts.KernelOnly)
+      return Simulated.removeFrom(F);
+    for (Instruction &I : instructions(F))
+      if (calleeOf(I) && calleeOf(I)->getName() == "exit" && Simulated.contains(I))
+        cast<CallBase>(I).addFnAttr(Attribute::get(F.getContext(), FailingExitAttribute));
+  });
   const FunctionSet Recursive = recursiveFunctionsOf(*Top.getParent());
   forEachOwnFunction(Top, [&](Function &F) {
     if (!Recursive.contains(&F))

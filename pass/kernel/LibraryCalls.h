@@ -16,6 +16,10 @@ std::string operatorNameOf(const llvm::Function &F);
 /// \p FollowsMessage says that something has just been printed.
 bool isFailure(const llvm::CallBase &Call, bool FollowsMessage);
 
+/// Marks such a call of `exit` in the form for hardware. The ports stay copies, so if one may have
+/// been written, the simulation stops before a handler can look at the caller's memory.
+inline constexpr llvm::StringLiteral FailingExitAttribute = "rm_struct.failing_exit";
+
 /// A function that formats or prints text, and does nothing else.
 struct TextFunction {
   /// It writes to a standard stream without being told.

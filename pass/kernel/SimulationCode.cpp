@@ -7,6 +7,9 @@
 #include "support/SourceNames.h"
 #include "support/Stop.h"
 
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/IteratedDominanceFrontier.h"
+#include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -63,6 +66,7 @@ public:
   void visit(const Function &F, bool IsTop) {
     Own = {false};
     Live.clear();
+    Work.clear();
     Writers.clear();
     findFailingBlocks(F);
     // Nothing would be left of such a kernel.
@@ -73,12 +77,12 @@ public:
       if (!Found.Failing.contains(&Block))
         for (const Instruction &I : Block)
           classify(I);
-    while (!Work.empty())
-      markOperands(*Work.pop_back_val());
-    if (Own.Simulates)
+    if (Own.Simulates) {
+      markAll(const_cast<Function &>(F));
       for (const Instruction &I : instructions(F))
         if (!Live.contains(&I))
           Found.Unneeded.insert(&I);
+    }
     findReturnedParameter(F);
     if (!Own.IsLasting && Own.Written.empty() && !Own.Simulates)
       Found.Idle.insert(&F);
@@ -197,7 +201,8 @@ private:
         if (!Found.Failing.contains(Next))
           Ways.insert(Next);
       // It stays in any case, but its condition may not be needed.
-      Ways.size() > 1 ? mark(I) : void(Live.insert(&I));
+      if (Ways.size() <= 1)
+        Live.insert(&I);
     } else if (I.isTerminator()) {
       mark(I);
     } else if (isa<StoreInst, MemIntrinsic>(I)) {
@@ -222,6 +227,40 @@ private:
     Own.IsLasting |= IsLasting;
     if (IsLasting)
       mark(I);
+  }
+
+  /// A branch is needed if it decides whether a needed instruction runs, or whether a loop ends.
+  void markAll(Function &F) {
+    PostDominatorTree Tree(F);
+    SmallPtrSet<const BasicBlock *, 32> Seen;
+    SmallPtrSet<BasicBlock *, 32> Fresh;
+    auto Reach = [&](const BasicBlock *Block) {
+      if (Seen.insert(Block).second)
+        Fresh.insert(const_cast<BasicBlock *>(Block));
+    };
+    auto Leave = [&](const BasicBlock *Block) {
+      Reach(Block);
+      mark(*Block->getTerminator());
+    };
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+    FindFunctionBackedges(F, BackEdges);
+    for_each(make_first_range(BackEdges), Leave);
+    while (!Work.empty() || !Fresh.empty()) {
+      while (!Work.empty()) {
+        const Instruction &I = *Work.pop_back_val();
+        markOperands(I);
+        Reach(I.getParent());
+        if (const auto *Phi = dyn_cast<PHINode>(&I))
+          for_each(Phi->blocks(), Leave);
+      }
+      SmallVector<BasicBlock *, 32> Deciding;
+      ReverseIDFCalculator Frontier(Tree);
+      Frontier.setDefiningBlocks(Fresh);
+      Frontier.calculate(Deciding);
+      Fresh.clear();
+      for (const BasicBlock *Block : Deciding)
+        mark(*Block->getTerminator());
+    }
   }
 
   /// A slot that is needed needs all that writes it. A write through a pointer from memory is
@@ -279,9 +318,12 @@ void SimulationCode::removeFrom(Function &F) const {
       continue;
     // A slot stays, since an option may name its variable.
     for (Instruction &I : Block)
-      if (Unneeded.contains(&I) && !isa<AllocaInst>(I))
+      if (Unneeded.contains(&I) && !isa<AllocaInst>(I) && !I.isTerminator())
         Gone.push_back(&I);
     Instruction *End = Block.getTerminator();
+    // Any way will do.
+    if (Unneeded.contains(End))
+      End->setOperand(0, Constant::getNullValue(End->getOperand(0)->getType()));
     auto Fails = [&](const BasicBlock *Next) { return Failing.contains(Next); };
     if (!isa<BranchInst, SwitchInst>(End) || none_of(successors(End), Fails))
       continue;

@@ -56,9 +56,13 @@ struct ModelNumber {
                                  IsSigned);
   }
 
+  Value *bitsOf(IRBuilderBase &Builder, Value *Number) const {
+    return Builder.CreateIntCast(Builder.CreateTrunc(Number, Builder.getIntNTy(Width)),
+                                 Builder.getIntNTy(StoredBits), IsSigned);
+  }
+
   void store(IRBuilderBase &Builder, Value *Address, Value *Number) const {
-    Value *All = Builder.CreateIntCast(Builder.CreateTrunc(Number, Builder.getIntNTy(Width)),
-                                       Builder.getIntNTy(StoredBits), IsSigned);
+    Value *All = bitsOf(Builder, Number);
     for (unsigned Low = 0; Low < StoredBits; Low += wordBits())
       Builder.CreateAlignedStore(Builder.CreateTrunc(Low ? Builder.CreateLShr(All, Low) : All,
                                                      Builder.getIntNTy(wordBits())),
@@ -152,8 +156,11 @@ void replaceVendorArithmetic(Function &F) {
   const auto Right = ModelNumber::of(Source->getType()->getTypeArray()[2]);
   const auto Does = Right ? operationOf(Source->getName(), *Left, *Right) : std::nullopt;
   const bool IsInPlace = Does == Instruction::Mul;
-  if (!Does || F.arg_size() != (IsInPlace ? 2 : 3) || F.hasStructRetAttr() == IsInPlace ||
-      !(IsInPlace ? F.getReturnType()->isPointerTy() : F.getReturnType()->isVoidTy()))
+  Type *Returned = F.getReturnType();
+  const bool IsInRegister = Returned->isIntegerTy(Left->wordBits()) && Left->Width <= ModelWordBits;
+  if (!Does || F.arg_size() != 2U + F.hasStructRetAttr() ||
+      !(IsInPlace ? Returned->isPointerTy()
+                  : IsInRegister || (F.hasStructRetAttr() && Returned->isVoidTy())))
     return;
   for (BasicBlock &Block : F)
     Block.dropAllReferences();
@@ -165,8 +172,12 @@ void replaceVendorArithmetic(Function &F) {
   Type *Wide = Builder.getIntNTy(Left->Width + (!IsInPlace && Left->IsSigned));
   Value *First = Left->load(Builder, F.getArg(F.arg_size() - 2), Wide);
   Value *Second = Right->load(Builder, F.getArg(F.arg_size() - 1), Wide);
-  Left->store(Builder, F.getArg(0), Builder.CreateBinOp(*Does, First, Second));
-  Builder.CreateRet(IsInPlace ? F.getArg(0) : nullptr);
+  Value *Result = Builder.CreateBinOp(*Does, First, Second);
+  if (!IsInRegister)
+    Left->store(Builder, F.getArg(0), Result);
+  Builder.CreateRet(IsInRegister ? Left->bitsOf(Builder, Result)
+                    : IsInPlace  ? F.getArg(0)
+                                 : nullptr);
 }
 
 } // namespace rmstruct

@@ -163,6 +163,8 @@ std::string nameOfMember(const DIDerivedType &Member) {
   const StringRef Name = Member.getName();
   if (Member.getTag() == dwarf::DW_TAG_inheritance)
     return nameOfBase(Member);
+  if (Member.isArtificial() && Name.starts_with("_vptr"))
+    return "vptr";
   // The C++ libraries have names of their own for the parts of a complex number and of a tuple.
   StringRef Class = Name.starts_with("_") && Member.getScope() ? Member.getScope()->getName() : "";
   if (Class.starts_with("complex<"))

@@ -7,6 +7,7 @@
 #include "analysis/objects/Observers.h"
 #include "analysis/pointsto/PointsTo.h"
 #include "analysis/representation/Origins.h"
+#include "kernel/LibraryCalls.h"
 #include "support/AddressSpaces.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -211,7 +212,7 @@ private:
     auto IsChecked = [&](CallBase &Call) {
       if (const auto Known = Indirect.find(&Call); Known != Indirect.end())
         return all_of(Known->second, Enter);
-      if (Enter(Call.getCalledOperand()))
+      if (Enter(Call.getCalledOperand()) || Call.hasFnAttr(FailingExitAttribute))
         return true;
       const bool IsHarmless = keepsToItsArguments(Call, Library);
       const StringRef Name = Call.getCalledOperand()->getName();

@@ -46,8 +46,12 @@ Expected<Options> PassFlags::options() const {
   return Opts;
 }
 
+bool PassFlags::allowWholeProgram(const Options &Opts) const {
+  return !Library && (Opts.Top.empty() || (Opts.Hardware && Opts.Top == "main"));
+}
+
 bool PassFlags::isWholeProgram(const Module &M, const Options &Opts) const {
-  return !Library && (Opts.Top.empty() || (Opts.Hardware && Opts.Top == "main")) &&
+  return allowWholeProgram(Opts) &&
          any_of(M, [](const Function &F) { return isMain(F) && !F.isDeclaration(); });
 }
 

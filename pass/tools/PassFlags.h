@@ -19,7 +19,8 @@ public:
 
   /// Whether the command line has any of them.
   bool areGiven() const;
-  bool isLibrary() const { return Library; }
+  /// Whether the `options` \p Opts let a module with `main` be a whole program.
+  bool allowWholeProgram(const Options &Opts) const;
   /// Leaves `WholeProgram` unset.
   llvm::Expected<Options> options() const;
   /// Whether \p M is flattened as a whole program, given the `options` \p Opts.

@@ -2,9 +2,12 @@
 
 #include "hardware/operators/Divisions.h"
 
+#include "kernel/LibraryCalls.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -50,9 +53,11 @@ Value *divideByShift(IRBuilderBase &Builder, Value *Number, const APInt &By, boo
 } // namespace
 
 void markOwnDivisions(Function &F) {
-  // An exact one is the difference of two pointers.
+  // An exact one is the difference of two pointers, and a library finds the word of a bit so.
+  const bool IsLibrarys = isFromLibraryHeader(F);
   for (Instruction &I : instructions(F))
-    if (I.isIntDivRem() && !(isa<PossiblyExactOperator>(I) && I.isExact()))
+    if (I.isIntDivRem() && !(isa<PossiblyExactOperator>(I) && I.isExact()) &&
+        !(IsLibrarys && PatternMatch::match(I.getOperand(1), PatternMatch::m_Power2())))
       I.setMetadata(OwnDivision, MDNode::get(F.getContext(), {}));
 }
 

@@ -224,7 +224,18 @@ private:
     std::vector<Passing> Passed = choose(Old);
     const bool IsTop = &Old == K.Top;
     Type *Result = moveToRegisters(Old, Passed);
-    if (Passed.empty() && !IsTop)
+    bool IsRenamed = false;
+    for (Argument &Kept : Old.args())
+      if (const StringRef Brief = K.Codes.withoutInnerMembers(Kept.getName());
+          Brief != Kept.getName()) {
+        Kept.setName(Brief.str());
+        IsRenamed = true;
+      }
+    const bool HasOwnInterface =
+        IsRenamed && Old.hasLocalLinkage() && !Old.isVarArg() &&
+        all_of(Old.users(), IsaPred<CallInst>) && !Old.hasAddressTaken() &&
+        none_of(Old.args(), [](const Argument &Kept) { return Kept.getType()->isPointerTy(); });
+    if (Passed.empty() && !IsTop && !HasOwnInterface)
       return;
     SmallVector<Type *, 16> Types(Old.getFunctionType()->params());
     for (const Passing &Next : Passed)

@@ -136,8 +136,13 @@ Expected<Encodings> Encodings::create(const Module &M, ArrayRef<std::string> Nam
     if (!IsKnown && !IsNamed)
       continue;
     Made.Classes[Class] = IsKnown;
-    for (const DIType *Inner = Class; isa<DICompositeType>(Inner); Inner = onlyMemberOf(Inner))
+    std::string Path;
+    for (const DIType *Inner = Class; isa<DICompositeType>(Inner); Inner = onlyMemberOf(Inner)) {
       Made.Holders.insert(templateNameOf(*Inner, true));
+      if (const auto Members = dataMembersOf(Inner); Members.size() == 1)
+        Path += pathOfMember(*Members.front());
+    }
+    Made.InnerPaths.insert(Path);
   }
   for (const std::string &Name : Named)
     if (!Matched.contains(Name))
@@ -150,6 +155,14 @@ bool Encodings::isArithmetic(const Function &F) const {
   const auto *Class =
       F.getSubprogram() ? dyn_cast_or_null<DIType>(F.getSubprogram()->getScope()) : nullptr;
   return Class && Holders.contains(templateNameOf(*Class, true));
+}
+
+StringRef Encodings::withoutInnerMembers(StringRef Name) const {
+  Name.consume_back(".coerce");
+  for (size_t Dot = Name.find('.'); Dot != StringRef::npos; Dot = Name.find('.', Dot + 1))
+    if (InnerPaths.contains(Name.substr(Dot)))
+      return Name.take_front(Dot);
+  return Name;
 }
 
 /// Walks down to the \p Bits at \p At in \p Type. Of the piece's dimensions, \p Rank are left.

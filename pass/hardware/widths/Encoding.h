@@ -65,6 +65,8 @@ public:
   Encoding of(const llvm::DIType *Whole, const Leaf &Part) const;
   /// Whether \p F is a member of a class with a width, or of one that holds its value.
   bool isArithmetic(const llvm::Function &F) const;
+  /// The \p Name of a piece without the members in which a class with a width holds its value.
+  llvm::StringRef withoutInnerMembers(llvm::StringRef Name) const;
 
 private:
   explicit Encodings(const llvm::DataLayout &DL) : DL(&DL) {}
@@ -75,6 +77,8 @@ private:
   /// For each class with a width, whether it is a known one.
   llvm::DenseMap<const llvm::DIType *, bool> Classes;
   llvm::StringSet<> Holders;
+  /// From each such class to its value, as in ".V.VAL".
+  llvm::StringSet<> InnerPaths;
 };
 
 } // namespace rmstruct

@@ -18,10 +18,19 @@
 
 // A loop that only printed goes too.
 // RUN: %{alone} --top=dumps && not grep -E '^ *br ' %t.ll
+
+// So does a test that only decides what is printed.
+// RUN: rm-struct-check %s --top=greets --hardware --kernel-only
+
+// A failure leaves the ports as they are, but a handler must not see one without its new values.
+// RUN: rm-struct %s --top=gives_up --hardware --strict -o %t.bc && clang++ %t.bc -o %t
+// RUN: not --crash %t fail 2>&1 | FileCheck %s --check-prefix=EXIT
+// EXIT: rm-struct: 'gives_up' fails with a call of exit, {{.*}} [exit]
 #include <cassert>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <iostream>
 #include <string>
 struct Pair { int x; short y; };
@@ -77,7 +86,24 @@ int counts_letters(int x) {
 // TOP: draws => call-without-body
 int draws(int x) { return x + rand() % 4; }
 
-int main() {
+// TOP: greets => split
+int greets(const char name[4], int x) {
+  int lines = 0;
+  if (strcmp(name, "Ada") == 0) puts("hello");
+  if (x > 0) lines++, puts("more");
+  return lines;
+}
+
+// TOP: gives_up => split
+void gives_up(Pair &out, int x) {
+  out.x = x;
+  if (x > 1) exit(3);
+}
+
+int main(int argc, char **) {
+  Pair last = {};
+  gives_up(last, argc);
+  printf("%d %d %d\n", last.x, greets("Ada", 1), greets("Bob", 0));
   const Pair in[4] = {{1, 2}, {3, 4}, {50, 6}, {7, 8}};
   int sum = 0;
   for (int x : {-3, 7, 120})
