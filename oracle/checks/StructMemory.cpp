@@ -87,7 +87,9 @@ static bool isReallocation(const Value &V) {
 /// The block that \p Record declares as a struct of several fields, if it is plainly written as
 /// one. From `-O1` nothing else may tell.
 static Value *declaredBlockOf(const DbgVariableRecord &Record) {
-  Value *Block = Record.isDbgValue() && !Record.hasArgList() ? Record.getValue() : nullptr;
+  Value *Block = Record.getType() == DbgVariableRecord::LocationType::Value && !Record.hasArgList()
+                     ? Record.getValue()
+                     : nullptr;
   const DIType *Pointee = pointeeOf(Record.getVariable()->getType());
   auto Writes = [&](const User *U) { return isa<StoreInst>(U) && U->getOperand(1) == Block; };
   return Block && Record.getExpression()->getNumElements() == 0 && !allocatedSize(*Block).empty() &&

@@ -246,7 +246,8 @@ static Origin describedAs(const Value &Place, const Function &F) {
         continue;
       const auto Part = Note.getExpression()->getFragmentInfo();
       if (Note.getExpression()->getNumElements() == (Part ? 3 : 0))
-        return {Note.getVariable(), Part ? Part->OffsetInBits / 8 : 0, Note.isDbgDeclare()};
+        return {Note.getVariable(), Part ? Part->OffsetInBits / 8 : 0,
+                Note.getType() == DbgVariableRecord::LocationType::Declare};
     }
   return {};
 }
