@@ -9,6 +9,7 @@
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Path.h"
@@ -19,12 +20,18 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-/// The parameter of \p F itself, and not of a function inlined into it, that \p V holds.
+/// The parameter of \p F itself, and not of a function inlined into it, that \p V holds first.
+/// After `a = b`, the value of `b` describes `a` too.
 const DILocalVariable *parameterIn(Value &V, const Function &F) {
-  for (DbgVariableRecord *Record : debugUsersOf(V))
-    if (const DILocalVariable *Variable = Record->getVariable();
-        Variable->isParameter() && Variable->getScope() == F.getSubprogram())
-      return Variable;
+  if (!V.isUsedByMetadata())
+    return nullptr;
+  for (const Instruction &I : instructions(F))
+    for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
+      if (const DILocalVariable *Variable = Record.getVariable();
+          Variable->isParameter() && Variable->getScope() == F.getSubprogram() &&
+          (is_contained(Record.location_ops(), &V) ||
+           (Record.isDbgAssign() && Record.getAddress() == &V)))
+        return Variable;
   return nullptr;
 }
 
