@@ -90,6 +90,10 @@ public:
       const uint64_t Step = bytePlaceOf(Call->getArgOperand(0), K.DL).Bytes.divisor();
       if (Op.Class != &Class || Step % Size != 0 || (Step > 0 && !MayStep))
         return false;
+      // The wrapper connects a port's FIFOs to streams that the caller has made, and will destroy.
+      if (Object.Port && !Object.Passed &&
+          (Op.Does == StreamOp::Open || Op.Does == StreamOp::Close))
+        return false;
       if (Op.Real && Op.Does != StreamOp::Simulate &&
           Real.try_emplace(Op.Does, Op.Real).first->second != Op.Real)
         return false;
@@ -526,9 +530,10 @@ Error replaceStream(Kernel &K, StreamCalls &Streams, Memory *Object, const Opera
       Object ? "'" + (Held ? Object->Owner + Held->Path : Object->name()) + "'" : "a stream";
   if (Object && Object->Port && !Object->Passed &&
       (!Ops.empty() || (Class && !Class->Called.empty())))
-    return createStringError("--hardware cannot apply: " + Subject +
-                             " is a field of a port, and does not become FIFOs; use it only "
-                             "through its members, and do not choose it at run time");
+    return createStringError(
+        "--hardware cannot apply: " + Subject +
+        " is a field of a port, and does not become FIFOs; use it only "
+        "through its members, and do not construct it or choose it at run time");
   if (const auto Request = Object ? requestFor(K.Opts, *Object) : std::nullopt)
     if (Error Failure = Request->refuse(K.M, "it does not become FIFOs"))
       return Failure;
