@@ -85,6 +85,11 @@ struct Link {
 struct Interface {
   Interface(llvm::Function &Original, llvm::Function &Output, const Options &Mode);
 
+  /// A FIFO assigns its elements, so padding that has come through one has no value.
+  bool hasFifos() const {
+    return Functions[1]->getParent()->getNamedGlobal("rm_struct.stream.element");
+  }
+
   std::array<llvm::Function *, 2> Functions;
   std::vector<Port> Ports;
   std::array<std::vector<State>, 2> States;

@@ -23,6 +23,9 @@ Lanes Machine::constantOf(Constant &C) {
     return filled(C.getType(), isa<PoisonValue>(C) ? Scalar::poison : Scalar::undef);
   if (C.isNullValue())
     return filled(C.getType(), Scalar::null);
+  // A packed initialiser holds its pointers as integers, and the code loads them as pointers.
+  if (auto *Cast = dyn_cast<PtrToIntOperator>(&C); Cast && C.getType()->isIntegerTy(PointerBits))
+    return valueOf(Cast->getPointerOperand());
   if (isa<ConstantExpr>(C))
     return operate(cast<Operator>(C));
   if (auto *Alias = dyn_cast<GlobalAlias>(&C))

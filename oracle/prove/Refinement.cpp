@@ -110,10 +110,12 @@ void Experiment::compareBytes(Question &Asked, const Port &Own, Term When,
         continue;
       Original.Undef |= constant(8, Spare);
     }
-    refine(Asked, When, Original, Left[1][Offset].value(), "an output differs").Explain =
-        [&Own, &Left, Offset, Moment](Sample &Values) {
-          return Moment + explainByte(Own, Offset, Left, Values);
-        };
+    Claim &Made = refine(Asked, When, Original, Left[1][Offset].value(), "an output differs");
+    if (Shape.hasFifos() && !Padding.empty() && Padding[Offset % Padding.size()])
+      Made.Doubt = truth(true);
+    Made.Explain = [&Own, &Left, Offset, Moment](Sample &Values) {
+      return Moment + explainByte(Own, Offset, Left, Values);
+    };
   }
 }
 

@@ -125,11 +125,12 @@ void BenchWriter::show(const Port &Own, Value *Address, ArrayRef<Byte> Left, uin
   Layout Numbers = Own.Element;
   erase_if(Numbers.Fields, [](const Field &Each) { return Each.Type == Field::Pointer; });
   const std::vector<uint8_t> Spare = Numbers.padding();
+  const bool ShowsPadding = IsKnown && !Own.IsReturned && !Made.shape().hasFifos();
   std::vector<uint8_t> Mask(Size);
   std::vector<uint8_t> Wanted(Size);
   for (uint64_t Offset = 0; Offset < Size; ++Offset) {
     const bool IsBeyond = Own.Is == Port::Result && Offset >= Own.bytes();
-    Mask[Offset] = IsBeyond ? 0 : IsKnown && !Own.IsReturned ? 0xff : ~Spare[Offset % Spare.size()];
+    Mask[Offset] = IsBeyond ? 0 : ShowsPadding ? 0xff : ~Spare[Offset % Spare.size()];
     if (!IsKnown)
       continue;
     const Scalar There = Left[Offset].value();
