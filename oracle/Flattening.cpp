@@ -146,6 +146,7 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
   PassListener &Listener = *PassListener::of(M.getContext());
   const Options Mode = modeOf(T.Passes).value_or(Options());
   const bool Runs = T.runs();
+  const bool Links = Runs || T.Checks.has(Check::Link);
   Listener.WantsPorts = Runs && T.Checks.has(Check::Ports);
   std::optional<StructMemory> Memory;
   // Another pass in front would give rm-struct another input than the one that is read here.
@@ -157,7 +158,7 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
     Directives.emplace(M);
 
   const uint64_t Before = Runs ? StructuralHash(M, /*DetailedHash=*/true) : 0;
-  std::unique_ptr<Module> Input = Runs && Mode.KernelOnly ? CloneModule(M) : nullptr;
+  std::unique_ptr<Module> Input = Links && Mode.KernelOnly ? CloneModule(M) : nullptr;
   const Times Start = Times::now();
   bool Changed = false;
   // Parameters that the pass does not know are bad usage, as those are that do not fit.
@@ -180,14 +181,16 @@ Expected<PassResult> Oracle::flattenHere(const Trial &T, Module &M,
   if (Directives)
     Directives->compare(M, Result);
 
-  if (Runs)
+  if (Links)
     if (Error Failure =
             programOf(Tested, T, M, std::move(Input), std::move(Bench)).moveInto(Result.Bitcode)) {
       // Code that only the simulation has may meet a limit of the pass. Then nothing can run.
       const std::string Why = toString(std::move(Failure));
-      return PassResult::failure(StringRef(Why).contains("cannot apply") ? Verdict::Inconclusive
-                                                                         : Verdict::InvalidIR,
-                                 Why);
+      if (StringRef(Why).contains("cannot apply"))
+        return PassResult::failure(Verdict::Inconclusive, Why);
+      Result = PassResult::failure(Verdict::InvalidIR, Why);
+      Result.Objected = {Result.Outcome, Check::Link, Result.Signature, Result.Detail};
+      return Result;
     }
 
   // Only of the pass alone is it known that a second run must change nothing.

@@ -49,6 +49,7 @@ CheckSet Judgement::checksNeeded() const {
     return {};
   const bool NeedsNoRun = Failed == Check::SecondRun || Failed == Check::Accepted ||
                           Failed == Check::Proof || Failed == Check::Pragmas ||
+                          Failed == Check::Link ||
                           (Failed == Check::Report && !StringRef(Signature).contains("heap"));
   return NeedsNoRun ? CheckSet{*Failed} : CheckSet{Check::Behaviour, *Failed};
 }
@@ -59,7 +60,7 @@ Judgement judgeWithoutRunning(const PassResult &Flattened) {
   Result.Detail = Flattened.Detail;
   Result.Signature = Flattened.Signature;
   Result.Statistics = Flattened.Statistics;
-  if (Flattened.Objected && Flattened.Objected->Failed == Check::Accepted)
+  if (Flattened.Objected && Flattened.Outcome != Verdict::Match)
     Result.adopt(*Flattened.Objected);
   if (Result.Outcome == Verdict::Inconclusive)
     std::tie(Result.Excused, Result.Cause) = std::pair(Excuse::Refused, generalise(Result.Detail));

@@ -17,9 +17,9 @@ static constexpr std::array<StringLiteral, 8> VerdictNames = {
 
 StringRef nameOf(Verdict V) { return VerdictNames[static_cast<size_t>(V)]; }
 
-static constexpr std::array<StringLiteral, 11> CheckNames = {
-    "behaviour",  "optimised", "alignment", "ports", "report", "second-run",
-    "subscripts", "accepted",  "codegen",   "proof", "pragmas"};
+static constexpr std::array<StringLiteral, 12> CheckNames = {
+    "behaviour",  "optimised", "alignment", "ports", "report",  "second-run",
+    "subscripts", "accepted",  "codegen",   "proof", "pragmas", "link"};
 
 StringRef nameOf(Check C) { return CheckNames[static_cast<size_t>(C)]; }
 

@@ -50,6 +50,8 @@ enum class Check : uint8_t {
   Proof,
   /// Each loop, function and variable that is left has its pragmas.
   Pragmas,
+  /// A kernel alone, or its emitted source, links with the wrapper. A run checks this anyway.
+  Link,
 };
 
 /// As in "second-run".

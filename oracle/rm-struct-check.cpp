@@ -149,7 +149,7 @@ static Expected<Trial> readTrial(ArrayRef<std::string> Arguments) {
     return Failure;
   // Each of these is a run, and needs the behaviour to compare with.
   if (T.Checks.without({Check::Report, Check::SecondRun, Check::Accepted, Check::Proof,
-                        Check::Pragmas}) != CheckSet())
+                        Check::Pragmas, Check::Link}) != CheckSet())
     T.Checks = T.Checks.with({Check::Behaviour});
   T.Checks = T.Checks.without(Less).without(NoRun ? CheckSet{Check::Behaviour} : CheckSet());
   if (Prove)

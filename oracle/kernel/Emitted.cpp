@@ -71,7 +71,7 @@ Error replaceKernelBySource(Module &Full, const Module &Alone, bool IsVitis,
     Expected<std::string> Bitcode = runPlainFrontEnd(std::move(Command));
     if (!Bitcode)
       return createStringError(
-          "the emitted source does not compile: " +
+          "the emitted source " +
           join(split(toString(Bitcode.takeError()), Folder->path() + "/"), ""));
     std::unique_ptr<Module> Compiled;
     if (Error Failure = parseModule(*Bitcode, Full.getContext()).moveInto(Compiled))

@@ -63,6 +63,8 @@ struct ImpostorPass : PassInfoMixin<ImpostorPass> {
     Context.setDiagnosticHandler(std::move(Listener));
     if (Lie == "restless")
       M.getOrInsertGlobal("unused" + utostr(M.global_size()), Type::getInt8Ty(Context));
+    if (Lie == "renames" && Opts.KernelOnly)
+      M.getFunction(Opts.Top + ".flat")->setName("other.flat");
     if (Lie == "drops")
       dropMetadata(M, Name);
     return PreservedAnalyses::none();
