@@ -131,8 +131,8 @@ static constexpr std::string_view Prototypes[] = {
     "NORETURN void abort(void)",
     "void *aligned_alloc(size_t, size_t)",
     "int atexit(void (*)(void))",
-    "void *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void "
-    "*))",
+    ("void *bsearch(const void *, const void *, size_t, size_t, "
+     "int (*)(const void *, const void *))"),
     "void *calloc(size_t, size_t)",
     "NORETURN void exit(int)",
     "int fclose(void *)",

@@ -200,7 +200,7 @@ void Unit::noteUses(Function &F) {
 Place Unit::placeOf(Value *Address, bool IsElement) const {
   auto *Step = dyn_cast<GEPOperator>(Address);
   Place Found = Step ? placeOf(Step->getPointerOperand(), false) : Place{Address};
-  const auto Entry = Arrays.find(Found.Root);
+  const auto *Entry = Arrays.find(Found.Root);
   if (Entry == Arrays.end())
     return {};
   const SourceArray &Array = Entry->second;

@@ -174,7 +174,10 @@ private:
     while (!Calls.empty()) {
       CallBase &Call = *Calls.pop_back_val();
       const auto Added = Sizes.find(Call.getCalledFunction());
-      if (Added != Sizes.end() && (Size += Added->second) <= MaxInstructions)
+      if (Added == Sizes.end())
+        continue;
+      Size += Added->second;
+      if (Size <= MaxInstructions)
         Changed |= inlineCall(K, Call, &Calls);
     }
     if (Visited.insert(&F).second || Changed)

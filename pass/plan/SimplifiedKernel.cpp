@@ -85,10 +85,12 @@ std::unique_ptr<Module> simplifiedCopyOf(Function &Top) {
   for (Function *F : calleesFirst(Simplified)) {
     SmallVector<CallBase *, 16> Calls;
     for (Instruction &I : instructions(F))
-      if (auto *Call = dyn_cast<CallBase>(&I))
-        if (const size_t Size = SizeOfInlinable.lookup(Call->getCalledFunction());
-            Size > 0 && (Copied += Size) <= MaxCopiedInstructions)
+      if (auto *Call = dyn_cast<CallBase>(&I)) {
+        const size_t Size = SizeOfInlinable.lookup(Call->getCalledFunction());
+        Copied += Size;
+        if (Size > 0 && Copied <= MaxCopiedInstructions)
           Calls.push_back(Call);
+      }
     for (CallBase *Call : Calls) {
       InlineFunctionInfo Made;
       InlineFunction(*Call, Made);

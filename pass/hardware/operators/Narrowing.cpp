@@ -131,7 +131,7 @@ private:
   void findCounting() {
     auto Add = [&](Value *V) {
       if (auto *I = dyn_cast<Instruction>(V);
-          I && isa<BinaryOperator, CastInst, PHINode, SelectInst, ICmpInst, FreezeInst>(I))
+          isa_and_nonnull<BinaryOperator, CastInst, PHINode, SelectInst, ICmpInst, FreezeInst>(I))
         Counting.insert(I);
     };
     const LoopInfo Loops(Tree);

@@ -100,7 +100,8 @@ public:
       BasicBlock *Target = successorOf(I, Operands);
       if (Target && Target == End)
         return ModelValue();
-      if (!Target || !(Next = enter(*Target, *I.getParent(), Values)))
+      Next = Target ? enter(*Target, *I.getParent(), Values) : nullptr;
+      if (!Next)
         return std::nullopt;
     }
     return std::nullopt;
@@ -135,14 +136,19 @@ public:
   }
 
   std::optional<Evaluated> finish(const ModelValue &Result, Type *T) {
-    if (T && !(Found.Result = Store.constantOf(Result, T)))
+    Found.Result = T ? Store.constantOf(Result, T) : nullptr;
+    if (T && !Found.Result)
       return std::nullopt;
     for (ModelObject *Object : to_vector(Store.symbols())) {
       auto *Global = dyn_cast<GlobalVariable>(Object->Symbol);
       if (Object->IsOpen && !Global->isConstant())
         Found.Touched.insert(Global);
-      if (Object->IsWritten && !(Found.Written[Global] = Store.contentsOf(*Object)))
+      if (!Object->IsWritten)
+        continue;
+      Constant *Contents = Store.contentsOf(*Object);
+      if (!Contents)
         return std::nullopt;
+      Found.Written[Global] = Contents;
     }
     return std::move(Found);
   }
@@ -292,9 +298,11 @@ private:
       Outcome Own = Given;
       // LLVM gives a size for `sret` too.
       if (const uint64_t Size = Param.getPassPointeeByValueCopySize(DL);
-          Param.hasPassPointeeByValueCopyAttr())
-        if (!(Own = Store.allocate(Size)) || !Store.copy(*Own, Given, Size))
+          Param.hasPassPointeeByValueCopyAttr()) {
+        Own = Store.allocate(Size);
+        if (!Own || !Store.copy(*Own, Given, Size))
           return std::nullopt;
+      }
       Values[&Param] = *Own;
     }
     return run(Values, &Callee->front().front(), nullptr, Depth + 1);
