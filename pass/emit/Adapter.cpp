@@ -168,8 +168,13 @@ private:
     const uint64_t Step = DL.getTypeAllocSize(Array.Element.Of);
     const bool IsAligned =
         Param.getParamAlign().valueOrOne() >= DL.getABITypeAlign(Array.Element.Of);
-    if (!Array.IsFifo && !Array.Element.isExact() && (IsAligned || Count == 0))
+    // Other code may reach a port without `noalias` while the kernel runs.
+    const bool MayCopy = Param.hasNoAliasAttr();
+    if (!Array.IsFifo && !Array.Element.isExact() &&
+        (IsAligned || Count == 0 || !MayCopy || Array.IsVolatile))
       return Shaped(Port);
+    if (!Array.IsFifo && !MayCopy)
+      File.refuse(Param, "'" + Array.Name + "', which other code may reach,");
     if (Count == 0)
       File.refuse(Param, "'" + Array.Name + "', whose size is not known,");
     const std::string Copy = Port + "_copy", At = Port + " + i * " + utostr(Step);
