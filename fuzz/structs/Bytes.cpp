@@ -195,13 +195,11 @@ static bool accessWord(Program &P, bool AtRunTime) {
 }
 
 /// Stores and fills of several widths, each of which covers some or all of an earlier one.
-static bool overlapStores(Program &P) {
-  auto Accepts = [](const Type &Ty) { return Ty.isDense() && Ty.TakesAnyBytes; };
-  const Place Object = needRecord(P, Accepts);
+static void writeOverlappingStores(Program &P, const Place &Object) {
   const unsigned Size = Object.Ty->DenseSize;
   unsigned Offset = P.percent(50) ? 0 : P.below(Size);
-  for (int Left = P.between(3, 6); Left > 0; --Left) {
-    if (P.percent(40))
+  for (int Left = P.between(5, 10); Left > 0; --Left) {
+    if (P.percent(30))
       Offset = std::clamp(int(Offset) + P.between(-3, 3), 0, int(Size) - 1);
     const unsigned Bytes = anyWidthUpTo(P, Size - Offset), Kind = P.below(10);
     const std::string Value =
@@ -217,7 +215,16 @@ static bool overlapStores(Program &P) {
       P.line("$0$1 = MIX($2);",
              {Kind == 3 ? "if (k & 2) " : "", wordAt(Object, Offset, Bytes), Value});
   }
-  observe(P, Object);
+}
+
+static bool overlapStores(Program &P) {
+  const Place Whole =
+      needRecord(P, [](const Type &Ty) { return Ty.isDense() && Ty.TakesAnyBytes; });
+  // Behind a parameter, the stores outlast the optimiser's splitting of locals.
+  const Variable Object = pointee(P, P.name("covered"), *Whole.Ty);
+  within(P, {{Object.pointer(Object.Pointer), Whole.address()}},
+         [&] { writeOverlappingStores(P, Object); });
+  observe(P, Whole);
   return true;
 }
 

@@ -89,7 +89,7 @@ static const std::vector<Policy> &allPolicies() {
     {"leading-string",     WholeProgram,   0, 1, {Strings}},
     {"floating-point",     WholeProgram,  15, 3, {InexactFloats, Floats}, {LoopNests}},
     {"arithmetic",         WholeProgram,  15, 2, {Arithmetic}, {BitFields, LoopNests}},
-    {"overlapping-stores", WholeProgram,  15, 2, {OverlappingStores, DenseRecords}, {Punning}},
+    {"overlapping-stores", WholeProgram,  15, 4, {OverlappingStores, DenseRecords}, {Punning}},
     {"loop-nests",         WholeProgram,  15, 2, {LoopNests}, {Arithmetic, InexactFloats}},
   };
   // clang-format on

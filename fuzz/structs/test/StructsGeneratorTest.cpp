@@ -61,7 +61,7 @@ TEST_F(StructsGenerator, ASeedFixesTheProgram) {
   std::string All = textOf("mixed", UINT64_MAX);
   for (uint64_t Seed = 0; Seed < 2000; ++Seed)
     All += textOf(policyInTurn(Seed), Seed);
-  EXPECT_EQ(xxh3_64bits(All), 6468373361202280799U);
+  EXPECT_EQ(xxh3_64bits(All), 3589276101716380840U);
 }
 
 TEST_F(StructsGenerator, EveryBitOfTheSeedCounts) {
