@@ -12,6 +12,7 @@
 
 #include "oracle/run/Steps.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -26,10 +27,12 @@
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -185,10 +188,39 @@ static void endStragglers() {
   }
 }
 
-/// Returns false if time runs out or the caller dies first. Does not reap, so that the number of
-/// the child's group cannot be reused before the group is killed.
+/// Whether each thread of \p Child waits, with no time limit, for what only another one can do.
+static bool allThreadsWait(pid_t Child) {
+  std::error_code Failure;
+  for (sys::fs::directory_iterator Thread("/proc/" + Twine(Child) + "/task", Failure), End;
+       !Failure && Thread != End; Thread.increment(Failure)) {
+    // The line reads "NUMBER ADDRESS OPERATION VALUE TIMEOUT ...".
+    const std::string Line = readProcFile(Thread->path() + "/syscall");
+    const SmallVector<StringRef> Words(split(Line, ' '));
+    uint64_t Operation = 0;
+    if (Words.size() < 5 || Words[0] != std::to_string(SYS_futex) || Words[4] != "0x0" ||
+        Words[2].getAsInteger(0, Operation) || !(Operation & FUTEX_PRIVATE_FLAG))
+      return false;
+  }
+  return !Failure;
+}
+
+/// Threads are looked at one by one, so they are stuck only if none has run since \p LastCpu.
+static bool isDeadlocked(pid_t Child, timespec &LastCpu) {
+  clockid_t Cpu = {};
+  timespec Now = {};
+  const bool Waits = allThreadsWait(Child);
+  if (clock_getcpuclockid(Child, &Cpu) != 0 || clock_gettime(Cpu, &Now) != 0)
+    return false;
+  const timespec Before = std::exchange(LastCpu, Now);
+  return Waits && Now.tv_sec == Before.tv_sec && Now.tv_nsec == Before.tv_nsec;
+}
+
+/// Returns false if time runs out, or is sure to, or the caller dies first. Does not reap, so that
+/// the number of the child's group cannot be reused before the group is killed.
 static bool awaitChild(pid_t Child, const sigset_t &Awaited, double Seconds) {
+  constexpr double PollSeconds = 1;
   Clock::time_point Start = Clock::now();
+  timespec LastCpu = {};
   while (true) {
     siginfo_t Info = {};
     if (waitid(P_PID, Child, &Info, WEXITED | WNOHANG | WNOWAIT) == 0 && Info.si_pid == Child)
@@ -196,8 +228,11 @@ static bool awaitChild(pid_t Child, const sigset_t &Awaited, double Seconds) {
     double Left = Seconds - secondsSince(Start);
     if (Left <= 0)
       return false;
-    timespec Pause = toTimespec(std::min(Left, 3600.0));
-    if (sigtimedwait(&Awaited, nullptr, &Pause) == SIGTERM) {
+    timespec Pause = toTimespec(std::min(Left, PollSeconds));
+    const int Signal = sigtimedwait(&Awaited, nullptr, &Pause);
+    if (Signal < 0 && errno == EAGAIN && isDeadlocked(Child, LastCpu))
+      return false;
+    if (Signal == SIGTERM) {
       // It stays blocked until the child is gone.
       raise(SIGTERM);
       return false;
