@@ -104,6 +104,9 @@ std::string definitionOf(Unit &File, Value &Storage) {
   } else if (Array.Dimensions.empty() && !File.Spelling.IsVitis) {
     // A compiler may not see that it is set first. For Vitis, this would be a stage of a dataflow.
     Text += " = 0";
+  } else if (!Array.IsFifo && File.Spelling.nameOf(Array.Element) == "bool") {
+    // The source may copy a field that it never set. Such a `bool` could spill into its neighbours.
+    Text += " = {}";
   }
   return Text + ";";
 }
