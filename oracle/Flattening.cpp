@@ -124,11 +124,16 @@ static Expected<std::string> programOf(const PassRunner &Tested, const Trial &T,
     return toBitcode(Output);
   std::unique_ptr<Module> Whole = CloneModule(Output);
   if (Input) {
+    PassListener &Listener = *PassListener::of(Input->getContext());
+    const uint64_t UnsplitAlone = Listener.unsplit();
     if (Error Failure =
             Tested.runHere(*Input, withParameters(T.Passes, {}, {"kernel-only", "emit"})))
       return Failure;
-    if (std::string Refusal = PassListener::of(Input->getContext())->takeError(); !Refusal.empty())
+    if (std::string Refusal = Listener.takeError(); !Refusal.empty())
       return createStringError("without kernel-only, the pipeline fails: " + Refusal);
+    if (Listener.unsplit() - UnsplitAlone > UnsplitAlone && !hasSameKernels(*Input, Output))
+      return createStringError(
+          "--kernel-only cannot apply in a run: code that only the simulation has packs a port");
     const std::string Dialect = modeOf(T.Passes)->Emit;
     if (Error Failure = Dialect.empty() ? replaceKernel(*Input, std::move(Whole))
                                         : replaceKernelBySource(*Input, Output, Dialect == "vitis",

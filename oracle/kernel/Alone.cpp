@@ -23,11 +23,16 @@ static bool isOneWith(const GlobalObject &Own, const GlobalObject &Twin) {
   return Variable && Variable->isConstant() && Variable->getSection() != "llvm.metadata";
 }
 
+bool hasSameKernels(const Module &Full, const Module &Alone) {
+  return all_of(make_filter_range(Alone, isFlatKernel), [&](const Function &Flat) {
+    const Function *Checked = Full.getFunction(Flat.getName());
+    return Checked && Checked->getFunctionType() == Flat.getFunctionType();
+  });
+}
+
 Error replaceKernel(Module &Full, std::unique_ptr<Module> Alone) {
-  for (const Function &Flat : make_filter_range(*Alone, isFlatKernel))
-    if (const Function *Checked = Full.getFunction(Flat.getName());
-        !Checked || Checked->getFunctionType() != Flat.getFunctionType())
-      return createStringError("kernel-only changes the signature of '" + Flat.getName() + "'");
+  if (!hasSameKernels(Full, *Alone))
+    return createStringError("kernel-only changes the signature of the kernel");
 
   for (GlobalObject &Own : Alone->global_objects()) {
     Own.setComdat(nullptr);

@@ -8,6 +8,9 @@
 
 namespace rmstruct {
 
+/// Whether each `F.flat` of \p Alone has the same signature in \p Full.
+bool hasSameKernels(const llvm::Module &Full, const llvm::Module &Alone);
+
 /// Makes the wrapper in \p Full, the output without `kernel-only`, call the `F.flat` of \p Alone,
 /// the output with it. The kernel keeps its own copy of each variable that it defines, as it would
 /// in hardware. Fails if the two do not fit together.

@@ -87,6 +87,8 @@ public:
   PassResult resultFor(const llvm::Module &M) const;
   /// The name in each remark on a variable.
   llvm::ArrayRef<std::string> variables() const { return Variables; }
+  /// How many remarks so far were on a variable that is not split.
+  uint64_t unsplit() const { return Statistics.variables() - Statistics.split(); }
   /// The first error since the last call, or nothing.
   std::string takeError() { return std::exchange(FirstError, ""); }
 
