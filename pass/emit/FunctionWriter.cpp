@@ -10,6 +10,7 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/Path.h"
 
@@ -88,6 +89,20 @@ static std::string initialiserOf(Unit &File, const Constant &Value, CType Elemen
   return "{" + Text + "}";
 }
 
+/// Whether all that is read from the scalar \p Storage goes back into it, and nowhere else.
+static bool isOnlyUpdated(Value &Storage) {
+  SmallSetVector<Value *, 8> Reached;
+  Reached.insert(&Storage);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (User *U : Reached[Next]->users())
+      if (isa<BinaryOperator, CastInst, GEPOperator>(U) ||
+          (isa<LoadInst>(U) && getUnderlyingObject(U->getOperand(0)) == &Storage))
+        Reached.insert(U);
+      else if (!isa<StoreInst>(U) || getUnderlyingObject(U->getOperand(1)) != &Storage)
+        return false;
+  return true;
+}
+
 std::string definitionOf(Unit &File, Value &Storage) {
   const SourceArray &Array = File.arrayOf(&Storage);
   const auto *Global = dyn_cast<GlobalVariable>(&Storage);
@@ -108,7 +123,9 @@ std::string definitionOf(Unit &File, Value &Storage) {
     // The source may copy a field that it never set. Such a `bool` could spill into its neighbours.
     Text += " = {}";
   }
-  return Text + ";";
+  // A compiler warns of such a variable, but a counter or a volatile one is part of the design.
+  const bool SeemsUnused = Array.Dimensions.empty() && !Array.IsFifo && isOnlyUpdated(Storage);
+  return (SeemsUnused ? "__attribute__((unused)) " : "") + Text + ";";
 }
 
 std::string signatureOf(Unit &File, Function &F, ArrayRef<std::string> Names) {
