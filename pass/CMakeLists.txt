@@ -1,5 +1,6 @@
 # In the order of the data. A folder includes only those above it, which ci/lint checks.
 add_library(RmStructLib STATIC
+  support/Passes.cpp
   support/Pragmas.cpp
   support/Reach.cpp
   support/SourceLine.cpp
@@ -112,7 +113,6 @@ add_library(RmStructLib STATIC
   hardware/Kernel.cpp
   hardware/KernelOnly.cpp
   hardware/Obstacles.cpp
-  hardware/Passes.cpp
   hardware/Preparation.cpp
   hardware/ScratchMemory.cpp
   hardware/Tuples.cpp

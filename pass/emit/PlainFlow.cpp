@@ -71,9 +71,12 @@ static BasicBlock *knownSuccessor(BasicBlock &Block, BasicBlock &From,
     if (isa<BranchInst>(I))
       return I.getSuccessor(First->isZero());
     const SmallVector<Constant *, 2> Operands(map_range(I.operand_values(), Given));
-    if (!isa<CastInst, ICmpInst>(I) || is_contained(Operands, nullptr) ||
-        !(Known[&I] = ConstantFoldInstOperands(&I, Operands, I.getDataLayout())))
+    if (!isa<CastInst, ICmpInst>(I) || is_contained(Operands, nullptr))
       return nullptr;
+    Constant *Folded = ConstantFoldInstOperands(&I, Operands, I.getDataLayout());
+    if (!Folded)
+      return nullptr;
+    Known[&I] = Folded;
   }
   return nullptr;
 }

@@ -5,7 +5,7 @@
 #include "emit/Idioms.h"
 #include "emit/Intrinsics.h"
 #include "emit/PlainFlow.h"
-#include "hardware/Passes.h"
+#include "support/Passes.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/ValueTracking.h"

@@ -4,9 +4,9 @@
 #define RMSTRUCT_HARDWARE_KERNEL_H
 
 #include "RmStruct/RmStruct.h"
-#include "hardware/Passes.h"
 #include "hardware/memories/Memories.h"
 #include "kernel/CallOrder.h"
+#include "support/Passes.h"
 #include "support/Reach.h"
 #include "support/StructAssignments.h"
 #include "wrapper/Wrapper.h"

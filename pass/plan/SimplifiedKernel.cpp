@@ -3,8 +3,8 @@
 #include "plan/SimplifiedKernel.h"
 
 #include "analysis/graph/LoopFacts.h"
-#include "hardware/Passes.h"
 #include "prepare/Copies.h"
+#include "support/Passes.h"
 #include "support/Reach.h"
 
 #include "llvm/ADT/PostOrderIterator.h"

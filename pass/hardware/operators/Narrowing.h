@@ -13,7 +13,7 @@
 #ifndef RMSTRUCT_HARDWARE_OPERATORS_NARROWING_H
 #define RMSTRUCT_HARDWARE_OPERATORS_NARROWING_H
 
-#include "hardware/Passes.h"
+#include "support/Passes.h"
 
 namespace rmstruct {
 

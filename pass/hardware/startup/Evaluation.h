@@ -3,8 +3,8 @@
 #ifndef RMSTRUCT_HARDWARE_STARTUP_EVALUATION_H
 #define RMSTRUCT_HARDWARE_STARTUP_EVALUATION_H
 
-#include "hardware/Passes.h"
 #include "hardware/startup/Interpreter.h"
+#include "support/Passes.h"
 
 #include "llvm/IR/InstrTypes.h"
 

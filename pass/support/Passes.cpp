@@ -1,6 +1,6 @@
 //===- Passes.cpp - Run passes of LLVM's on one function ------------------===//
 
-#include "hardware/Passes.h"
+#include "support/Passes.h"
 
 #include "llvm/Passes/PassBuilder.h"
 

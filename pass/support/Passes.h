@@ -1,7 +1,7 @@
 //===- Passes.h - Run passes of LLVM's on one function --------------------===//
 
-#ifndef RMSTRUCT_HARDWARE_PASSES_H
-#define RMSTRUCT_HARDWARE_PASSES_H
+#ifndef RMSTRUCT_SUPPORT_PASSES_H
+#define RMSTRUCT_SUPPORT_PASSES_H
 
 #include "llvm/IR/Function.h"
 
@@ -27,4 +27,4 @@ inline constexpr llvm::StringLiteral Promotion =
 
 } // namespace rmstruct
 
-#endif // RMSTRUCT_HARDWARE_PASSES_H
+#endif // RMSTRUCT_SUPPORT_PASSES_H
