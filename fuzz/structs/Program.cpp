@@ -142,8 +142,8 @@ static constexpr std::string_view Prototypes[] = {
     "int fseek(void *, long, int)",
     "size_t fwrite(const void *, size_t, size_t, void *)",
     "void *gmtime_r(const long *, void *)",
-    "void *lfind(const void *, const void *, size_t *, size_t, int (*)(const void *, const void "
-    "*))",
+    ("void *lfind(const void *, const void *, size_t *, size_t, "
+     "int (*)(const void *, const void *))"),
     "quotient lldiv(long long, long long)",
     "void *malloc(size_t)",
     "void *memchr(const void *, int, size_t)",

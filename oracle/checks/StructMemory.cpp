@@ -163,6 +163,32 @@ void StructMemory::add(Value &Root) {
                        Slot && Slot->getFunction()->hasAddressTaken()});
 }
 
+/// Such a global may become FIFO ports, which are listed only as ports.
+static bool isAllStreams(Value &Global, const SetVector<const DICompositeType *> &Streams) {
+  const DIVariable *Source = sourceVariableOf(Global);
+  uint64_t Bytes = 0;
+  for (const HeldStream &Held : streamsIn(Source ? Source->getType() : nullptr, [&](auto *Type) {
+         return Streams.contains(cast<DICompositeType>(Type));
+       }))
+    Bytes += Held.bytes();
+  return Bytes > 0 && 8 * Bytes == stripQualifiers(Source->getType())->getSizeInBits();
+}
+
+static Symbols reportedScopeOf(Module &Input, const Options &Mode,
+                               function_ref<bool(const GlobalValue &)> IsLeftOut) {
+  if (Mode.Top.empty()) {
+    Symbols All;
+    for (GlobalValue &Symbol : Input.global_values())
+      All.insert(&Symbol);
+    return All;
+  }
+  return reachedFrom(functionsNamed(Input, Mode.Top), [&](const GlobalValue &Symbol) {
+    // A variable that becomes a port leaves its initial contents to the bench.
+    const auto *Global = dyn_cast<GlobalVariable>(&Symbol);
+    return !IsLeftOut(Symbol) && !(Mode.Hardware && Global && !Global->isConstant());
+  });
+}
+
 StructMemory::StructMemory(Module &Input, const Options &Mode) {
   IsPooled = Mode.PoolNodes > 0;
   IsStrict = Mode.Strict;
@@ -185,16 +211,7 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
            (Mode.Hardware && isa<Function>(Symbol) && isFromLibraryHeader(cast<Function>(Symbol)));
   };
   const Symbols Tops = functionsNamed(Input, Mode.Top);
-  Symbols Scope;
-  if (Mode.Top.empty())
-    for (GlobalValue &Symbol : Input.global_values())
-      Scope.insert(&Symbol);
-  else
-    Scope = reachedFrom(Tops, [&](const GlobalValue &Symbol) {
-      // A variable that becomes a port leaves its initial contents to the bench.
-      const auto *Global = dyn_cast<GlobalVariable>(&Symbol);
-      return !IsLeftOut(Symbol) && !(GlobalsMayBePorts && Global && !Global->isConstant());
-    });
+  const Symbols Scope = reportedScopeOf(Input, Mode, IsLeftOut);
 
   // A kernel alone has no variable that only such code needs.
   if (Mode.KernelOnly && any_of(Scope, [&](GlobalValue *Symbol) {
@@ -254,18 +271,8 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
           Scope.contains(Call->getFunction()) && !IsLeftOut(*Call->getFunction()))
         Use(Call->getArgOperand(Param->getArgNo()), *Call);
   }
-  // Such a global may become FIFO ports, which are listed only as ports.
-  auto IsAllStreams = [&](Value &Global) {
-    const DIVariable *Source = sourceVariableOf(Global);
-    uint64_t Bytes = 0;
-    for (const HeldStream &Held : streamsIn(Source ? Source->getType() : nullptr, [&](auto *Type) {
-           return Streams.contains(cast<DICompositeType>(Type));
-         }))
-      Bytes += Held.bytes();
-    return Bytes > 0 && 8 * Bytes == stripQualifiers(Source->getType())->getSizeInBits();
-  };
   for (Value *Root : Used) {
-    if (Mode.Hardware && (isa<GlobalVariable>(Root) ? IsAllStreams(*Root) : isText(*Root)))
+    if (Mode.Hardware && (isa<GlobalVariable>(Root) ? isAllStreams(*Root, Streams) : isText(*Root)))
       continue;
     auto *Param = dyn_cast<Argument>(Root);
     if (!Param)
