@@ -23,6 +23,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 #include <array>
 #include <cmath>
@@ -40,7 +41,7 @@ static unsigned sizeClass(uint64_t Lines) {
   return std::min<unsigned>(std::log(Lines + 1) / std::log(1.2), SizeClasses - 1);
 }
 
-static constexpr StringLiteral GentleCleanUp = "function(unreachableblockelim,dce),globaldce";
+static constexpr StringLiteral GentleCleanUp = "function(dce),globaldce";
 
 static constexpr StringLiteral UnguardedReply = "unguarded";
 
@@ -121,8 +122,13 @@ std::string Search::edited(Edit Change, StringRef Pipeline) {
     Change(*M);
   if (!verifierErrors(*M).empty())
     return "";
-  if (!Pipeline.empty())
-    cantFail(Tools.Stock.runHere(*M, Pipeline));
+  if (Pipeline.empty())
+    return toText(*M);
+  // LLVM 19 has no name for this pass.
+  for (Function &F : *M)
+    if (!F.isDeclaration())
+      EliminateUnreachableBlocks(F);
+  cantFail(Tools.Stock.runHere(*M, Pipeline));
   return toText(*M);
 }
 
