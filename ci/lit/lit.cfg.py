@@ -10,6 +10,7 @@ part of that version's suite, so a test that is skipped always means a missing t
 import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import lit.formats
@@ -43,6 +44,7 @@ paths = [pair.split("=", 1) for pair in config.own_substitutions.split(";") if p
     ("%plugin", config.build_root + "/lib/RmStruct.so"),
     ("%corpus", config.source_root + "/corpus"),
     ("%build", config.build_root),
+    ("%lit", os.path.abspath(sys.argv[0])),
 ]
 config.substitutions += [(key, shlex.quote(path)) for key, path in paths]
 # lit itself replaces these after the above, and without quotes.

@@ -36,7 +36,11 @@ struct Small bump(struct Small s) { s.a++; return s; }
 struct Small takes_pair(struct Small s) { s.b++; TAIL return bump(s); }
 
 long long total(struct Large l) { return l.a + l.c; }
+#if __clang_major__ >= 22
 long long takes_large(struct Large l) { l.a++; TAIL return total(l); }
+#else // Its code generator gets such a call wrong.
+long long takes_large(struct Large l) { l.a++; return total(l); }
+#endif
 
 int is_tail_called(struct Small *p, int n);
 int calls_back(struct Small *p, int n) { TAIL return is_tail_called(p, n - 1); }
