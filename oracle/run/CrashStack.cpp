@@ -4,6 +4,7 @@
 
 #include "oracle/run/Process.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/DebugInfo/Symbolize/Symbolize.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/Path.h"

@@ -27,7 +27,6 @@
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -196,9 +195,9 @@ static bool allThreadsWait(pid_t Child) {
     // The line reads "NUMBER ADDRESS OPERATION VALUE TIMEOUT ...".
     const std::string Line = readProcFile(Thread->path() + "/syscall");
     const SmallVector<StringRef> Words(split(Line, ' '));
-    uint64_t Operation = 0;
+    // A process that it has started could share the futex.
     if (Words.size() < 5 || Words[0] != std::to_string(SYS_futex) || Words[4] != "0x0" ||
-        Words[2].getAsInteger(0, Operation) || !(Operation & FUTEX_PRIVATE_FLAG))
+        !readProcFile(Thread->path() + "/children").empty())
       return false;
   }
   return !Failure;

@@ -1,7 +1,7 @@
-// A deadlock uses no processor time. It is seen at once, and does not wait for the limit of 2,020 s.
-// RUN: exits 3 rm-struct-check %s --timeout=200 | FileCheck %s
+// A deadlock uses no processor time, and is seen long before the limit of wall time.
+// RUN: exits 3 timeout 100 rm-struct-check %s --timeout=20 | FileCheck %s
 // CHECK: inconclusive: the original runs out of time
-// RUN: rm-struct-check %s --timeout=200 --checks=behaviour --link=before -DWAKES
+// RUN: rm-struct-check %s --timeout=20 --checks=behaviour --link=before -DWAKES
 #include <pthread.h>
 #include <unistd.h>
 
