@@ -116,7 +116,10 @@ add_library(RmStructLib STATIC
   hardware/Preparation.cpp
   hardware/ScratchMemory.cpp
   hardware/Tuples.cpp
+  hardware/fifos/FifoLayout.cpp
+  hardware/fifos/FifoSimulation.cpp
   hardware/fifos/Fifos.cpp
+  hardware/fifos/SeparateStream.cpp
   hardware/fifos/StaticStreams.cpp
   hardware/fifos/StreamCalls.cpp
   hardware/fifos/StreamClasses.cpp

@@ -5,6 +5,7 @@
 #include "emit/Emit.h"
 #include "emit/FunctionWriter.h"
 #include "emit/Statements.h"
+#include "support/Stop.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/IRBuilder.h"
@@ -286,7 +287,7 @@ Error callEmittedSource(Module &Full, const EmittedSource &Source) {
     Handles->setLinkage(GlobalValue::ExternalLinkage);
   }
   for (Function *F : to_vector(make_pointer_range(Full)))
-    if (StringRef Suffix = F->getName(); Suffix.consume_front("rm_struct.fifo."))
+    if (StringRef Suffix = F->getName(); Suffix.consume_front(FifoPrefix))
       exportSimulation(*F, Claim(simulationName(Source.Prefix, Suffix)));
   Claim(Source.Prefix + "flat");
   callAdapter(*Flat, Claim(Source.Prefix + "call"));

@@ -6,6 +6,7 @@
 #include "emit/LocalNames.h"
 #include "support/Reach.h"
 #include "support/SourceNames.h"
+#include "support/Stop.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,7 +22,7 @@ namespace rmstruct {
 StringRef fifoOperationOf(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   StringRef Name = Call && Call->getCalledFunction() ? Call->getCalledFunction()->getName() : "";
-  return Name.consume_front("rm_struct.fifo.") ? Name.split('.').first : "";
+  return Name.consume_front(FifoPrefix) ? Name.split('.').first : "";
 }
 
 Unit::Unit(Function &Top, const KernelInterface &Kernel, bool IsVitis)
@@ -63,7 +64,7 @@ void Unit::addFunctions() {
   CallGraph Calls(*Top.getParent());
   for (CallGraphNode *Node : post_order(Calls[&Top])) {
     Function *F = Node->getFunction();
-    if (!F || F->isIntrinsic() || F->getName().starts_with("rm_struct.fifo."))
+    if (!F || F->isIntrinsic() || F->getName().starts_with(FifoPrefix))
       continue;
     SourceFunction &Made = Functions[F];
     const bool IsMath = F->isDeclaration() && isInMathHeader(F->getName());

@@ -9,6 +9,7 @@
 #include "hardware/Preparation.h"
 #include "hardware/ScratchMemory.h"
 #include "hardware/Tuples.h"
+#include "hardware/fifos/FifoSimulation.h"
 #include "hardware/fifos/Fifos.h"
 #include "hardware/memories/StoredPointers.h"
 #include "hardware/operators/Divisions.h"

@@ -10,11 +10,13 @@ namespace rmstruct {
 
 /// The symbols that `wrapper/Runtime` defines begin so.
 inline constexpr llvm::StringLiteral RuntimePrefix = "rm_struct.check.";
+/// So begin the functions by which a kernel uses a FIFO. The name of the operation follows.
+inline constexpr llvm::StringLiteral FifoPrefix = "rm_struct.fifo.";
 
 /// Whether \p Symbol serves the checks or the FIFOs of a simulation, and is no part of the kernel.
 inline bool isSimulationCode(const llvm::GlobalValue &Symbol) {
   const llvm::StringRef Name = Symbol.getName();
-  return Name.starts_with(RuntimePrefix) || Name.starts_with("rm_struct.fifo.") ||
+  return Name.starts_with(RuntimePrefix) || Name.starts_with(FifoPrefix) ||
          Name.starts_with("rm_struct.stream.");
 }
 

@@ -1,8 +1,8 @@
 //===- Fifos.h - Make one FIFO for each field of a stream -----------------===//
 //
-// A FIFO is a memory of two pointers, which only the `rm_struct.fifo` functions
-// look into: the real object, and a table of the functions that simulate the
-// operations on it.
+// Each operation that stood for a member becomes one on a FIFO, at its subscripts:
+//
+//   fetch(in); %last = get.1(in)        %last = rm_struct.fifo.read.i1(%in.last)
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,10 +21,6 @@ llvm::Error connectStreams(Wrapper &Outer, StreamCalls &Streams, const Options &
 /// Replaces the operations of \p Streams. Those on an object that the kernel also uses in other
 /// ways, or that is not known, go to the real object directly.
 llvm::Error makeFifos(Kernel &K, StreamCalls &Streams);
-
-/// Defines the `rm_struct.fifo` functions, or for `--kernel-only` leaves them and all FIFOs
-/// declared.
-void finishFifos(Kernel &K, StreamCalls &Streams);
 
 } // namespace rmstruct
 
