@@ -2,9 +2,9 @@
 
 #include "emit/FunctionWriter.h"
 
+#include "analysis/graph/LoopFacts.h"
 #include "emit/Directives.h"
 #include "emit/LocalNames.h"
-#include "emit/PlainForm.h"
 #include "emit/Structure.h"
 #include "hardware/ports/Restore.h"
 
@@ -167,7 +167,7 @@ static const Loop *scopeOf(const AllocaInst &Slot, const LoopInfo &Loops) {
   return nullptr;
 }
 
-static void describeLoopIn(Statement &Made, const Loop &L, FunctionFacts &Facts) {
+static void describeLoopIn(Statement &Made, const Loop &L, LoopFacts &Facts) {
   Made.Label = labelOfLoop(L.getLoopID());
   if (const DebugLoc At = L.getStartLoc())
     Made.Comment = placeInSource(At->getFilename(), At.getLine());
@@ -238,7 +238,7 @@ static Scopes writePreamble(raw_ostream &OS, Unit &File, Function &F,
 }
 
 void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
-  FunctionFacts Facts(F);
+  LoopFacts Facts(F);
   checkInstructions(File, F);
   checkLoops(File, F, Facts.Tree);
   if (!File.Obstacles.empty())

@@ -2,7 +2,7 @@
 
 #include "emit/PlainFlow.h"
 
-#include "emit/PlainForm.h"
+#include "analysis/graph/LoopFacts.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
@@ -264,7 +264,7 @@ static void testAtTop(const CountedLoop &Counted, LoopInfo &Loops) {
 
 /// A pointer into an array of structs has become one counter for each field. One will do.
 static void countLoops(Function &F) {
-  FunctionFacts Facts(F);
+  LoopFacts Facts(F);
   std::vector<CountedLoop> Found;
   std::vector<std::pair<PHINode *, PHINode *>> Twins;
   for (Loop *L : Facts.Loops.getLoopsInPreorder()) {

@@ -2,6 +2,7 @@
 
 #include "emit/PlainForm.h"
 
+#include "analysis/graph/LoopFacts.h"
 #include "emit/Idioms.h"
 #include "emit/Intrinsics.h"
 #include "emit/PlainFlow.h"
@@ -126,7 +127,7 @@ static void dropPoison(Function &F) {
 
 static void boundShifts(Function &F) {
   std::vector<BinaryOperator *> Open = instructionsOfKind<BinaryOperator>(F);
-  FunctionFacts Facts(F);
+  LoopFacts Facts(F);
   ScalarEvolution &SE = Facts.Evolution;
   erase_if(Open, [&](BinaryOperator *I) {
     return !I->isShift() || !I->getType()->isIntegerTy() ||

@@ -16,27 +16,9 @@
 #ifndef RMSTRUCT_EMIT_PLAINFORM_H
 #define RMSTRUCT_EMIT_PLAINFORM_H
 
-#include "llvm/Analysis/AssumptionCache.h"
-#include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ScalarEvolution.h"
-#include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 
 namespace rmstruct {
-
-struct FunctionFacts {
-  explicit FunctionFacts(llvm::Function &F)
-      : Tree(F), Loops(Tree), Target(llvm::Triple(F.getParent()->getTargetTriple())),
-        Library(Target), Assumptions(F), Evolution(F, Library, Assumptions, Tree, Loops) {}
-
-  llvm::DominatorTree Tree;
-  llvm::LoopInfo Loops;
-  llvm::TargetLibraryInfoImpl Target;
-  llvm::TargetLibraryInfo Library;
-  llvm::AssumptionCache Assumptions;
-  llvm::ScalarEvolution Evolution;
-};
 
 /// What it cannot lower stays, for the writer of expressions to refuse.
 void makePlain(llvm::Module &M);

@@ -210,9 +210,7 @@ private:
   void unrollWordLoops(Function &F) {
     bool HasAny = false;
     if (F.size() > 1) {
-      AssumptionCache Assumptions(F);
-      const TargetLibraryInfoImpl Library{Triple(K.M.getTargetTriple())};
-      LoopFacts Facts(F, Library, Assumptions);
+      LoopFacts Facts(F);
       for (Loop *L : Facts.Loops.getLoopsInPreorder())
         if (const unsigned Turns = Facts.Evolution.getSmallConstantMaxTripCount(L);
             Turns > 0 && Turns <= MaxWords + 1) {

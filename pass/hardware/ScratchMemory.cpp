@@ -108,10 +108,8 @@ SmallVector<Value *, 2> factorsOfSize(CallInst &Call, HeapCall Heap) {
 
 std::vector<ScratchBlock> findBlocks(Function &F) {
   std::vector<ScratchBlock> Blocks;
-  AssumptionCache Assumptions(F);
-  const TargetLibraryInfoImpl Library{Triple(F.getParent()->getTargetTriple())};
-  LoopFacts Facts(F, Library, Assumptions);
-  LazyValueInfo Lazy(&Assumptions, &F.getDataLayout());
+  LoopFacts Facts(F);
+  LazyValueInfo Lazy(&Facts.Assumptions, &F.getDataLayout());
   uint64_t Total = 0;
   for (Instruction &I : instructions(F)) {
     auto *Call = dyn_cast<CallInst>(&I);

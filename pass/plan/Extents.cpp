@@ -89,7 +89,7 @@ uint64_t provedExtent(ReachFinder &Reaches, Argument &Param, const PortUsage &Us
 Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
   const Round &R = P.round();
   std::unique_ptr<Module> Simplified;
-  ReachFinder Reaches(P.M);
+  ReachFinder Reaches;
   const TopPort *Holder = nullptr;
   for (auto [Port, Use] : zip_equal(Top.Ports, P.Uses.Ports)) {
     if (Port.HeldAt && Holder->Extent > 1)

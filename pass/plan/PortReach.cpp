@@ -104,8 +104,6 @@ void addReach(ParameterReach &All, const ParameterReach &Here, const SCEV *Moved
 
 } // namespace
 
-ReachFinder::ReachFinder(const Module &M) : Library(Triple(M.getTargetTriple())) {}
-
 ParameterReach ReachFinder::of(Argument &Param) {
   Known.clear();
   return of(Param, MaxCalleeDepth);
@@ -115,7 +113,7 @@ ParameterReach ReachFinder::of(Argument &Param, unsigned Depth) {
   // In a recursion, nothing is known yet.
   if (const auto [Found, IsNew] = Known.try_emplace(&Param); !IsNew)
     return Found->second;
-  auto &[Assumptions, Facts, After] = analysesOf(*Param.getParent());
+  auto &[Facts, After] = analysesOf(*Param.getParent());
   ScalarEvolution &Evolution = Facts.Evolution;
   ParameterReach All = {-1, -1, Interval{0, 0}};
   SetVector<Value *> Addresses;

@@ -26,8 +26,6 @@ struct ParameterReach {
 /// It analyses each function once for all ports, so none may change while it lives.
 class ReachFinder {
 public:
-  explicit ReachFinder(const llvm::Module &M);
-
   ParameterReach of(llvm::Argument &Param);
   /// `Certain`, or else 0.
   int64_t certainOffset(llvm::Argument &Param) { return std::max<int64_t>(of(Param).Certain, 0); }
@@ -35,20 +33,15 @@ public:
 
 private:
   struct Analyses {
-    Analyses(llvm::Function &F, const llvm::TargetLibraryInfoImpl &Library)
-        : Assumptions(F), Facts(F, Library, Assumptions), After(F) {}
-    llvm::AssumptionCache Assumptions;
+    explicit Analyses(llvm::Function &F) : Facts(F), After(F) {}
     LoopFacts Facts;
     llvm::PostDominatorTree After;
   };
 
-  Analyses &analysesOf(llvm::Function &F) {
-    return OfFunctions.try_emplace(&F, F, Library).first->second;
-  }
+  Analyses &analysesOf(llvm::Function &F) { return OfFunctions.try_emplace(&F, F).first->second; }
   ParameterReach of(llvm::Argument &Param, unsigned Depth);
   ParameterReach of(llvm::Use &U, bool Varies, unsigned Depth);
 
-  const llvm::TargetLibraryInfoImpl Library;
   std::map<llvm::Function *, Analyses> OfFunctions;
   /// For the port at hand.
   llvm::DenseMap<const llvm::Argument *, ParameterReach> Known;

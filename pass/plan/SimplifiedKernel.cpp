@@ -41,9 +41,7 @@ std::vector<Function *> calleesFirst(Function &Top) {
 /// After a loop, what it has moved by a constant becomes a sum. Scalar evolution can then follow
 /// that through the loop around it.
 void computeExitValues(Function &F) {
-  const TargetLibraryInfoImpl Library{Triple(F.getParent()->getTargetTriple())};
-  AssumptionCache Assumptions(F);
-  LoopFacts Facts(F, Library, Assumptions);
+  LoopFacts Facts(F);
   ScalarEvolution &Evolution = Facts.Evolution;
   const auto OuterFirst = Facts.Loops.getLoopsInPreorder();
   for (const Loop *L : reverse(OuterFirst)) {

@@ -27,9 +27,9 @@ namespace {
 /// Adds only instructions that are no terminators, so that one analysis of the loops serves.
 class AccessChecker : public InstVisitor<AccessChecker> {
 public:
-  AccessChecker(Function &F, Provenances &Sources, const TargetLibraryInfoImpl &Library)
-      : F(F), DL(F.getDataLayout()), Sources(Sources), Library(Library), Assumptions(F),
-        Builder(F.getContext()), Size(DL.getIndexType(F.getContext(), 0)) {}
+  AccessChecker(Function &F, Provenances &Sources)
+      : F(F), DL(F.getDataLayout()), Sources(Sources), Builder(F.getContext()),
+        Size(DL.getIndexType(F.getContext(), 0)) {}
 
   bool IsChanged = false;
   bool NeedsTable = false;
@@ -175,7 +175,7 @@ private:
     auto *Only = const_cast<Value *>(Objects.front());
     const Bounded *Port = Objects.size() == 1 ? Sources.of(*Only).Start : nullptr;
     if (Port && !Facts)
-      Facts.emplace(F, Library, Assumptions);
+      Facts.emplace(F);
     if (Port &&
         staysWithin(*Facts, Pointer, *Length, *Only, Port->Bytes, *Builder.GetInsertPoint()))
       return;
@@ -198,8 +198,6 @@ private:
   Function &F;
   const DataLayout &DL;
   Provenances &Sources;
-  const TargetLibraryInfoImpl &Library;
-  AssumptionCache Assumptions;
   std::optional<LoopFacts> Facts;
   IRBuilder<> Builder;
   Type *Size;
@@ -220,12 +218,11 @@ std::optional<std::pair<Value *, Value *>> sidesBetweenPorts(Instruction &I) {
 }
 
 bool checkAccesses(CallInst &Call, ArrayRef<Bounded> Ports) {
-  const TargetLibraryInfoImpl Library{Triple(Call.getModule()->getTargetTriple())};
   Provenances Sources(Call, Ports);
   SmallVector<Function *, 0> Changed;
   bool NeedsTable = false;
   for (Function *F : Sources.functions()) {
-    AccessChecker Checker(*F, Sources, Library);
+    AccessChecker Checker(*F, Sources);
     Checker.run();
     NeedsTable |= Checker.NeedsTable;
     if (Checker.IsChanged)

@@ -136,9 +136,8 @@ bool mayCountWithLoop(const Value *V, unsigned Depth = 6) {
 class IndexRanges::Analyses {
 public:
   /// LLVM's analyses take the range of a parameter from an attribute, which is lent to them.
-  Analyses(Function &F, const TargetLibraryInfoImpl &Library, const Variables &Vars)
-      : F(F), Own(F.getAttributes()), Library(Library), Assumptions(F),
-        Lazy(&Assumptions, &F.getDataLayout()) {
+  Analyses(Function &F, const Variables &Vars)
+      : F(F), Own(F.getAttributes()), Assumptions(F), Lazy(&Assumptions, &F.getDataLayout()) {
     for (Argument &Param : F.args())
       if (Param.getType()->isIntegerTy() && !Param.hasAttribute(Attribute::Range))
         if (const ConstantRange Seen = constantsFor(Param, Vars);
@@ -155,7 +154,7 @@ public:
     if (!mayCountWithLoop(V))
       return Range;
     if (!Loops)
-      Loops.emplace(F, Library, Assumptions);
+      Loops.emplace(F);
     return Range.intersectWith(Loops->Evolution.getSignedRange(Loops->Evolution.getSCEV(V)),
                                ConstantRange::Signed);
   }
@@ -164,7 +163,6 @@ public:
 
 private:
   const AttributeList Own;
-  const TargetLibraryInfoImpl &Library;
   AssumptionCache Assumptions;
   LazyValueInfo Lazy;
   std::optional<LoopFacts> Loops;
@@ -179,10 +177,8 @@ Offset IndexRanges::valuesOf(Value *Index, Instruction *At, bool NeedsTightRange
   if (!At || Index->getType()->getIntegerBitWidth() > DL.getIndexSizeInBits(0))
     return Offset::anyOf(Interval::all()).boundTo(Index, /*IsComputed=*/false);
   if (NeedsTightRange && (!Current || &Current->F != At->getFunction())) {
-    if (!Library)
-      Library = std::make_unique<TargetLibraryInfoImpl>(Triple(At->getModule()->getTargetTriple()));
     Current.reset();
-    Current = std::make_unique<Analyses>(*At->getFunction(), *Library, Vars);
+    Current = std::make_unique<Analyses>(*At->getFunction(), Vars);
   }
   auto RangeOf = [&](Value *V, Instruction *User) {
     return NeedsTightRange ? Current->rangeOf(V, User)

@@ -9,10 +9,6 @@
 
 #include <memory>
 
-namespace llvm {
-class TargetLibraryInfoImpl;
-} // namespace llvm
-
 namespace rmstruct {
 
 class Variables;
@@ -35,7 +31,6 @@ private:
 
   const llvm::DataLayout &DL;
   const Variables &Vars;
-  std::unique_ptr<llvm::TargetLibraryInfoImpl> Library;
   std::unique_ptr<Analyses> Current;
 };
 

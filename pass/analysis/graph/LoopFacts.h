@@ -8,16 +8,19 @@
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
 
 namespace rmstruct {
 
 /// It must not outlive a change to its function.
 struct LoopFacts {
-  LoopFacts(llvm::Function &F, const llvm::TargetLibraryInfoImpl &Known,
-            llvm::AssumptionCache &Assumptions)
-      : Library(Known), Tree(F), Loops(Tree), Evolution(F, Library, Assumptions, Tree, Loops) {}
+  explicit LoopFacts(llvm::Function &F)
+      : Target(llvm::Triple(F.getParent()->getTargetTriple())), Library(Target), Assumptions(F),
+        Tree(F), Loops(Tree), Evolution(F, Library, Assumptions, Tree, Loops) {}
 
+  llvm::TargetLibraryInfoImpl Target;
   llvm::TargetLibraryInfo Library;
+  llvm::AssumptionCache Assumptions;
   llvm::DominatorTree Tree;
   llvm::LoopInfo Loops;
   llvm::ScalarEvolution Evolution;

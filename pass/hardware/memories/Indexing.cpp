@@ -107,11 +107,11 @@ BytePlace bytePlaceOf(Value *Pointer, const DataLayout &DL) {
 
 Subscripter::Subscripter(Function &F, const SmallPtrSetImpl<Value *> &FlatIndices,
                          bool TrustsSubscripts)
-    : F(F), FlatIndices(FlatIndices), TrustsSubscripts(TrustsSubscripts), Assumptions(F) {}
+    : F(F), FlatIndices(FlatIndices), TrustsSubscripts(TrustsSubscripts) {}
 
 bool Subscripter::isBelow(const LinearSum &Sum, uint64_t Limit, Type *Index, Instruction &At) {
   if (!Facts)
-    Facts.emplace(F, Library.emplace(Triple(F.getParent()->getTargetTriple())), Assumptions);
+    Facts.emplace(F);
   ScalarEvolution &Evolution = Facts->Evolution;
   const SCEV *Total = Evolution.getConstant(constantOf(Index, Sum.Constant));
   for (auto [Term, Factor] : Sum.Terms)

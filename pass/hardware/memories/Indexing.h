@@ -70,8 +70,6 @@ private:
   llvm::Function &F;
   const llvm::SmallPtrSetImpl<llvm::Value *> &FlatIndices;
   const bool TrustsSubscripts;
-  llvm::AssumptionCache Assumptions;
-  std::optional<llvm::TargetLibraryInfoImpl> Library;
   std::optional<LoopFacts> Facts;
 };
 

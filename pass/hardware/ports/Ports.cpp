@@ -68,7 +68,7 @@ public:
 private:
   /// Each port is judged while the others are still parameters.
   void describeWholePorts() {
-    ReachFinder Reaches(K.M);
+    ReachFinder Reaches;
     for (Argument &Param : Old.args())
       if (const TopPort *Port = K.Outer.portPassedAs(Call.getArgOperand(Param.getArgNo())))
         Wholes[&Param] = describeWholePort(Param, *Port, P, Reaches);
