@@ -2,6 +2,8 @@
 
 #include "emit/Intrinsics.h"
 
+#include "kernel/LibraryCalls.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -83,11 +85,7 @@ public:
     default:
       break;
     }
-    StringRef Name = Intrinsic::getBaseName(Which).drop_front(StringRef("llvm.").size());
-    Name = Name == "minnum"   ? "fmin"
-           : Name == "maxnum" ? "fmax"
-           : Name == "powi"   ? "__builtin_powi"
-                              : Name;
+    const StringRef Name = Which == Intrinsic::powi ? "__builtin_powi" : mathNameOf(Which);
     return isInMathHeader(Name) || Which == Intrinsic::powi
                ? library(Name, to_vector_of<Value *>(Call.args()), T)
                : nullptr;
@@ -247,19 +245,6 @@ void lowerToOperators(Function &F) {
       I.eraseFromParent();
     }
   }
-}
-
-bool isInMathHeader(StringRef Name) {
-  auto IsListed = [](StringRef Stem) {
-    return StringRef(
-               " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc "
-               "exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb ldexp lgamma "
-               "llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow "
-               "remainder rint round scalbn sin sinh sqrt tan tanh tgamma trunc frexp modf remquo ")
-        .contains((" " + Stem + " ").str());
-  };
-  return IsListed(Name) ||
-         ((Name.ends_with("f") || Name.ends_with("l")) && IsListed(Name.drop_back()));
 }
 
 } // namespace rmstruct

@@ -10,9 +10,6 @@ namespace rmstruct {
 /// Replaces `frem` and each intrinsic that it knows. Hints go.
 void lowerToOperators(llvm::Function &F);
 
-/// Whether `<math.h>` declares a function \p Name of numbers, or of those and the address of one.
-bool isInMathHeader(llvm::StringRef Name);
-
 } // namespace rmstruct
 
 #endif // RMSTRUCT_EMIT_INTRINSICS_H

@@ -2,8 +2,8 @@
 
 #include "emit/Unit.h"
 
-#include "emit/Intrinsics.h"
 #include "emit/LocalNames.h"
+#include "kernel/LibraryCalls.h"
 #include "support/Reach.h"
 #include "support/SourceNames.h"
 #include "support/Stop.h"

@@ -5,7 +5,6 @@
 #include "support/SourceNames.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
@@ -16,16 +15,18 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-/// For `double`. Each also has forms that end in `f` and `l`.
-constexpr StringLiteral MathFunctions[] = {
-    "acos",   "acosh",  "asin",  "asinh",  "atan",      "atan2",     "atanh",     "cbrt",
-    "ceil",   "cos",    "cosh",  "erf",    "erfc",      "exp",       "exp10",     "exp2",
-    "expm1",  "fabs",   "fdim",  "floor",  "fma",       "fmax",      "fmin",      "fmod",
-    "frexp",  "hypot",  "ilogb", "ldexp",  "lgamma",    "llrint",    "llround",   "log",
-    "log10",  "log1p",  "log2",  "logb",   "lrint",     "lround",    "modf",      "pow",
-    "remquo", "rint",   "round", "scalbn", "nearbyint", "nextafter", "remainder", "copysign",
-    "sin",    "sincos", "sinh",  "sqrt",   "tan",       "tanh",      "tgamma",    "trunc",
-    "cabs",   "carg",   "ccos",  "cexp",   "clog",      "cpow",      "csin",      "csqrt"};
+/// Those of C's `<math.h>`, for `double`. Each also has forms that end in `f` and `l`.
+constexpr StringLiteral MathHeaderFunctions[] = {
+    "acos",      "acosh",    "asin",      "asinh",  "atan",   "atan2",  "atanh",   "cbrt",
+    "ceil",      "copysign", "cos",       "cosh",   "erf",    "erfc",   "exp",     "exp2",
+    "expm1",     "fabs",     "fdim",      "floor",  "fma",    "fmax",   "fmin",    "fmod",
+    "frexp",     "hypot",    "ilogb",     "ldexp",  "lgamma", "llrint", "llround", "log",
+    "log10",     "log1p",    "log2",      "logb",   "lrint",  "lround", "modf",    "nearbyint",
+    "nextafter", "pow",      "remainder", "remquo", "rint",   "round",  "scalbn",  "sin",
+    "sinh",      "sqrt",     "tan",       "tanh",   "tgamma", "trunc"};
+/// The rest of libm: GNU's, and those of `<complex.h>`.
+constexpr StringLiteral OtherMathFunctions[] = {"exp10", "sincos", "cabs", "carg", "ccos",
+                                                "cexp",  "clog",   "cpow", "csin", "csqrt"};
 
 constexpr StringLiteral FailureFunctions[] = {
     "__assert_fail", "__assert_rtn",    "__assert_func",          "abort",
@@ -37,6 +38,13 @@ constexpr StringLiteral VendorNumbers[] = {"ap_int_base", "ap_fixed_base", "ap_p
                                            "ac_int",      "ac_fixed",      "half"};
 
 constexpr unsigned AllArguments = ~0U;
+
+bool isFormOf(ArrayRef<StringLiteral> Functions, StringRef Name) {
+  const bool IsSuffixed = Name.ends_with("f") || Name.ends_with("l");
+  return is_contained(Functions, Name) || (IsSuffixed && is_contained(Functions, Name.drop_back()));
+}
+
+bool isInLibm(StringRef Name) { return isInMathHeader(Name) || isFormOf(OtherMathFunctions, Name); }
 
 bool isInStd(StringRef Symbol) {
   return any_of(std::array{"_ZSt", "_ZNS", "_ZNKS"},
@@ -111,24 +119,20 @@ bool formatsVendorNumber(const DemangledName &Name) {
 
 } // namespace
 
+bool isInMathHeader(StringRef Name) { return isFormOf(MathHeaderFunctions, Name); }
+
+StringRef mathNameOf(Intrinsic::ID Which) {
+  return Which == Intrinsic::minnum   ? "fmin"
+         : Which == Intrinsic::maxnum ? "fmax"
+                                      : Intrinsic::getBaseName(Which).split('.').second;
+}
+
 std::string operatorNameOf(const Function &F) {
-  StringRef Name = F.getName();
-  if (!F.isDeclaration())
-    return "";
-  if (Name.consume_front("llvm.")) {
-    const StringRef Base = StringSwitch<StringRef>(Name.split('.').first)
-                               .Case("minnum", "fmin")
-                               .Case("maxnum", "fmax")
-                               .Default(Name.split('.').first);
-    return is_contained(MathFunctions, Base)
-               ? (Base + (F.getArg(0)->getType()->isFloatTy() ? "f" : "")).str()
+  if (const Intrinsic::ID Which = F.getIntrinsicID())
+    return isInLibm(mathNameOf(Which))
+               ? (mathNameOf(Which) + (F.getArg(0)->getType()->isFloatTy() ? "f" : "")).str()
                : "";
-  }
-  const bool IsSuffixed = Name.ends_with("f") || Name.ends_with("l");
-  return is_contained(MathFunctions, Name) ||
-                 (IsSuffixed && is_contained(MathFunctions, Name.drop_back()))
-             ? Name.str()
-             : "";
+  return F.isDeclaration() && isInLibm(F.getName()) ? F.getName().str() : "";
 }
 
 bool isFailure(const CallBase &Call, bool FollowsMessage) {

@@ -4,10 +4,17 @@
 #define RMSTRUCT_KERNEL_LIBRARYCALLS_H
 
 #include "llvm/IR/InstrTypes.h"
+#include "llvm/IR/Intrinsics.h"
 
 #include <optional>
 
 namespace rmstruct {
+
+/// Whether `<math.h>` declares a function \p Name of numbers, or of those and the address of one.
+bool isInMathHeader(llvm::StringRef Name);
+
+/// The name that libm has for the intrinsic \p Which on `double`, if it has such a function.
+llvm::StringRef mathNameOf(llvm::Intrinsic::ID Which);
 
 /// The name in libm of the function or intrinsic \p F, such as "sinf"; empty if it is none.
 std::string operatorNameOf(const llvm::Function &F);
