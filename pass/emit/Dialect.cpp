@@ -2,6 +2,8 @@
 
 #include "emit/Dialect.h"
 
+#include "support/Types.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -32,7 +34,7 @@ std::string Dialect::tagOf(CType T) {
 CType Dialect::literalType(const APSInt &Number, LLVMContext &Context) {
   const bool IsNegative = Number.isNegative();
   const unsigned Needed = IsNegative ? Number.getSignificantBits() : Number.getActiveBits();
-  const unsigned Bits = Needed <= 32 ? 32 : std::max(Needed, 64U);
+  const unsigned Bits = workingWidthFor(Needed);
   return {IntegerType::get(Context, Bits), IsNegative || Needed < Bits};
 }
 

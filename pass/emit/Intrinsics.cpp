@@ -3,6 +3,7 @@
 #include "emit/Intrinsics.h"
 
 #include "kernel/LibraryCalls.h"
+#include "support/Types.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -113,7 +114,7 @@ private:
     const unsigned Bits = Narrow->getIntegerBitWidth();
     const bool IsSigned = Call.isSigned();
     const unsigned Needed = Call.getBinaryOp() == Instruction::Mul ? 2 * Bits : Bits + 2;
-    Type *Wide = Builder.getIntNTy(Needed <= 32 ? 32 : std::max(Needed, 64U));
+    Type *Wide = Builder.getIntNTy(workingWidthFor(Needed));
     Value *Left = Builder.CreateIntCast(Call.getLHS(), Wide, IsSigned);
     Value *Exact = Builder.CreateBinOp(Call.getBinaryOp(), Left,
                                        Builder.CreateIntCast(Call.getRHS(), Wide, IsSigned));

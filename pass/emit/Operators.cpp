@@ -2,6 +2,8 @@
 
 #include "emit/Expressions.h"
 
+#include "support/Types.h"
+
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/IR/PatternMatch.h"
 
@@ -19,7 +21,7 @@ static StringRef symbolOf(const Instruction &I) {
 /// The type in which an operation on values like \p V is made.
 static CType workingType(const Value &V, bool Signed) {
   const unsigned Bits = V.getType()->getIntegerBitWidth();
-  return {IntegerType::get(V.getContext(), Bits <= 32 ? 32 : std::max(Bits, 64U)), Signed};
+  return {IntegerType::get(V.getContext(), workingWidthFor(Bits)), Signed};
 }
 
 /// The same, for an operation that is right with either sign: the one that takes fewer casts.

@@ -42,6 +42,10 @@ inline bool isLastMember(llvm::StructType *Struct, unsigned Index) {
   return Rest.empty() || (Rest.size() == 1 && stripArrays(Rest.front())->isIntegerTy(8));
 }
 
+/// The width in which emitted source computes a value of \p Bits: that of `int`, of `long long`, or
+/// beyond those its own.
+inline unsigned workingWidthFor(unsigned Bits) { return Bits <= 32 ? 32 : std::max(Bits, 64U); }
+
 inline bool takesStruct(llvm::FunctionType *T) { return llvm::any_of(T->params(), holdsStruct); }
 
 } // namespace rmstruct

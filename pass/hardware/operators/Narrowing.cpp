@@ -3,6 +3,7 @@
 #include "hardware/operators/Narrowing.h"
 
 #include "hardware/operators/Divisions.h"
+#include "support/Types.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
@@ -117,7 +118,7 @@ public:
 
 private:
   unsigned widthFor(unsigned Needed) const {
-    return !IsForSource ? std::max(Needed, 1U) : Needed <= 32 ? 32 : std::max(Needed, 64U);
+    return IsForSource ? workingWidthFor(Needed) : std::max(Needed, 1U);
   }
 
   /// Definitions come before their uses, except in phis.
