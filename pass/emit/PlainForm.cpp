@@ -6,6 +6,7 @@
 #include "emit/Idioms.h"
 #include "emit/Intrinsics.h"
 #include "emit/PlainFlow.h"
+#include "hardware/DeadCode.h"
 #include "support/Passes.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
@@ -183,25 +184,7 @@ static void boundConversion(CastInst &Cast) {
   Cast.setOperand(0, Builder.CreateSelect(Fits, Given, ConstantFP::getZero(Float)));
 }
 
-/// A compiler would warn of a variable that is only written. Returns whether there was a store.
-static bool removeStoresIfUnread(Value &Storage) {
-  SmallVector<Value *, 8> Addresses = {&Storage};
-  SmallVector<Instruction *, 8> Stores;
-  while (!Addresses.empty())
-    for (Use &U : Addresses.pop_back_val()->uses()) {
-      auto *Store = dyn_cast<StoreInst>(U.getUser());
-      if (isa<GEPOperator>(U.getUser()))
-        Addresses.push_back(U.getUser());
-      else if (Store && U.getOperandNo() == 1 && !Store->isVolatile())
-        Stores.push_back(Store);
-      else
-        return false;
-    }
-  for (Instruction *Store : Stores)
-    Store->eraseFromParent();
-  return !Stores.empty();
-}
-
+/// A compiler would warn of a variable that is only written.
 static void removeUnreadVariables(Module &M, FunctionPasses &Passes) {
   for (bool Changed = true; std::exchange(Changed, false);) {
     for (GlobalVariable &Global : M.globals())

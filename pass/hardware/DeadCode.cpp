@@ -13,16 +13,10 @@ namespace rmstruct {
 namespace {
 
 bool removeUnreadStores(Function &F) {
-  std::vector<ElementAccess> Unread;
+  bool Changed = false;
   for (Instruction &I : F.getEntryBlock())
-    if (const auto Accesses = isa<AllocaInst>(I) ? accessesOf(I) : std::nullopt;
-        Accesses && all_of(*Accesses, [](const ElementAccess &Access) {
-          return isa<StoreInst>(Access.At) && !Access.At->isVolatile();
-        }))
-      append_range(Unread, *Accesses);
-  for (const ElementAccess &Access : Unread)
-    Access.At->eraseFromParent();
-  return !Unread.empty();
+    Changed |= isa<AllocaInst>(I) && removeStoresIfUnread(I);
+  return Changed;
 }
 
 /// LLVM's pass decides whether it also ends. That is too slow to run on every function.
@@ -40,6 +34,24 @@ bool hasIdleLoop(Function &F) {
 }
 
 } // namespace
+
+bool removeStoresIfUnread(Value &Storage) {
+  SmallVector<Value *, 8> Addresses = {&Storage};
+  SmallVector<Instruction *, 8> Stores;
+  while (!Addresses.empty())
+    for (Use &U : Addresses.pop_back_val()->uses()) {
+      auto *Store = dyn_cast<StoreInst>(U.getUser());
+      if (isa<GEPOperator>(U.getUser()))
+        Addresses.push_back(U.getUser());
+      else if (Store && U.getOperandNo() == 1 && !Store->isVolatile())
+        Stores.push_back(Store);
+      else
+        return false;
+    }
+  for (Instruction *Store : Stores)
+    Store->eraseFromParent();
+  return !Stores.empty();
+}
 
 void removeDeadArraysAndLoops(Kernel &K, Function &F) {
   while (removeUnreadStores(F))

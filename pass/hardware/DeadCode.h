@@ -15,6 +15,9 @@
 
 namespace rmstruct {
 
+/// Erases the stores to \p Storage if they are all that uses it. Returns whether there was one.
+bool removeStoresIfUnread(llvm::Value &Storage);
+
 /// Each access of \p F is of a whole element.
 void removeDeadArraysAndLoops(Kernel &K, llvm::Function &F);
 
