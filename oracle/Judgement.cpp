@@ -47,10 +47,8 @@ StringRef nameOf(Excuse Why) {
 CheckSet Judgement::checksNeeded() const {
   if (!Failed)
     return {};
-  const bool NeedsNoRun = Failed == Check::SecondRun || Failed == Check::Accepted ||
-                          Failed == Check::Proof || Failed == Check::Pragmas ||
-                          Failed == Check::Link ||
-                          (Failed == Check::Report && !StringRef(Signature).contains("heap"));
+  const bool IsOfHeap = Failed == Check::Report && StringRef(Signature).contains("heap");
+  const bool NeedsNoRun = CheckSet::withoutRun().has(*Failed) && !IsOfHeap;
   return NeedsNoRun ? CheckSet{*Failed} : CheckSet{Check::Behaviour, *Failed};
 }
 

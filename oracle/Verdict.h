@@ -69,6 +69,11 @@ public:
     return {Check::Behaviour, Check::Optimised, Check::Alignment, Check::Ports,
             Check::Report,    Check::SecondRun, Check::Pragmas};
   }
+  /// Those that look at the modules, and do not run them.
+  static constexpr CheckSet withoutRun() {
+    return {Check::Report, Check::SecondRun, Check::Accepted,
+            Check::Proof,  Check::Pragmas,   Check::Link};
+  }
   static constexpr CheckSet all() { return usual().with({Check::Subscripts}); }
 
   constexpr bool has(Check C) const { return Bits & CheckSet{C}.Bits; }

@@ -45,8 +45,8 @@ static cl::opt<bool> AnyPass("any-pass", cl::desc("The pipeline is not meant to 
                              cl::cat(toolCategory()));
 static cl::opt<std::string>
     Checks("checks", cl::value_desc("names"), cl::init(CheckSet::all().str()),
-           cl::desc("Of behaviour, optimised, alignment, ports, report, pragmas, "
-                    "second-run, subscripts, codegen and proof (default: all but the last two)"),
+           cl::desc("Of behaviour, optimised, alignment, ports, report, pragmas, second-run and "
+                    "subscripts, which are the default, and codegen, proof, link and accepted"),
            cl::cat(toolCategory()));
 static cl::opt<std::string> Skipped("skip", cl::value_desc("names"), cl::init("none"),
                                     cl::desc("Checks to leave out"), cl::cat(toolCategory()));
@@ -147,9 +147,8 @@ static Expected<Trial> readTrial(ArrayRef<std::string> Arguments) {
   if (Error Failure = joinErrors(CheckSet::parse(Checks).moveInto(T.Checks),
                                  CheckSet::parse(Skipped).moveInto(Less)))
     return Failure;
-  // Each of these is a run, and needs the behaviour to compare with.
-  if (T.Checks.without({Check::Report, Check::SecondRun, Check::Accepted, Check::Proof,
-                        Check::Pragmas, Check::Link}) != CheckSet())
+  // Any other check is a run, and needs the behaviour to compare with.
+  if (T.Checks.without(CheckSet::withoutRun()) != CheckSet())
     T.Checks = T.Checks.with({Check::Behaviour});
   T.Checks = T.Checks.without(Less).without(NoRun ? CheckSet{Check::Behaviour} : CheckSet());
   if (Prove)
