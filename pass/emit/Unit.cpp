@@ -27,6 +27,9 @@ StringRef fifoOperationOf(const Instruction &I) {
 
 Unit::Unit(Function &Top, const KernelInterface &Kernel, bool IsVitis)
     : Top(Top), Kernel(Kernel), Spelling(IsVitis) {
+  for (const KernelMemory &Own : Kernel.Memories)
+    if (!Own.IsFifo)
+      FieldsByName.try_emplace(Own.Name, &Own);
   addFunctions();
   addArrays();
   for (Function *F : make_first_range(Functions))
@@ -46,14 +49,8 @@ Unit::Unit(Function &Top, const KernelInterface &Kernel, bool IsVitis)
     }
 }
 
-const FlatField *Unit::fieldNamed(StringRef Name) const {
-  const auto Found = find_if(
-      Kernel.Memories, [&](const KernelMemory &Own) { return Own.Name == Name && !Own.IsFifo; });
-  return Found == Kernel.Memories.end() ? nullptr : &*Found;
-}
-
 std::optional<bool> Unit::isFieldSigned(const Value &Namesake) const {
-  const FlatField *Field = fieldNamed(Namesake.getName());
+  const FlatField *Field = FieldsByName.lookup(Namesake.getName());
   return Field ? std::optional(Field->IsSigned) : std::nullopt;
 }
 
@@ -133,7 +130,8 @@ void Unit::addArrays() {
   for (Function *F : reverse(make_first_range(Functions)))
     for (Instruction &I : instructions(F)) {
       if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && !Slot->isArrayAllocation())
-        Slots.emplace(Described.contains(Slot) ? Described[Slot] : fieldNamed(Slot->getName()),
+        Slots.emplace(Described.contains(Slot) ? Described[Slot]
+                                               : FieldsByName.lookup(Slot->getName()),
                       Slot);
       for (Value *Operand : I.operands())
         if (auto *Global = dyn_cast<GlobalVariable>(Operand->stripInBoundsOffsets())) {

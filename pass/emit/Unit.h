@@ -87,8 +87,6 @@ public:
   std::vector<Obstacle> Obstacles;
 
 private:
-  /// Only its name is left to tie a memory that helpers share to its slot and their parameters.
-  const FlatField *fieldNamed(llvm::StringRef Name) const;
   std::optional<bool> isFieldSigned(const llvm::Value &Namesake) const;
   void addFunctions();
   void addArray(llvm::Value &Root, llvm::Type *Whole, const FlatField *Described);
@@ -96,6 +94,8 @@ private:
   void passArrays(llvm::CallInst &Call);
   void noteUses(llvm::Function &F);
 
+  /// Only its name is left to tie a memory that helpers share to its slot and their parameters.
+  llvm::StringMap<const FlatField *> FieldsByName;
   /// Each array with a parameter that it is passed as.
   std::vector<std::pair<llvm::Value *, llvm::Value *>> Passed;
 };

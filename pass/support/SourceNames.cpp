@@ -23,15 +23,17 @@ namespace {
 /// The parameter of \p F itself, and not of a function inlined into it, that \p V holds first.
 /// After `a = b`, the value of `b` describes `a` too.
 const DILocalVariable *parameterIn(Value &V, const Function &F) {
-  if (!V.isUsedByMetadata())
-    return nullptr;
+  DebugRecords Records = debugUsersOf(V);
+  erase_if(Records, [&](const DbgVariableRecord *Record) {
+    const DILocalVariable *Variable = Record->getVariable();
+    return !Variable->isParameter() || Variable->getScope() != F.getSubprogram();
+  });
+  if (Records.size() <= 1)
+    return Records.empty() ? nullptr : Records.front()->getVariable();
   for (const Instruction &I : instructions(F))
     for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
-      if (const DILocalVariable *Variable = Record.getVariable();
-          Variable->isParameter() && Variable->getScope() == F.getSubprogram() &&
-          (is_contained(Record.location_ops(), &V) ||
-           (Record.isDbgAssign() && Record.getAddress() == &V)))
-        return Variable;
+      if (is_contained(Records, &Record))
+        return Record.getVariable();
   return nullptr;
 }
 
