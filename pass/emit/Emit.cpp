@@ -44,7 +44,8 @@ static void writeDeclarations(raw_ostream &OS, Unit &File) {
       printWrapped(OS << std::exchange(Gap, ""), 0, "static " + signatureOf(File, *F) + ";");
   for (auto [Global, Home] : File.Homes)
     if (!Home)
-      printWrapped(OS << std::exchange(Gap, ""), 0, definitionOf(File, *Global));
+      printWrapped(OS << std::exchange(Gap, ""), 0,
+                   definitionOf(File, *Global).textGiven(File.NamesRead));
 }
 
 static std::string writeUnit(Unit &File) {

@@ -10,7 +10,6 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Support/Path.h"
 
@@ -56,9 +55,9 @@ static void checkLoops(Unit &File, Function &F, const DominatorTree &Tree) {
   }
 }
 
-static void writeLines(raw_ostream &OS, ArrayRef<std::string> Lines) {
+static void addDirectives(PreambleLines &Preamble, ArrayRef<std::string> Lines) {
   for (const std::string &Line : Lines)
-    OS << "  " << Line << '\n';
+    Preamble.push_back({Line});
 }
 
 /// Leaves out the zeros at the end of each list.
@@ -89,21 +88,7 @@ static std::string initialiserOf(Unit &File, const Constant &Value, CType Elemen
   return "{" + Text + "}";
 }
 
-/// Whether all that is read from the scalar \p Storage goes back into it, and nowhere else.
-static bool isOnlyUpdated(Value &Storage) {
-  SmallSetVector<Value *, 8> Reached;
-  Reached.insert(&Storage);
-  for (size_t Next = 0; Next < Reached.size(); ++Next)
-    for (User *U : Reached[Next]->users())
-      if (isa<BinaryOperator, CastInst, GEPOperator>(U) ||
-          (isa<LoadInst>(U) && getUnderlyingObject(U->getOperand(0)) == &Storage))
-        Reached.insert(U);
-      else if (!isa<StoreInst>(U) || getUnderlyingObject(U->getOperand(1)) != &Storage)
-        return false;
-  return true;
-}
-
-std::string definitionOf(Unit &File, Value &Storage) {
+PreambleLine definitionOf(Unit &File, Value &Storage) {
   const SourceArray &Array = File.arrayOf(&Storage);
   const auto *Global = dyn_cast<GlobalVariable>(&Storage);
   std::string Text = File.declaration(Array, Array.Name, false);
@@ -123,9 +108,7 @@ std::string definitionOf(Unit &File, Value &Storage) {
     // The source may copy a field that it never set. Such a `bool` could spill into its neighbours.
     Text += " = {}";
   }
-  // A compiler warns of such a variable, but a counter or a volatile one is part of the design.
-  const bool SeemsUnused = Array.Dimensions.empty() && !Array.IsFifo && isOnlyUpdated(Storage);
-  return (SeemsUnused ? "__attribute__((unused)) " : "") + Text + ";";
+  return {Text + ";", Array.Name};
 }
 
 std::string signatureOf(Unit &File, Function &F, ArrayRef<std::string> Names) {
@@ -190,51 +173,45 @@ static void describeAggregates(raw_ostream &OS, const Unit &File, ArrayRef<std::
   }
 }
 
-/// What each loop is to declare.
-using Scopes = DenseMap<const Loop *, Statement>;
+/// What each loop is to declare, and under null the function.
+using Scopes = std::map<const Loop *, PreambleLines>;
 
-/// Names the arrays of \p F, and writes its pragmas and those arrays that no loop declares.
-static Scopes writePreamble(raw_ostream &OS, Unit &File, Function &F,
-                            ArrayRef<std::string> Parameters, const LoopInfo &Loops) {
+/// Names the arrays of \p F, and gives their definitions with its pragmas.
+static Scopes preamblesOf(Unit &File, Function &F, ArrayRef<std::string> Parameters,
+                          const LoopInfo &Loops) {
   for (auto &[Storage, Array] : File.Arrays)
     if (!isa<Argument>(Storage) && File.homeOf(*Storage) == &F)
       Array.Name = File.Names.add(Array.Name);
+  Scopes Made;
+  PreambleLines &Outermost = Made[nullptr];
   Pragmas Own = pragmasOfFunction(F);
   if (&F != &File.Top && File.Spelling.IsVitis && !findPragma(Own, "inline"))
     Own.push_back({"inline", {{"off", ""}}});
   for (const auto &[Param, Name] : zip(F.args(), Parameters))
-    writeLines(OS,
-               variableDirectives(File, pragmasOfPort(F, Param.getName()), Name,
-                                  File.Arrays.contains(&Param) ? &File.arrayOf(&Param) : nullptr));
+    addDirectives(Outermost, variableDirectives(File, pragmasOfPort(F, Param.getName()), Name,
+                                                File.Arrays.contains(&Param) ? &File.arrayOf(&Param)
+                                                                             : nullptr));
   // Those that name a local must come after its declaration.
   auto NamesVariable = [](const Pragma &P) { return P.option("variable").has_value(); };
-  auto WriteOwn = [&](bool IsLate) {
+  auto AddOwn = [&](bool IsLate) {
     Pragmas Chosen;
     copy_if(Own, std::back_inserter(Chosen),
             [&](const Pragma &P) { return NamesVariable(P) == IsLate; });
-    writeLines(OS, regionDirectives(File, F, Parameters, F.getSubprogram(), Chosen));
+    addDirectives(Outermost, regionDirectives(File, F, Parameters, F.getSubprogram(), Chosen));
   };
-  WriteOwn(false);
-  Scopes Inner;
+  AddOwn(false);
   for (auto &[Storage, Array] : File.Arrays) {
     const Function *Home = File.homeOf(*Storage);
     if (isa<Argument>(Storage) || (Home ? Home : &File.Top) != &F)
       continue;
-    const std::vector<std::string> Lines =
-        variableDirectives(File, pragmasOf(*Storage), Array.Name, &Array);
     const auto *Slot = dyn_cast<AllocaInst>(Storage);
-    if (const Loop *L = Slot ? scopeOf(*Slot, Loops) : nullptr) {
-      Inner[L].Arrays.push_back(Array.Name);
-      Inner[L].Preamble.push_back(definitionOf(File, *Storage));
-      append_range(Inner[L].Preamble, Lines);
-      continue;
-    }
+    PreambleLines &Scope = Made[Slot ? scopeOf(*Slot, Loops) : nullptr];
     if (Home)
-      printWrapped(OS, 1, definitionOf(File, *Storage));
-    writeLines(OS, Lines);
+      Scope.push_back(definitionOf(File, *Storage));
+    addDirectives(Scope, variableDirectives(File, pragmasOf(*Storage), Array.Name, &Array));
   }
-  WriteOwn(true);
-  return Inner;
+  AddOwn(true);
+  return Made;
 }
 
 void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
@@ -266,22 +243,22 @@ void writeFunction(raw_ostream &OS, Unit &File, Function &F) {
                 : File.Spelling.IsVitis ? "extern \"C\" "
                                         : "") +
                    signatureOf(File, F, Parameters) + " {");
-  Scopes Inner = writePreamble(OS, File, F, Parameters, Facts.Loops);
+  Scopes Preambles = preamblesOf(File, F, Parameters, Facts.Loops);
   auto Describe = [&](const Loop &L, Statement &Made) {
     const DebugLoc Start = L.getStartLoc();
     describeLoopIn(Made, L, Facts);
-    Made.Arrays = Inner[&L].Arrays;
-    Made.Preamble =
-        regionDirectives(File, F, Parameters, Start ? Start->getScope()->getSubprogram() : nullptr,
-                         pragmasOfLoop(L.getLoopID()));
-    append_range(Made.Preamble, Inner[&L].Preamble);
+    addDirectives(Made.Preamble,
+                  regionDirectives(File, F, Parameters,
+                                   Start ? Start->getScope()->getSubprogram() : nullptr,
+                                   pragmasOfLoop(L.getLoopID())));
+    append_range(Made.Preamble, Preambles[&L]);
   };
 
   Expressions Writer(File, Vars, Facts.Evolution);
   const Branching Graph(F, Facts.Loops, File, Vars, Writer);
   if (const std::optional<Statements> Body =
           structure(Graph, Vars, Type::getInt1Ty(F.getContext()), Describe))
-    printBody(OS, *Body, Vars, std::move(Names), File.Names, File.Spelling);
+    printBody(OS, Preambles[nullptr], *Body, Vars, std::move(Names), File);
   else
     File.refuse(F, "a nest of more than 1000 branches", Reason::UnstructuredFlow);
   OS << "}\n";

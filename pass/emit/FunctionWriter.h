@@ -3,7 +3,7 @@
 #ifndef RMSTRUCT_EMIT_FUNCTIONWRITER_H
 #define RMSTRUCT_EMIT_FUNCTIONWRITER_H
 
-#include "emit/Unit.h"
+#include "emit/Statements.h"
 
 namespace rmstruct {
 
@@ -11,7 +11,7 @@ namespace rmstruct {
 std::string signatureOf(Unit &File, llvm::Function &F, llvm::ArrayRef<std::string> Names = {});
 
 /// Of a slot or a global, with its initial value.
-std::string definitionOf(Unit &File, llvm::Value &Storage);
+PreambleLine definitionOf(Unit &File, llvm::Value &Storage);
 
 /// What cannot be written becomes an obstacle of \p File.
 void writeFunction(llvm::raw_ostream &OS, Unit &File, llvm::Function &F);

@@ -184,7 +184,6 @@ static void boundConversion(CastInst &Cast) {
   Cast.setOperand(0, Builder.CreateSelect(Fits, Given, ConstantFP::getZero(Float)));
 }
 
-/// A compiler would warn of a variable that is only written.
 static void removeUnreadVariables(Module &M, FunctionPasses &Passes) {
   for (bool Changed = true; std::exchange(Changed, false);) {
     for (GlobalVariable &Global : M.globals())

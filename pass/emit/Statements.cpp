@@ -26,6 +26,19 @@ bool hasOnlyVariables(StringRef Text) {
   });
 }
 
+/// Adds the words of \p Text, but for the name of what it assigns if it \p IsStatement.
+void addNamesRead(StringRef Text, bool IsStatement, StringSet<> &Read) {
+  auto IsOfName = [](char C) { return isAlnum(C) || C == '_'; };
+  const StringRef First = Text.take_while(IsOfName);
+  const bool Assigns = IsStatement && !Text.substr(First.size()).starts_with(".");
+  while (!Text.empty()) {
+    const StringRef Name = Text.take_while(IsOfName);
+    if (!Assigns || Name != First)
+      Read.insert(Name);
+    Text = Text.drop_front(Name.size()).drop_until(IsOfName);
+  }
+}
+
 /// Takes out the last assignment in \p All that \p IsWanted, if it may as well come after the rest.
 std::optional<Statement> takeLast(Statements &All, function_ref<bool(unsigned)> IsWanted) {
   for (auto Found = All.rbegin(); Found != All.rend() && Found->Is == StatementKind::Plain;
@@ -54,12 +67,15 @@ public:
     this->Names.resize(Vars.All.size());
   }
 
-  void run(const Statements &Body) {
+  /// Returns the names that the body reads.
+  const StringSet<> &run(const PreambleLines &Preamble, const Statements &Body) {
     number(Body);
     for (const auto &[Variable, Range] : enumerate(Mentions))
       if (Range.first && Names[Variable].empty())
         place(Body, Variable);
+    printPreamble(Preamble, 1);
     print(Body, 1);
+    return Read;
   }
 
 private:
@@ -67,13 +83,15 @@ private:
   void number(const Statements &All) {
     for (const Statement &S : All) {
       const unsigned Own = ++Count;
-      for (const std::string *Text : {&S.Text, &S.Test.True.Text, &S.Start, &S.Step})
+      for (const std::string *Text : {&S.Text, &S.Test.True.Text, &S.Start, &S.Step}) {
+        addNamesRead(*Text, S.Is == StatementKind::Plain, Read);
         Locals::replaceMentions(*Text, [&](unsigned Variable) {
           auto &[First, Last] = Mentions[Variable];
           First = First ? First : Own;
           Last = Own;
           return "";
         });
+      }
       number(S.Body);
       number(S.Else);
       Spans[&S] = {Own, Count};
@@ -99,6 +117,14 @@ private:
   std::string declare(unsigned Variable) {
     Names[Variable] = Visible.add(Vars.All[Variable].Hint);
     return Spelling.nameOf(Vars.All[Variable].type()) + " ";
+  }
+
+  void printPreamble(const PreambleLines &Preamble, unsigned Depth) {
+    for (const PreambleLine &Line : Preamble)
+      if (Line.Defines.empty())
+        OS.indent(2 * Depth) << Line.Text << '\n';
+      else
+        printWrapped(OS, Depth, Line.textGiven(Read));
   }
 
   void printScope(const Statements &All, unsigned Depth) {
@@ -134,8 +160,7 @@ private:
                  named("for (" + Type.str() + S.Start + ";" + Spaced(S.Text) + ";" +
                        Spaced(S.Step) + ") {"));
     OS << StringRef(Head).rtrim() << (S.Comment.empty() ? "" : " // ") << S.Comment << '\n';
-    for (const std::string &First : S.Preamble)
-      OS.indent(2 * Depth + 2) << First << '\n';
+    printPreamble(S.Preamble, Depth + 1);
     printScope(S.Body, Depth);
     printWrapped(OS, Depth, "}");
   }
@@ -172,6 +197,7 @@ private:
   Identifiers &Visible;
   Dialect &Spelling;
   Identifiers Labels;
+  StringSet<> Read;
   unsigned Count = 0;
   /// The first and the last statement that mention each variable, and that make up each statement.
   std::vector<std::pair<unsigned, unsigned>> Mentions;
@@ -199,7 +225,9 @@ void addBranch(Statements &Into, Condition Test, Statements Then, Statements Els
 static void addLoop(Statements &Into, Statement Loop) {
   Statements &Body = Loop.Body;
   auto NeedsBody = [&](StringRef Text) {
-    return any_of(Loop.Arrays, [&](StringRef Name) { return Text.contains(Name); });
+    return any_of(Loop.Preamble, [&](const PreambleLine &Line) {
+      return !Line.Defines.empty() && Text.contains(Line.Defines);
+    });
   };
   if (!Body.empty() && Body.front().Is == StatementKind::If && Body.front().Else.empty() &&
       Body.front().Body.size() == 1 && Body.front().Body.front().Text == "break" &&
@@ -233,9 +261,11 @@ void tidy(Statements &All) {
   }
 }
 
-void printBody(raw_ostream &OS, const Statements &Body, const Locals &Vars,
-               std::vector<std::string> Names, Identifiers &Visible, Dialect &Spelling) {
-  BodyPrinter(OS, Vars, std::move(Names), Visible, Spelling).run(Body);
+void printBody(raw_ostream &OS, const PreambleLines &Preamble, const Statements &Body,
+               const Locals &Vars, std::vector<std::string> Names, Unit &File) {
+  BodyPrinter Printer(OS, Vars, std::move(Names), File.Names, File.Spelling);
+  for (const StringRef Name : Printer.run(Preamble, Body).keys())
+    File.NamesRead.insert(Name);
 }
 
 void printWrapped(raw_ostream &OS, unsigned Depth, StringRef Text) {

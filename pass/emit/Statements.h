@@ -8,6 +8,19 @@
 
 namespace rmstruct {
 
+/// A pragma, or the definition of the array that it names. They come before the statements of a
+/// body.
+struct PreambleLine {
+  std::string Text;
+  std::string Defines = {};
+
+  /// A compiler warns of a variable unless it is among \p Read, but it may be part of the design.
+  std::string textGiven(const llvm::StringSet<> &Read) const {
+    return (Defines.empty() || Read.contains(Defines) ? "" : "__attribute__((unused)) ") + Text;
+  }
+};
+using PreambleLines = std::vector<PreambleLine>;
+
 struct Statement;
 using Statements = std::vector<Statement>;
 
@@ -25,8 +38,7 @@ struct Statement {
   /// The first and the last part of a `for`.
   std::string Start = {}, Step = {};
   std::string Label = {}, Comment = {};
-  /// The pragmas and declarations that begin the body, and the arrays that those declare.
-  std::vector<std::string> Preamble = {}, Arrays = {};
+  PreambleLines Preamble = {};
 
   bool operator==(const Statement &Other) const { return Is == Other.Is && Text == Other.Text; }
 };
@@ -38,8 +50,8 @@ void tidy(Statements &All);
 
 /// Declares each variable in the narrowest scope that has all its uses, and names it. \p Names
 /// has those of the parameters.
-void printBody(llvm::raw_ostream &OS, const Statements &Body, const Locals &Vars,
-               std::vector<std::string> Names, Identifiers &Visible, Dialect &Spelling);
+void printBody(llvm::raw_ostream &OS, const PreambleLines &Preamble, const Statements &Body,
+               const Locals &Vars, std::vector<std::string> Names, Unit &File);
 
 /// Breaks \p Text at spaces into lines of 100 columns.
 void printWrapped(llvm::raw_ostream &OS, unsigned Depth, llvm::StringRef Text);

@@ -9,6 +9,7 @@
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Instructions.h"
 
 #include <map>
@@ -84,6 +85,8 @@ public:
   /// What the two members above have named: by name, each with its operation or its first type.
   std::map<std::string, std::pair<std::string, CType>> FifoFunctions;
   std::map<std::string, std::pair<CType, CType>> BitCasts;
+  /// The names that the functions so far read, other than to update what they name.
+  llvm::StringSet<> NamesRead;
   std::vector<Obstacle> Obstacles;
 
 private:

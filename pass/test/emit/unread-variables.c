@@ -1,12 +1,23 @@
-// A counter that nothing reads, and a volatile that is only written, pass -Wall -Werror.
+// Variables that the source never reads, or only to update them, pass -Wall -Werror. The update of
+// `flags` changes nothing, so no statement names that array at all.
 // RUN: rm-struct-check %s --top=kernel --emit=c
 // RUN: rm-struct-check %s --top=kernel --emit=vitis -O2
+// RUN: rm-struct %s --top=kernel --emit=c -o - | FileCheck %s --implicit-check-not=unused
+// CHECK-DAG: __attribute__((unused)) static unsigned calls = 7;
+// CHECK-DAG: __attribute__((unused)) static volatile int last;
+// CHECK-DAG: __attribute__((unused)) static unsigned flags[3] = {1, 2, 4};
+// CHECK-DAG: {{^}}  static int total;
+static unsigned limit = 9;
+
 int kernel(int step) {
-  static unsigned calls = 7;
+  static unsigned calls = 7, flags[3] = {1, 2, 4};
   static volatile int last;
+  static int total;
   calls += step;
   last = step;
-  return step - 1;
+  flags[2] |= limit == 0;
+  total += step;
+  return total - 1;
 }
 
 int main(int count, char **words) { return kernel(count); }
