@@ -20,20 +20,24 @@ using namespace llvm;
 namespace rmstruct {
 namespace {
 
-/// The parameter of \p F itself, and not of a function inlined into it, that \p V holds first.
-/// After `a = b`, the value of `b` describes `a` too.
+/// The parameter of \p F itself, and not of a function inlined into it, whose first value or place
+/// \p V is. After `a = b`, the value of `b` describes `a` too.
 const DILocalVariable *parameterIn(Value &V, const Function &F) {
-  DebugRecords Records = debugUsersOf(V);
-  erase_if(Records, [&](const DbgVariableRecord *Record) {
-    const DILocalVariable *Variable = Record->getVariable();
-    return !Variable->isParameter() || Variable->getScope() != F.getSubprogram();
-  });
-  if (Records.size() <= 1)
-    return Records.empty() ? nullptr : Records.front()->getVariable();
+  if (!V.isUsedByMetadata())
+    return nullptr;
+  SmallDenseSet<DebugVariable, 8> Described;
   for (const Instruction &I : instructions(F))
-    for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange()))
-      if (is_contained(Records, &Record))
-        return Record.getVariable();
+    for (const DbgVariableRecord &Record : filterDbgVars(I.getDbgRecordRange())) {
+      const DILocalVariable *Variable = Record.getVariable();
+      if (!Variable->isParameter() || Variable->getScope() != F.getSubprogram() ||
+          Described.contains(DebugVariable(&Record)))
+        continue;
+      if (is_contained(Record.location_ops(), &V) ||
+          (Record.isDbgAssign() && Record.getAddress() == &V))
+        return Variable;
+      if (!Record.isKillLocation())
+        Described.insert(DebugVariable(&Record));
+    }
   return nullptr;
 }
 
