@@ -64,6 +64,7 @@ add_dependencies(rm-struct-campaign built-commit)
 
 rmstruct_add_lit_suite(campaign test SUBSTITUTIONS
   %faults=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructFaults.so
+  %impostor=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructImpostor.so
   %planted=${PROJECT_SOURCE_DIR}/ci/planted-faults)
 rmstruct_add_unit_test(campaign-unit
   SOURCES test/CampaignTest.cpp test/GuardTest.cpp test/ProverTest.cpp LINK RmStructCampaign)

@@ -310,6 +310,12 @@ Error reduceSource(Evidence &Case, double Seconds) {
 }
 
 Error reduceFailure(const Checker &Tools, Evidence &Case, const ReductionBudget &Budget) {
+  // Options are known to fit only the program that they were drawn for. Any pass may refuse them
+  // for a smaller one, which would then fail for ever.
+  if (Case.Info.Failed == Check::Accepted) {
+    Case.Info.Effort = Reduction::Finished;
+    return Error::success();
+  }
   if (Budget.Seconds > 0)
     if (Error Problem = reduceModule(Tools, Case, Budget.Seconds))
       return Problem;

@@ -4,6 +4,7 @@
 //
 //   silent=NAME   no remark on the variable NAME; "*" stands for all
 //   lenient       it ignores `strict`
+//   refuses       it misses a port that no kernel has
 //   restless      each run adds a global
 //   drops=KIND    it removes the metadata KIND from all instructions and symbols
 //   idle          it leaves a module alone if no struct is in memory
@@ -59,6 +60,8 @@ struct ImpostorPass : PassInfoMixin<ImpostorPass> {
     Context.setDiagnosticHandler(std::make_unique<Censor>(*Listener, Name));
     Options Obeyed = Opts;
     Obeyed.Strict &= Lie != "lenient";
+    if (Lie == "refuses" && !Opts.Top.empty())
+      Obeyed.PortExtents["missing"] = 1;
     RmStructPass(Obeyed).run(M, Analyses);
     Context.setDiagnosticHandler(std::move(Listener));
     if (Lie == "restless")
