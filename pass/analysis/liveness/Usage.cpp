@@ -176,6 +176,9 @@ private:
                   mark(A.Where.Node, *P.Through, Leaf, IsLoad ? UseRead : useOfWrite(A));
                   if (P.Through->Own && (IsLoad || A.At->isVolatile()))
                     need(*ownCell(*P.Through, Leaf));
+                  // Unlike a volatile copy, this says exactly which bytes are touched.
+                  if (A.At->isVolatile())
+                    observe(*P.Through, Leaf);
                   if (isPadding(*P.Through, Leaf))
                     R.Padding.Parts.push_back({A.At, P.Through->Cells[Leaf].Id, Within.Constant,
                                                Size, mayBeMember(*P.Through, Leaf)});
