@@ -21,7 +21,6 @@
 #include "hardware/widths/Aggregation.h"
 #include "hardware/widths/Widths.h"
 #include "kernel/LibraryCalls.h"
-#include "prepare/Copies.h"
 #include "support/SourceNames.h"
 #include "support/Stop.h"
 
@@ -31,15 +30,6 @@ using namespace llvm;
 
 namespace rmstruct {
 namespace {
-
-/// The wrapper must be the only caller of the top function, whose ports are special.
-void separateRecursion(Function &Top, CallInst &FromWrapper) {
-  if (Top.hasOneUse())
-    return;
-  Function *Again = cloneAsInternal(Top, ".again");
-  Top.replaceAllUsesWith(Again);
-  FromWrapper.setCalledOperand(&Top);
-}
 
 bool usesScalableVectors(const Function *F) {
   return any_of(instructions(F), [](const Instruction &I) {
@@ -143,7 +133,7 @@ Error checkHardwareOptions(const Options &Opts) {
 Error makeHardware(const Plan &P, const MadePieces &Pieces, Wrapper &Outer, StreamCalls &Streams,
                    const Options &Opts) {
   Function &Top = *Outer.call().getCalledFunction();
-  separateRecursion(Top, Outer.call());
+  assert(Top.hasOneUse() && "only the wrapper calls the top function");
   Kernel K(Top, Outer, Opts, Streams.encodings());
   if (any_of(K.functions(), usesScalableVectors))
     return createStringError("--hardware cannot apply: a scalable vector has no fixed width");

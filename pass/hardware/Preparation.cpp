@@ -39,6 +39,16 @@ void forEachOwnFunction(Function &Top, function_ref<void(Function &)> Visit) {
   }
 }
 
+/// The parameters of the top function must follow its ports alone, so the wrapper is its only
+/// caller.
+void separateRecursion(Function &Top, CallInst &FromWrapper) {
+  if (Top.hasOneUse())
+    return;
+  Function *Again = cloneAsInternal(Top, ".again");
+  Top.replaceAllUsesWith(Again);
+  FromWrapper.setCalledOperand(&Top);
+}
+
 /// No exception leaves a kernel, so unless it catches some, none needs to be cleaned up after.
 void dropCleanups(Function &F) {
   for (BasicBlock &Block : F)
@@ -107,6 +117,7 @@ void prepareForHardware(TopFunction &Kernel, const Options &Opts) {
       localiseScratchMemory(F);
   });
   keepStaticLocals(Kernel, Opts);
+  separateRecursion(Top, *Kernel.Call);
 }
 
 void checkStaticLocals(const TopFunction &Kernel, Function &Outer) {
