@@ -30,15 +30,11 @@ Error checkStatedExtent(ReachFinder &Reaches, const TopPort &Port, const PortUsa
                            ", but '" + TopName + "' reaches its element " + Twine(Furthest / Size));
 }
 
-bool staysInFirst(const PortUsage &Use, int64_t Size) {
-  return !Use.Reach || (Use.Reach->Min >= 0 && Use.Reach->Max <= Size);
-}
-
 /// A depth may be that of a FIFO, or count the accesses of one element. So it is the extent only of
 /// a port that the kernel may step through, and the code overrules it.
 void adoptDepth(ReachFinder &Reaches, TopPort &Port, const PortUsage &Use, Argument &Param) {
   const auto Size = static_cast<int64_t>(Port.ElementBytes);
-  if (Port.Extent > 0 || Port.Depth == 0 || Size == 0 || staysInFirst(Use, Size))
+  if (Port.Extent > 0 || Port.Depth == 0 || Size == 0 || Use.staysInFirst(Size))
     return;
   const uint64_t Needed = std::min(Reaches.certainOffset(Param), Use.Reach->Max - 1) / Size + 1;
   if (Port.Depth >= Needed && Port.Depth < static_cast<uint64_t>(Offset::Limit / Size)) {
@@ -74,7 +70,7 @@ void adoptSimplifiedExtent(ReachFinder &Reaches, TopPort &Port, const PortUsage 
 } // namespace
 
 uint64_t provedExtent(ReachFinder &Reaches, Argument &Param, const PortUsage &Use, int64_t Size) {
-  if (staysInFirst(Use, Size))
+  if (Use.staysInFirst(Size))
     return 1;
   Interval Reach = *Use.Reach;
   // The plan's ranges follow pointers through memory, but not through the turns of a loop.
@@ -114,7 +110,7 @@ Error settleExtents(const Plan &P, TopFunction &Top, const Options &Opts) {
         Port.HeldAt || any_of(R.Scopes[Node], [](const Scope &S) { return S.Depth == 0; });
     const int64_t Size = std::max<int64_t>(Var.Current->Size, 1);
     const uint64_t Proved = !Steps        ? 1
-                            : Port.HeldAt ? staysInFirst(Use, Size)
+                            : Port.HeldAt ? Use.staysInFirst(Size)
                                           : provedExtent(Reaches, Param, Use, Size);
     if (Port.Extent == 0 && Steps) {
       Port.Extent = Proved > 0 ? Proved : Port.IsReference;

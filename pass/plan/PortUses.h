@@ -25,6 +25,11 @@ struct PortUsage {
   /// Its address is compared: with anything, and with what may be another name for its memory.
   bool IsTested = false;
   bool IsCompared = false;
+
+  /// Whether all accesses are in the first element, which has \p Size bytes.
+  bool staysInFirst(int64_t Size) const {
+    return !Reach || (Reach->Min >= 0 && Reach->Max <= Size);
+  }
 };
 
 struct KernelUses {

@@ -91,20 +91,26 @@ void Wrapper::findPieces(const TopPort &Port, const MadePieces &Made) {
 }
 
 /// The wrapper has stored the addresses of the pieces of \p Held in the port that holds the
-/// pointer. The kernel gets them as they are instead.
+/// pointer, so the caller must not get that field back. The kernel gets them as they are instead,
+/// unless it may subscript the port.
 Error Wrapper::passByValue(const TopPort &Held) {
   SmallVector<AllocaInst *, 8> Holders;
+  for (PortPiece &Piece : Pieces)
+    if (Piece.Port->Parameter == Held.Parameter && !Piece.Port->HeldAt &&
+        Piece.Start == *Held.HeldAt && Piece.Part->pieceType()->isSingleValueType()) {
+      Holders.push_back(cast<AllocaInst>(Piece.Storage));
+      Piece.Use &= ~UseWrite;
+    }
   erase_if(Pieces, [&](const PortPiece &Piece) {
-    const bool Holds = Piece.Port->Parameter == Held.Parameter && !Piece.Port->HeldAt &&
-                       Piece.Start == *Held.HeldAt && Piece.Type->isSingleValueType();
-    return Holds && Holders.emplace_back(cast<AllocaInst>(Piece.Storage));
+    return is_contained(Holders, Piece.Storage) && !Piece.Port->IsArray;
   });
   // A struct of one pointer has no pieces.
   for (auto [Port, StandIn] : zip_equal(P.Top.Ports, StandIns)) {
     const Variable &Var = *P.Vars.find(Port.StandIn);
     if (Port.Parameter != Held.Parameter || Port.HeldAt || P.piecesOf(Var))
       continue;
-    if (Var.Packed || !Var.Current || Var.Current->Type != Port.StandIn->getType()) {
+    if (Var.Packed || !Var.Current || Var.Current->Type != Port.StandIn->getType() ||
+        !P.useOf(Port).staysInFirst(Var.Current->Size)) {
       cast<Instruction>(Held.Link)->eraseFromParent();
       return Error::success();
     }
