@@ -102,6 +102,7 @@ void Interface::addParameters(const Options &Mode) {
         Known, [&](const KernelPort &Each) { return Each.Parameter == Given.getArgNo(); });
     if (Own.empty()) {
       Made.Offset = Source.FirstByte;
+      KnowsEachWidth &= Source.Variable != nullptr;
       if (Made.Element.Fields.empty() || Source.IsAddress)
         std::tie(Made.Element, Made.Offset) =
             std::pair(Layout::of(Given.getType(), M.getDataLayout()), 0);
@@ -142,8 +143,8 @@ void Interface::addResult(const Options &Mode) {
   // No register is spent on an empty member at the start.
   if (!Fields.empty() && Fields.front().FirstBit >= 64 && Bytes <= 8)
     Made.Offset = 8;
-  if (Mode.Top.empty() || Fields.empty() ||
-      Fields.back().FirstBit + Fields.back().Width > 8 * (Made.Offset + Bytes))
+  if (Mode.Top.empty() || Made.Element.Bytes == 0 ||
+      (!Fields.empty() && Fields.back().FirstBit + Fields.back().Width > 8 * (Made.Offset + Bytes)))
     std::tie(Made.Element, Made.Offset) =
         std::pair(Layout::of(F.getReturnType(), F.getDataLayout()), 0);
   Ports.push_back(std::move(Made));

@@ -94,6 +94,8 @@ struct Interface {
   std::vector<Port> Ports;
   std::array<std::vector<State>, 2> States;
   std::vector<Link> Links;
+  /// Debug info describes each value that is passed, so its fields get only values that fit.
+  bool KnowsEachWidth = true;
   /// Why there can be no proof, or nothing.
   std::string Obstacle;
 

@@ -201,14 +201,15 @@ void Experiment::compareEvents(Question &Asked) {
     }
 }
 
-static Claim neverHappens(const Incident &Bad, unsigned Side, bool IsGap) {
+static Claim neverHappens(const Incident &Bad, unsigned Side, bool IsGap, const Interface &Shape) {
   Claim Made = {Bad.Path, Bad.Condition, truth(IsGap), {}, {}, Bad.What, nullptr};
   (Side ? Made.Output : Made.Original) = {Bad.Path, Bad.Condition};
   StringRef Stop = Bad.What;
   if (Stop.consume_front("rm-struct: ")) {
     const StringRef Code = Stop.rsplit('[').second.rtrim(']');
-    // The covered calls give no cause for these four. The others depend on what the kernel does.
-    Made.Doubt = truth(!is_contained({"null-port", "overlap", "outside-extent", "too-wide"}, Code));
+    // The covered calls give no cause for these. The others depend on what the kernel does.
+    Made.Doubt = truth(!is_contained({"null-port", "overlap", "outside-extent"}, Code) &&
+                       !(Code == "too-wide" && Shape.KnowsEachWidth));
     Made.Cause = ("a stop: " + Code).str();
     Made.Explain = saying("the wrapper stops the call: " + Stop.str());
   } else if (IsGap) {
@@ -230,10 +231,13 @@ Question Experiment::question() {
     for (const Incident &Each : llvm::concat<const Incident>(Own.Core->Gaps, Own.Core->Doubts))
       Asked.Doubt |= Each.Path & Each.Condition;
     for (const Incident &Each : Own.Core->Gaps)
-      Asked.Claims.push_back(neverHappens(Each, Side, true));
+      Asked.Claims.push_back(neverHappens(Each, Side, true, Shape));
   }
-  for (const Incident &Each : Sides[1].Core->Faults)
-    Asked.Claims.push_back(neverHappens(Each, 1, false));
+  // A stop that may have a cause also cuts off all that the original does afterwards.
+  for (const Incident &Each : Sides[1].Core->Faults) {
+    const Claim &Made = Asked.Claims.emplace_back(neverHappens(Each, 1, false, Shape));
+    Asked.Doubt |= Made.Given & Made.Broken & Made.Doubt;
+  }
   for (const auto &[Index, Left] : FirstValues)
     compareBytes(Asked, Shape.Ports[Index], truth(true), Left, "at the start, ");
   compareEvents(Asked);
