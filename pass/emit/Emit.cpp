@@ -45,7 +45,8 @@ static void writeDeclarations(raw_ostream &OS, Unit &File) {
   for (auto [Global, Home] : File.Homes)
     if (!Home)
       printWrapped(OS << std::exchange(Gap, ""), 0,
-                   definitionOf(File, *Global).textGiven(File.NamesRead));
+                   unusedMark(File.arrayOf(Global).Name, File.NamesRead) +
+                       definitionOf(File, *Global).Text);
 }
 
 static std::string writeUnit(Unit &File) {

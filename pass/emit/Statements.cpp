@@ -26,9 +26,10 @@ bool hasOnlyVariables(StringRef Text) {
   });
 }
 
-/// Adds the words of \p Text, but for the name of what it assigns if it \p IsStatement.
+/// Adds the names and the mentions in \p Text, but for that of what it assigns if it \p
+/// IsStatement.
 void addNamesRead(StringRef Text, bool IsStatement, StringSet<> &Read) {
-  auto IsOfName = [](char C) { return isAlnum(C) || C == '_'; };
+  auto IsOfName = [](char C) { return isAlnum(C) || C == '_' || !isPrint(C); };
   const StringRef First = Text.take_while(IsOfName);
   const bool Assigns = IsStatement && !Text.substr(First.size()).starts_with(".");
   while (!Text.empty()) {
@@ -116,7 +117,8 @@ private:
   /// Names \p Variable, and gives its type.
   std::string declare(unsigned Variable) {
     Names[Variable] = Visible.add(Vars.All[Variable].Hint);
-    return Spelling.nameOf(Vars.All[Variable].type()) + " ";
+    return unusedMark(Locals::mention(Variable), Read) +
+           Spelling.nameOf(Vars.All[Variable].type()) + " ";
   }
 
   void printPreamble(const PreambleLines &Preamble, unsigned Depth) {
@@ -124,7 +126,7 @@ private:
       if (Line.Defines.empty())
         OS.indent(2 * Depth) << Line.Text << '\n';
       else
-        printWrapped(OS, Depth, Line.textGiven(Read));
+        printWrapped(OS, Depth, unusedMark(Line.Defines, Read) + Line.Text);
   }
 
   void printScope(const Statements &All, unsigned Depth) {
@@ -176,7 +178,8 @@ private:
         }
         // It is assigned on every path that runs, but a compiler may not see that.
         const std::string Type = declare(Variable);
-        printWrapped(OS, Depth, Type + Names[Variable] + (Type == "bool " ? " = false;" : " = 0;"));
+        printWrapped(OS, Depth,
+                     Type + Names[Variable] + (Type.ends_with("bool ") ? " = false;" : " = 0;"));
       }
       const size_t Outer = Visible.open();
       const std::string Type = DeclaresOwn ? declare(*S.Assigns) : "";
@@ -206,6 +209,10 @@ private:
 };
 
 } // namespace
+
+std::string unusedMark(StringRef Name, const StringSet<> &Read) {
+  return Read.contains(Name) ? "" : "__attribute__((unused)) ";
+}
 
 void addBranch(Statements &Into, Condition Test, Statements Then, Statements Else) {
   if (Then.empty() || (endsInJump(Else) && (!endsInJump(Then) || Else.size() < Then.size()))) {

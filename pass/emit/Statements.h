@@ -13,11 +13,6 @@ namespace rmstruct {
 struct PreambleLine {
   std::string Text;
   std::string Defines = {};
-
-  /// A compiler warns of a variable unless it is among \p Read, but it may be part of the design.
-  std::string textGiven(const llvm::StringSet<> &Read) const {
-    return (Defines.empty() || Read.contains(Defines) ? "" : "__attribute__((unused)) ") + Text;
-  }
 };
 using PreambleLines = std::vector<PreambleLine>;
 
@@ -42,6 +37,10 @@ struct Statement {
 
   bool operator==(const Statement &Other) const { return Is == Other.Is && Text == Other.Text; }
 };
+
+/// What begins the definition of \p Name. A compiler warns of a variable that is not among \p Read,
+/// but it may be part of the design.
+std::string unusedMark(llvm::StringRef Name, const llvm::StringSet<> &Read);
 
 /// Adds `if`, without an `else` where one branch ends in a jump.
 void addBranch(Statements &Into, Condition Test, Statements Then, Statements Else);

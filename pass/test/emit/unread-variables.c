@@ -1,11 +1,12 @@
 // Variables that the source never reads, or only to update them, pass -Wall -Werror. The update of
-// `flags` changes nothing, so no statement names that array at all.
+// `flags` changes nothing, so no statement names that array at all, or reads its subscript.
 // RUN: rm-struct-check %s --top=kernel --emit=c
 // RUN: rm-struct-check %s --top=kernel --emit=vitis -O2
 // RUN: rm-struct %s --top=kernel --emit=c -o - | FileCheck %s --implicit-check-not=unused
 // CHECK-DAG: __attribute__((unused)) static unsigned calls = 7;
 // CHECK-DAG: __attribute__((unused)) static volatile int last;
 // CHECK-DAG: __attribute__((unused)) static unsigned flags[3] = {1, 2, 4};
+// CHECK-DAG: __attribute__((unused)) int which =
 // CHECK-DAG: {{^}}  static int total;
 static unsigned limit = 9;
 
@@ -15,7 +16,8 @@ int kernel(int step) {
   static int total;
   calls += step;
   last = step;
-  flags[2] |= limit == 0;
+  const int which = step % 3u;
+  flags[which] |= limit == 0;
   total += step;
   return total - 1;
 }
