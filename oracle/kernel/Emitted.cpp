@@ -69,10 +69,12 @@ Error replaceKernelBySource(Module &Full, const Module &Alone, bool IsVitis,
                                    compileCommand(Path, "-", Options).moveInto(Command)))
       return Failure;
     Expected<std::string> Bitcode = runPlainFrontEnd(std::move(Command));
-    if (!Bitcode)
-      return createStringError(
-          "the emitted source " +
-          join(split(toString(Bitcode.takeError()), Folder->path() + "/"), ""));
+    if (!Bitcode) {
+      const std::string Why = join(split(toString(Bitcode.takeError()), Folder->path() + "/"), "");
+      // The first line tells one finding from another, so it has the first error.
+      const auto [Heading, Errors] = StringRef(Why).split('\n');
+      return createStringError("the emitted source " + Heading + " " + Errors);
+    }
     std::unique_ptr<Module> Compiled;
     if (Error Failure = parseModule(*Bitcode, Full.getContext()).moveInto(Compiled))
       return Failure;

@@ -5,6 +5,11 @@
 // RUN: env LIE=renames exits 1 %{lying} --checks=link --no-run | FileCheck %s
 // CHECK-DAG: "check": "link"
 // CHECK-DAG: "verdict": "invalid-ir"
+//
+// Each error of the compiler's is a fault of its own, so the first line has it.
+// RUN: env LIE=misspells exits 1 rm-struct-check %s --load-pass-plugin=%impostor --top=kernel --emit=c \
+// RUN:   | FileCheck %s --check-prefix=SOURCE
+// SOURCE: invalid-ir: the emitted source does not compile: kernel.c:{{.*}} error:
 struct Pair { short a; int b; };
 
 int kernel(struct Pair pair) { return pair.a - pair.b; }

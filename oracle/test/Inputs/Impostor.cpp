@@ -5,6 +5,7 @@
 //   silent=NAME   no remark on the variable NAME; "*" stands for all
 //   lenient       it ignores `strict`
 //   refuses       it misses a port that no kernel has
+//   misspells     the source that it emits does not compile
 //   restless      each run adds a global
 //   drops=KIND    it removes the metadata KIND from all instructions and symbols
 //   idle          it leaves a module alone if no struct is in memory
@@ -12,6 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Parameters.h"
+#include "emit/Emit.h"
 #include "support/LLVMCompat.h"
 
 #include "llvm/IR/DiagnosticInfo.h"
@@ -68,6 +70,10 @@ struct ImpostorPass : PassInfoMixin<ImpostorPass> {
       M.getOrInsertGlobal("unused" + utostr(M.global_size()), Type::getInt8Ty(Context));
     if (Lie == "renames" && Opts.KernelOnly)
       M.getFunction(Opts.Top + ".flat")->setName("other.flat");
+    if (auto Source = EmittedSource::of(M); Source && Lie == "misspells") {
+      Source->Kernel += "retrun;\n";
+      Source->addTo(M);
+    }
     if (Lie == "drops")
       dropMetadata(M, Name);
     return PreservedAnalyses::none();
