@@ -69,6 +69,7 @@ TEST(Guard, StopsEachKindOfBadAccess) {
       {"%p = call ptr @malloc(i64 4)\n call void @free(ptr %p)\n store i32 0, ptr %p",
        "an access through a stray pointer"},
       {"call i32 (ptr, ...) @printf(ptr @format, ptr null)", "an access through a stray pointer"},
+      {"call ptr @malloc(i64 u0x20000000000)", "an allocation that may or may not fail"},
       {"call void @free(ptr %local)", "an invalid free"},
       {"unreachable\n next:", "unreachable code"}};
   for (auto [Body, Complaint] : Cases)

@@ -118,6 +118,8 @@ void setLive(char *Local, uint64_t IsLive) {
 }
 
 char *allocate(uint64_t Size) {
+  // Its pieces might fit, and an optimiser may take it to succeed.
+  require(Size < ArenaSize || Size > PTRDIFF_MAX, "an allocation that may or may not fail");
   return Size < ArenaSize ? addObject(Size, alignof(std::max_align_t), Storage::Heap) : nullptr;
 }
 
