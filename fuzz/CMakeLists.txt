@@ -25,6 +25,7 @@ add_library(RmStructCampaign STATIC
   triage/Cause.cpp
   triage/Checker.cpp
   triage/Culprit.cpp
+  triage/Declarations.cpp
   triage/Edits.cpp
   triage/Failure.cpp
   triage/FaultTest.cpp
@@ -67,7 +68,8 @@ rmstruct_add_lit_suite(campaign test SUBSTITUTIONS
   %impostor=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/RmStructImpostor.so
   %planted=${PROJECT_SOURCE_DIR}/ci/planted-faults)
 rmstruct_add_unit_test(campaign-unit
-  SOURCES test/CampaignTest.cpp test/GuardTest.cpp test/ProverTest.cpp LINK RmStructCampaign)
+  SOURCES test/CampaignTest.cpp test/DeclarationsTest.cpp test/GuardTest.cpp test/ProverTest.cpp
+  LINK RmStructCampaign)
 
 # The counters live in a shared mapping (%c in LLVM_PROFILE_FILE), since the pass runs in forked
 # children that never reach an exit handler. See ci/coverage.

@@ -13,6 +13,7 @@
 
 #include "driver/Files.h"
 #include "driver/Programs.h"
+#include "fuzz/triage/Declarations.h"
 #include "fuzz/triage/Edits.h"
 #include "fuzz/triage/FaultTest.h"
 #include "fuzz/triage/SteadyValues.h"
@@ -253,6 +254,7 @@ void Search::runLlvmReduce(const std::string &Program) {
   }
   close(Questions[1]);
 
+  const Declarations Stated(best());
   std::string Path;
   for (char Byte = 0; read(Questions[0], &Byte, 1) == 1;) {
     if (Byte != '\0') {
@@ -264,7 +266,8 @@ void Search::runLlvmReduce(const std::string &Program) {
     // These lines name the temporary file.
     while (Text.starts_with("; ModuleID") || Text.starts_with("source_filename"))
       Text = Text.split('\n').second;
-    std::ignore = write(Replies[1], Candidate && offer(Text.str()) ? "0\n" : "1\n", 2);
+    const bool Shows = Candidate && Declarations(Text).agreeWith(Stated) && offer(Text.str());
+    std::ignore = write(Replies[1], Shows ? "0\n" : "1\n", 2);
   }
   for (int End : {Questions[0], Replies[0], Replies[1]})
     close(End);
