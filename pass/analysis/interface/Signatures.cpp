@@ -105,6 +105,32 @@ bool describeParameters(const Function &F, MutableArrayRef<Channel> Channels, Ty
   return Channels.empty();
 }
 
+bool hasFieldIn(const Shape *Struct, int64_t From, int64_t To) {
+  const int64_t Width = std::min(To, Struct->Size) - From;
+  bool Found = false;
+  if (Width > 0)
+    Cutter().cut(Location(Struct).part(From, Width), Width, false,
+                 [&](const Location &Part, const Offset &, int64_t) {
+                   Found |= !Struct->leaves()[Part.firstLeaf()].Node->IsPadding;
+                 });
+  return Found;
+}
+
+/// What is not described as a field is dropped, so the registers must hold every field. x86-64
+/// spends none on eight bytes of padding at the start.
+void describeResults(MutableArrayRef<Channel> Results, const Shape *Struct, const DataLayout &DL) {
+  if (Results.empty() || Struct->Size > static_cast<int64_t>(MaxCoercedBytes))
+    return;
+  const auto Bytes = static_cast<int64_t>(
+      Results.back().Offset + DL.getTypeStoreSize(Results.back().Type).getKnownMinValue());
+  for (const int64_t Start : {0, 8})
+    if (!hasFieldIn(Struct, 0, Start) && !hasFieldIn(Struct, Start + Bytes, Struct->Size)) {
+      for (Channel &C : Results)
+        describe(C, Struct, Start + static_cast<int64_t>(C.Offset), DL);
+      return;
+    }
+}
+
 /// Returns whether debug info says what the result is.
 bool describeSignature(const Function &F, Signature &S, TypeShapes &Types) {
   const DISubprogram *Source = F.getSubprogram();
@@ -118,8 +144,7 @@ bool describeSignature(const Function &F, Signature &S, TypeShapes &Types) {
     S.Parameters = std::move(Described);
   const DIType *Result = Source->getType()->getTypeArray()[0];
   if (const Shape *Struct = describesStruct(Result) ? Types.of(Result) : nullptr)
-    for (Channel &C : S.Results)
-      describe(C, Struct, static_cast<int64_t>(C.Offset), F.getDataLayout());
+    describeResults(S.Results, Struct, F.getDataLayout());
   return !describesStruct(Result);
 }
 
