@@ -95,7 +95,9 @@ std::optional<std::vector<ElementAccess>> accessesOf(Value &Storage) {
                     !I->isAtomic() && getLoadStoreType(I) == stripArrays(Whole);
            });
   };
-  if (Whole->isArrayTy() ? all_of(Storage.users(), AddUses) : AddUses(&Storage))
+  // A global that holds the address is a user too, but no subscript.
+  auto AddElement = [&](User *U) { return isa<GetElementPtrInst>(U) && AddUses(U); };
+  if (Whole->isArrayTy() ? all_of(Storage.users(), AddElement) : AddUses(&Storage))
     return Found;
   return std::nullopt;
 }
