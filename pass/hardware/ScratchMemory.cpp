@@ -178,7 +178,9 @@ void makeLocal(const ScratchBlock &Block) {
   const DataLayout &DL = Call.getDataLayout();
   IRBuilder<> Builder(Call.getContext());
   Type *Element = Block.Stepped ? Block.Stepped : Block.Accessed;
-  if (!Element || Element->isScalableTy() || DL.getTypeAllocSize(Element).isZero())
+  // The type of a trailing array has no real size.
+  if (!Element || Element->isScalableTy() || DL.getTypeAllocSize(Element).isZero() ||
+      DL.getTypeAllocSize(Element) > MaxScratchBytes)
     Element = Builder.getInt8Ty();
   const uint64_t Count =
       divideCeil(std::max<uint64_t>(Block.Bytes, 1), DL.getTypeAllocSize(Element));
