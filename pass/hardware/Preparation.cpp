@@ -10,6 +10,7 @@
 #include "kernel/TextCalls.h"
 #include "kernel/VendorArithmetic.h"
 #include "layout/TypeShapes.h"
+#include "prepare/Aggregates.h"
 #include "prepare/Copies.h"
 #include "support/Loops.h"
 #include "support/SourceNames.h"
@@ -105,8 +106,11 @@ void prepareForHardware(TopFunction &Kernel, const Options &Opts) {
   const SimulationCode Simulated(Top, Functions);
   Kernel.Simulated = Simulated.count();
   forEachOwnFunction(Top, [&](Function &F) {
-    if (Opts.KernelOnly)
-      return Simulated.removeFrom(F);
+    if (Opts.KernelOnly) {
+      Simulated.removeFrom(F);
+      // A call that stays may have lost the parts of its result.
+      return scalariseAggregates(F);
+    }
     for (Instruction &I : instructions(F))
       if (calleeOf(I) && calleeOf(I)->getName() == "exit" && Simulated.contains(I))
         cast<CallBase>(I).addFnAttr(Attribute::get(F.getContext(), FailingExitAttribute));
