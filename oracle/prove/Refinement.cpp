@@ -238,6 +238,9 @@ Question Experiment::question() {
     const Claim &Made = Asked.Claims.emplace_back(neverHappens(Each, 1, false, Shape));
     Asked.Doubt |= Made.Given & Made.Broken & Made.Doubt;
   }
+  // A kernel alone has no assertions, so it runs on where the original fails.
+  if (Mode.KernelOnly)
+    Asked.Doubt |= ~Calls.back().Returned[0];
   for (const auto &[Index, Left] : FirstValues)
     compareBytes(Asked, Shape.Ports[Index], truth(true), Left, "at the start, ");
   compareEvents(Asked);

@@ -6,6 +6,10 @@
 // RUN: exits 3 rm-struct-check %s --top=copy --hardware --prove -O2 | FileCheck %s --check-prefix=WIDE
 // WIDE: inconclusive:
 // WIDE: [too-wide]
+//
+// Nor is what a kernel alone does where an assertion has failed.
+// RUN: exits 3 rm-struct-check %s --top=checked --hardware --kernel-only --prove
+#include <assert.h>
 #include <stdlib.h>
 
 struct Sample { char tag; _Bool valid; float level; };
@@ -14,6 +18,11 @@ void fail(struct Sample *out, int code) {
   if (code)
     exit(1);
   out->tag = 0;
+}
+
+int checked(struct Sample *in, int divisor) {
+  assert(divisor > 0);
+  return in->tag / divisor;
 }
 
 void copy(struct Sample given, struct Sample out[6]) {
