@@ -15,13 +15,17 @@
 #include "support/SourceNames.h"
 #include "support/Types.h"
 
+#include "llvm/ADT/DepthFirstIterator.h"
 #include "llvm/Analysis/MemoryBuiltins.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/BinaryFormat/Dwarf.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/TargetParser/Triple.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 #include <set>
 
@@ -189,7 +193,22 @@ static Symbols reportedScopeOf(Module &Input, const Options &Mode,
   });
 }
 
-StructMemory::StructMemory(Module &Input, const Options &Mode) {
+/// A copy of \p M without the blocks that no path reaches, or null if there are none.
+static std::unique_ptr<Module> withoutDeadBlocks(const Module &M) {
+  if (all_of(M, [](const Function &F) {
+        return F.isDeclaration() || range_size(depth_first(&F)) == F.size();
+      }))
+    return nullptr;
+  std::unique_ptr<Module> Copy = CloneModule(M);
+  for (Function &F : *Copy)
+    if (!F.isDeclaration())
+      EliminateUnreachableBlocks(F);
+  return Copy;
+}
+
+StructMemory::StructMemory(Module &Given, const Options &Mode) {
+  const std::unique_ptr<Module> Pruned = withoutDeadBlocks(Given);
+  Module &Input = Pruned ? *Pruned : Given;
   IsPooled = Mode.PoolNodes > 0;
   IsStrict = Mode.Strict;
   GlobalsMayBePorts = Mode.Hardware;
@@ -203,7 +222,10 @@ StructMemory::StructMemory(Module &Input, const Options &Mode) {
   auto IsOfStream = [&](const GlobalValue &Symbol) {
     const DISubprogram *Source =
         isa<Function>(Symbol) ? cast<Function>(Symbol).getSubprogram() : nullptr;
-    return Source && Streams.contains(dyn_cast_or_null<DICompositeType>(Source->getScope()));
+    // Each file of a linked module has its own description of a class.
+    return Source && Source->getScope() && any_of(Streams, [&](const DICompositeType *Class) {
+             return Class->getName() == Source->getScope()->getName();
+           });
   };
   // The form for hardware replaces a library's code for text and for arithmetic.
   auto IsLeftOut = [&](const GlobalValue &Symbol) {

@@ -15,8 +15,8 @@ namespace rmstruct {
 
 class StructMemory {
 public:
-  /// Reads \p Input before the pass changes it.
-  StructMemory(llvm::Module &Input, const Options &Mode);
+  /// Reads \p Given before the pass changes it.
+  StructMemory(llvm::Module &Given, const Options &Mode);
 
   /// Sets an objection of \p Result if the names in \p Reported leave something out, or if
   /// `strict` has passed though its outcomes say otherwise. Where a heap
