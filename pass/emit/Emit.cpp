@@ -73,6 +73,13 @@ static void refuseOwnCapacities(Unit &File) {
       File.refuse(*Storage, "the test whether '" + Array.Name + "' is full");
 }
 
+/// A port is an `hls::stream` that the caller has constructed.
+static void refuseOpenedPorts(Unit &File) {
+  for (Argument &Port : File.Top.args())
+    if (File.Arrays.contains(&Port) && File.arrayOf(&Port).FifoOperations.contains("open"))
+      File.refuse(Port, "the construction of '" + File.arrayOf(&Port).Name + "'");
+}
+
 std::vector<Obstacle> emitSource(Module &M, const KernelInterface &Kernel, const Options &Opts) {
   const bool IsVitis = Opts.Emit == "vitis";
   ValueToValueMapTy Copies;
@@ -87,6 +94,8 @@ std::vector<Obstacle> emitSource(Module &M, const KernelInterface &Kernel, const
   Unit File(*Plain->getFunction(Kernel.Top.Symbol), Own, IsVitis);
   if (IsVitis && !Opts.StreamClasses.empty())
     refuseOwnCapacities(File);
+  if (IsVitis)
+    refuseOpenedPorts(File);
   EmittedSource Made = {writeUnit(File), "", Kernel.Top.Symbol, "", File.Prefix};
   if (File.Obstacles.empty())
     Made.Adapter = EmittedMark.str() + ".\n" + writeAdapter(File);
