@@ -30,6 +30,14 @@ bool isModular(const Instruction &I) {
           is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul}, I.getOpcode()));
 }
 
+/// A mask or a concatenation. LLVM also miscompiles one of loads that is narrower than they are.
+bool isOnlyWires(Instruction &I) {
+  using namespace PatternMatch;
+  return match(&I, m_And(m_Value(), m_Constant())) ||
+         (match(&I, m_c_Or(m_Value(), m_Shl(m_Value(), m_Constant()))) &&
+          haveNoCommonBitsSet(I.getOperand(0), I.getOperand(1), I.getDataLayout()));
+}
+
 /// A multiplier or a divider, rather than a step of a subscript.
 bool isCostly(const Instruction &I) {
   return I.isIntDivRem() ||
@@ -214,9 +222,8 @@ private:
   void narrow(Instruction &I, unsigned Width, bool IsSigned) {
     Width = widthFor(Width);
     auto *Phi = dyn_cast<PHINode>(&I);
-    // A mask is wires already, and no cast can stand between a terminator and its phi.
-    if (Width >= I.getType()->getIntegerBitWidth() || I.use_empty() ||
-        (I.getOpcode() == Instruction::And && isa<Constant>(I.getOperand(1))) ||
+    // No cast can stand between a terminator and its phi.
+    if (Width >= I.getType()->getIntegerBitWidth() || I.use_empty() || isOnlyWires(I) ||
         (IsForSource && I.isBitwiseLogicOp() && I.getType()->getIntegerBitWidth() <= 64) ||
         (Phi && (I.getParent()->isEHPad() || any_of(Phi->blocks(), [](BasicBlock *From) {
                    return !isa<BranchInst, SwitchInst>(From->getTerminator());
