@@ -197,8 +197,9 @@ public:
       return Failure;
     Outer->finish(Opts);
     revealTextFunctions(M);
-    return Opts.KernelOnly ? keepOnlyKernel(*M.getFunction(Outer->Interface.Top.Symbol))
-                           : Error::success();
+    return Opts.KernelOnly
+               ? keepOnlyKernel(*M.getFunction(Outer->Interface.Top.Symbol), Outer->function())
+               : Error::success();
   }
 
   Error finish() {

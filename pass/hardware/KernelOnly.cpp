@@ -46,9 +46,17 @@ void pruneDebugInfo(Module &M) {
 
 } // namespace
 
-Error keepOnlyKernel(Function &Top) {
+Error keepOnlyKernel(Function &Top, Function &Wrapper) {
   Module &M = *Top.getParent();
+  // A virtual table may lead to the wrapper, which belongs to the simulation.
+  const bool IsWrapperLocal = Wrapper.hasLocalLinkage();
+  Wrapper.deleteBody();
+  Wrapper.setComdat(nullptr);
   const SetVector<GlobalValue *> Reached = symbolsReachedFrom(Top);
+  if (IsWrapperLocal && Reached.contains(&Wrapper))
+    return createStringError("--kernel-only cannot apply: the kernel takes the address of '" +
+                             demangle(Wrapper.getName()) +
+                             "', which no other file can define; do not make it static");
   for (GlobalVariable *Global : globalsSetAtStart(M))
     if (Reached.contains(Global))
       return createStringError("--kernel-only cannot apply: '" + demangle(Global->getName()) +

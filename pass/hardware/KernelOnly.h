@@ -15,7 +15,7 @@
 namespace rmstruct {
 
 /// Debug info goes with what it describes. Fails if the value of a global would be lost.
-llvm::Error keepOnlyKernel(llvm::Function &Top);
+llvm::Error keepOnlyKernel(llvm::Function &Top, llvm::Function &Wrapper);
 
 } // namespace rmstruct
 
