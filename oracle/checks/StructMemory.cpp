@@ -262,6 +262,9 @@ StructMemory::StructMemory(Module &Given, const Options &Mode) {
     if (!F || F->isDeclaration() || IsLeftOut(*F))
       continue;
     Covered.push_back(F->getName().str());
+    for (const Argument &Param : F->args())
+      if (Param.hasByValAttr() && isUnion(Param.getParamByValType()))
+        Unions.insert(&Param);
     for (Instruction &I : instructions(F)) {
       if (isa<AllocaInst>(I) && hasSeveralFields(cast<AllocaInst>(I).getAllocatedType()) &&
           isUsed(I, Scope))
